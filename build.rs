@@ -1,0 +1,28 @@
+//! Derives the extractor version from the code that shapes a snapshot, so that nobody has to remember to raise it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::{fs, io};
+
+const SHAPING: [&str; 5] = ["src/model.rs", "src/lang", "src/link", "src/snapshot", "src/index"];
+
+fn main() -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    env!("CARGO_PKG_VERSION").hash(&mut hasher);
+    for path in SHAPING {
+        println!("cargo::rerun-if-changed={path}");
+        absorb(Path::new(path), &mut hasher)?;
+    }
+    println!("cargo::rustc-env=EXTRACTOR_VERSION={}", hasher.finish() as u32);
+    Ok(())
+}
+
+fn absorb(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_file() {
+        fs::read(path)?.hash(hasher);
+        return Ok(());
+    }
+    let mut children = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    children.sort();
+    children.iter().try_for_each(|child| absorb(child, hasher))
+}

@@ -1,0 +1,1 @@
+//! A refresh: sweep, parse what changed, link, verify, publish.

@@ -1,0 +1,1 @@
+//! Source text in, one file's facts out. No IO.

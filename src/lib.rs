@@ -1,0 +1,28 @@
+//! A map of a repository for coding agents.
+//!
+//! Data flows one way, down this list of modules: none imports one below it. The library exists for the binaries of
+//! this package, so it exposes their entry points and nothing else.
+
+mod model;
+
+mod workspace;
+
+mod lang;
+
+mod link;
+
+mod snapshot;
+
+mod index;
+
+mod memory;
+
+mod query;
+
+mod steer;
+
+mod setup;
+
+mod cli;
+
+pub use cli::main as cli_main;

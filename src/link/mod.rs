@@ -1,0 +1,1 @@
+//! Every file's facts in, edges out.

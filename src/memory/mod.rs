@@ -1,0 +1,1 @@
+//! What the user stores: notes, labels and the usage log.

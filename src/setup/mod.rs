@@ -1,0 +1,1 @@
+//! Installing into Claude Code, uninstalling, and finding faults in a set-up.

@@ -1,0 +1,49 @@
+//! The snapshot: its format, its writer and its mapped reader.
+//!
+//! A [`Snapshot`] owns the bytes, and a [`Graph`] is the view that answers questions. Its handles ([`File`],
+//! [`Symbol`], [`Site`] and the rest) are cheap to copy and never panic, whatever the bytes hold.
+
+mod file;
+mod format;
+mod graph;
+mod site;
+mod storage;
+mod symbol;
+
+pub use file::{Export, File, FileId, Import, Route};
+pub use graph::{Entry, Graph, Language, Package};
+pub use site::Site;
+pub use storage::{EXTRACTOR_VERSION, Snapshot, Unreadable};
+pub use symbol::{Symbol, SymbolId};
+
+/// A handle is the same as another when its id is, and they sort in the order of the snapshot.
+macro_rules! identified_by_id {
+    ($handle:ident) => {
+        impl PartialEq for $handle<'_> {
+            fn eq(&self, other: &Self) -> bool {
+                self.id == other.id
+            }
+        }
+
+        impl Eq for $handle<'_> {}
+
+        impl PartialOrd for $handle<'_> {
+            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl Ord for $handle<'_> {
+            fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                self.id.cmp(&other.id)
+            }
+        }
+
+        impl std::hash::Hash for $handle<'_> {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.id.hash(state);
+            }
+        }
+    };
+}
+use identified_by_id;

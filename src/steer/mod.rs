@@ -1,0 +1,1 @@
+//! A snapshot and a tool call in, a verdict out.

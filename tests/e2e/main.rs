@@ -1,0 +1,3 @@
+//! The real binaries, each test in a scratch home with a cleared environment. One test program, so that it links once.
+
+mod sandbox;
