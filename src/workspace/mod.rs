@@ -1,3 +1,157 @@
 //! The root, its config, the rules that hide files, the file list, git facts, and where state lives.
+//!
+//! Hooks come through here on every tool call, so opening a workspace runs no program and compiles no pattern.
 
+pub mod config;
+mod deny;
+pub mod git;
+mod pattern;
+mod settings;
+pub mod state;
+mod sweep;
 pub mod text;
+mod tracked;
+mod walk;
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+pub use config::{Config, Mode};
+pub use deny::DenyRules;
+pub use sweep::{Listing, sweep};
+pub use walk::{Found, walk};
+
+/// Files that mark the top of a package.
+const MANIFESTS: &[&str] = &[
+    "package.json",
+    "Cargo.toml",
+    "go.mod",
+    "pyproject.toml",
+    "setup.py",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "composer.json",
+    "Gemfile",
+    "project.godot",
+    config::PROJECT_FILE,
+];
+
+/// Folders that hold everyone's files, though a project may well lie below them.
+const SHARED_FOLDERS: &str = "/home /Users /root /tmp /var /var/tmp /var/lib /opt /mnt /media /srv /usr /usr/local \
+    /usr/lib /usr/share /usr/bin /lib /bin /sbin /etc /boot /run /nix /nix/store /Applications /Library /System \
+    /Volumes /private /private/tmp /private/var /private/etc";
+const DEVICE_FOLDERS: &[&str] = &["/proc", "/sys", "/dev"];
+
+/// A folder of source code, with the options that apply to it.
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    /// Absolute, with no symlink in it.
+    pub root: PathBuf,
+    pub config: Config,
+    /// Where the caller stands. The Claude Code settings found there bind the root as well.
+    pub standpoint: PathBuf,
+    /// Holds this workspace's cache and data in place of the user's state folders, for tests and trials.
+    pub state_home: Option<PathBuf>,
+}
+
+impl Workspace {
+    /// The project that a folder belongs to: its git worktree, else the nearest package, else the folder itself.
+    pub fn around(dir: &Path) -> Result<Self> {
+        let dir = existing_folder(dir)?;
+        let root = git::worktree_top(&dir).or_else(|| package_top(&dir)).unwrap_or(&dir).to_owned();
+        Self::at(root, dir)
+    }
+
+    /// The workspace with exactly this root, which must be canonical.
+    pub fn at(root: PathBuf, standpoint: PathBuf) -> Result<Self> {
+        if is_too_wide(&root) {
+            bail!(
+                "{} is a home or system folder, not a project; go to a project's folder or pass --root",
+                root.display()
+            );
+        }
+        Ok(Self { config: Config::load(Some(&root)), root, standpoint, state_home: None })
+    }
+
+    /// Whether the root is the top of a git worktree.
+    pub fn is_git(&self) -> bool {
+        git::is_worktree_top(&self.root)
+    }
+
+    /// For what can be rebuilt. Each worktree has its own.
+    pub fn cache_dir(&self) -> PathBuf {
+        self.cache_dir_of(&self.root)
+    }
+
+    /// The cache of another root, such as a sibling worktree.
+    pub fn cache_dir_of(&self, root: &Path) -> PathBuf {
+        let home = self.state_home.as_ref().map_or_else(state::cache_home, |home| home.join("cache"));
+        home.join(state::INDEXES).join(state::folder_name(root))
+    }
+
+    /// For what the user stores. The worktrees of a repository share it.
+    pub fn data_dir(&self) -> PathBuf {
+        let home = self.state_home.as_ref().map_or_else(state::data_home, |home| home.join("data"));
+        let repository = git::main_worktree(&self.root);
+        home.join("repositories").join(state::folder_name(repository.as_ref().unwrap_or(&self.root)))
+    }
+
+    pub fn snapshot_path(&self) -> PathBuf {
+        self.cache_dir().join(state::SNAPSHOT)
+    }
+
+    /// What the user's Claude Code settings hide from the agent, as they stand now.
+    pub fn deny_rules(&self) -> DenyRules {
+        DenyRules::new(&self.root, settings::read_rules(self))
+    }
+
+    /// Where a path really leads, from the root and with `/` between its parts. The root itself is `""`, and a path
+    /// that leads outside gives `None`. A relative `path` starts at the root. It need not exist.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let real = resolve(&self.root.join(path));
+        let parts: Option<Vec<&str>> = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
+        Some(parts?.join("/"))
+    }
+}
+
+/// The canonical form of a path that must be a folder.
+pub fn existing_folder(path: &Path) -> Result<PathBuf> {
+    let real = dunce::canonicalize(path).with_context(|| format!("cannot open the folder {}", path.display()))?;
+    if !real.is_dir() {
+        bail!("{} is a file, not a folder", path.display());
+    }
+    Ok(real)
+}
+
+/// Follows the symlinks in as much of a path as exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let existing = path.ancestors().find_map(|head| Some((dunce::canonicalize(head).ok()?, head)));
+    let Some((mut real, head)) = existing else { return path.to_owned() };
+    for part in path.components().skip(head.components().count()) {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+    }
+    real
+}
+
+/// The home folder, its parents and the system's folders are no project.
+pub fn is_too_wide(folder: &Path) -> bool {
+    let is_windows_folder = |name| std::env::var_os(name).is_some_and(|system| folder == Path::new(&system));
+    folder.parent().is_none()
+        || state::real_home().is_some_and(|home| home.starts_with(folder))
+        || SHARED_FOLDERS.split(' ').any(|shared| folder.as_os_str() == shared)
+        || DEVICE_FOLDERS.iter().any(|devices| folder.starts_with(devices)) && !folder.starts_with("/dev/shm")
+        || cfg!(windows) && ["SystemRoot", "ProgramFiles", "ProgramData"].into_iter().any(is_windows_folder)
+}
+
+/// The nearest folder with a manifest, at or above this one.
+fn package_top(dir: &Path) -> Option<&Path> {
+    dir.ancestors().take_while(|folder| !is_too_wide(folder)).find(|folder| has_manifest(folder))
+}
+
+fn has_manifest(folder: &Path) -> bool {
+    MANIFESTS.iter().any(|name| folder.join(name).is_file())
+}

@@ -1,0 +1,143 @@
+//! Gitignore-style patterns, matched one part of a path at a time.
+//!
+//! `globset` would put a regex engine into every hook binary and compile it on every tool call. These patterns need no
+//! compiling, and can be cut down to what is left of them below a folder.
+
+use std::path::{Component, Path};
+
+/// Any number of folders.
+const ANY_DEPTH: &str = "**";
+
+/// Matches a path, and everything below it. Case is ignored, as Claude Code ignores it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pattern {
+    pub(super) parts: Vec<String>,
+}
+
+impl Pattern {
+    /// `glob` read from `base`, whose own characters mean nothing special.
+    pub fn new(base: &Path, glob: &str) -> Self {
+        let mut parts: Vec<String> = parts_of(base).map(|part| escape(&part)).collect();
+        for part in glob.to_lowercase().split('/') {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop_if(|last| last != ANY_DEPTH)),
+                ANY_DEPTH if parts.last().is_some_and(|last| last == ANY_DEPTH) => {}
+                _ => parts.push(part.into()),
+            }
+        }
+        parts.pop_if(|last| last == ANY_DEPTH);
+        Self { parts }
+    }
+
+    /// What is left to match below an absolute folder. Nothing, when the pattern cannot reach there.
+    pub fn below(&self, folder: &Path) -> Vec<Self> {
+        let states = parts_of(folder).fold(vec![0], |states, part| self.step(&states, &part));
+        states.into_iter().map(|matched| Self { parts: self.parts[matched..].to_vec() }).collect()
+    }
+
+    /// `path` is in lower case, with `/` between its parts.
+    pub fn matches(&self, path: &str) -> bool {
+        let (mut pattern, mut path) = (self.parts.as_slice(), path.split('/'));
+        let mut retry = None;
+        while let [head, rest @ ..] = pattern {
+            if head == ANY_DEPTH {
+                (pattern, retry) = (rest, Some((rest, path.clone())));
+            } else if path.next().is_some_and(|part| matches_name(head, part)) {
+                pattern = rest;
+            } else {
+                let Some((after, later)) = &mut retry else { return false };
+                if later.next().is_none() {
+                    return false;
+                }
+                (pattern, path) = (after, later.clone());
+            }
+        }
+        true
+    }
+
+    /// A state is how many parts of the pattern are used up.
+    fn step(&self, states: &[usize], name: &str) -> Vec<usize> {
+        let mut next = Vec::new();
+        for &state in states {
+            match &self.parts[state..] {
+                [] => next.push(state),
+                [any, after, ..] if any == ANY_DEPTH => {
+                    next.push(state);
+                    next.extend(matches_name(after, name).then_some(state + 2));
+                }
+                [part, ..] => next.extend(matches_name(part, name).then_some(state + 1)),
+            }
+        }
+        next.sort_unstable();
+        next.dedup();
+        next
+    }
+}
+
+/// A Windows drive counts as a first folder, as in Claude Code's `//c/Users`.
+fn parts_of(path: &Path) -> impl Iterator<Item = String> {
+    path.components().filter_map(|part| match part {
+        Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().trim_end_matches(':').to_lowercase()),
+        Component::Normal(name) => Some(name.to_string_lossy().to_lowercase()),
+        _ => None,
+    })
+}
+
+fn escape(name: &str) -> String {
+    name.chars().flat_map(|c| "*?[\\".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}
+
+/// A folder that is really named `[id]` is matched by that text too: the user who wrote it meant the folder.
+fn matches_name(glob: &str, name: &str) -> bool {
+    if glob == name {
+        return true;
+    }
+    let (mut glob, mut name) = (glob, name.chars());
+    let mut retry = None;
+    loop {
+        if let Some(rest) = glob.strip_prefix('*') {
+            (glob, retry) = (rest, Some((rest, name.clone())));
+            continue;
+        }
+        let Some(c) = name.next() else { return glob.is_empty() };
+        if let Some(rest) = match_one(glob, c) {
+            glob = rest;
+        } else {
+            let Some((after, later)) = &mut retry else { return false };
+            later.next();
+            (glob, name) = (after, later.clone());
+        }
+    }
+}
+
+/// The rest of the glob, when its first element matches the character.
+fn match_one(glob: &str, c: char) -> Option<&str> {
+    let mut chars = glob.chars();
+    let is_match = match chars.next()? {
+        '?' => true,
+        '\\' => chars.next().unwrap_or('\\') == c,
+        '[' => match chars.as_str().split_once(']') {
+            Some((class, rest)) => return in_class(class, c).then_some(rest),
+            None => c == '[',
+        },
+        literal => literal == c,
+    };
+    is_match.then_some(chars.as_str())
+}
+
+fn in_class(class: &str, c: char) -> bool {
+    let negated = class.strip_prefix(['!', '^']);
+    let mut members = negated.unwrap_or(class).chars();
+    while let Some(first) = members.next() {
+        let mut ahead = members.clone();
+        let mut last = first;
+        if let (Some('-'), Some(end)) = (ahead.next(), ahead.next()) {
+            (last, members) = (end, ahead);
+        }
+        if (first..=last).contains(&c) {
+            return negated.is_none();
+        }
+    }
+    negated.is_some()
+}
