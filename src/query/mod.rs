@@ -1,1 +1,43 @@
 //! A snapshot and a question in, a typed answer out, and that answer as text.
+//!
+//! Each question is a module with one [`Answer`] type. Front ends put it through [`ask`], which settles the root, the
+//! trust, the refresh, the budget and the footer. Hooks call the modules directly, on a snapshot that they mapped.
+
+pub mod callers;
+pub mod cite;
+pub mod cycles;
+mod edges;
+mod modules;
+pub mod outline;
+pub mod page;
+pub mod select;
+pub mod source;
+pub mod summary;
+
+pub use page::Page;
+use serde::Serialize;
+
+use crate::snapshot::Graph;
+use crate::workspace::Workspace;
+
+/// What a question is answered from.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub graph: Graph<'a>,
+    pub workspace: &'a Workspace,
+}
+
+/// Its fields are its JSON form.
+pub trait Answer: Serialize {
+    fn write(&self, page: &mut Page);
+
+    /// Whether nothing was found.
+    fn is_empty(&self) -> bool {
+        false
+    }
+
+    /// Whether the text is meant for another program, and so is never cut, headed or signed.
+    fn is_for_pipe(&self) -> bool {
+        false
+    }
+}

@@ -11,6 +11,7 @@ pub mod state;
 mod sweep;
 pub mod text;
 mod tracked;
+pub mod trust;
 mod walk;
 
 use std::path::{Component, Path, PathBuf};
@@ -59,8 +60,7 @@ impl Workspace {
     /// The project that a folder belongs to: its git worktree, else the nearest package, else the folder itself.
     pub fn around(dir: &Path) -> Result<Self> {
         let dir = existing_folder(dir)?;
-        let root = git::worktree_top(&dir).or_else(|| package_top(&dir)).unwrap_or(&dir).to_owned();
-        Self::at(root, dir)
+        Self::at(project_top(&dir).to_owned(), dir)
     }
 
     /// The workspace with exactly this root, which must be canonical.
@@ -147,9 +147,9 @@ pub fn is_too_wide(folder: &Path) -> bool {
         || cfg!(windows) && ["SystemRoot", "ProgramFiles", "ProgramData"].into_iter().any(is_windows_folder)
 }
 
-/// The nearest folder with a manifest, at or above this one.
-fn package_top(dir: &Path) -> Option<&Path> {
-    dir.ancestors().take_while(|folder| !is_too_wide(folder)).find(|folder| has_manifest(folder))
+fn project_top(dir: &Path) -> &Path {
+    let package = || dir.ancestors().take_while(|folder| !is_too_wide(folder)).find(|folder| has_manifest(folder));
+    git::worktree_top(dir).or_else(package).unwrap_or(dir)
 }
 
 fn has_manifest(folder: &Path) -> bool {

@@ -1,0 +1,140 @@
+//! Who calls a symbol, hop by hop.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::cite::{Definition, Doubts, Use, spread, write_uses};
+use super::edges::{self, Link};
+use super::page::{count, some_of};
+use super::select::{self, Subject};
+use super::source::Quoter;
+use super::{Answer, Context, Page};
+use crate::model::{EdgeKind, SymbolFlags};
+use crate::snapshot::{Graph, Symbol};
+
+pub const DEEPEST: u32 = 5;
+
+#[derive(Serialize)]
+pub struct Callers {
+    symbol: Subject,
+    /// The first holds the direct callers.
+    hops: Vec<Vec<Use>>,
+    /// Uses that are no calls: imports, types, reads.
+    other_uses: usize,
+    overriders: Vec<Definition>,
+    /// Whether a library, a decorator or the language may call it with no call written here.
+    called_from_outside: bool,
+    doubts: Doubts,
+}
+
+pub fn check_depth(depth: u32) -> Result<()> {
+    ensure!((1..=DEEPEST).contains(&depth), "the depth must be from 1 to {DEEPEST}, not {depth}");
+    Ok(())
+}
+
+impl Callers {
+    pub fn of(cx: &Context<'_>, symbol: &str, depth: u32) -> Result<Self> {
+        check_depth(depth)?;
+        let selection = select::symbol(cx, symbol)?;
+        let hops = hops(&cx.workspace.root, &selection.all, depth);
+        let calls: FxHashSet<_> =
+            hops.iter().take(1).flatten().map(|link| (link.site.file(), link.site.line())).collect();
+        let uses = selection.all.iter().flat_map(|symbol| symbol.incoming());
+        let mut quoter = Quoter::new(&cx.workspace.root);
+        let first = selection.first;
+        Ok(Self {
+            symbol: selection.subject(),
+            other_uses: uses.filter(|site| !calls.contains(&(site.file(), site.line()))).count(),
+            hops: hops.into_iter().map(|hop| hop.into_iter().map(|link| link.cite(&mut quoter)).collect()).collect(),
+            overriders: edges::overriders(first).into_iter().map(Definition::of).collect(),
+            called_from_outside: first.flags().contains(SymbolFlags::CALLED_FROM_OUTSIDE)
+                || first.decorators().next().is_some(),
+            doubts: Doubts::about(cx, first),
+        })
+    }
+}
+
+/// No hop is empty, and no symbol's callers are given twice.
+pub(super) fn hops<'a>(root: &Path, start: &[Symbol<'a>], depth: u32) -> Vec<Vec<Link<'a>>> {
+    let mut seen: FxHashSet<Symbol<'a>> = start.iter().copied().collect();
+    let (mut frontier, mut hops) = (start.to_vec(), Vec::new());
+    for _ in 0..depth {
+        let mut links: Vec<Link<'a>> = frontier.iter().flat_map(|&symbol| edges::calls_to(root, symbol)).collect();
+        let callers = links.iter().filter_map(|link| link.site.from()).flat_map(edges::runners);
+        frontier = callers.filter(|&caller| seen.insert(caller)).collect();
+        edges::in_reading_order(&mut links);
+        if !links.is_empty() {
+            hops.push(links);
+        }
+    }
+    hops
+}
+
+impl Answer for Callers {
+    fn write(&self, page: &mut Page) {
+        let subject = &self.symbol.definition;
+        match self.hops.first() {
+            Some(direct) => page.keep(format_args!("Callers of {subject}: {}", spread(direct, "site"))),
+            None => page.keep(format_args!("No callers of {subject} were found.")),
+        }
+        self.symbol.write_namesakes(page);
+        for (hop, uses) in self.hops.iter().enumerate() {
+            if hop > 0 {
+                page.keep(format_args!("Hop {}: {}", hop + 1, spread(uses, "site")));
+            }
+            let share = if hop + 1 == self.hops.len() { 90 } else { 60 };
+            page.part(share, |page| write_uses(page, uses, |used| mark(used, hop)));
+        }
+        if !self.overriders.is_empty() {
+            let names = self.overriders.iter().map(|it| format!("{} {}:{}", it.name, it.file, it.lines.start));
+            page.line(format_args!("Implemented or overridden by {}", some_of(names, 8)));
+        }
+        if self.hops.is_empty() && self.other_uses > 0 {
+            let uses = count(self.other_uses, "other use");
+            page.keep(format_args!("It has {uses}: codegraph refs {}", subject.selector()));
+        }
+        if self.hops.is_empty() && self.called_from_outside {
+            page.keep("A library, a decorator or the language itself may call it.");
+        }
+        self.doubts.write(page);
+    }
+
+    fn is_empty(&self) -> bool {
+        self.hops.is_empty()
+    }
+}
+
+fn mark(used: &Use, hop: usize) -> String {
+    let to = used.to.as_deref().unwrap_or_default();
+    match (used.kind, hop) {
+        (EdgeKind::Call, 0) => String::new(),
+        (_, 0) => "as a value".into(),
+        (EdgeKind::Call, _) => format!("calls {to}"),
+        _ => format!("{to} as a value"),
+    }
+}
+
+/// The direct callers without their source, in at most `limit` characters. It reads the snapshot alone, as a rule.
+pub fn brief(graph: Graph<'_>, symbol: Symbol<'_>, limit: usize) -> String {
+    let mut links = hops(Path::new(graph.root()), &[symbol], 1).pop().unwrap_or_default();
+    links.dedup_by_key(|link| (link.site.file(), link.site.from()));
+    let unresolved = graph.unresolved_named(symbol.name()).filter(|site| site.kind() == EdgeKind::Call).count();
+    let (unresolved, skipped) = (count(unresolved, "unresolved call"), count(graph.skipped().len(), "file"));
+    Page::render(limit, |page| {
+        let callers = if links.is_empty() { "No callers found".into() } else { count(links.len(), "caller") };
+        page.line(format_args!("{callers} (not counted: {unresolved} of that name, {skipped} skipped)"));
+        for &link in &links {
+            page.line(format_args!("  {}", caller_line(link)));
+        }
+    })
+}
+
+/// `path:line caller`, and how the call gets there.
+pub(super) fn caller_line(Link { site, through, .. }: Link<'_>) -> String {
+    let from = site.from().map_or_else(|| "(top level)".into(), Symbol::qualified_name);
+    let through = through.map_or_else(String::new, |base| format!(" [through {}]", base.qualified_name()));
+    format!("{}:{} {from}{through}", site.file().path(), site.line())
+}

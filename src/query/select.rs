@@ -1,0 +1,341 @@
+//! From what a person or an agent typed to the file or the symbol that it means.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::cite::Definition;
+use super::page::{count, quoted, some_of};
+use super::{Answer, Context, Page};
+use crate::model::{FileKind, SymbolFlags};
+use crate::snapshot::{File, Graph, Symbol};
+
+const MOST_SUGGESTIONS: usize = 6;
+
+/// The declarations of one name in one file: a function's overloads, or a class and the namespace merged with it.
+pub struct Selection<'a> {
+    pub first: Symbol<'a>,
+    pub all: Vec<Symbol<'a>>,
+    /// Less likely meanings: members, locals and what tests define.
+    passed_over: Vec<Symbol<'a>>,
+}
+
+/// What an answer is about.
+#[derive(Serialize)]
+pub struct Subject {
+    #[serde(flatten)]
+    pub definition: Definition,
+    /// Selectors for the other symbols that the argument could have meant.
+    pub namesakes: Vec<String>,
+}
+
+impl Selection<'_> {
+    pub fn subject(&self) -> Subject {
+        let mut namesakes: Vec<String> =
+            self.passed_over.iter().map(|&other| Definition::of(other).selector()).collect();
+        namesakes.dedup();
+        Subject { definition: Definition::of(self.first), namesakes }
+    }
+}
+
+impl Subject {
+    pub fn write_namesakes(&self, page: &mut Page) {
+        if !self.namesakes.is_empty() {
+            page.keep(format_args!("Others of that name: {}", some_of(&self.namesakes, 3)));
+        }
+    }
+}
+
+/// An argument that means nothing, or several things. It travels as an error, and is shown as an empty answer.
+#[derive(Debug, Serialize)]
+pub struct Miss {
+    pub message: String,
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Candidate {
+    /// What to pass instead.
+    pub argument: String,
+    pub detail: String,
+}
+
+impl fmt::Display for Miss {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Miss {}
+
+impl Answer for Miss {
+    fn write(&self, page: &mut Page) {
+        page.keep(&self.message);
+        for Candidate { argument, detail } in &self.candidates {
+            page.line(format!("  {}  {detail}", quoted(argument)).trim_end());
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        true
+    }
+}
+
+impl Miss {
+    fn unknown(message: String, candidates: Vec<Candidate>) -> Self {
+        Self { message: if candidates.is_empty() { message } else { format!("{message} Did you mean:") }, candidates }
+    }
+
+    pub fn no_symbol(graph: Graph<'_>, argument: &str) -> Self {
+        let name = last_name(argument);
+        let near = near_names(graph.symbol_names(), name).into_iter();
+        let likeliest =
+            |name| graph.symbols_named(name).min_by_key(|&symbol| (obscurity(symbol), unpopularity(symbol)));
+        let candidates = near.filter_map(likeliest).map(Candidate::symbol).collect();
+        Self::unknown(format!("No symbol `{argument}` in the index."), candidates)
+    }
+}
+
+impl Candidate {
+    fn symbol(symbol: Symbol<'_>) -> Self {
+        let (lines, uses) = (symbol.lines(), count(symbol.incoming_count(), "use"));
+        Self {
+            argument: format!("{}:{}", symbol.file().path(), symbol.qualified_name()),
+            detail: format!("{} at {lines}, {uses}", symbol.kind()),
+        }
+    }
+
+    fn file(file: File<'_>) -> Self {
+        Self { argument: file.path().into(), detail: count(file.line_count() as usize, "line") }
+    }
+}
+
+/// The shortest SYMBOL argument that means just this symbol, ready for a shell.
+pub fn selector(graph: Graph<'_>, symbol: Symbol<'_>) -> String {
+    let name = symbol.qualified_name();
+    if named(graph, &name).iter().all(|&other| is_same_declaration(other, symbol)) {
+        quoted(&name).into_owned()
+    } else {
+        Definition::of(symbol).selector()
+    }
+}
+
+/// Reads `name`, `Class.method`, `path:name` or `path:line`.
+pub fn symbol<'a>(cx: &Context<'a>, argument: &str) -> Result<Selection<'a>, Miss> {
+    let argument = argument.trim();
+    let Some((path, within)) = split_path(argument) else {
+        return choose(argument, named(cx.graph, argument)).unwrap_or_else(|| Err(Miss::no_symbol(cx.graph, argument)));
+    };
+    if let Some(line) = line_number(within) {
+        let file = file(cx, path)?;
+        let nothing = || Miss::unknown(format!("No symbol is at {}:{line}.", file.path()), nearest_to(file, line));
+        let first = declared_at(file, line).ok_or_else(nothing)?;
+        return Ok(Selection { first, all: vec![first], passed_over: Vec::new() });
+    }
+    let files = files_matching(cx, path);
+    if files.is_empty() {
+        return Err(no_file(cx, path));
+    }
+    let mut matches = named(cx.graph, within);
+    matches.retain(|symbol| files.contains(&symbol.file()));
+    if matches.is_empty() {
+        let exports = files.iter().flat_map(|file| file.exports());
+        matches.extend(exports.filter(|export| export.name == within).filter_map(|export| export.symbol));
+    }
+    choose(argument, matches).unwrap_or_else(|| Err(Miss::no_symbol(cx.graph, argument)))
+}
+
+/// Reads a path from the caller's folder or from the root, or the end of one.
+pub fn file<'a>(cx: &Context<'a>, argument: &str) -> Result<File<'a>, Miss> {
+    match files_matching(cx, argument).as_slice() {
+        [] => Err(no_file(cx, argument)),
+        &[file] => Ok(file),
+        files => Err(Miss {
+            message: format!("`{argument}` could be {} files; pass one of these:", files.len()),
+            candidates: files.iter().copied().map(Candidate::file).collect(),
+        }),
+    }
+}
+
+/// The path of a folder that holds indexed files.
+pub fn folder(cx: &Context<'_>, argument: &str) -> Option<String> {
+    readings(cx, argument).find(|folder| cx.graph.files_under(folder).next().is_some())
+}
+
+/// Whether an argument that may be either is a FILE and not a SYMBOL.
+pub fn is_file(cx: &Context<'_>, argument: &str) -> bool {
+    split_path(argument).is_none()
+        && named(cx.graph, argument).is_empty()
+        && (argument.contains(['/', '\\'])
+            || !files_matching(cx, argument).is_empty()
+            || argument.rsplit_once('.').is_some_and(|(_, end)| is_known_extension(cx.graph, end)))
+}
+
+fn is_known_extension(graph: Graph<'_>, extension: &str) -> bool {
+    graph.unindexed().any(|(known, _)| known == extension)
+        || graph.files().any(|file| file.path().rsplit('.').next() == Some(extension))
+}
+
+fn readings(cx: &Context<'_>, path: &str) -> impl Iterator<Item = String> {
+    let workspace = cx.workspace;
+    let here = workspace.standpoint.starts_with(&workspace.root).then(|| workspace.standpoint.join(path));
+    let elsewhere = workspace.standpoint.join(path);
+    here.into_iter().chain([Path::new(path).to_owned(), elsewhere]).filter_map(|path| workspace.relative(&path))
+}
+
+fn files_matching<'a>(cx: &Context<'a>, argument: &str) -> Vec<File<'a>> {
+    if let Some(file) = readings(cx, argument).find_map(|path| cx.graph.file_at(&path)) {
+        return vec![file];
+    }
+    // A file that exists but is not indexed must not be taken for its namesake in another folder.
+    if readings(cx, argument).any(|path| is_visible(cx, &path)) {
+        return Vec::new();
+    }
+    let ending = format!("/{}", argument.replace('\\', "/").trim_start_matches("./"));
+    cx.graph.files().filter(|file| file.path().ends_with(&ending)).collect()
+}
+
+fn is_visible(cx: &Context<'_>, path: &str) -> bool {
+    cx.workspace.root.join(path).exists() && !cx.workspace.deny_rules().denies(path)
+}
+
+/// A denied file gets the same words as a missing one.
+fn no_file(cx: &Context<'_>, argument: &str) -> Miss {
+    let Some(path) = readings(cx, argument).find(|path| is_visible(cx, path)) else {
+        let name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+        let names: Vec<String> = cx.graph.files().map(|file| name(file.path())).collect();
+        let near = near_names(names.iter().map(String::as_str), &name(argument));
+        let files = near.iter().flat_map(|near| cx.graph.files().zip(&names).filter(move |(_, name)| name == near));
+        let candidates = files.map(|(file, _)| Candidate::file(file)).take(MOST_SUGGESTIONS).collect();
+        return Miss::unknown(format!("No file `{argument}` in the index."), candidates);
+    };
+    let covers = |skipped: &str| skipped == path || skipped.ends_with('/') && path.starts_with(skipped);
+    let message = match cx.graph.skipped().find(|(skipped, _)| covers(skipped)) {
+        Some((_, reason)) => format!("`{argument}` was skipped: {reason}."),
+        None if cx.workspace.root.join(&path).is_dir() => {
+            format!("`{argument}` is a folder; `codegraph files {}` lists it.", quoted(argument))
+        }
+        None => format!("`{argument}` is not indexed: it is ignored, or in no language that codegraph reads."),
+    };
+    Miss { message, candidates: Vec::new() }
+}
+
+/// Splits at the first single colon, since `::` belongs to a name and `C:\` to a path.
+fn split_path(argument: &str) -> Option<(&str, &str)> {
+    let splits = argument.match_indices(':').map(|(at, _)| (&argument[..at], &argument[at + 1..]));
+    splits.into_iter().find(|(path, rest)| {
+        !path.is_empty() && !path.ends_with(':') && !rest.is_empty() && !rest.starts_with([':', '/', '\\'])
+    })
+}
+
+/// The first number of `12`, `12-40` or `12:5`, which is how answers and compilers cite.
+fn line_number(text: &str) -> Option<u32> {
+    text.split(['-', ':']).next()?.parse().ok()
+}
+
+/// On the first line of a one-line class, the class is meant and not its member.
+fn declared_at(file: File<'_>, line: u32) -> Option<Symbol<'_>> {
+    file.symbols().find(|symbol| symbol.line() == line).or_else(|| file.symbol_at(line))
+}
+
+fn nearest_to(file: File<'_>, line: u32) -> Vec<Candidate> {
+    let top_level = || file.symbols().filter(|symbol| symbol.owner().is_none());
+    let around = [top_level().rfind(|symbol| symbol.line() < line), top_level().find(|symbol| symbol.line() > line)];
+    around.into_iter().flatten().map(Candidate::symbol).collect()
+}
+
+/// Other languages' spellings of `Class.method`, and a pasted `()`.
+fn dotted(name: &str) -> String {
+    let name = name.trim_end_matches("()").replace("::", ".").replace("->", ".").replace(".prototype.", ".");
+    match name.split_once('#') {
+        Some((owner, member)) if !owner.is_empty() && !owner.ends_with('.') => format!("{owner}.{member}"),
+        _ => name,
+    }
+}
+
+fn last_name(argument: &str) -> &str {
+    argument.trim_end_matches("()").rsplit(['.', ':']).next().unwrap_or(argument)
+}
+
+/// The symbols whose qualified name is this, or ends in it. Failing that, `Owner.name` may be inherited or in a module.
+pub fn named<'a>(graph: Graph<'a>, name: &str) -> Vec<Symbol<'a>> {
+    let literal: Vec<Symbol<'a>> = graph.symbols_named(name).collect();
+    let name = dotted(name);
+    if !literal.is_empty() {
+        return literal;
+    }
+    let ending = format!(".{name}");
+    // A name may hold dots itself, as `[Symbol.iterator]` does.
+    let tails = [name.as_str()].into_iter().chain(name.match_indices('.').map(|(at, _)| &name[at + 1..]));
+    let namesakes: Vec<Symbol<'a>> = tails.flat_map(|tail| graph.symbols_named(tail)).collect();
+    let those = |test: &dyn Fn(Symbol<'a>) -> bool| -> Option<Vec<Symbol<'a>>> {
+        Some(namesakes.iter().copied().filter(|&symbol| test(symbol)).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+    };
+    let owner = name.rsplit('.').nth(1).unwrap_or_default();
+    let inherited = || {
+        let mut bases = graph.symbols_named(owner).flat_map(super::edges::supertypes);
+        bases.find_map(|base| those(&|symbol| symbol.owner() == Some(base)))
+    };
+    let in_module = |symbol: Symbol<'_>| {
+        symbol.owner().is_none() && symbol.file().path().rsplit('/').take(2).any(|part| stem(part) == owner)
+    };
+    those(&|symbol| format!(".{}", symbol.qualified_name()).ends_with(&ending))
+        .or_else(inherited)
+        .or_else(|| those(&in_module))
+        .unwrap_or_default()
+}
+
+/// A file's name without its folder and its extensions.
+pub fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.split('.').find(|part| !part.is_empty()).unwrap_or(name)
+}
+
+/// `None` when there is nothing to choose from.
+fn choose<'a>(argument: &str, mut matches: Vec<Symbol<'a>>) -> Option<Result<Selection<'a>, Miss>> {
+    let written = dotted(split_path(argument).map_or(argument, |(_, name)| name));
+    let rank = |symbol: Symbol<'_>| (obscurity(symbol), symbol.qualified_name() != written);
+    matches.sort_by_cached_key(|&symbol| (rank(symbol), unpopularity(symbol), symbol));
+    let likeliest = *matches.first()?;
+    let (mut all, passed_over): (Vec<_>, Vec<_>) = matches.iter().partition(|&&it| is_same_declaration(it, likeliest));
+    if passed_over.first().is_some_and(|&second| rank(second) == rank(likeliest)) {
+        let mut candidates: Vec<Candidate> = matches.into_iter().map(Candidate::symbol).collect();
+        let mut seen = rustc_hash::FxHashSet::default();
+        candidates.retain(|candidate| seen.insert(candidate.argument.clone()));
+        let message = format!("`{argument}` could be {} symbols; pass one of these:", candidates.len());
+        return Some(Err(Miss { message, candidates }));
+    }
+    all.sort_unstable();
+    Some(Ok(Selection { first: likeliest, all, passed_over }))
+}
+
+fn is_same_declaration(a: Symbol<'_>, b: Symbol<'_>) -> bool {
+    a.file() == b.file() && a.qualified_name() == b.qualified_name()
+}
+
+/// Lower for what a reader more likely means.
+pub fn obscurity(symbol: Symbol<'_>) -> (bool, bool) {
+    let flags = symbol.flags();
+    (flags.contains(SymbolFlags::LOCAL), symbol.file().kind() != FileKind::Source || flags.contains(SymbolFlags::TEST))
+}
+
+fn unpopularity(symbol: Symbol<'_>) -> std::cmp::Reverse<usize> {
+    std::cmp::Reverse(symbol.incoming_count())
+}
+
+/// Misspellings first, then names that contain the wanted one.
+fn near_names<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Vec<&'a str> {
+    let wanted = wanted.to_lowercase();
+    let tolerance = (wanted.len() / 4).clamp(1, 3);
+    let distance = |name: &str| {
+        let name = name.to_lowercase();
+        let edits = (name.len().abs_diff(wanted.len()) <= tolerance).then(|| strsim::osa_distance(&name, &wanted));
+        let surplus = || (wanted.len() > 2 && name.contains(&wanted)).then(|| tolerance + name.len() - wanted.len());
+        edits.filter(|&edits| edits <= tolerance).or_else(surplus)
+    };
+    let mut near: Vec<(usize, &str)> = names.filter_map(|name| Some((distance(name)?, name))).collect();
+    near.sort_unstable();
+    near.dedup();
+    near.into_iter().take(MOST_SUGGESTIONS).map(|(_, name)| name).collect()
+}

@@ -1,0 +1,293 @@
+//! What a colleague would tell a newcomer. The same code gives the same bytes.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::cite::Definition;
+use super::cycles::Cycles;
+use super::modules::{self, Module};
+use super::page::{clip, count, some_of};
+use super::select::stem;
+use super::{Answer, Page};
+use crate::model::{EntryRole, FileKind, SymbolKind};
+use crate::snapshot::{File, Graph, Symbol};
+use crate::workspace::{Workspace, trust};
+
+/// What a session is told at its start, guidance included.
+const BRIEFING: usize = 2400;
+const MOST_MODULES: usize = 10;
+const MOST_ABSTRACTIONS: usize = 7;
+const MOST_ENTRIES: usize = 6;
+const LONGEST_PURPOSE: usize = 80;
+/// Where a package's own code starts.
+const MAIN_STEMS: &[&str] = &["index", "main", "__init__", "mod", "lib", "doc", "package-info", "app", "server", "cli"];
+
+const GUIDANCE: &str = "\
+Run these in the shell in place of grep and whole-file reads; answers are always fresh:
+codegraph outline FILE (symbols with line ranges) | show SYMBOL (source, callers, tests) | find NAME | grep PATTERN
+codegraph refs|callers|callees SYMBOL | impact SYMBOL (before a change) | deps FILE. SYMBOL: name, Class.method, path:line
+";
+const OTHER_ROOTS: &str =
+    "Add --root PATH to ask about a dependency's source; `codegraph status` lists the trusted roots.\n";
+
+#[derive(Serialize)]
+pub struct Summary {
+    name: String,
+    version: String,
+    description: String,
+    /// With their numbers of files, the commonest first.
+    languages: Vec<(String, usize)>,
+    files: usize,
+    test_files: usize,
+    lines: u64,
+    routes: usize,
+    skipped: usize,
+    entry_points: Vec<EntryPoint>,
+    /// The most central first.
+    modules: Vec<ModuleSummary>,
+    abstractions: Vec<Abstraction>,
+    #[serde(flatten)]
+    cycles: Cycles,
+}
+
+#[derive(Serialize)]
+struct EntryPoint {
+    file: String,
+    role: EntryRole,
+    label: String,
+}
+
+#[derive(Serialize)]
+struct ModuleSummary {
+    folder: String,
+    files: usize,
+    importers: usize,
+    purpose: String,
+    /// What other files use most, leaving out the key abstractions.
+    symbols: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Abstraction {
+    #[serde(flatten)]
+    definition: Definition,
+    used_in_files: usize,
+}
+
+/// The summary with a few lines on which command fits which job. Empty when nothing is indexed.
+pub fn briefing(graph: Graph<'_>, workspace: &Workspace) -> String {
+    briefing_within(graph, workspace, BRIEFING)
+}
+
+pub fn briefing_within(graph: Graph<'_>, workspace: &Workspace, limit: usize) -> String {
+    if graph.file_count() == 0 {
+        return String::new();
+    }
+    let other_roots = if trust::trusted_roots(&workspace.config).is_empty() { "" } else { OTHER_ROOTS };
+    let room = limit.saturating_sub(GUIDANCE.len() + other_roots.len());
+    Page::render(room, |page| Summary::of(graph).write(page)) + GUIDANCE + other_roots
+}
+
+impl Summary {
+    pub fn of(graph: Graph<'_>) -> Self {
+        let modules = modules::modules(graph);
+        let pillars: Vec<Vec<(Symbol<'_>, usize)>> =
+            modules.iter().take(3 * MOST_MODULES).map(Module::pillars).collect();
+        let abstractions = abstractions(&pillars);
+        let describe = |(rank, module): (usize, &Module<'_>)| {
+            let pillars = pillars.get(rank).into_iter().flatten().map(|(symbol, _)| symbol.name());
+            let mut seen: FxHashSet<&str> = abstractions.iter().map(|(symbol, _)| symbol.name()).collect();
+            ModuleSummary {
+                folder: module.folder.into(),
+                files: module.files.len(),
+                importers: module.importers,
+                purpose: purpose(graph, module).into(),
+                symbols: pillars.filter(|name| seen.insert(name)).take(5).map(str::to_owned).collect(),
+            }
+        };
+        let package = graph.packages().find(|package| package.folder.is_empty());
+        let description = package.map(|it| it.description).filter(|it| !it.is_empty()).or(graph.folder_doc(""));
+        Self {
+            name: package.map_or("", |package| package.name).into(),
+            version: package.map_or("", |package| package.version).into(),
+            description: description.unwrap_or_default().into(),
+            languages: languages(graph),
+            files: graph.file_count(),
+            test_files: graph.files().filter(|file| file.kind() == FileKind::Test).count(),
+            lines: graph.files().map(|file| u64::from(file.line_count())).sum(),
+            routes: graph.files().filter(|file| file.kind() != FileKind::Test).flat_map(File::routes).count(),
+            skipped: graph.skipped().len(),
+            entry_points: entry_points(graph, &modules),
+            modules: modules.iter().enumerate().map(describe).collect(),
+            abstractions: abstractions
+                .into_iter()
+                .map(|(symbol, used_in_files)| Abstraction { definition: Definition::of(symbol), used_in_files })
+                .collect(),
+            cycles: Cycles::of(graph, false),
+        }
+    }
+
+    fn headline(&self) -> String {
+        let title = format!("{} {}", clip(&self.name, 60), clip(&self.version, 20));
+        let parts = [title.trim(), &clip(&self.description, 140)].map(str::to_owned);
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+    }
+
+    fn size(&self) -> String {
+        let languages = match self.languages.as_slice() {
+            [(only, _)] => only.clone(),
+            all => some_of(all.iter().map(|(language, files)| format!("{language} {files}")), 4),
+        };
+        let lines = if self.lines < 10_000 { self.lines.to_string() } else { format!("{}k", self.lines / 1000) };
+        let extras = [(self.test_files, "test file"), (self.routes, "route"), (self.skipped, "skipped path")];
+        let extras: String =
+            extras.iter().filter(|it| it.0 > 0).map(|&(n, noun)| format!(", {}", count(n, noun))).collect();
+        format!("Indexed: {} ({languages}), {lines} lines{extras}", count(self.files, "file"))
+    }
+
+    /// `size` is how much each list shows, from 0 to [`MOST_MODULES`].
+    fn rows(&self, size: usize) -> Vec<String> {
+        let share = |most: usize| (most * size).div_ceil(MOST_MODULES).max(1);
+        let mut rows = vec![self.headline(), self.size()];
+        if !self.entry_points.is_empty() {
+            let entries = self.entry_points.iter().map(EntryPoint::text);
+            rows.push(format!("Entry points: {}", some_of(entries, share(MOST_ENTRIES))));
+        }
+        rows.push("Modules (files), the most imported first:".into());
+        let (shown, rest) = self.modules.split_at(share(MOST_MODULES).min(self.modules.len()));
+        rows.extend(shown.iter().map(ModuleSummary::text));
+        if !rest.is_empty() {
+            rows.push(format!("  also {}", some_of(rest.iter().map(ModuleSummary::name), share(4))));
+        }
+        if !self.abstractions.is_empty() {
+            rows.push("Key abstractions (files that use them):".into());
+            rows.extend(self.abstractions.iter().take(share(MOST_ABSTRACTIONS)).map(Abstraction::text));
+        }
+        rows.push(self.cycle_row());
+        rows.retain(|row| !row.is_empty());
+        rows
+    }
+
+    fn cycle_row(&self) -> String {
+        let Some(largest) = self.cycles.cycles.first() else { return "Run-time import cycles: none".into() };
+        let round: Vec<&str> = largest.example.iter().take(3).map(|step| step.file.as_str()).collect();
+        let (number, files) = (self.cycles.cycles.len(), largest.files.len());
+        format!("Run-time import cycles: {number}; the largest has {files} files, among them {}", round.join(", "))
+    }
+}
+
+impl Answer for Summary {
+    fn write(&self, page: &mut Page) {
+        if self.files == 0 {
+            return page.keep("No source files are indexed here; `codegraph status` says what was passed over.");
+        }
+        let fits = |rows: &Vec<String>| rows.iter().map(|row| row.len() + 1).sum::<usize>() < page.room();
+        let rows = (1..=MOST_MODULES).rev().map(|size| self.rows(size)).find(fits).unwrap_or_else(|| self.rows(0));
+        rows.iter().for_each(|row| page.line(row));
+    }
+
+    fn is_empty(&self) -> bool {
+        self.files == 0
+    }
+}
+
+impl EntryPoint {
+    fn text(&self) -> String {
+        match (self.role, self.label.as_str()) {
+            (EntryRole::Program, "") => format!("{} (program)", self.file),
+            (_, "") => self.file.clone(),
+            (EntryRole::Library, label) => format!("{} ({label})", self.file),
+            (role, label) => format!("{} ({role} {label})", self.file),
+        }
+    }
+}
+
+impl ModuleSummary {
+    fn name(&self) -> String {
+        format!("{}/ ({})", if self.folder.is_empty() { "." } else { &self.folder }, self.files)
+    }
+
+    fn text(&self) -> String {
+        let purpose = clip(self.purpose.trim_end_matches('.'), LONGEST_PURPOSE);
+        let symbols = &self.symbols[..self.symbols.len().min(if purpose.is_empty() { 5 } else { 3 })];
+        let separator = if purpose.is_empty() || symbols.is_empty() { "" } else { ": " };
+        format!("  {} {purpose}{separator}{}", self.name(), symbols.join(", ")).trim_end().into()
+    }
+}
+
+impl Abstraction {
+    fn text(&self) -> String {
+        let Definition { name, kind, file, lines, doc, .. } = &self.definition;
+        let doc = clip(doc.trim_end_matches('.'), LONGEST_PURPOSE);
+        format!("  {kind} {name} ({}) {file}:{} {doc}", self.used_in_files, lines.start).trim_end().into()
+    }
+}
+
+pub fn languages(graph: Graph<'_>) -> Vec<(String, usize)> {
+    let mut files: BTreeMap<&str, usize> = BTreeMap::new();
+    graph.files().for_each(|file| *files.entry(file.language().name).or_default() += 1);
+    let mut languages: Vec<(String, usize)> = files.into_iter().map(|(name, files)| (name.into(), files)).collect();
+    languages.sort_by_key(|&(_, files)| Reverse(files));
+    languages
+}
+
+/// Types with behaviour outrank plain data and helpers that are used as often.
+fn abstractions<'a>(pillars: &[Vec<(Symbol<'a>, usize)>]) -> Vec<(Symbol<'a>, usize)> {
+    let weight = |symbol: Symbol<'_>| match symbol.kind() {
+        SymbolKind::Class | SymbolKind::Trait | SymbolKind::Struct => 6,
+        SymbolKind::Interface => 4,
+        SymbolKind::Enum | SymbolKind::Type => 2,
+        _ => 1,
+    };
+    let mut all: Vec<(Symbol<'a>, usize)> = pillars.iter().flatten().copied().collect();
+    all.sort_by_key(|&(symbol, files)| (Reverse(weight(symbol) * files), symbol));
+    let mut seen = FxHashSet::default();
+    all.into_iter().filter(|(symbol, _)| seen.insert(symbol.name())).take(MOST_ABSTRACTIONS).collect()
+}
+
+/// In the project's own words: the manifest, else the README, else the header of the folder's main file.
+fn purpose<'a>(graph: Graph<'a>, module: &Module<'a>) -> &'a str {
+    let folder = module.folder;
+    let manifest = graph.packages().find(|package| package.folder == folder).map(|package| package.description);
+    // Packages of one repository often share one blurb, which tells them apart no better than none.
+    let manifest = manifest.filter(|&text| graph.packages().filter(|it| it.description == text).count() == 1);
+    let is_main = |file: &&File<'_>| {
+        let (parent, name) = file.path().rsplit_once('/').unwrap_or(("", file.path()));
+        (parent == folder || parent.strip_suffix("/src") == Some(folder))
+            && (MAIN_STEMS.contains(&stem(name)) || stem(name) == stem(folder) || module.files.len() == 1)
+    };
+    let about_the_folder = manifest.into_iter().chain(graph.folder_doc(folder)).filter(|_| !folder.is_empty());
+    let mut texts = about_the_folder.chain(module.files.iter().filter(is_main).map(|file| file.doc()));
+    texts.find(|text| !text.is_empty()).unwrap_or_default()
+}
+
+/// What manifests name, each package's first entry before anyone's second; then programs; else files named like one.
+fn entry_points(graph: Graph<'_>, modules: &[Module<'_>]) -> Vec<EntryPoint> {
+    let mut places: BTreeMap<(&str, EntryRole), usize> = BTreeMap::new();
+    let mut ranked = Vec::new();
+    for entry in graph.entries().filter(|entry| entry.file.kind() == FileKind::Source) {
+        let place = places.entry((entry.package.folder, entry.role)).or_default();
+        let size = graph.files_under(entry.package.folder).count();
+        ranked.push(((entry.role == EntryRole::Script, *place, Reverse(size)), entry.file, entry.role, entry.label));
+        *place += 1;
+    }
+    ranked.sort();
+    let mut entries: Vec<_> = ranked.into_iter().map(|(_, file, role, label)| (file, role, label)).collect();
+
+    let mut files: Vec<File<'_>> = modules.iter().flat_map(|module| &module.files).copied().collect();
+    files.sort_by_cached_key(|&file| (file.path().matches('/').count(), file));
+    entries.extend(files.iter().filter(|file| file.has_main()).map(|&file| (file, EntryRole::Program, "")));
+    if entries.is_empty() {
+        let is_top = |file: &&File<'_>| MAIN_STEMS.contains(&stem(file.path())) && file.importers().next().is_none();
+        entries.extend(files.iter().filter(is_top).take(3).map(|&file| (file, EntryRole::Library, "")));
+    }
+    let mut seen = FxHashSet::default();
+    entries.retain(|&(file, ..)| seen.insert(file));
+    entries
+        .into_iter()
+        .map(|(file, role, label)| EntryPoint { file: file.path().into(), role, label: label.into() })
+        .collect()
+}
