@@ -1,15 +1,31 @@
 //! The command line. It translates, and holds no logic of its own.
 
-use std::io::{self, Write};
+mod queries;
+mod upkeep;
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::query::ask::{FALLBACK, Reply, Request};
+use crate::query::{Answer, Context};
+use crate::workspace::trust::Caller;
+use crate::workspace::{Workspace, state};
 
 /// A map of your repository for coding agents
 #[derive(Parser)]
-#[command(name = "codegraph", version)]
+#[command(
+    name = "codegraph",
+    version,
+    after_help = "Exit codes: 0 for an answer, 1 for nothing found, 2 for an error."
+)]
 struct Cli {
     #[command(flatten)]
     global: Global,
@@ -17,52 +33,132 @@ struct Cli {
     command: Command,
 }
 
-/// The flags of every command.
+/// Each group is an enum in a file of its own, with a `run(self, &Global)`.
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Query(queries::Command),
+    #[command(flatten)]
+    Upkeep(upkeep::Command),
+}
+
 #[derive(Args)]
-#[command(next_help_heading = "Global options")]
 struct Global {
-    /// Work on this folder, not on the git worktree around the current one
-    #[arg(long, global = true, env = "CODEGRAPH_ROOT", value_name = "PATH")]
+    /// Work on this folder, not on the git worktree around the current one [env: CODEGRAPH_ROOT]
+    #[arg(long, global = true, value_name = "PATH", help_heading = "Global options")]
     root: Option<PathBuf>,
     /// Print JSON
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
 }
 
-/// Each group is an enum in a file of its own, flattened here, with a `run(self, &Global) -> Result<ExitCode>`.
-#[derive(Subcommand)]
-enum Command {
-    /// Print the root
-    Root,
+#[derive(Args, Clone, Copy, Default)]
+struct BudgetArg {
+    /// The most tokens to print, or 0 for no limit [default: 4000, and no limit for JSON]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
 }
 
 /// The exit code for nothing found or a failed check.
 const NEGATIVE: u8 = 1;
 const ERROR: u8 = 2;
+/// A refresh that is over by now shows no bar.
+const PATIENCE: Duration = Duration::from_millis(150);
 
 /// Runs `codegraph` with the arguments of this process.
 pub fn main() -> ExitCode {
-    let Cli { global, command } = Cli::parse();
+    let Cli { mut global, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => return report_usage(&usage),
+    };
+    global.root = global.root.or_else(|| state::variable("CODEGRAPH_ROOT").map(PathBuf::from));
     let outcome = match command {
-        Command::Root => {
-            global.workspace().and_then(|it| print(&it.root.display().to_string())).map(|()| ExitCode::SUCCESS)
-        }
+        Command::Query(command) => command.run(&global),
+        Command::Upkeep(command) => command.run(&global),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("codegraph: {error:#}");
+        // The reader has what it wanted, as `head` does.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        if global.json {
+            let _ = print(&serde_json::json!({ "error": format!("{error:#}") }).to_string());
+        }
+        warn(global.request().explain(&error));
         ExitCode::from(ERROR)
     })
 }
 
+/// Clap reports `--help` and `--version` as errors too.
+fn report_usage(usage: &clap::Error) -> ExitCode {
+    let _ = usage.print();
+    if !usage.use_stderr() {
+        return ExitCode::SUCCESS;
+    }
+    if Caller::of_this_process() == Caller::Agent {
+        let _ = writeln!(io::stderr(), "{FALLBACK}");
+    }
+    ExitCode::from(ERROR)
+}
+
 impl Global {
     /// The workspace that the command is about.
-    fn workspace(&self) -> Result<crate::workspace::Workspace> {
-        crate::workspace::Workspace::around(self.root.as_deref().unwrap_or(".".as_ref()))
+    fn workspace(&self) -> Result<Workspace> {
+        self.request().workspace()
     }
+
+    /// Refreshes the index, and prints the answer to a question about it.
+    fn ask<A: Answer>(&self, budget: BudgetArg, question: impl FnOnce(&Context<'_>) -> Result<A>) -> Result<ExitCode> {
+        deliver(&self.with_progress(|request| Request { budget: budget.budget, ..request }.ask(question))?)
+    }
+
+    /// Prints an answer that is not about the code.
+    fn tell(&self, answer: &impl Answer) -> Result<ExitCode> {
+        self.tell_within(BudgetArg::default(), answer)
+    }
+
+    fn tell_within(&self, BudgetArg { budget }: BudgetArg, answer: &impl Answer) -> Result<ExitCode> {
+        deliver(&Request { budget, ..self.request() }.tell(answer)?)
+    }
+
+    fn request(&self) -> Request<'static> {
+        let (root, caller) = (self.root.clone(), Caller::of_this_process());
+        Request { root, standpoint: ".".into(), caller, json: self.json, budget: None, progress: None }
+    }
+
+    /// On a terminal, a long refresh shows a bar, which is gone when `work` is done.
+    fn with_progress<T>(&self, work: impl FnOnce(Request<'_>) -> T) -> T {
+        let (began, bar) = (Instant::now(), OnceLock::new());
+        let show = |done: usize, total: usize| {
+            if began.elapsed() > PATIENCE {
+                let bar = bar.get_or_init(|| progress_bar(total));
+                bar.set_position(bar.position().max(done as u64));
+            }
+        };
+        let progress = io::stderr().is_terminal().then_some(&show as &(dyn Fn(usize, usize) + Sync));
+        let outcome = work(Request { progress, ..self.request() });
+        bar.get().inspect(|bar| bar.finish_and_clear());
+        outcome
+    }
+}
+
+fn progress_bar(total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("Indexing {bar:32} {pos}/{len} files");
+    ProgressBar::new(total as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+fn deliver(reply: &Reply) -> Result<ExitCode> {
+    reply.warnings.iter().for_each(warn);
+    print(&reply.text)?;
+    Ok(if reply.is_empty { ExitCode::from(NEGATIVE) } else { ExitCode::SUCCESS })
 }
 
 /// Prints text as whole lines.
 fn print(text: &str) -> Result<()> {
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     Ok(write!(io::stdout().lock(), "{text}{end}")?)
+}
+
+fn warn(message: impl Display) {
+    let _ = writeln!(io::stderr(), "codegraph: {message}");
 }

@@ -121,7 +121,7 @@ fn mark(used: &Use, hop: usize) -> String {
 pub fn brief(graph: Graph<'_>, symbol: Symbol<'_>, limit: usize) -> String {
     let mut links = hops(Path::new(graph.root()), &[symbol], 1).pop().unwrap_or_default();
     links.dedup_by_key(|link| (link.site.file(), link.site.from()));
-    let unresolved = graph.unresolved_named(symbol.name()).filter(|site| site.kind() == EdgeKind::Call).count();
+    let unresolved = Doubts::unresolved_calls(graph, symbol);
     let (unresolved, skipped) = (count(unresolved, "unresolved call"), count(graph.skipped().len(), "file"));
     Page::render(limit, |page| {
         let callers = if links.is_empty() { "No callers found".into() } else { count(links.len(), "caller") };

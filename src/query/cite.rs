@@ -8,7 +8,7 @@ use super::page::{count, quoted};
 use super::source::Quoter;
 use super::{Context, Page};
 use crate::model::{EdgeKind, Lines, Resolution, SymbolKind};
-use crate::snapshot::{Site, Symbol};
+use crate::snapshot::{Graph, Site, Symbol};
 
 /// More than this, and the name is too common for the list to help.
 const MOST_GUESSES_SHOWN: usize = 10;
@@ -132,20 +132,21 @@ pub struct Doubts {
 }
 
 impl Doubts {
-    pub fn about(cx: &Context<'_>, symbol: Symbol<'_>) -> Self {
-        let named = symbol.owner().filter(|_| symbol.kind() == SymbolKind::Constructor).unwrap_or(symbol);
-        let family = symbol.file().language().family;
-        let mut sites: Vec<Site<'_>> = cx.graph.unresolved_named(named.name()).collect();
-        sites.retain(|site| site.file().language().family == family);
+    pub fn about<'a>(cx: &Context<'a>, symbol: Symbol<'a>) -> Self {
+        let mut sites: Vec<Site<'_>> = unresolved(cx.graph, symbol).collect();
         sites.sort_by_key(|site| site.kind() != EdgeKind::Call);
         let mut quoter = Quoter::new(&cx.workspace.root);
         Self {
-            name: named.name().into(),
-            unresolved_calls: sites.iter().filter(|site| site.kind() == EdgeKind::Call).count(),
+            name: called_as(symbol).into(),
+            unresolved_calls: Self::unresolved_calls(cx.graph, symbol),
             guesses: sites.into_iter().map(|site| Use::of(site, &mut quoter)).collect(),
             skipped_files: cx.graph.skipped().len(),
             partial_files: cx.graph.files().filter(|file| file.fault().is_some()).count(),
         }
+    }
+
+    pub fn unresolved_calls<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> usize {
+        unresolved(graph, symbol).filter(|site| site.kind() == EdgeKind::Call).count()
     }
 
     pub fn write(&self, page: &mut Page) {
@@ -168,4 +169,14 @@ impl Doubts {
             }
         }
     }
+}
+
+/// The unresolved uses of a symbol's name, in the languages that could mean it.
+fn unresolved<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> impl Iterator<Item = Site<'a>> {
+    let family = symbol.file().language().family;
+    graph.unresolved_named(called_as(symbol)).filter(move |site| site.file().language().family == family)
+}
+
+fn called_as(symbol: Symbol<'_>) -> &str {
+    symbol.owner().filter(|_| symbol.kind() == SymbolKind::Constructor).unwrap_or(symbol).name()
 }

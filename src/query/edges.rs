@@ -48,9 +48,13 @@ pub fn links_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
 /// The links that run a symbol, or hand it to something that may.
 pub fn calls_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
     let mut links = links_to(root, symbol);
-    let kinds = |kind| kind == EdgeKind::Call || kind == EdgeKind::Reference && symbol.kind().is_callable();
-    links.retain(|link| kinds(link.site.kind()));
+    links.retain(|link| runs(link.site.kind(), symbol));
     links
+}
+
+/// A function that is passed as a value is passed to be called.
+pub fn runs(edge: EdgeKind, target: Symbol<'_>) -> bool {
+    edge == EdgeKind::Call || edge == EdgeKind::Reference && target.kind().is_callable()
 }
 
 /// `super.save()` runs the base's own body, so it is no dispatch.

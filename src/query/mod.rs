@@ -3,16 +3,28 @@
 //! Each question is a module with one [`Answer`] type. Front ends put it through [`ask`], which settles the root, the
 //! trust, the refresh, the budget and the footer. Hooks call the modules directly, on a snapshot that they mapped.
 
+pub mod ask;
+pub mod callees;
 pub mod callers;
 pub mod cite;
 pub mod cycles;
+pub mod deps;
 mod edges;
+pub mod export;
+pub mod files;
+pub mod find;
+pub mod impact;
 mod modules;
 pub mod outline;
 pub mod page;
+pub mod refs;
+pub mod routes;
 pub mod select;
+pub mod show;
 pub mod source;
+pub mod status;
 pub mod summary;
+pub mod upkeep;
 
 pub use page::Page;
 use serde::Serialize;

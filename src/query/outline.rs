@@ -84,7 +84,7 @@ impl Outline {
 
     pub fn write_symbols(&self, page: &mut Page) {
         let details = [Detail::Docs, Detail::Signatures, Detail::Names].into_iter().filter(|&it| it >= self.richest);
-        let fitting = details.map(|detail| (detail, self.rows(detail))).find(|(_, rows)| size(rows) < page.room());
+        let fitting = details.map(|detail| (detail, self.rows(detail))).find(|(_, rows)| page.fits(rows));
         let (detail, rows) = fitting.unwrap_or_else(|| (Detail::TopLevel, self.rows(Detail::TopLevel)));
         if detail > self.richest {
             page.note_cut();
@@ -116,10 +116,6 @@ impl Outline {
         }
         rows
     }
-}
-
-fn size(rows: &[String]) -> usize {
-    rows.iter().map(|row| row.len() + 1).sum()
 }
 
 impl Answer for Outline {

@@ -56,6 +56,10 @@ impl Page {
         self.limit.saturating_sub(self.text.len() + CUT_MARK)
     }
 
+    pub fn fits(&self, lines: &[String]) -> bool {
+        lines.iter().map(|line| line.len() + 1).sum::<usize>() <= self.room()
+    }
+
     /// For a writer that made its text fit by leaving out detail.
     pub fn note_cut(&mut self) {
         self.is_cut = true;

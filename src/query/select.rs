@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::cite::Definition;
 use super::page::{count, quoted, some_of};
 use super::{Answer, Context, Page};
-use crate::model::{FileKind, SymbolFlags};
+use crate::model::{FileKind, Lines, SymbolFlags};
 use crate::snapshot::{File, Graph, Symbol};
 
 const MOST_SUGGESTIONS: usize = 6;
@@ -130,7 +130,8 @@ pub fn symbol<'a>(cx: &Context<'a>, argument: &str) -> Result<Selection<'a>, Mis
     if let Some(line) = line_number(within) {
         let file = file(cx, path)?;
         let nothing = || Miss::unknown(format!("No symbol is at {}:{line}.", file.path()), nearest_to(file, line));
-        let first = declared_at(file, line).ok_or_else(nothing)?;
+        let spanning = line_range(argument).and_then(|(_, lines)| file.symbols().find(|it| it.lines() == lines));
+        let first = spanning.or_else(|| declared_at(file, line)).ok_or_else(nothing)?;
         return Ok(Selection { first, all: vec![first], passed_over: Vec::new() });
     }
     let files = files_matching(cx, path);
@@ -158,9 +159,27 @@ pub fn file<'a>(cx: &Context<'a>, argument: &str) -> Result<File<'a>, Miss> {
     }
 }
 
-/// The path of a folder that holds indexed files.
-pub fn folder(cx: &Context<'_>, argument: &str) -> Option<String> {
-    readings(cx, argument).find(|folder| cx.graph.files_under(folder).next().is_some())
+/// The files in a folder, those that match a glob, or one file. With no argument, all. Sorted.
+pub fn files<'a>(cx: &Context<'a>, argument: Option<&str>) -> anyhow::Result<Vec<File<'a>>> {
+    let Some(argument) = argument else { return Ok(cx.graph.files().collect()) };
+    let in_folder = |folder: String| cx.graph.files_under(&folder).collect::<Vec<_>>();
+    let named = readings(cx, argument).map(in_folder).chain([files_matching(cx, argument)]).find(|it| !it.is_empty());
+    match named {
+        Some(files) => Ok(files),
+        None if argument.contains(['*', '?', '{']) => {
+            let glob = format!("**/{}", argument.trim_start_matches("./"));
+            let glob = globset::GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher();
+            Ok(cx.graph.files().filter(|file| glob.is_match(file.path())).collect())
+        }
+        None => Err(no_file(cx, argument).into()),
+    }
+}
+
+/// Reads `path:12-40`.
+pub fn line_range(argument: &str) -> Option<(&str, Lines)> {
+    let (path, range) = split_path(argument)?;
+    let (start, end) = range.split_once('-')?;
+    Some((path, Lines { start: start.parse().ok()?, end: end.parse().ok()? }))
 }
 
 /// Whether an argument that may be either is a FILE and not a SYMBOL.
@@ -213,7 +232,7 @@ fn no_file(cx: &Context<'_>, argument: &str) -> Miss {
     let covers = |skipped: &str| skipped == path || skipped.ends_with('/') && path.starts_with(skipped);
     let message = match cx.graph.skipped().find(|(skipped, _)| covers(skipped)) {
         Some((_, reason)) => format!("`{argument}` was skipped: {reason}."),
-        None if cx.workspace.root.join(&path).is_dir() => {
+        None if cx.graph.files_under(&path).next().is_some() => {
             format!("`{argument}` is a folder; `codegraph files {}` lists it.", quoted(argument))
         }
         None => format!("`{argument}` is not indexed: it is ignored, or in no language that codegraph reads."),
@@ -246,7 +265,7 @@ fn nearest_to(file: File<'_>, line: u32) -> Vec<Candidate> {
 }
 
 /// Other languages' spellings of `Class.method`, and a pasted `()`.
-fn dotted(name: &str) -> String {
+pub fn dotted(name: &str) -> String {
     let name = name.trim_end_matches("()").replace("::", ".").replace("->", ".").replace(".prototype.", ".");
     match name.split_once('#') {
         Some((owner, member)) if !owner.is_empty() && !owner.ends_with('.') => format!("{owner}.{member}"),

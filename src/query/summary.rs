@@ -184,8 +184,11 @@ impl Answer for Summary {
         if self.files == 0 {
             return page.keep("No source files are indexed here; `codegraph status` says what was passed over.");
         }
-        let fits = |rows: &Vec<String>| rows.iter().map(|row| row.len() + 1).sum::<usize>() < page.room();
-        let rows = (1..=MOST_MODULES).rev().map(|size| self.rows(size)).find(fits).unwrap_or_else(|| self.rows(0));
+        let rows = (1..=MOST_MODULES)
+            .rev()
+            .map(|size| self.rows(size))
+            .find(|rows| page.fits(rows))
+            .unwrap_or_else(|| self.rows(0));
         rows.iter().for_each(|row| page.line(row));
     }
 

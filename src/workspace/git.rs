@@ -86,6 +86,10 @@ fn first_line(path: &Path) -> Option<String> {
 
 /// Runs git in a folder and gives its output. A failure carries git's own message.
 pub fn run<S: AsRef<OsStr>>(dir: &Path, args: impl IntoIterator<Item = S>) -> Result<String> {
+    Ok(String::from_utf8_lossy(&output(dir, args)?).into_owned())
+}
+
+pub fn output<S: AsRef<OsStr>>(dir: &Path, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
     let mut git = Command::new("git");
     // A repository's config can name a monitor program, and queries run without the user's approval.
     git.args(["--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false"]);
@@ -97,5 +101,5 @@ pub fn run<S: AsRef<OsStr>>(dir: &Path, args: impl IntoIterator<Item = S>) -> Re
     if !output.status.success() {
         bail!("git failed: {}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("no reason given"));
     }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(output.stdout)
 }

@@ -3,7 +3,9 @@
 //! Hooks come through here on every tool call, so opening a workspace runs no program and compiles no pattern.
 
 pub mod config;
+pub mod config_file;
 mod deny;
+pub mod diff;
 pub mod git;
 mod pattern;
 mod settings;
@@ -79,6 +81,20 @@ impl Workspace {
         git::is_worktree_top(&self.root)
     }
 
+    /// Whether the root is the project that the caller stands in, and not a dependency or another repository.
+    pub fn is_own_project(&self) -> bool {
+        project_top(&self.standpoint) == self.root
+    }
+
+    /// The commit that is checked out. An installed package has none, though the project around it does.
+    pub fn head_commit(&self) -> Option<String> {
+        git::head_commit(&self.root).filter(|_| self.is_git() || !is_installed(&self.root))
+    }
+
+    pub fn reload_config(&mut self) {
+        self.config = Config::load(Some(&self.root));
+    }
+
     /// For what can be rebuilt. Each worktree has its own.
     pub fn cache_dir(&self) -> PathBuf {
         self.cache_dir_of(&self.root)
@@ -150,6 +166,15 @@ pub fn is_too_wide(folder: &Path) -> bool {
 fn project_top(dir: &Path) -> &Path {
     let package = || dir.ancestors().take_while(|folder| !is_too_wide(folder)).find(|folder| has_manifest(folder));
     git::worktree_top(dir).or_else(package).unwrap_or(dir)
+}
+
+/// Whether a package manager puts dependencies in this folder.
+fn is_store(folder: &Path) -> bool {
+    folder.ends_with("node_modules") || folder.ends_with("site-packages")
+}
+
+fn is_installed(folder: &Path) -> bool {
+    folder.ancestors().any(is_store)
 }
 
 fn has_manifest(folder: &Path) -> bool {

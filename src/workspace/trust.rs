@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::{Config, Workspace, existing_folder, git, has_manifest, is_too_wide, resolve, state};
+use super::{
+    Config, Workspace, existing_folder, git, has_manifest, is_installed, is_store, is_too_wide, resolve, state,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -83,9 +85,8 @@ fn named_folder(path: &Path) -> Result<PathBuf> {
 
 /// The package or repository that a folder is part of. An installed package is never part of the project around it.
 fn package_around(folder: &Path) -> Option<&Path> {
-    let is_store = |folder: &Path| folder.ends_with("node_modules") || folder.ends_with("site-packages");
     let is_scope = |folder: &Path| folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@"));
-    if folder.ancestors().any(is_store) {
+    if is_installed(folder) {
         return folder.ancestors().take_while(|above| !is_store(above)).filter(|above| !is_scope(above)).last();
     }
     let mut above = folder.ancestors().take_while(|above| !is_too_wide(above));

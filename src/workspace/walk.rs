@@ -11,7 +11,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use rayon::prelude::*;
 
 use super::tracked::Tracked;
-use super::{DenyRules, Workspace, git, has_manifest, state};
+use super::{DenyRules, Workspace, git, has_manifest, is_installed, state};
 
 const GIT_IGNORE: &str = ".gitignore";
 const OWN_IGNORE: &str = ".codegraphignore";
@@ -271,10 +271,6 @@ impl Rules {
             name.starts_with('.') || name == path || has_manifest(parent)
         }
     }
-}
-
-fn is_installed(folder: &Path) -> bool {
-    folder.iter().any(|part| part == "node_modules" || part == "site-packages")
 }
 
 fn verdict(layers: &Layers, path: &str, is_dir: bool) -> Match<()> {

@@ -1,0 +1,187 @@
+//! The commands that ask the graph something.
+
+use std::io::{self, BufWriter};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand};
+
+use super::{BudgetArg, Global, warn};
+use crate::model::{EdgeKind, FileKind, SymbolKind};
+use crate::query::callees::Callees;
+use crate::query::callers::{Callers, DEEPEST};
+use crate::query::cycles::Cycles;
+use crate::query::deps::Dependencies;
+use crate::query::files::Files;
+use crate::query::find::{Matches, Search};
+use crate::query::impact::Impact;
+use crate::query::outline::Outline;
+use crate::query::refs::References;
+use crate::query::routes::Routes;
+use crate::query::show::Shown;
+use crate::query::summary::Summary;
+use crate::query::{export, select};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Entry points, modules, key abstractions and import cycles
+    Summary(BudgetArg),
+    /// The indexed files, with their lengths
+    Files {
+        /// A folder, a file or a glob
+        path: Option<String>,
+        #[arg(long, value_delimiter = ',', value_parser = one_of(FileKind::ALL, FileKind::name), help = ONLY_KINDS)]
+        kind: Vec<FileKind>,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// A file's symbols, with signatures and line ranges
+    Outline {
+        file: String,
+        /// Add the first line of each doc comment
+        #[arg(long)]
+        docs: bool,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// What a file imports, and what imports it
+    Deps {
+        file: String,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// Files that import each other at run time
+    Cycles {
+        /// Count type-only and lazy imports too
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// HTTP routes and their handlers
+    Routes {
+        /// Only routes whose path holds this text
+        text: Option<String>,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// Symbols by name: exact matches, then case-blind, then partial ones
+    Find {
+        /// A name, part of one, or Class.part. Without it, lists what passes the filters
+        name: Option<String>,
+        #[arg(long, value_delimiter = ',', value_parser = one_of(SymbolKind::ALL, SymbolKind::name), help = ONLY_KINDS)]
+        kind: Vec<SymbolKind>,
+        /// Only exported symbols
+        #[arg(long)]
+        exported: bool,
+        /// Only in this folder, file or glob
+        #[arg(long = "in", value_name = "PATH")]
+        within: Option<String>,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// A symbol's source with its callers, callees and tests, or a file's source
+    Show {
+        /// name, Class.method, path:name, path:line, path:start-end or a path
+        #[arg(value_name = "SYMBOL|FILE")]
+        target: String,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// Every use of a symbol: calls, imports, types, reads and writes
+    Refs {
+        #[arg(help = SYMBOL)]
+        symbol: String,
+        #[arg(long, value_delimiter = ',', value_parser = one_of(EdgeKind::ALL, EdgeKind::name), help = ONLY_KINDS)]
+        kind: Vec<EdgeKind>,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// Who calls a symbol, also through interfaces and base classes
+    Callers(Hops),
+    /// What a symbol calls
+    Callees {
+        #[command(flatten)]
+        hops: Hops,
+        /// List the calls that lead to no indexed symbol
+        #[arg(long)]
+        unresolved: bool,
+    },
+    /// What a change reaches: dependents, tests, routes and public API
+    Impact {
+        #[arg(help = SYMBOL, required_unless_present = "since")]
+        symbol: Option<String>,
+        /// Start from what changed since this git ref; with a SYMBOL, report only the files changed since
+        #[arg(long, value_name = "REF")]
+        since: Option<String>,
+        /// Print only the test files, one a line
+        #[arg(long)]
+        tests: bool,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// The whole graph as JSON Lines
+    Export,
+}
+
+const SYMBOL: &str = "name, Class.method, path:name or path:line";
+const ONLY_KINDS: &str = "Only these kinds, separated by commas";
+
+#[derive(Args)]
+pub struct Hops {
+    #[arg(help = SYMBOL)]
+    symbol: String,
+    /// How many hops to follow, from 1 to 5
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(DEEPEST)))]
+    depth: u32,
+    #[command(flatten)]
+    budget: BudgetArg,
+}
+
+impl Command {
+    pub fn run(self, global: &Global) -> Result<ExitCode> {
+        match self {
+            Self::Summary(budget) => global.ask(budget, |cx| Ok(Summary::of(cx.graph))),
+            Self::Files { path, kind, budget } => global.ask(budget, |cx| Files::of(cx, path.as_deref(), &kind)),
+            Self::Outline { file, docs, budget } => global.ask(budget, |cx| {
+                let outline = Outline::of(select::file(cx, &file)?);
+                Ok(if docs { outline.with_docs() } else { outline })
+            }),
+            Self::Deps { file, budget } => global.ask(budget, |cx| Dependencies::of(cx, &file)),
+            Self::Cycles { all, budget } => global.ask(budget, |cx| Ok(Cycles::of(cx.graph, all))),
+            Self::Routes { text, budget } => global.ask(budget, |cx| Ok(Routes::of(cx.graph, text.as_deref()))),
+            Self::Find { name, kind, exported, within, budget } => {
+                let search = Search { name: name.as_deref(), kinds: &kind, exported, within: within.as_deref() };
+                global.ask(budget, |cx| Matches::of(cx, &search))
+            }
+            Self::Show { target, budget } => global.ask(budget, |cx| Shown::of(cx, &target)),
+            Self::Refs { symbol, kind, budget } => global.ask(budget, |cx| References::of(cx, &symbol, &kind)),
+            Self::Callers(Hops { symbol, depth, budget }) => global.ask(budget, |cx| Callers::of(cx, &symbol, depth)),
+            Self::Callees { hops: Hops { symbol, depth, budget }, unresolved } => {
+                global.ask(budget, |cx| Callees::of(cx, &symbol, depth, unresolved))
+            }
+            Self::Impact { symbol, since, tests, budget } => {
+                let (symbol, since) = (symbol.as_deref(), since.as_deref());
+                match tests {
+                    true => global.ask(budget, |cx| Impact::of(cx, symbol, since).map(Impact::into_test_files)),
+                    false => global.ask(budget, |cx| Impact::of(cx, symbol, since)),
+                }
+            }
+            Self::Export => export(global),
+        }
+    }
+}
+
+fn export(global: &Global) -> Result<ExitCode> {
+    let session = global.with_progress(|request| request.session())?;
+    session.workspace.config.problems.iter().chain(&session.refreshed.caveat).for_each(warn);
+    export::write_json_lines(session.context()?.graph, &mut BufWriter::with_capacity(1 << 16, io::stdout().lock()))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+    let chosen = move |typed: String| all.iter().copied().find(|&value| name(value) == typed).ok_or("unknown kind");
+    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(chosen)
+}

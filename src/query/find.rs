@@ -1,0 +1,143 @@
+//! Symbols by name, kind and place.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::cite::Definition;
+use super::page::{clip, count};
+use super::select::{self, Miss};
+use super::{Answer, Context, Page, outline};
+use crate::model::{SymbolFlags, SymbolKind};
+use crate::snapshot::{Graph, Symbol};
+
+const LONGEST_DOC: usize = 100;
+/// Beside an exact match, looser ones get this share of the budget, in percent.
+const LOOSE_SHARE: usize = 12;
+
+#[derive(Default)]
+pub struct Search<'a> {
+    /// Without one, every symbol that passes the filters is listed.
+    pub name: Option<&'a str>,
+    /// Empty means all.
+    pub kinds: &'a [SymbolKind],
+    pub exported: bool,
+    /// A folder, a file or a glob.
+    pub within: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct Matches {
+    /// The closest first.
+    symbols: Vec<Match>,
+}
+
+#[derive(Serialize)]
+struct Match {
+    #[serde(flatten)]
+    definition: Definition,
+    #[serde(rename = "match")]
+    closeness: Closeness,
+    #[serde(skip)]
+    heading: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Closeness {
+    Exact,
+    CaseBlind,
+    Prefix,
+    Substring,
+    Listed,
+}
+
+impl Matches {
+    pub fn of(cx: &Context<'_>, search: &Search<'_>) -> Result<Self> {
+        let files = select::files(cx, search.within)?;
+        let mut found: Vec<(Closeness, Symbol<'_>)> = match search.name {
+            Some(name) => Some(by_name(cx.graph, name.trim()))
+                .filter(|found| !found.is_empty())
+                .ok_or_else(|| Miss::no_symbol(cx.graph, name))?,
+            None => {
+                let named = files.iter().flat_map(|file| file.symbols());
+                named.filter(|it| !it.flags().contains(SymbolFlags::LOCAL)).map(|it| (Closeness::Listed, it)).collect()
+            }
+        };
+        found.retain(|(_, symbol)| {
+            (search.kinds.is_empty() || search.kinds.contains(&symbol.kind()))
+                && (!search.exported || symbol.is_exported())
+                && files.binary_search(&symbol.file()).is_ok()
+        });
+        let describe = |(closeness, symbol): (Closeness, Symbol<'_>)| {
+            let definition = Definition::of(symbol);
+            Match { heading: outline::heading(symbol, &definition.name), definition, closeness }
+        };
+        Ok(Self { symbols: found.into_iter().map(describe).collect() })
+    }
+}
+
+/// In `Owner.part`, the owner must match whole and the part may be a fragment.
+fn by_name<'a>(graph: Graph<'a>, wanted: &str) -> Vec<(Closeness, Symbol<'a>)> {
+    let mut found: Vec<_> = select::named(graph, wanted).into_iter().map(|it| (Closeness::Exact, it)).collect();
+    let exact: FxHashSet<Symbol<'a>> = found.iter().map(|&(_, symbol)| symbol).collect();
+    let wanted = select::dotted(wanted).to_lowercase();
+    let (owner, part) = wanted.rsplit_once('.').unwrap_or(("", &wanted));
+    let is_owned = |symbol: &Symbol<'_>| {
+        owner.is_empty() || format!(".{}", symbol.qualified_name().to_lowercase()).contains(&format!(".{owner}."))
+    };
+    let mut lower = String::new();
+    for name in graph.symbol_names().filter(|name| name.len() >= part.len()) {
+        name.clone_into(&mut lower);
+        if name.is_ascii() {
+            lower.make_ascii_lowercase()
+        } else {
+            lower = name.to_lowercase()
+        }
+        let closeness = match lower.contains(part) {
+            false => continue,
+            true if lower == part => Closeness::CaseBlind,
+            true if lower.starts_with(part) => Closeness::Prefix,
+            true => Closeness::Substring,
+        };
+        let symbols = graph.symbols_named(name).filter(|symbol| !exact.contains(symbol)).filter(is_owned);
+        found.extend(symbols.map(|symbol| (closeness, symbol)));
+    }
+    found.sort_by_cached_key(|&(closeness, it)| {
+        (closeness, select::obscurity(it), it.owner().is_some(), Reverse(it.incoming_count()), it)
+    });
+    found
+}
+
+impl Answer for Matches {
+    fn write(&self, page: &mut Page) {
+        let exact = self.symbols.partition_point(|found| found.closeness == Closeness::Exact);
+        let (exact, loose) = self.symbols.split_at(exact);
+        exact.iter().for_each(|found| page.line(found.row()));
+        if exact.is_empty() {
+            page.keep(count(loose.len(), "symbol"));
+            loose.iter().for_each(|found| page.line(found.row()));
+        } else if !loose.is_empty() {
+            page.keep(format_args!("{} with a similar name:", count(loose.len(), "symbol")));
+            page.part(LOOSE_SHARE, |page| loose.iter().for_each(|found| page.line(found.row())));
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.symbols.is_empty()
+    }
+}
+
+impl Match {
+    fn row(&self) -> String {
+        let Definition { file, lines, doc, .. } = &self.definition;
+        match self.closeness {
+            Closeness::Exact if !doc.is_empty() => {
+                format!("{file}:{lines} {} — {}", self.heading, clip(doc, LONGEST_DOC))
+            }
+            _ => format!("{file}:{lines} {}", self.heading),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The symbols that a branch and the working tree changed.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use similar::{Algorithm, DiffTag};
+
+use crate::model::{EdgeKind, ImportFlags, Lines};
+use crate::query::select::stem;
+use crate::query::{Context, edges};
+use crate::snapshot::{File, Graph, Import, Site, Symbol};
+use crate::workspace::diff::Diff;
+
+/// Past this, a diff is coarser and so names more symbols, never fewer.
+const DIFF_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Changes<'a> {
+    pub files: Vec<File<'a>>,
+    pub symbols: Vec<Symbol<'a>>,
+    /// Files where code outside every symbol changed, which runs whenever they are loaded.
+    pub loaded: Vec<File<'a>>,
+    pub removed: Vec<Removed>,
+    /// Changed, and in no indexed language: manifests, data, docs.
+    pub unindexed: Vec<String>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Removed {
+    pub file: String,
+    /// With its owners in front.
+    pub name: String,
+}
+
+impl<'a> Changes<'a> {
+    pub fn of(cx: &Context<'a>, diff: &Diff<'_>) -> Self {
+        let mut all = Self::default();
+        for one in diff.paths.par_iter().map(|path| Self::of_path(cx, diff, path)).collect::<Vec<_>>() {
+            all.files.extend(one.files);
+            all.symbols.extend(one.symbols);
+            all.loaded.extend(one.loaded);
+            all.removed.extend(one.removed);
+            all.unindexed.extend(one.unindexed);
+        }
+        all
+    }
+
+    fn of_path(cx: &Context<'a>, diff: &Diff<'_>, path: &str) -> Self {
+        let Some(file) = cx.graph.file_at(path) else { return Self::of_unindexed(cx, diff, path) };
+        let (Some(old), Some(new)) = (diff.old_text(path), file.read(&cx.workspace.root)) else {
+            return Self::of_whole(vec![file]);
+        };
+        let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+        let deadline = Instant::now().checked_add(DIFF_TIME);
+        let mut edits = similar::capture_diff_slices_deadline(Algorithm::Myers, &old_lines, &new_lines, deadline);
+        edits.retain(|edit| edit.tag() != DiffTag::Equal);
+        let written = |lines: &[&str], range: Range<usize>| -> Vec<u32> {
+            range.filter(|&at| is_code(lines[at])).map(|at| at as u32 + 1).collect()
+        };
+        let mut changes = Self { files: vec![file], ..Self::default() };
+        let mut symbols = BTreeSet::new();
+        for line in edits.iter().flat_map(|edit| written(&new_lines, edit.new_range())) {
+            changes.note_new_line(file, line, &mut symbols);
+        }
+
+        // A deleted line leaves no trace in the new text, so it is placed among the old symbols.
+        let before = old_symbols(path, &old);
+        let now: Vec<(String, Symbol<'a>)> = file.symbols().map(|it| (owned_name(it), it)).collect();
+        for line in edits.iter().flat_map(|edit| written(&old_lines, edit.old_range())) {
+            let around = before.iter().filter(|(_, lines)| lines.contains(line));
+            match around.min_by_key(|(_, lines)| lines.count()) {
+                Some((name, _)) => symbols.extend(now.iter().filter(|it| it.0 == *name).map(|it| it.1)),
+                None if old_lines[line as usize - 1].contains('(') => changes.loaded = vec![file],
+                None => {}
+            }
+        }
+        let kept: FxHashSet<&str> = now.iter().map(|(name, _)| name.as_str()).collect();
+        changes.removed = removed(path, before.iter().map(|it| it.0.as_str()).filter(|name| !kept.contains(name)));
+        changes.symbols = symbols.into_iter().collect();
+        changes
+    }
+
+    fn note_new_line(&mut self, file: File<'a>, line: u32, symbols: &mut BTreeSet<Symbol<'a>>) {
+        if let Some(innermost) = file.symbol_at(line) {
+            // Several may share the line, as the members of a one-line class do.
+            return symbols.extend(file.symbols().filter(|symbol| symbol.lines() == innermost.lines()));
+        }
+        for site in Site::within(file, Lines { start: line, end: line }) {
+            if site.kind() == EdgeKind::Import {
+                // The name may now mean something else, wherever it is used.
+                symbols.extend(file.sites().filter(|used| used.name() == site.name()).filter_map(Site::from));
+            } else {
+                self.loaded = vec![file];
+            }
+        }
+    }
+
+    /// A deleted file, a submodule, or a file of another kind.
+    fn of_unindexed(cx: &Context<'a>, diff: &Diff<'_>, path: &str) -> Self {
+        let inside: Vec<File<'a>> = cx.graph.files_under(path).collect();
+        if !inside.is_empty() {
+            return Self::of_whole(inside);
+        }
+        let old = (!cx.workspace.root.join(path).exists()).then(|| diff.old_text(path)).flatten();
+        match old.map(|old| old_symbols(path, &old)).filter(|symbols| !symbols.is_empty()) {
+            Some(symbols) => Self { removed: removed(path, symbols.iter().map(|it| it.0.as_str())), ..Self::default() },
+            None => Self { unindexed: vec![path.into()], ..Self::default() },
+        }
+    }
+
+    fn of_whole(files: Vec<File<'a>>) -> Self {
+        Self { symbols: files.iter().flat_map(|file| file.symbols()).collect(), files, ..Self::default() }
+    }
+
+    /// The uses that now lead nowhere and bear the name of something that was removed.
+    pub fn orphans(&self, graph: Graph<'a>) -> Vec<Site<'a>> {
+        let mut sites = BTreeSet::new();
+        for removed in self.removed.chunk_by(|a, b| a.file == b.file) {
+            let (path, file) = (&removed[0].file, graph.file_at(&removed[0].file));
+            let names: FxHashSet<&str> = removed.iter().filter_map(|it| it.name.rsplit('.').next()).collect();
+            let mentions = |specifier: &str| specifier.split(['/', '.', ':', '\\']).any(|part| is_named_by(path, part));
+            let is_importer = |user: &File<'a>| user.imports().any(|it| it.to.is_none() && mentions(it.specifier));
+            let users: Vec<File<'a>> = match file {
+                Some(file) => importers_through_barrels(file),
+                None => graph.files().filter(is_importer).flat_map(importers_through_barrels).collect(),
+            };
+            let uses = users.into_iter().flat_map(File::sites);
+            sites.extend(uses.filter(|site| site.to().is_none() && names.contains(site.name())));
+        }
+        sites.into_iter().collect()
+    }
+}
+
+/// The file itself, its importers, and the importers of files that pass its names on.
+fn importers_through_barrels(file: File<'_>) -> Vec<File<'_>> {
+    let passes_on = |it: &Import<'_>| it.flags.contains(ImportFlags::REEXPORT);
+    let barrels = edges::closure(file, |file| file.importers().filter(passes_on).map(|it| it.from));
+    let importers = barrels.into_iter().chain([file]).flat_map(File::importers).map(|import| import.from);
+    importers.chain([file]).collect()
+}
+
+/// An import names a file by its stem, or by its folder when it is the folder's main file.
+fn is_named_by(path: &str, part: &str) -> bool {
+    let is_main = matches!(stem(path), "index" | "__init__" | "mod");
+    stem(path) == part || is_main && path.rsplit('/').nth(1) == Some(part)
+}
+
+/// A blank line or a line comment changes nothing.
+fn is_code(line: &str) -> bool {
+    let line = line.trim();
+    !(line.is_empty() || line.starts_with("//") || line.starts_with("/**") && line.ends_with("*/"))
+}
+
+/// As [`old_symbols`] names them.
+fn owned_name(symbol: Symbol<'_>) -> String {
+    symbol
+        .with_owners()
+        .map(|it| it.name().to_owned())
+        .reduce(|inner, owner| format!("{owner}.{inner}"))
+        .unwrap_or_default()
+}
+
+fn old_symbols(path: &str, text: &str) -> Vec<(String, Lines)> {
+    let mut named: Vec<(String, Lines)> = Vec::new();
+    for symbol in lang::symbols(path, text).unwrap_or_default() {
+        let owner = symbol.owner.and_then(|owner| named.get(owner as usize));
+        let name = owner.map_or_else(|| symbol.name.clone(), |(owner, _)| format!("{owner}.{}", symbol.name));
+        named.push((name, symbol.lines));
+    }
+    named
+}
+
+fn removed<'n>(path: &str, names: impl Iterator<Item = &'n str>) -> Vec<Removed> {
+    names.collect::<BTreeSet<_>>().into_iter().map(|name| Removed { file: path.into(), name: name.into() }).collect()
+}
+
+// Until the parsers are there.
+mod lang {
+    pub struct SymbolFacts {
+        pub name: String,
+        pub owner: Option<u32>,
+        pub lines: crate::model::Lines,
+    }
+
+    pub fn symbols(_: &str, _: &str) -> Option<Vec<SymbolFacts>> {
+        None
+    }
+}

@@ -1,0 +1,212 @@
+//! The source of a symbol with what surrounds it in the graph, or the source of a file.
+
+use anyhow::{Context as _, Result};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::cite::{Definition, Doubts};
+use super::edges::{self, Link};
+use super::impact::covering::{self, TestFile};
+use super::outline::Outline;
+use super::page::{count, some_of};
+use super::select::{self, Selection, Subject};
+use super::{Answer, Context, Page, callees, callers, source};
+use crate::model::Lines;
+use crate::snapshot::{File, Symbol};
+
+const MOST_SHOWN: usize = 5;
+/// How many calls away a test may be and still count as covering.
+const TEST_DEPTH: u32 = 3;
+/// Of the budget, in percent. The rest is for callers, callees and tests.
+const SOURCE_SHARE: usize = 90;
+
+#[derive(Serialize)]
+pub struct Shown {
+    file: String,
+    source: Vec<Excerpt>,
+    #[serde(flatten)]
+    symbol: Option<Surroundings>,
+    /// Stands in for a class or a file that is too long to print.
+    #[serde(skip)]
+    outline: Option<Outline>,
+}
+
+#[derive(Serialize)]
+struct Excerpt {
+    start: u32,
+    lines: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Surroundings {
+    symbol: Subject,
+    /// Outside tests, one for each calling symbol, the most used first.
+    callers: Vec<Caller>,
+    callees: Vec<Definition>,
+    /// What it extends, implements or overrides.
+    bases: Vec<Definition>,
+    /// What extends, implements or overrides it.
+    heirs: Vec<Definition>,
+    tests: Vec<TestFile>,
+    uses: usize,
+    unresolved_calls: usize,
+    skipped_files: usize,
+    #[serde(skip)]
+    is_callable: bool,
+}
+
+#[derive(Serialize)]
+struct Caller {
+    name: Option<String>,
+    file: String,
+    line: u32,
+    #[serde(skip)]
+    row: String,
+}
+
+impl Shown {
+    /// The argument is a SYMBOL, a FILE, or `FILE:START-END`.
+    pub fn of(cx: &Context<'_>, argument: &str) -> Result<Self> {
+        if let Some((path, lines)) = select::line_range(argument) {
+            let file = select::file(cx, path)?;
+            if !file.symbols().any(|symbol| symbol.lines() == lines) {
+                return Self::of_lines(cx, file, &[lines], None);
+            }
+        }
+        if select::is_file(cx, argument) {
+            let file = select::file(cx, argument)?;
+            return Self::of_lines(cx, file, &[Lines { start: 1, end: u32::MAX }], Some(Outline::of(file)));
+        }
+        let selection = select::symbol(cx, argument)?;
+        let longest = selection.all.iter().copied().max_by_key(|it| it.lines().count()).unwrap_or(selection.first);
+        let has_parts = !longest.kind().is_callable() && longest.members().next().is_some();
+        let ranges: Vec<Lines> = selection.all.iter().map(|symbol| symbol.lines()).collect();
+        let shown = Self::of_lines(cx, longest.file(), &ranges, has_parts.then(|| Outline::of_symbol(longest)))?;
+        Ok(Self { symbol: Some(Surroundings::of(cx, &selection)), ..shown })
+    }
+
+    /// A range that starts a symbol is widened to the comment above it.
+    fn of_lines(cx: &Context<'_>, file: File<'_>, ranges: &[Lines], outline: Option<Outline>) -> Result<Self> {
+        let changed = || format!("{} changed while it was being read; ask again", file.path());
+        let text = file.read(&cx.workspace.root).with_context(changed)?;
+        let mut printed_to = 0;
+        let mut excerpt = |&lines: &Lines| {
+            let starts_symbol = file.symbols().any(|symbol| symbol.lines() == lines);
+            let start = if starts_symbol { source::with_comment(&text, lines).start } else { lines.start };
+            let lines = Lines { start: start.max(printed_to + 1), ..lines };
+            printed_to = printed_to.max(lines.end);
+            let text = source::slice(&text, lines).filter(|_| lines.start <= lines.end);
+            Excerpt { start: lines.start, lines: text.map(str::to_owned).collect() }
+        };
+        Ok(Self { file: file.path().into(), source: ranges.iter().map(&mut excerpt).collect(), symbol: None, outline })
+    }
+
+    fn write_source(&self, page: &mut Page) {
+        let lines = || self.source.iter().flat_map(|excerpt| &excerpt.lines);
+        let is_too_long = lines().map(|line| line.len() + 6).sum::<usize>() > page.room();
+        match self.outline.as_ref().filter(|_| is_too_long) {
+            Some(outline) => {
+                page.note_cut();
+                page.keep(format_args!("{} lines are too many to print; show one of these:", lines().count()));
+                outline.write_symbols(page);
+            }
+            None => {
+                for Excerpt { start, lines } in &self.source {
+                    source::write_numbered(page, *start, lines.iter().map(String::as_str));
+                }
+            }
+        }
+    }
+}
+
+impl Answer for Shown {
+    fn write(&self, page: &mut Page) {
+        let Some(surroundings) = &self.symbol else {
+            page.keep(format_args!("{}{}", self.file, if self.is_empty() { " has no such lines." } else { "" }));
+            return self.write_source(page);
+        };
+        let definition = &surroundings.symbol.definition;
+        page.keep(definition);
+        surroundings.symbol.write_namesakes(page);
+        let words: String = definition.doc.chars().take_while(|c| c.is_alphanumeric() || *c == ' ').take(16).collect();
+        let is_doc_printed = self.source.iter().flat_map(|it| &it.lines).any(|line| line.contains(words.trim_end()));
+        if !is_doc_printed {
+            page.line(&definition.doc);
+        }
+        page.part(SOURCE_SHARE, |page| self.write_source(page));
+        surroundings.write(page);
+    }
+
+    fn is_empty(&self) -> bool {
+        self.source.iter().all(|excerpt| excerpt.lines.is_empty() && excerpt.start > 1)
+    }
+}
+
+impl Surroundings {
+    fn of(cx: &Context<'_>, selection: &Selection<'_>) -> Self {
+        let (root, first) = (&cx.workspace.root, selection.first);
+        let hops = callers::hops(root, &selection.all, TEST_DEPTH);
+        let mut callers: Vec<Link<'_>> = hops.first().cloned().unwrap_or_default();
+        let mut seen = FxHashSet::default();
+        callers.retain(|link| !edges::is_in_test(link.site) && seen.insert((link.site.file(), link.site.from())));
+        callers.sort_by_key(|link| std::cmp::Reverse(link.site.from().map_or(0, Symbol::incoming_count)));
+        let caller = |link: Link<'_>| Caller {
+            name: link.site.from().map(Symbol::qualified_name),
+            file: link.site.file().path().into(),
+            line: link.site.line(),
+            row: callers::caller_line(link),
+        };
+
+        let is_inside = |symbol: Symbol<'_>| symbol.with_owners().any(|owner| selection.all.contains(&owner));
+        let calls = callees::hops(&selection.all, 1).into_iter().flatten().filter(|link| link.through.is_none());
+        let mut seen = FxHashSet::default();
+        let callees = calls.map(|link| link.to).filter(|&to| !is_inside(to) && seen.insert(to));
+        let relatives = |of_member: fn(Symbol<'_>) -> Vec<Symbol<'_>>, of_type: fn(Symbol<'_>) -> Vec<Symbol<'_>>| {
+            let all = selection.all.iter().flat_map(|&symbol| [of_member(symbol), of_type(symbol)]);
+            all.flatten().map(Definition::of).collect()
+        };
+        let uses = || selection.all.iter().flat_map(|symbol| symbol.incoming());
+        let reaching =
+            hops.iter().enumerate().flat_map(|(hop, links)| links.iter().map(move |link| (hop + 1, link.site)));
+        Self {
+            symbol: selection.subject(),
+            callers: callers.into_iter().map(caller).collect(),
+            callees: callees.map(Definition::of).collect(),
+            bases: relatives(edges::overridden, edges::supertypes),
+            heirs: relatives(edges::overriders, edges::subtypes),
+            tests: covering::reached(root, reaching.chain(uses().map(|site| (1, site)))),
+            uses: uses().count(),
+            unresolved_calls: Doubts::unresolved_calls(cx.graph, first),
+            skipped_files: cx.graph.skipped().len(),
+            is_callable: selection.all.iter().any(|symbol| symbol.kind().is_callable()),
+        }
+    }
+
+    fn write(&self, page: &mut Page) {
+        let cite = |it: &Definition| {
+            let file = if it.file == self.symbol.definition.file { "" } else { &it.file };
+            format!("{} {file}:{}", it.name, it.lines)
+        };
+        let mut list = |title: &str, items: Vec<String>| {
+            if !items.is_empty() {
+                page.line(format_args!("{title}: {}", some_of(items, MOST_SHOWN)));
+            }
+        };
+        list("Derives from", self.bases.iter().map(cite).collect());
+        list("Implemented, extended or overridden by", self.heirs.iter().map(cite).collect());
+        list("Called by", self.callers.iter().map(|caller| caller.row.clone()).collect());
+        list("Calls", self.callees.iter().map(cite).collect());
+        list("Tests", self.tests.iter().map(|test| test.row(2)).collect());
+        let (uses, unresolved) = (count(self.uses, "use"), count(self.unresolved_calls, "unresolved call"));
+        if self.callers.is_empty() && self.is_callable {
+            let skipped = count(self.skipped_files, "file");
+            page.keep(format_args!(
+                "No callers outside tests ({uses} in all; {unresolved} of that name, {skipped} skipped)."
+            ));
+        } else if self.unresolved_calls > 0 {
+            page.keep(format_args!("Not counted: {unresolved} of that name."));
+        } else if !self.is_callable {
+            page.line(format_args!("{uses}; `codegraph refs` lists them."));
+        }
+    }
+}
