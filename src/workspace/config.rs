@@ -333,3 +333,55 @@ impl fmt::Display for Value {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+
+    fn read(user: &str, project: &str) -> Config {
+        let mut config = Config::default();
+        config.read_text(user, Path::new("config.toml"), Author::User);
+        config.read_text(project, Path::new(PROJECT_FILE), Author::Repository);
+        config
+    }
+
+    #[test]
+    fn the_project_overrides_the_user_key_by_key() {
+        let config = read("mode = 'strict'\nmin_lines = 100\n", "\r\nmin_lines = 1_000\r\nexclude = 'gen/**'\r\n");
+        assert_eq!((config.mode, config.min_lines, &config.exclude[..]), (Mode::Strict, 1000, &["gen/**".into()][..]));
+        assert_eq!(config.origin(Key::named("min_lines").unwrap()).to_string(), ".codegraph.toml:2");
+        assert_eq!(config.problems, [""; 0]);
+    }
+
+    #[test]
+    fn each_fault_is_named_with_its_line_and_the_rest_still_counts() {
+        let lines = [
+            "min_line = 5",
+            "exclude = ['ok', 'src/[a']",
+            "include = ['../other']",
+            "max_files = -1",
+            "mode = 'loud'",
+            "trusted_roots = ['/']",
+            "auto_index = false",
+        ];
+        let mut config = read("", &lines.join("\n"));
+        config.problems.sort();
+        expect![[r#"
+            .codegraph.toml:1: unknown option `min_line`; did you mean `min_lines`?
+            .codegraph.toml:2: `exclude` has the bad glob "src/[a": unclosed character class; missing ']'
+            .codegraph.toml:3: `include` has the glob "../other", which points outside the root
+            .codegraph.toml:4: `max_files` must be a whole number, not "-1"
+            .codegraph.toml:5: `mode` must be off, advise, balanced or strict, not "loud"
+            .codegraph.toml:6: a repository cannot grant trust; use `codegraph trust`"#]].assert_eq(&config.problems.join("\n"));
+        assert!(!config.auto_index && config.trusted_roots.is_empty() && config.exclude.is_empty());
+    }
+
+    #[test]
+    fn a_syntax_error_spoils_only_its_own_line() {
+        let config = read("", "min_lines = 7\nmode = \"off\nmax_files = 9\n");
+        assert_eq!((config.min_lines, config.mode, config.max_files), (7, Mode::Balanced, 9));
+        assert!(config.problems[0].starts_with(".codegraph.toml:2: "), "{:?}", config.problems);
+    }
+}

@@ -141,3 +141,61 @@ fn in_class(class: &str, c: char) -> bool {
     }
     negated.is_some()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matches(glob: &str, path: &str) -> bool {
+        Pattern::new(Path::new("/"), glob).matches(path)
+    }
+
+    #[test]
+    fn globs_read_as_in_gitignore() {
+        for (glob, path, expected) in [
+            ("src/*.ts", "src/a.ts", true),
+            ("src/*.ts", "src/deep/a.ts", false),
+            ("src/**/*.ts", "src/a.ts", true),
+            ("src/**/*.ts", "src/x/y/a.ts", true),
+            ("src", "src/x/a.ts", true),
+            ("src", "srcs/a.ts", false),
+            ("src/x", "src", false),
+            ("**/a/b", "a/a/b", true),
+            ("**/.env.*", "x/.env.local", true),
+            ("key?.[a-c]", "key1.b", true),
+            ("key?.[!a-c]", "key1.b", false),
+            (r"a\*", "a*", true),
+            (r"a\*", "ab", false),
+            ("app/[id]/page.ts", "app/[id]/page.ts", true),
+            ("a[", "a[", true),
+            ("Secrets/../KEYS", "keys/a", true),
+            ("天*", "天気", true),
+        ] {
+            assert_eq!(matches(glob, path), expected, "{glob} on {path}");
+        }
+    }
+
+    #[test]
+    fn the_base_is_no_glob() {
+        let pattern = Pattern::new(Path::new("/a[1]*"), "b");
+        assert!(pattern.matches("a[1]*/b") && !pattern.matches("a1x/b"));
+    }
+
+    #[test]
+    fn matching_agrees_with_globset_from_any_folder_on_the_way() {
+        let mut dice = fastrand::Rng::with_seed(2);
+        let mut draw = |from: &[&'static str]| (0..dice.usize(1..5)).map(|_| from[dice.usize(..from.len())]).collect();
+        for _ in 0..1000 {
+            let mut glob: Vec<&str> = draw(&["a", "b", "*", "a*", "?b", "**", "*a*b", "[ab]"]);
+            glob.push("a*");
+            let (glob, path): (String, Vec<&str>) = (glob.join("/"), draw(&["a", "b", "ab", "aab"]));
+            let peer = globset::GlobBuilder::new(&glob).literal_separator(true).build().unwrap().compile_matcher();
+            let expected = (1..=path.len()).any(|length| peer.is_match(path[..length].join("/")));
+            for split in 0..path.len() {
+                let rests = Pattern::new(Path::new("/"), &glob).below(&Path::new("/").join(path[..split].join("/")));
+                let found = rests.iter().any(|rest| rest.matches(&path[split..].join("/")));
+                assert_eq!(found, expected, "{glob} on {path:?} from {split}");
+            }
+        }
+    }
+}

@@ -161,3 +161,77 @@ fn through_links(base: &Path, glob: &str) -> Vec<Pattern> {
     let (folders, rest) = glob.split_at(glob[..wild].rfind('/').unwrap_or(0));
     vec![Pattern::new(base, glob), Pattern::new(&resolve(&base.join(folders)), rest)]
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::workspace::DenyRules;
+
+    const ROOT: &str = "/nowhere/shop";
+
+    fn rules(scope: Scope<'_>, rules: &[&str]) -> DenyRules {
+        let paths = rules.iter().filter_map(|rule| read_path(rule));
+        DenyRules::new(Path::new(ROOT), paths.flat_map(|path| scope.read(path)).collect())
+    }
+
+    fn project() -> Scope<'static> {
+        Scope::Project(Path::new(ROOT))
+    }
+
+    fn user() -> Scope<'static> {
+        Scope::Everywhere { settings_folder: Path::new("/nowhere/.claude"), project: Path::new(ROOT) }
+    }
+
+    #[test]
+    fn each_form_of_path_starts_where_the_client_starts_it() {
+        let web = Scope::Project(Path::new("/nowhere/shop/web"));
+        for (scope, rule, hidden, visible) in [
+            (project(), "Read(./src/vault/**)", "src/vault/a.ts", "lib/src/vault/a.ts"),
+            (project(), "Read(src/vault)", "src/Vault/deep/a.ts", "src/vaults/a.ts"),
+            (project(), "Read(./.env)", "deep/.env", ".envoy"),
+            (project(), "Read(secrets/**)", "deep/secrets/a.ts", "secrets.ts"),
+            (project(), "Read(/keys.ts)", "keys.ts", "src/keys.ts"),
+            (project(), "Read(//nowhere/*/src/*.key.ts)", "src/a.key.ts", "a.key.ts"),
+            (project(), "Read(//**/prod.ts)", "a/prod.ts", "a/dev.ts"),
+            (project(), "Read(../shop/a (old).ts)", "a (old).ts", "a.ts"),
+            (web, "Read(./src/keys.ts)", "web/src/keys.ts", "src/keys.ts"),
+            (user(), "Read(./src/keys.ts)", "web/src/keys.ts", "web/keys.ts"),
+            (user(), "Read(/src/keys.ts)", "src/keys.ts", "web/src/keys.ts"),
+        ] {
+            let rules = rules(scope, &[rule]);
+            assert!(rules.denies(hidden) && !rules.denies(visible), "{rule}: {rules:?}");
+        }
+    }
+
+    #[test]
+    fn a_rule_without_a_path_or_above_the_root_hides_everything() {
+        for rule in ["Read", "Read(*)", "Read(**)", "Read(//nowhere/**)"] {
+            assert!(rules(project(), &[rule]).denies("src/a.ts"), "{rule}");
+        }
+    }
+
+    #[test]
+    fn the_fingerprint_follows_only_what_is_hidden_here() {
+        let print = |list: &[&str]| rules(project(), list).fingerprint();
+        assert_eq!(print(&["Edit(./a/b)", "Bash(cat *)", "Read(//elsewhere/**)", "ReadMore"]), 0);
+        assert_eq!(print(&["Read(./a/b/**)", "Read(.env)"]), print(&["Read(**/.env)", "Read(//nowhere/shop/a/b)"]));
+        assert_ne!(print(&["Read(./a/b)"]), print(&["Read(./a/c)"]));
+    }
+
+    #[test]
+    fn only_deny_and_ask_lists_count() {
+        let text = r#"{"permissions": {"allow": ["Read(a)"], "deny": ["Read(b[1])", "Bash(echo \"]\")"],
+            "ask": ["Read(\u0063)"], "defaultMode": "ask"}, "other": ["Read(d)"]}"#;
+        assert_eq!(restrictions(text), ["Read(b[1])", "Bash(echo \"]\")", "Read(c)"]);
+    }
+
+    #[test]
+    fn a_broken_file_uncovers_nothing() {
+        let text =
+            "{ // it's \"mine\n \"x\": \"open\n \"permissions\": {\"deny\": [/* ] */ \"Read(//a)\", \"Read(b)\",";
+        assert_eq!(restrictions(text), ["Read(//a)", "Read(b)"]);
+        for end in 0..text.len() {
+            assert!(restrictions(&text[..end]).len() <= 2);
+        }
+    }
+}
