@@ -1,0 +1,353 @@
+//! Assembles one file's facts. Every extractor writes through this.
+
+use std::borrow::Cow;
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::facts::*;
+use super::scopes::Scopes;
+use crate::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
+
+/// Extractors recurse. Past this depth they stop, and the file counts as partly parsed.
+const DEEPEST: u32 = 1000;
+
+pub struct Builder<'s> {
+    pub source: &'s str,
+    pub facts: Facts,
+    /// Where new declarations go, and where names are looked up from.
+    pub scope: DeclId,
+    /// The innermost symbol around the code being read.
+    pub owner: MaybeSymbol,
+    line_starts: Vec<u32>,
+    names: FxHashMap<Cow<'s, str>, Name>,
+    shared_terms: FxHashMap<Term, TermId>,
+    depth: u32,
+}
+
+/// A symbol as an extractor sees it, with byte offsets for lines.
+pub struct Draft {
+    pub kind: SymbolKind,
+    pub flags: SymbolFlags,
+    pub range: Range<usize>,
+    pub name_at: usize,
+    pub signature: String,
+    pub doc: String,
+    pub decorators: String,
+}
+
+impl<'s> Builder<'s> {
+    pub fn new(source: &'s str) -> Self {
+        let breaks = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at as u32 + 1);
+        let line_starts: Vec<u32> = std::iter::once(0).chain(breaks).collect();
+        let has_open_line = !source.is_empty() && !source.ends_with('\n');
+        let facts = Facts {
+            line_count: line_starts.len() as u32 - 1 + u32::from(has_open_line),
+            has_main: source.starts_with("#!") && !source.starts_with("#!["),
+            decls: vec![Decl::default()],
+            terms: vec![Term::Unknown, Term::Primitive, Term::Nothing],
+            lists: vec![0],
+            name_ends: vec![0],
+            ..Facts::default()
+        };
+        let mut names = FxHashMap::with_capacity_and_hasher(source.len() / 64, Default::default());
+        names.insert("".into(), Name::default());
+        let shared_terms = FxHashMap::with_capacity_and_hasher(source.len() / 24, Default::default());
+        Self { source, facts, scope: DeclId::FILE, owner: None, line_starts, names, shared_terms, depth: 0 }
+    }
+
+    pub fn line(&self, offset: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start as usize <= offset) as u32
+    }
+
+    pub fn lines(&self, range: Range<usize>) -> Lines {
+        let text = self.source.get(range.clone()).unwrap_or_default();
+        let last = range.start + text.trim_ascii_end().len().saturating_sub(1);
+        Lines { start: self.line(range.start), end: self.line(last) }
+    }
+
+    /// Goes one level deeper, unless that is too deep. A `true` must be followed by [`Self::ascend`].
+    pub fn descend(&mut self) -> bool {
+        if self.depth >= DEEPEST {
+            self.mark_partial(|| format!("nested more than {DEEPEST} deep"));
+            return false;
+        }
+        self.depth += 1;
+        true
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+
+    pub fn mark_partial(&mut self, reason: impl FnOnce() -> String) {
+        if self.facts.fault.is_empty() {
+            self.facts.fault = reason();
+        }
+    }
+
+    pub fn name(&mut self, text: impl Into<Cow<'s, str>>) -> Name {
+        let facts = &mut self.facts;
+        *self.names.entry(text.into()).or_insert_with_key(|text| {
+            facts.name_text.push_str(text);
+            facts.name_ends.push(facts.name_text.len() as u32);
+            Name(facts.name_ends.len() as u32 - 1)
+        })
+    }
+
+    /// Equal terms are stored once, which also lets the linker evaluate them once.
+    pub fn term(&mut self, term: Term) -> TermId {
+        let terms = &mut self.facts.terms;
+        *self.shared_terms.entry(term).or_insert_with(|| {
+            terms.push(term);
+            TermId(terms.len() as u32 - 1)
+        })
+    }
+
+    /// A term to be filled in later, for a call whose arguments refer back to it.
+    pub fn reserve(&mut self) -> TermId {
+        self.facts.terms.push(Term::Unknown);
+        TermId(self.facts.terms.len() as u32 - 1)
+    }
+
+    pub fn fill(&mut self, reserved: TermId, term: Term) {
+        self.facts.terms[reserved.0 as usize] = term;
+    }
+
+    pub fn terms(&mut self, items: &[TermId]) -> List {
+        self.list(items.iter().map(|item| item.0))
+    }
+
+    pub fn decls(&mut self, items: &[DeclId]) -> List {
+        self.list(items.iter().map(|item| item.0))
+    }
+
+    fn list(&mut self, items: impl ExactSizeIterator<Item = u32>) -> List {
+        if items.len() == 0 {
+            return List::default();
+        }
+        let list = List(self.facts.lists.len() as u32);
+        self.facts.lists.push(items.len() as u32);
+        self.facts.lists.extend(items);
+        list
+    }
+
+    pub fn lookup(&mut self, name: impl Into<Cow<'s, str>>) -> TermId {
+        let name = self.name(name);
+        self.term(Term::Name { scope: self.scope, name })
+    }
+
+    pub fn member(&mut self, of: TermId, name: impl Into<Cow<'s, str>>) -> TermId {
+        let name = self.name(name);
+        self.term(Term::Member { of, name })
+    }
+
+    /// A member that the linker knows by name. Of an unknown value it is unknown, and needs no term.
+    pub fn project(&mut self, of: TermId, name: &'s str) -> TermId {
+        of.known().map_or(of, |of| self.member(of, name))
+    }
+
+    pub fn awaited(&mut self, of: TermId) -> TermId {
+        let name = self.name(protocol::AWAITED);
+        of.known().map_or(of, |of| self.term(Term::Unwrap { of, name }))
+    }
+
+    pub fn instance(&mut self, of: TermId, arguments: &[TermId]) -> TermId {
+        let arguments = self.terms(arguments);
+        self.term(Term::Instance { of, arguments })
+    }
+
+    /// An instance of a type of the prelude.
+    pub fn builtin(&mut self, name: &'s str, arguments: &[TermId]) -> TermId {
+        let name = self.name(name);
+        let of = self.term(Term::Builtin(name));
+        self.instance(of, arguments)
+    }
+
+    /// What calling a value with no arguments gives.
+    pub fn result_of(&mut self, callee: TermId) -> TermId {
+        let (arguments, type_arguments) = Default::default();
+        callee.known().map_or(callee, |callee| self.term(Term::Call { callee, arguments, type_arguments }))
+    }
+
+    /// Any one of the terms. Only the first few count: a table of a thousand rows says no more than its start.
+    pub fn union(&mut self, terms: &[TermId]) -> TermId {
+        const MOST: usize = 24;
+        let mut distinct = Vec::new();
+        for &term in terms {
+            if term != TermId::NOTHING && distinct.len() < MOST && !distinct.contains(&term) {
+                distinct.push(term);
+            }
+        }
+        match distinct[..] {
+            [] => TermId::NOTHING,
+            [only] => only,
+            _ => {
+                let list = self.terms(&distinct);
+                self.term(Term::Union(list))
+            }
+        }
+    }
+
+    pub fn tuple(&mut self, items: &[TermId]) -> TermId {
+        let items = self.terms(items);
+        self.term(Term::Tuple(items))
+    }
+
+    pub fn declare(&mut self, name: impl Into<Cow<'s, str>>, shape: Shape) -> DeclId {
+        self.declare_in(self.scope, name, shape)
+    }
+
+    pub fn declare_in(&mut self, parent: DeclId, name: impl Into<Cow<'s, str>>, shape: Shape) -> DeclId {
+        let name = self.name(name);
+        self.facts.decls.push(Decl { name, parent, shape, ..Decl::default() });
+        DeclId(self.facts.decls.len() as u32 - 1)
+    }
+
+    pub fn alias(&mut self, parent: DeclId, name: impl Into<Cow<'s, str>>, target: TermId) -> DeclId {
+        let id = self.declare_in(parent, name, Shape::Alias);
+        self.decl(id).value = target;
+        id
+    }
+
+    pub fn decl(&mut self, id: DeclId) -> &mut Decl {
+        &mut self.facts.decls[id.0 as usize]
+    }
+
+    pub fn enclosing(&self, is_wanted: impl Fn(&Decl) -> bool) -> Option<DeclId> {
+        self.facts.scopes_from(self.scope).find(|&id| is_wanted(self.facts.decl(id)))
+    }
+
+    pub fn is_in_function(&self) -> bool {
+        self.enclosing(|decl| decl.shape == Shape::Function).is_some()
+    }
+
+    /// Makes a declaration a symbol, owned by the current one.
+    pub fn publish(&mut self, id: DeclId, draft: Draft) -> MaybeSymbol {
+        let mut flags = draft.flags;
+        if let Some(owner) = self.symbol(self.owner) {
+            flags |= owner.flags & (SymbolFlags::LOCAL | SymbolFlags::TEST);
+        }
+        let lines = self.lines(draft.range);
+        self.facts.symbols.push(SymbolFacts {
+            name: self.facts.name(self.facts.decl(id).name).to_owned(),
+            owner: symbol_index(self.owner),
+            receiver: Box::default(),
+            kind: draft.kind,
+            flags,
+            lines,
+            line: self.line(draft.name_at).clamp(lines.start, lines.end),
+            signature: draft.signature,
+            doc: draft.doc.into(),
+            decorators: draft.decorators.into(),
+        });
+        self.decl(id).symbol = NonZeroU32::new(self.facts.symbols.len() as u32);
+        self.decl(id).symbol
+    }
+
+    pub fn symbol(&mut self, symbol: MaybeSymbol) -> Option<&mut SymbolFacts> {
+        self.facts.symbols.get_mut(symbol_index(symbol)? as usize)
+    }
+
+    /// Records a use of the name that a term ends in. A term that ends in none is no site.
+    pub fn site(&mut self, kind: EdgeKind, term: TermId, offset: usize) {
+        if let Some(name) = self.last_name(term) {
+            self.named_site(kind, term, name, offset);
+        }
+    }
+
+    pub fn named_site(&mut self, kind: EdgeKind, term: TermId, name: Name, offset: usize) {
+        self.facts.sites.push(SiteFacts { kind, term, name, line: self.line(offset), from: self.owner });
+    }
+
+    /// The `c` of `a.b.c`, `a.b.c()` or `a.b.c<T>`.
+    pub fn last_name(&self, term: TermId) -> Option<Name> {
+        let named = match self.facts.term(term) {
+            Term::Call { callee, .. } | Term::New { callee, .. } => callee,
+            _ => term,
+        };
+        match self.facts.term(named) {
+            Term::Name { name, .. } | Term::Member { name, .. } => Some(name),
+            Term::Instance { of, .. } => self.last_name(of),
+            _ => None,
+        }
+    }
+
+    pub fn import(&mut self, specifier: &str, offset: usize, flags: ImportFlags) -> TermId {
+        let (specifier, line) = (specifier.to_owned(), self.line(offset));
+        self.facts.imports.push(ImportFacts {
+            specifier,
+            item: String::new(),
+            named: TermId::UNKNOWN,
+            line,
+            flags,
+            is_silent: false,
+        });
+        self.term(Term::Import(self.facts.imports.len() as u32 - 1))
+    }
+
+    /// An import that names are resolved through, although no statement of the file makes it.
+    pub fn silent_import(&mut self, specifier: &str) -> TermId {
+        let term = self.import(specifier, 0, ImportFlags::empty());
+        self.facts.imports.last_mut().into_iter().for_each(|import| import.is_silent = true);
+        term
+    }
+
+    pub fn route(
+        &mut self,
+        router: TermId,
+        method: &str,
+        path: &str,
+        handler: TermId,
+        range: Range<usize>,
+    ) -> &mut RouteFacts {
+        let (method, path) = (method.to_ascii_uppercase(), super::prose::masked(path.to_owned()));
+        let (lines, from) = (self.lines(range), self.owner);
+        self.facts.routes.push_mut(RouteFacts { router, is_certain: false, method, path, handler, lines, from })
+    }
+
+    /// Drops the sites that can lead to no symbol: most uses of a name are uses of a local.
+    pub fn finish(self) -> Facts {
+        let mut facts = self.facts;
+        limit_exports_to_owners(&mut facts.symbols);
+        let scopes = Scopes::of(&facts);
+        let mut sites = std::mem::take(&mut facts.sites);
+        sites.retain(|site| site.kind == EdgeKind::Call || !names_a_local(&facts, &scopes, site.term));
+        sites.sort_by_key(|site| site.line);
+        sites.shrink_to_fit();
+        facts.sites = sites;
+        facts.terms.shrink_to_fit();
+        facts.decls.shrink_to_fit();
+        facts.lists.shrink_to_fit();
+        facts.symbols.shrink_to_fit();
+        facts
+    }
+}
+
+/// A public member is exported only when its owner is.
+fn limit_exports_to_owners(symbols: &mut [SymbolFacts]) {
+    for index in 0..symbols.len() {
+        let owner = symbols[index].owner.map(|owner| symbols[owner as usize].flags);
+        let is_hidden = owner.is_some_and(|flags| !flags.contains(SymbolFlags::EXPORTED));
+        if is_hidden || symbols[index].flags.contains(SymbolFlags::LOCAL) {
+            symbols[index].flags.remove(SymbolFlags::EXPORTED);
+        }
+    }
+}
+
+fn names_a_local(facts: &Facts, scopes: &Scopes, term: TermId) -> bool {
+    let Term::Name { scope, name } = facts.term(term) else { return false };
+    let word = scopes.word(facts, name);
+    for scope in facts.scopes_from(scope) {
+        let mut decls = scopes.named(facts, scope, word).map(|id| facts.decl(id)).peekable();
+        if decls.peek().is_some() {
+            let is_member = facts.decl(scope).shape.has_members();
+            return decls.all(|decl| {
+                decl.shape == Shape::TypeParameter
+                    || !is_member && decl.shape == Shape::Variable && decl.symbol.is_none()
+            });
+        }
+    }
+    false
+}

@@ -1,0 +1,352 @@
+//! What one file says, in terms that no language owns. This is all that the linker sees.
+//!
+//! Besides its symbols, a file is boiled down to *declarations*, which form a tree of scopes, and *terms*, which say
+//! how to work out what an expression or a type is. Facts depend on a file's content and extension alone, so they can
+//! be cached by content hash.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
+
+#[derive(Serialize, Deserialize, Default, Clone)]
+pub struct Facts {
+    pub doc: String,
+    /// Why the file is only partly parsed. Empty when it is whole.
+    pub fault: String,
+    pub line_count: u32,
+    pub has_main: bool,
+    pub is_generated: bool,
+    /// A name that resolves to nothing may still be the repository's, as in a script that a web page loads.
+    pub has_unseen_names: bool,
+    /// In source order, each owner before its members.
+    pub symbols: Vec<SymbolFacts>,
+    pub sites: Vec<SiteFacts>,
+    pub imports: Vec<ImportFacts>,
+    pub routes: Vec<RouteFacts>,
+    pub decls: Vec<Decl>,
+    /// The scope whose names importers see.
+    pub exports: DeclId,
+    /// Wildcards: a name that the scope lacks is sought among the members of the term.
+    pub opens: Vec<(DeclId, TermId)>,
+    pub(super) terms: Vec<Term>,
+    /// Each list is its length followed by its items.
+    pub(super) lists: Vec<u32>,
+    pub(super) name_text: String,
+    pub(super) name_ends: Vec<u32>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, PartialEq, Eq)]
+pub struct SymbolFacts {
+    pub name: String,
+    /// An index among the file's symbols.
+    pub owner: Option<u32>,
+    /// The type that it belongs to, when it is written outside of it.
+    pub receiver: Box<str>,
+    pub kind: SymbolKind,
+    pub flags: SymbolFlags,
+    pub lines: Lines,
+    /// The line of the name.
+    pub line: u32,
+    pub signature: String,
+    pub doc: Box<str>,
+    /// Separated by line feeds.
+    pub decorators: Box<str>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy)]
+pub struct SiteFacts {
+    pub kind: EdgeKind,
+    /// A name, a member, or a call of one.
+    pub term: TermId,
+    pub name: Name,
+    pub line: u32,
+    pub from: MaybeSymbol,
+}
+
+#[derive(Serialize, Deserialize, Clone)]
+pub struct ImportFacts {
+    pub specifier: String,
+    /// For `from a import b`: `b`, which may be a module of its own or a name in `a`.
+    pub item: String,
+    /// Set when the import is a name, not a path: it leads to the file that declares what this term names.
+    pub named: TermId,
+    pub line: u32,
+    pub flags: ImportFlags,
+    /// Lets names be resolved, but is no statement of the file.
+    pub is_silent: bool,
+}
+
+/// A call or a decorator that looks like a route. The linker decides whether its router really is one.
+#[derive(Serialize, Deserialize, Clone)]
+pub struct RouteFacts {
+    pub router: TermId,
+    /// The router needs no proof of where it came from.
+    pub is_certain: bool,
+    /// Empty when the handler is a router that is mounted at the path.
+    pub method: String,
+    pub path: String,
+    pub handler: TermId,
+    pub lines: Lines,
+    pub from: MaybeSymbol,
+}
+
+/// An index among a file's symbols, in four bytes.
+pub type MaybeSymbol = Option<std::num::NonZeroU32>;
+
+pub fn symbol_index(symbol: MaybeSymbol) -> Option<u32> {
+    symbol.map(|number| number.get() - 1)
+}
+
+macro_rules! index_type {
+    ($($(#[$doc:meta])* $name:ident),+) => {$(
+        $(#[$doc])*
+        #[derive(Serialize, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+    )+};
+}
+
+index_type! {
+    /// The default is the empty name.
+    Name,
+    /// The default is the file itself.
+    DeclId,
+    /// The default is [`Term::Unknown`].
+    TermId,
+    /// The default is the empty list.
+    List
+}
+
+impl DeclId {
+    pub const FILE: Self = Self(0);
+}
+
+impl TermId {
+    pub const UNKNOWN: Self = Self(0);
+    pub const PRIMITIVE: Self = Self(1);
+    pub const NOTHING: Self = Self(2);
+
+    pub fn known(self) -> Option<Self> {
+        (self != Self::UNKNOWN).then_some(self)
+    }
+
+    pub fn or(self, fallback: Self) -> Self {
+        self.known().unwrap_or(fallback)
+    }
+}
+
+/// Anything that has a name or holds names, whether or not it is a symbol.
+#[derive(Serialize, Deserialize, Clone, Copy, Default)]
+pub struct Decl {
+    pub name: Name,
+    pub parent: DeclId,
+    pub shape: Shape,
+    pub traits: Traits,
+    pub symbol: MaybeSymbol,
+    /// Declarations of its type parameters.
+    pub generics: List,
+    /// For a function, the declarations of its parameters. For a type, the terms of its bases.
+    pub items: List,
+    /// The annotation: a variable's type, a function's return type, a type parameter's bound.
+    pub declared: TermId,
+    /// An initialiser, what a function returns, what an alias or an extension stands for, a type parameter's default.
+    pub value: TermId,
+    /// The type that its context asks of a function or an object literal.
+    pub expected: TermId,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    #[default]
+    Block,
+    Namespace,
+    /// A type that is a value too: a class, a struct, an enum.
+    Class,
+    Interface,
+    /// An object literal or an anonymous type.
+    Object,
+    /// Members given to a type from outside it: an `impl` block, a Go receiver, a prototype assignment.
+    Extension,
+    Function,
+    Variable,
+    /// Another name for a declaration: an import or an export.
+    Alias,
+    TypeAlias,
+    TypeParameter,
+}
+
+impl Shape {
+    pub fn has_members(self) -> bool {
+        matches!(self, Self::Class | Self::Interface | Self::Object | Self::Extension)
+    }
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits(u16);
+
+bitflags::bitflags! {
+    impl Traits: u16 {
+        const STATIC = 1;
+        /// No other file can name it.
+        const FILE_PRIVATE = 1 << 1;
+        /// A scope whose names every file of the family sees.
+        const GLOBAL = 1 << 2;
+        const PARAMETER = 1 << 3;
+        const OPTIONAL = 1 << 4;
+        /// A parameter that takes the remaining arguments.
+        const REST = 1 << 5;
+        /// A function without a body, or a forward declaration.
+        const BODILESS = 1 << 6;
+        const CONSTRUCTOR = 1 << 7;
+        /// A function that is read, not called.
+        const GETTER = 1 << 8;
+        /// A variable that stands for its initialiser, so that calling it calls that.
+        const FORWARDS = 1 << 9;
+        /// Made by an assignment, so any real declaration of the name wins over it.
+        const ASSIGNED = 1 << 10;
+        /// A function whose first parameter is its receiver, as a C# extension method's is.
+        const EXTENDS_FIRST_PARAMETER = 1 << 11;
+        /// A case of an enum, which is an instance of it however it is called.
+        const VARIANT = 1 << 12;
+    }
+}
+
+/// How to work out a value. A type is written as the value that has it, so one evaluator serves both.
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    Unknown,
+    /// A number, a string or the like: something with no member of the repository's.
+    Primitive,
+    /// `null`, `None`, `void`: it drops out of a union.
+    Nothing,
+    Name {
+        scope: DeclId,
+        name: Name,
+    },
+    /// A name of the prelude, which no declaration can shadow.
+    Builtin(Name),
+    /// The outermost namespace of the family.
+    Root,
+    Member {
+        of: TermId,
+        name: Name,
+    },
+    /// The member when there is one, or else the value itself, as with `await`.
+    Unwrap {
+        of: TermId,
+        name: Name,
+    },
+    Decl(DeclId),
+    /// What the import with this index leads to.
+    Import(u32),
+    /// A value of the type that `of` names.
+    Instance {
+        of: TermId,
+        arguments: List,
+    },
+    Call {
+        callee: TermId,
+        arguments: List,
+        type_arguments: List,
+    },
+    New {
+        callee: TermId,
+        arguments: List,
+        type_arguments: List,
+    },
+    /// The receiver of the members of this declaration.
+    This(DeclId),
+    /// The type of that receiver, as in a static method.
+    ThisType(DeclId),
+    Super(DeclId),
+    Union(List),
+    Intersection(List),
+    Tuple(List),
+    /// An item of a tuple, or any element of a collection.
+    Item {
+        of: TermId,
+        index: u32,
+    },
+    /// The type that a call asks of one of its arguments.
+    Argument {
+        call: TermId,
+        index: u32,
+    },
+    /// The type of a parameter of a function type.
+    Parameter {
+        of: TermId,
+        index: u32,
+    },
+    /// A router whose routes all start with a path.
+    Prefixed {
+        of: TermId,
+        path: Name,
+    },
+}
+
+/// Members that the linker knows by name. Preludes declare them, and extractors ask for them.
+pub mod protocol {
+    /// What iterating gives.
+    pub const ELEMENT: &str = "__element";
+    /// What subscripting gives.
+    pub const INDEX: &str = "__index";
+    pub const AWAITED: &str = "__awaited";
+    /// What a smart pointer lends its members from.
+    pub const POINTEE: &str = "__pointee";
+    /// An instance of the class.
+    pub const PROTOTYPE: &str = "prototype";
+    pub const CALL: &str = "__call";
+    pub const NEW: &str = "__new";
+    /// The export that stands for the whole module, as after `module.exports = x`.
+    pub const WHOLE_MODULE: &str = "export=";
+    /// The built-in collection whose members a tuple has.
+    pub const SEQUENCE: &str = "__Sequence";
+}
+
+impl Facts {
+    /// Those of a file with nothing in it.
+    pub fn empty() -> Self {
+        super::builder::Builder::new("").finish()
+    }
+
+    pub fn name_count(&self) -> usize {
+        self.name_ends.len()
+    }
+
+    pub fn name(&self, name: Name) -> &str {
+        let end = |index: usize| self.name_ends.get(index).map_or(0, |&end| end as usize);
+        let start = (name.0 as usize).checked_sub(1).map_or(0, end);
+        self.name_text.get(start..end(name.0 as usize)).unwrap_or_default()
+    }
+
+    pub fn term(&self, id: TermId) -> Term {
+        self.terms.get(id.0 as usize).copied().unwrap_or(Term::Unknown)
+    }
+
+    pub fn decl(&self, id: DeclId) -> &Decl {
+        &self.decls[id.0 as usize]
+    }
+
+    pub fn decl_ids(&self) -> impl Iterator<Item = DeclId> + use<> {
+        (0..self.decls.len() as u32).map(DeclId)
+    }
+
+    /// A scope, then its parent, and so on out to the file.
+    pub fn scopes_from(&self, scope: DeclId) -> impl Iterator<Item = DeclId> {
+        std::iter::successors(Some(scope), |&id| (id != DeclId::FILE).then(|| self.decl(id).parent))
+    }
+
+    pub fn terms_in(&self, list: List) -> impl ExactSizeIterator<Item = TermId> + DoubleEndedIterator + Clone {
+        self.list(list).iter().copied().map(TermId)
+    }
+
+    pub fn decls_in(&self, list: List) -> impl ExactSizeIterator<Item = DeclId> + DoubleEndedIterator + Clone {
+        self.list(list).iter().copied().map(DeclId)
+    }
+
+    fn list(&self, list: List) -> &[u32] {
+        let Some((&length, rest)) = self.lists.get(list.0 as usize..).and_then(<[u32]>::split_first) else {
+            return &[];
+        };
+        rest.get(..length as usize).unwrap_or_default()
+    }
+}

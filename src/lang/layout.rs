@@ -1,0 +1,184 @@
+//! What import rules may know of a repository: its file paths and the text of its manifests.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::facts::ImportFacts;
+use super::scopes::Word;
+use crate::model::EntryRole;
+
+/// The source files, numbered in the order of their paths.
+pub struct Layout<'a> {
+    paths: &'a [&'a str],
+    numbers: FxHashMap<&'a str, u32>,
+    by_name: FxHashMap<&'a str, Vec<u32>>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(paths: &'a [&'a str]) -> Self {
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for (path, number) in paths.iter().zip(0..) {
+            by_name.entry(file_name(path)).or_default().push(number);
+        }
+        Self { paths, numbers: paths.iter().copied().zip(0..).collect(), by_name }
+    }
+
+    pub fn path(&self, file: u32) -> &'a str {
+        self.paths[file as usize]
+    }
+
+    pub fn search(&self) -> Search<'_> {
+        Search { layout: self, probed: RefCell::default() }
+    }
+}
+
+/// Looks for files, and remembers what it looked for, since a new file of that name could change the answer.
+pub struct Search<'a> {
+    layout: &'a Layout<'a>,
+    probed: RefCell<Vec<u32>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn file(&self, path: &str) -> Option<u32> {
+        self.probe(path);
+        self.layout.numbers.get(path).copied()
+    }
+
+    /// The files directly in a folder.
+    pub fn files_in(&self, folder: &str) -> impl Iterator<Item = (u32, &'a str)> {
+        self.probe(folder);
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let first = self.layout.paths.partition_point(|path| **path < *prefix);
+        let depth = prefix.len();
+        let below = (first as u32..).zip(self.layout.paths[first..].iter().copied());
+        below
+            .take_while(move |(_, path)| path.starts_with(&prefix))
+            .filter(move |(_, path)| !path[depth..].contains('/'))
+    }
+
+    /// The file nearest to `from` whose path ends in these whole parts.
+    pub fn nearest_ending_in(&self, suffix: &str, from: &str) -> Option<u32> {
+        self.probe(suffix);
+        let ends_in_it =
+            |path: &str| path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+        let candidates = self.layout.by_name.get(file_name(suffix))?.iter().map(|&file| (file, self.path(file)));
+        let candidates = candidates.filter(|(_, path)| ends_in_it(path));
+        candidates
+            .min_by_key(|(_, path)| (std::cmp::Reverse(shared_folders(path, from)), path.len()))
+            .map(|found| found.0)
+    }
+
+    pub fn path(&self, file: u32) -> &'a str {
+        self.layout.path(file)
+    }
+
+    pub fn into_probes(self) -> Vec<u32> {
+        self.probed.into_inner()
+    }
+
+    fn probe(&self, path: &str) {
+        let (key, mut probed) = (probe_key(path), self.probed.borrow_mut());
+        if !probed.contains(&key) {
+            probed.push(key);
+        }
+    }
+}
+
+/// The probes whose answer may change when a file at this path comes or goes.
+pub fn probes_affected_by(path: &str) -> [u32; 2] {
+    [probe_key(path), probe_key(parent(path))]
+}
+
+fn probe_key(path: &str) -> u32 {
+    Word::new(file_name(path).split('.').next().unwrap_or_default()).hash as u32
+}
+
+/// The files that describe a project. Whatever is read through this is watched for changes.
+pub trait Manifests {
+    /// Sorted.
+    fn paths(&self) -> &[&str];
+    fn read(&self, path: &str) -> Option<String>;
+}
+
+impl dyn Manifests + '_ {
+    /// The folder and the text of every manifest with this file name.
+    pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, String)> {
+        let paths = self.paths().iter().filter(move |path| file_name(path) == name);
+        paths.filter_map(|path| Some((parent(path), self.read(path)?)))
+    }
+}
+
+/// A family's import rules, set up for one repository.
+pub trait Project: Sync {
+    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target;
+
+    /// The module that is a member of another merely by lying in its folder. `parent` is a file or a folder.
+    fn submodule(&self, _search: &Search<'_>, _parent: &str, _name: &str) -> Option<Target> {
+        None
+    }
+
+    /// The method and path that a framework serves from an export, merely for where its file lies.
+    fn route_by_layout<'e>(&self, _file: &str, _export: &'e str) -> Option<(&'e str, String)> {
+        None
+    }
+
+    fn packages(&self, _search: &Search<'_>) -> Vec<PackageFacts> {
+        Vec::new()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    File(u32),
+    /// The name that the import lists, in that file.
+    ItemOf(u32),
+    /// A package that is a folder, as in Go.
+    Folder(String),
+    /// A library.
+    Outside,
+    /// It should be in the repository, and is not in the index.
+    Missing,
+}
+
+#[derive(Default)]
+pub struct PackageFacts {
+    pub folder: String,
+    pub name: String,
+    pub version: String,
+    pub description: String,
+    /// The file, its role, and the name that it is imported or run by.
+    pub entries: Vec<(u32, EntryRole, String)>,
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// The folder of a file, then its parent, and so on up to the root, which is `""`.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+pub fn shared_folders(one: &str, other: &str) -> usize {
+    parent(one).split('/').zip(parent(other).split('/')).take_while(|(a, b)| a == b).count()
+}
+
+/// A path relative to a folder, without `.` and `..`. `None` when it leaves the root.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut path = String::with_capacity(folder.len() + relative.len() + 8);
+    path.push_str(folder);
+    for part in relative.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if path.is_empty() => return None,
+            ".." => path.truncate(parent(&path).len()),
+            _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+        }
+    }
+    Some(path)
+}

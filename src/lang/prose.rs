@@ -1,0 +1,237 @@
+//! The short texts that a snapshot keeps: signatures and first sentences, with secrets masked.
+
+use std::ops::Range;
+
+const LONGEST_SIGNATURE: usize = 400;
+const LONGEST_DOC: usize = 160;
+
+/// A stretch of source on one line. Each hole (a comment, a default value) is replaced by its text.
+pub fn signature(source: &str, range: Range<usize>, holes: &mut [(Range<usize>, &str)]) -> String {
+    holes.sort_by_key(|(hole, _)| hole.start);
+    let mut line = String::with_capacity(range.len().min(LONGEST_SIGNATURE));
+    let mut at = range.start;
+    for (hole, filler) in holes.iter() {
+        if hole.start >= at && hole.start < range.end {
+            append_collapsed(&mut line, source.get(at..hole.start).unwrap_or_default());
+            line.push_str(filler);
+            at = hole.end;
+        }
+    }
+    append_collapsed(&mut line, source.get(at..range.end).unwrap_or_default());
+    let trimmed = line.trim_end_matches([' ', ';', ',', ':', '{', '=']).len();
+    line.truncate(trimmed);
+    shortened(masked(line), LONGEST_SIGNATURE)
+}
+
+/// Joins lines as if they had been written on one: no space inside parentheses, no trailing comma.
+fn append_collapsed(line: &mut String, text: &str) {
+    for (index, word) in text.split(|c: char| c.is_ascii_whitespace()).enumerate() {
+        if line.len() > LONGEST_SIGNATURE * 2 {
+            return;
+        }
+        if index > 0 && !line.is_empty() && !line.ends_with([' ', '(', '[']) && !line.ends_with('<') {
+            line.push(' ');
+        }
+        if word.starts_with([')', ']']) || word.starts_with('>') && line.ends_with(", ") {
+            line.truncate(line.trim_end_matches([' ', ',']).len());
+        } else if word.starts_with('}') && line.ends_with(", ") {
+            line.remove(line.len() - 2);
+        }
+        line.push_str(word);
+    }
+}
+
+/// The first sentence of a comment or a docstring, without its markers. Tags and tool directives give nothing.
+pub fn first_sentence(comment: &str) -> String {
+    let lines = comment.lines().map(without_markers).skip_while(|line| line.is_empty() || is_rule(line));
+    let mut sentence = String::new();
+    for line in lines.skip_while(|line| is_marker_tag(line)).take(4) {
+        if line.is_empty() || line.starts_with(['@', '\\']) || is_directive(line) || is_rule(line) {
+            break;
+        }
+        // A line that opens with a capital or a bullet is more often a new thought than a wrapped one.
+        if !sentence.is_empty() && !line.starts_with(|c: char| c.is_lowercase() || c == '`' || c == '{') {
+            break;
+        }
+        sentence.extend([if sentence.is_empty() { "" } else { " " }, line]);
+        if let Some(end) = sentence_end(&sentence) {
+            sentence.truncate(end);
+            break;
+        }
+    }
+    shortened(masked(sentence.replace(char::is_control, " ")), LONGEST_DOC)
+}
+
+fn sentence_end(text: &str) -> Option<usize> {
+    let is_abbreviation = |before: &str| ["e.g", "i.e", "etc", " vs"].iter().any(|short| before.ends_with(short));
+    let stop = text.match_indices(". ").find(|&(at, _)| !is_abbreviation(&text[..at]));
+    stop.map(|(at, _)| at + 1).or(text.ends_with('.').then_some(text.len()))
+}
+
+fn without_markers(line: &str) -> &str {
+    let line = line.trim().trim_end_matches("*/").trim_end_matches("\"\"\"").trim_end_matches("'''");
+    let line = line.trim_start_matches(['/', '*', '#', '!']).trim_start_matches("\"\"\"").trim_start_matches("'''");
+    let line = line.trim().trim_start_matches("<summary>").trim_end_matches("</summary>").trim();
+    let leading_tags = ["@fileoverview", "@file ", "@description", "@classdesc", "@summary", "@brief", "\\brief"];
+    leading_tags.iter().find_map(|tag| line.strip_prefix(tag)).unwrap_or(line).trim()
+}
+
+fn is_rule(line: &str) -> bool {
+    !line.chars().any(char::is_alphanumeric)
+}
+
+fn is_marker_tag(line: &str) -> bool {
+    ["@public", "@internal", "@private", "@packageDocumentation", "@module", ""].contains(&line)
+}
+
+fn is_directive(line: &str) -> bool {
+    const OPENINGS: [&str; 17] = [
+        "eslint",
+        "prettier-",
+        "biome-",
+        "tslint",
+        "istanbul ",
+        "<reference",
+        "-*-",
+        "coding",
+        "type:",
+        "noqa",
+        "pylint",
+        "go:",
+        "+build",
+        "frozen_string",
+        "rubocop",
+        "region",
+        "endregion",
+    ];
+    OPENINGS.iter().any(|opening| line.starts_with(opening))
+}
+
+/// Whether a header comment is a licence, which says nothing of what the file is for.
+pub fn is_legal(comment: &str) -> bool {
+    let lower = comment.to_ascii_lowercase();
+    ["copyright", "license", "licence", "(c) "].iter().any(|word| lower.contains(word))
+}
+
+/// The first sentence of a README's first paragraph of prose.
+pub fn readme_sentence(markdown: &str) -> String {
+    let text = markdown.replace("\r\n", "\n");
+    let is_prose = |paragraph: &str| {
+        let is_underlined =
+            paragraph.lines().nth(1).is_some_and(|line| line.starts_with("==") || line.starts_with("--"));
+        paragraph.starts_with(|c: char| c.is_alphanumeric() || c == '*' || c == '`' || c == '_')
+            && !paragraph.starts_with("```")
+            && !is_underlined
+            && paragraph.split_whitespace().count() >= 2
+    };
+    let without_heading = |paragraph: &str| -> String {
+        paragraph.lines().skip_while(|line| line.starts_with('#')).collect::<Vec<_>>().join("\n").trim().into()
+    };
+    let paragraph = text.split("\n\n").take(12).map(without_heading).find(|paragraph| is_prose(paragraph));
+    first_sentence(&without_links(&paragraph.unwrap_or_default().replace('\n', " ").replace("**", "")))
+}
+
+fn without_links(markdown: &str) -> String {
+    let (mut text, mut rest) = (String::new(), markdown);
+    while let Some((before, after)) = rest.split_once("](") {
+        text.push_str(&before.replacen('[', "", 1));
+        rest = after.split_once(')').map_or("", |(_, after)| after);
+    }
+    text + rest
+}
+
+fn shortened(mut text: String, longest: usize) -> String {
+    if text.len() > longest {
+        text.truncate(text.floor_char_boundary(longest));
+        text.push('…');
+    }
+    text
+}
+
+/// Replaces tokens in the well-known shapes of credentials, and passwords in URLs.
+pub fn masked(text: String) -> String {
+    const MASK: &str = "[masked]";
+    let is_token_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+    let mut secrets: Vec<&str> = text.split(|c| !is_token_part(c)).filter(|token| is_secret(token)).collect();
+    for (at, _) in text.match_indices("://") {
+        let authority = text[at + 3..].split(['/', ' ']).next().unwrap_or_default();
+        let password = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':')).map(|login| login.1);
+        secrets.extend(password.filter(|password| !password.is_empty()));
+    }
+    if secrets.is_empty() {
+        return text;
+    }
+    secrets.iter().fold(text.clone(), |text, secret| text.replace(secret, MASK))
+}
+
+fn is_secret(token: &str) -> bool {
+    const PREFIXES: [&str; 22] = [
+        "AKIA",
+        "ASIA",
+        "AIza",
+        "ghp_",
+        "gho_",
+        "ghu_",
+        "ghs_",
+        "ghr_",
+        "github_pat_",
+        "glpat-",
+        "sk-",
+        "sk_live_",
+        "sk_test_",
+        "rk_live_",
+        "whsec_",
+        "xoxb-",
+        "xoxp-",
+        "xoxa-",
+        "npm_",
+        "pypi-",
+        "hf_",
+        "eyJ",
+    ];
+    if token.len() < 20 {
+        return false;
+    }
+    let digits = token.bytes().filter(u8::is_ascii_digit).count();
+    let is_access_key = token.len() == 20 && token.starts_with("AKIA");
+    let is_random = token.len() >= 32 && digits * 6 >= token.len() && !token.contains('_');
+    is_access_key || is_random || digits > 0 && PREFIXES.iter().any(|prefix| token.starts_with(prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_reads_as_one_line_without_values() {
+        let source = "function pay(\n  sum: number, // cents\n  key = \"hunter2\",\n): void {";
+        let hole = |text: &str| source.find(text).map(|at| at..at + text.len()).unwrap();
+        let mut holes = [(hole("\"hunter2\""), "…"), (hole("// cents"), "")];
+        assert_eq!(signature(source, 0..source.len(), &mut holes), "function pay(sum: number, key = …): void");
+    }
+
+    #[test]
+    fn a_doc_is_its_first_sentence() {
+        assert_eq!(
+            first_sentence("/**\n * Rounds a sum, e.g. a tip,\n * to cents. More.\n */"),
+            "Rounds a sum, e.g. a tip, to cents."
+        );
+        assert_eq!(first_sentence("/// <summary>\n/// Pays.\n/// </summary>"), "Pays.");
+        assert_eq!(first_sentence("/** @param a The sum. */"), "");
+        assert_eq!(first_sentence("// eslint-disable-next-line"), "");
+    }
+
+    #[test]
+    fn a_readme_gives_its_first_prose() {
+        let readme = "# Till\r\n\r\n[![ci](a.svg)](b)\r\n\r\nA **fast** [till](c) for\r\nShops. It adds up.\r\n";
+        assert_eq!(readme_sentence(readme), "A fast till for Shops.");
+    }
+
+    #[test]
+    fn secrets_are_masked_and_long_names_are_not() {
+        let key = ["AKIA", "ABCDEFGHIJKLMNOP"].concat();
+        assert_eq!(masked(format!("Use {key} at pg://app:s3cret@db/x")), "Use [masked] at pg://app:[masked]@db/x");
+        let name = "createEs2015CompatibleModuleLoaderForNode18";
+        assert_eq!(masked(name.into()), name);
+    }
+}

@@ -1,0 +1,76 @@
+//! Finds a file's declarations by scope and name.
+
+use std::hash::{BuildHasher, Hasher};
+
+use rustc_hash::FxBuildHasher;
+
+use super::facts::{DeclId, Facts, Name};
+
+/// Rebuilt from the facts when they are loaded, which is quicker than storing it.
+#[derive(Default)]
+pub struct Scopes {
+    name_hashes: Vec<u64>,
+    /// Where each declaration's children start in `children`.
+    starts: Vec<u32>,
+    /// The hash of the name, and the declaration, sorted within each scope.
+    children: Vec<(u32, DeclId)>,
+}
+
+/// A name that can be compared across files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Word<'a> {
+    pub hash: u64,
+    pub text: &'a str,
+}
+
+impl<'a> Word<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut hasher = FxBuildHasher.build_hasher();
+        hasher.write(text.as_bytes());
+        Self { hash: hasher.finish(), text }
+    }
+}
+
+impl Scopes {
+    pub fn of(facts: &Facts) -> Self {
+        let names = 0..facts.name_ends.len() as u32;
+        let name_hashes: Vec<u64> = names.map(|name| Word::new(facts.name(Name(name))).hash).collect();
+        let hash = |id: DeclId| name_hashes[facts.decl(id).name.0 as usize] as u32;
+        let named = facts.decl_ids().filter(|&id| facts.decl(id).name != Name::default());
+        let mut sorted: Vec<_> = named.map(|id| (facts.decl(id).parent, hash(id), id)).collect();
+        sorted.sort_unstable();
+        let mut starts = vec![0; facts.decls.len() + 1];
+        for (parent, ..) in &sorted {
+            starts[parent.0 as usize + 1] += 1;
+        }
+        for at in 1..starts.len() {
+            starts[at] += starts[at - 1];
+        }
+        Self { starts, children: sorted.iter().map(|&(_, hash, id)| (hash, id)).collect(), name_hashes }
+    }
+
+    pub fn word<'a>(&self, facts: &'a Facts, name: Name) -> Word<'a> {
+        Word { hash: self.name_hashes[name.0 as usize], text: facts.name(name) }
+    }
+
+    /// The declarations of a name directly in a scope, in source order.
+    pub fn named<'a>(
+        &'a self,
+        facts: &'a Facts,
+        scope: DeclId,
+        word: Word<'a>,
+    ) -> impl Iterator<Item = DeclId> + Clone + use<'a> {
+        let (all, hash) = (self.rows(scope), word.hash as u32);
+        let alike = all[all.partition_point(|child| child.0 < hash)..].iter().take_while(move |child| child.0 == hash);
+        alike.map(|child| child.1).filter(move |&id| self.name_hashes[facts.decl(id).name.0 as usize] == word.hash)
+    }
+
+    /// The named declarations directly in a scope, in no useful order.
+    pub fn children(&self, scope: DeclId) -> impl Iterator<Item = DeclId> + '_ {
+        self.rows(scope).iter().map(|child| child.1)
+    }
+
+    fn rows(&self, scope: DeclId) -> &[(u32, DeclId)] {
+        &self.children[self.starts[scope.0 as usize] as usize..self.starts[scope.0 as usize + 1] as usize]
+    }
+}

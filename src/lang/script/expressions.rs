@@ -1,0 +1,335 @@
+//! Expressions: each gives the term for its value, and records the names that it uses.
+
+use std::borrow::Cow;
+
+use oxc_ast::ast::*;
+use oxc_ast_visit::{Visit, walk};
+use oxc_span::{GetSpan, Span};
+
+use super::declarations::{kind_of_value, kind_of_wrapped};
+use super::functions::Callable;
+use super::reader::Reader;
+use crate::lang::facts::*;
+use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
+
+impl<'a> Reader<'a, '_> {
+    /// `expected` is the type that the context asks for, which types the parameters of a callback.
+    pub fn expression(&mut self, expression: &Expression<'a>, expected: TermId) -> TermId {
+        if !self.out.descend() {
+            return TermId::UNKNOWN;
+        }
+        let term = self.value(expression, expected);
+        self.out.ascend();
+        term
+    }
+
+    fn value(&mut self, expression: &Expression<'a>, expected: TermId) -> TermId {
+        use Expression as E;
+        match expression {
+            E::NullLiteral(_) => TermId::NOTHING,
+            E::Identifier(id) if id.name == "undefined" => TermId::NOTHING,
+            _ if expression.is_literal() => TermId::PRIMITIVE,
+            E::Identifier(_) | E::StaticMemberExpression(_) | E::PrivateFieldExpression(_) => {
+                let term = self.callee(expression);
+                self.out.site(EdgeKind::Reference, term, expression.span().end as usize - 1);
+                term
+            }
+            E::ComputedMemberExpression(it) => self.subscript(it),
+            E::ThisExpression(_) => self.this,
+            E::Super(_) => match self.out.facts.term(self.this) {
+                Term::This(class) | Term::ThisType(class) => self.out.term(Term::Super(class)),
+                _ => TermId::UNKNOWN,
+            },
+            E::CallExpression(call) => self.call(call),
+            E::NewExpression(it) => self.construct(it),
+            E::TaggedTemplateExpression(it) => self.tagged_template(it),
+            E::ChainExpression(chain) => self.chain(&chain.expression, expected),
+            E::ArrowFunctionExpression(_) | E::FunctionExpression(_) => {
+                self.function_value(expression, expected, TermId::UNKNOWN, expression.span().start)
+            }
+            E::ClassExpression(class) => self.class_value(class),
+            E::ObjectExpression(object) => self.object(object, expected),
+            E::ArrayExpression(array) => self.array(array, expected),
+            E::AssignmentExpression(assignment) => self.assignment(assignment),
+            E::AwaitExpression(it) => {
+                let promise = self.expression(&it.argument, TermId::UNKNOWN);
+                self.out.awaited(promise)
+            }
+            E::ImportExpression(it) => {
+                let module = self.load(&it.source, ImportFlags::LAZY).unwrap_or_else(|| self.unknown(&it.source));
+                self.out.builtin("Promise", &[module])
+            }
+            E::ConditionalExpression(it) => {
+                self.visit_expression(&it.test);
+                let yes = self.narrowed_by(&it.test, |this| this.expression(&it.consequent, expected));
+                let no = self.expression(&it.alternate, expected);
+                self.out.union(&[yes, no])
+            }
+            E::LogicalExpression(it) if it.operator == LogicalOperator::And => {
+                self.visit_expression(&it.left);
+                self.narrowed_by(&it.left, |this| this.expression(&it.right, expected))
+            }
+            E::LogicalExpression(it) => {
+                let sides = [self.expression(&it.left, expected), self.expression(&it.right, expected)];
+                self.out.union(&sides)
+            }
+            E::SequenceExpression(it) => {
+                it.expressions.iter().fold(TermId::UNKNOWN, |_, last| self.expression(last, expected))
+            }
+            E::TSAsExpression(it) => self.cast(&it.expression, &it.type_annotation, expected),
+            E::TSTypeAssertion(it) => self.cast(&it.expression, &it.type_annotation, expected),
+            E::TSSatisfiesExpression(it) => {
+                let expected = self.unpublished(|this| this.ty(&it.type_annotation));
+                self.expression(&it.expression, expected)
+            }
+            E::TSNonNullExpression(it) => self.expression(&it.expression, expected),
+            E::TSInstantiationExpression(it) => {
+                self.type_arguments(Some(&it.type_arguments));
+                self.expression(&it.expression, expected)
+            }
+            E::YieldExpression(_) => {
+                walk::walk_expression(self, expression);
+                TermId::UNKNOWN
+            }
+            _ => {
+                walk::walk_expression(self, expression);
+                TermId::PRIMITIVE
+            }
+        }
+    }
+
+    fn unknown(&mut self, expression: &Expression<'a>) -> TermId {
+        self.visit_expression(expression);
+        TermId::UNKNOWN
+    }
+
+    /// Like [`Self::expression`], but the last name is left for the caller to record, as a call or a base class.
+    pub fn callee(&mut self, expression: &Expression<'a>) -> TermId {
+        match expression {
+            Expression::Identifier(id) => self.identifier(id),
+            Expression::TSNonNullExpression(it) if !matches!(it.expression, Expression::TSNonNullExpression(_)) => {
+                self.callee(&it.expression)
+            }
+            _ => match expression.as_member_expression() {
+                Some(member) => self.member(member),
+                None => self.expression(expression, TermId::UNKNOWN),
+            },
+        }
+    }
+
+    pub fn identifier(&mut self, id: &IdentifierReference<'a>) -> TermId {
+        let name = self.out.name(id.name.as_str());
+        self.used_as_values.insert(name);
+        self.out.term(Term::Name { scope: self.out.scope, name })
+    }
+
+    pub fn member(&mut self, member: &MemberExpression<'a>) -> TermId {
+        let name = match member {
+            MemberExpression::StaticMemberExpression(it) => it.property.name.as_str(),
+            MemberExpression::PrivateFieldExpression(it) => it.field.span.source_text(self.out.source),
+            MemberExpression::ComputedMemberExpression(it) => return self.subscript(it),
+        };
+        let of = self.expression(member.object(), TermId::UNKNOWN);
+        self.out.member(of, name)
+    }
+
+    pub fn read_member(&mut self, of: TermId, name: Cow<'a, str>, span: Span) -> TermId {
+        let term = self.out.member(of, name);
+        self.out.site(EdgeKind::Reference, term, span.start as usize);
+        term
+    }
+
+    fn subscript(&mut self, it: &ComputedMemberExpression<'a>) -> TermId {
+        let of = self.expression(&it.object, TermId::UNKNOWN);
+        match &it.expression {
+            Expression::StringLiteral(key) if is_identifier(&key.value) => {
+                self.read_member(of, key.value.as_str().into(), key.span)
+            }
+            Expression::NumericLiteral(index) => self.out.term(Term::Item { of, index: index.value as u32 }),
+            index => {
+                self.visit_expression(index);
+                self.out.project(of, protocol::INDEX)
+            }
+        }
+    }
+
+    fn chain(&mut self, element: &ChainElement<'a>, expected: TermId) -> TermId {
+        match element {
+            ChainElement::CallExpression(call) => self.call(call),
+            ChainElement::TSNonNullExpression(it) => self.expression(&it.expression, expected),
+            ChainElement::ComputedMemberExpression(it) => self.subscript(it),
+            _ => {
+                let term = element.as_member_expression().map_or(TermId::UNKNOWN, |member| self.member(member));
+                self.out.site(EdgeKind::Reference, term, element.span().end as usize - 1);
+                term
+            }
+        }
+    }
+
+    fn cast(&mut self, value: &Expression<'a>, ty: &TSType<'a>, expected: TermId) -> TermId {
+        if ty.is_const_type_reference() {
+            return self.expression(value, expected);
+        }
+        let ty = self.unpublished(|this| this.ty(ty));
+        self.expression(value, ty);
+        ty
+    }
+
+    fn array(&mut self, array: &ArrayExpression<'a>, expected: TermId) -> TermId {
+        const LONGEST_TUPLE: usize = 6;
+        let expected = self.out.project(expected, protocol::ELEMENT);
+        let read = |element: &ArrayExpressionElement<'a>| match element {
+            ArrayExpressionElement::SpreadElement(spread) => {
+                let collection = self.expression(&spread.argument, TermId::UNKNOWN);
+                self.out.project(collection, protocol::ELEMENT)
+            }
+            _ => element.as_expression().map_or(TermId::NOTHING, |value| self.expression(value, expected)),
+        };
+        let elements: Vec<TermId> = array.elements.iter().map(read).collect();
+        if (2..=LONGEST_TUPLE).contains(&elements.len()) && !array.elements.iter().any(|element| element.is_spread()) {
+            return self.out.tuple(&elements);
+        }
+        let element = if elements.is_empty() {
+            TermId::UNKNOWN
+        } else {
+            self.out.union(&elements[..elements.len().min(LONGEST_TUPLE)])
+        };
+        self.out.builtin("Array", &[element])
+    }
+
+    pub fn object(&mut self, object: &ObjectExpression<'a>, expected: TermId) -> TermId {
+        let is_plain_data = |property: &ObjectPropertyKind<'a>| {
+            property.as_property().is_some_and(|property| !property.computed && property.value.is_literal())
+        };
+        if !object.properties.is_empty() && object.properties.iter().all(is_plain_data) {
+            return TermId::PRIMITIVE;
+        }
+        let decl = self.out.declare("", Shape::Object);
+        self.out.decl(decl).expected = expected;
+        let mut spread = Vec::new();
+        for property in &object.properties {
+            match property {
+                ObjectPropertyKind::ObjectProperty(property) => self.property(decl, property),
+                ObjectPropertyKind::SpreadProperty(it) => spread.push(self.expression(&it.argument, expected)),
+            }
+        }
+        // The last spread wins, and bases are searched from the first.
+        spread.reverse();
+        self.out.decl(decl).items = self.out.terms(&spread);
+        self.out.term(Term::Decl(decl))
+    }
+
+    fn property(&mut self, object: DeclId, property: &ObjectProperty<'a>) {
+        let place = self.member_place(&property.key, property.computed, property.span, SymbolFlags::EXPORTED);
+        let decl = self.out.declare_in(object, place.name.clone(), Shape::Variable);
+        self.out.decl(decl).traits |= Traits::FORWARDS;
+        let asked = self.out.decl(object).expected;
+        let expected = asked.known().map_or(asked, |asked| self.out.member(asked, place.name.clone()));
+        let value = &property.value;
+        if let Some(kind) = self.kind_of_property(property, asked) {
+            let signature = match Callable::of(value).filter(|_| property.method || property.kind != PropertyKind::Init)
+            {
+                Some(callable) => self.callable_signature(&callable, property.span.start),
+                None => {
+                    let head = Span::new(property.span.start, property.key.span().end + u32::from(property.computed));
+                    self.value_signature(head, Some(value)).replacen(" = ", ": ", 1)
+                }
+            };
+            self.publish(decl, kind, &place, signature);
+        }
+        let this = self.out.term(Term::This(object));
+        let term = self.owned_by(decl, |reader| reader.function_value(value, expected, this, property.span.start));
+        self.out.decl(decl).value = match property.kind {
+            PropertyKind::Init => term,
+            PropertyKind::Get => self.out.result_of(term),
+            PropertyKind::Set => TermId::NOTHING,
+        };
+    }
+
+    /// Methods are symbols, save for one-line callbacks in an argument. So is what a shared object builds by a call.
+    fn kind_of_property(&self, property: &ObjectProperty<'a>, expected: TermId) -> Option<SymbolKind> {
+        let is_one_line = !property.span.source_text(self.out.source).contains('\n');
+        let is_argument = matches!(self.out.facts.term(expected), Term::Argument { .. });
+        match kind_of_value(&property.value) {
+            _ if property.kind != PropertyKind::Init => Some(SymbolKind::Property),
+            Some(_) if is_one_line && is_argument && !property.method && self.is_local() => None,
+            Some(SymbolKind::Class) => Some(SymbolKind::Class),
+            Some(_) => Some(SymbolKind::Method),
+            None if self.is_local() || is_argument => None,
+            None => kind_of_wrapped(&property.value).map(|_| SymbolKind::Method),
+        }
+    }
+
+    /// Runs `read` where `test` is known to hold: after `a instanceof B`, the name `a` is a `B`.
+    pub fn narrowed_by<T>(&mut self, test: &Expression<'a>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.out.scope;
+        self.narrow(test, true);
+        let result = read(self);
+        self.out.scope = outer;
+        result
+    }
+
+    /// Reads statements, of which one such as `if (!(a instanceof B)) return` narrows all that follow.
+    pub fn block_with_guards(&mut self, statements: &[Statement<'a>]) {
+        let outer = self.out.scope;
+        for (index, statement) in statements.iter().enumerate() {
+            self.visit_statement(statement);
+            let Statement::IfStatement(guard) = statement else { continue };
+            let last = match &guard.consequent {
+                Statement::BlockStatement(block) => block.body.last(),
+                single => Some(single),
+            };
+            // A function declared further down is hoisted, so it has to stay in the outer scope.
+            let hoists = || statements[index..].iter().any(|later| matches!(later, Statement::FunctionDeclaration(_)));
+            if last.is_some_and(Statement::is_jump_statement) && guard.alternate.is_none() && !hoists() {
+                self.narrow(&guard.test, false);
+            }
+        }
+        self.out.scope = outer;
+    }
+
+    fn narrow(&mut self, test: &Expression<'a>, holds: bool) {
+        if !self.out.descend() {
+            return;
+        }
+        match test {
+            Expression::UnaryExpression(it) if it.operator == UnaryOperator::LogicalNot => {
+                self.narrow(&it.argument, !holds)
+            }
+            Expression::LogicalExpression(it)
+                if it.operator == if holds { LogicalOperator::And } else { LogicalOperator::Or } =>
+            {
+                self.narrow(&it.left, holds);
+                self.narrow(&it.right, holds);
+            }
+            Expression::BinaryExpression(it)
+                if holds && it.operator == BinaryOperator::Instanceof && self.is_local() =>
+            {
+                if let (Expression::Identifier(variable), Some(class)) = (&it.left, self.dotted_name(&it.right)) {
+                    self.out.scope = self.out.declare("", Shape::Block);
+                    let narrowed = self.out.declare(variable.name.as_str(), Shape::Variable);
+                    self.out.decl(narrowed).declared = self.out.member(class, protocol::PROTOTYPE);
+                }
+            }
+            _ => {}
+        }
+        self.out.ascend();
+    }
+
+    /// The term of `a` or `a.b`, without recording a use.
+    pub fn dotted_name(&mut self, expression: &Expression<'a>) -> Option<TermId> {
+        match expression {
+            Expression::Identifier(id) => Some(self.out.lookup(id.name.as_str())),
+            Expression::StaticMemberExpression(it) => {
+                let of = self.out.lookup(it.object.get_identifier_reference()?.name.as_str());
+                Some(self.out.member(of, it.property.name.as_str()))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A key that is anything else may be data, which the index does not keep.
+pub fn is_identifier(text: &str) -> bool {
+    text.len() <= 64 && oxc_syntax::identifier::is_identifier_name(text)
+}

@@ -1,0 +1,95 @@
+//! TypeScript and JavaScript. oxc reads a file first, and tree-sitter takes the ones that oxc cannot finish.
+
+mod assignments;
+mod calls;
+mod classes;
+mod declarations;
+mod expressions;
+mod functions;
+mod jsdoc;
+mod modules;
+mod nesting;
+mod packages;
+mod reader;
+mod resolve;
+mod routes;
+mod tsconfig;
+mod types;
+
+use oxc_allocator::Allocator;
+use oxc_parser::{ParseOptions, Parser};
+use oxc_span::SourceType;
+
+use super::{Facts, Family, Language, Rules, STACK_BYTES, dialect, with_stack};
+use reader::Reader;
+
+const TEST_NAMES: &[&str] = &["*.test", "*.spec", "*.test-d", "*.e2e", "*.e2e-spec", "*.cy", "*_test", "*-spec"];
+const CONFIG_NAMES: &[&str] = &["*.config", "*.conf", ".*rc", "gulpfile", "Gruntfile", "jest.setup", "vitest.setup"];
+const KEYWORDS: &str = "function class interface type enum namespace const let var";
+
+pub static TYPESCRIPT: Language = Language {
+    name: "typescript",
+    extensions: &["ts", "tsx", "mts", "cts"],
+    family: &FAMILY,
+    definition_keywords: KEYWORDS,
+    test_names: TEST_NAMES,
+    config_names: CONFIG_NAMES,
+    read,
+};
+
+pub static JAVASCRIPT: Language =
+    Language { name: "javascript", extensions: &["js", "jsx", "mjs", "cjs"], ..TYPESCRIPT };
+
+static FAMILY: Family = Family {
+    name: "script",
+    rules: Rules { separate_statics: true, separate_types: true, ..Rules::MODULAR },
+    prelude: ("prelude.d.ts", include_str!("prelude.txt")),
+    // A tsconfig may extend a JSON file of any name.
+    is_manifest: |name| name.ends_with(".json") || name.ends_with(".jsonc"),
+    project: resolve::project,
+    api_is_what_entries_export: true,
+    web_frameworks: &["express", "fastify", "fastify-plugin", "hono", "@hono", "koa-router", "@koa/router"],
+};
+
+/// More than the deepest recursion that one byte of source can cause in oxc.
+const STACK_PER_BYTE: usize = 2048;
+
+fn read(path: &str, source: &str) -> Result<Facts, String> {
+    let dialect = dialect(path);
+    if !dialect.contains("ts") && is_minified(source) {
+        return Err("minified".into());
+    }
+    nesting::check(source)?;
+    // A stack overflow cannot be caught, so a long file gets a stack that nothing in it could fill.
+    let parsed = match source.len().saturating_mul(STACK_PER_BYTE) {
+        needed if needed <= STACK_BYTES => parse(dialect, source),
+        needed => with_stack(needed.min(u32::MAX as usize), || parse(dialect, source))
+            .unwrap_or_else(|| Err("too long for the fast parser".into())),
+    };
+    parsed
+}
+
+fn is_minified(source: &str) -> bool {
+    let statements_on_long_lines: usize =
+        source.lines().filter(|line| line.len() > 2000).map(|line| line.matches([';', '{']).count()).sum();
+    statements_on_long_lines > 200 && statements_on_long_lines > source.lines().count()
+}
+
+fn parse(dialect: &str, source: &str) -> Result<Facts, String> {
+    let source_type = match dialect {
+        _ if dialect.starts_with(".d.") && dialect.ends_with("ts") => SourceType::d_ts(),
+        ".ts" | ".mts" | ".cts" => SourceType::ts(),
+        ".tsx" => SourceType::tsx(),
+        _ => SourceType::unambiguous().with_jsx(true),
+    };
+    let options = ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..Default::default() };
+    let allocator = Allocator::with_capacity(source.len() * 8);
+    let parsed = Parser::new(&allocator, source, source_type).with_options(options).parse();
+    if parsed.panicked {
+        let labels = parsed.diagnostics.iter().flat_map(|error| error.labels.iter());
+        let offset = labels.map(|label| label.offset() as usize).max().unwrap_or(0);
+        let line = memchr::memchr_iter(b'\n', &source.as_bytes()[..offset.min(source.len())]).count() + 1;
+        return Err(format!("syntax error on line {line}"));
+    }
+    Ok(Reader::read(&parsed.program))
+}
