@@ -1,1 +1,83 @@
 //! Every file's facts in, edges out.
+//!
+//! The linker is a small, lazy type evaluator that knows no language. To settle `a.b().c()` it works out what `a` is,
+//! finds `b` among its members, and so on, giving up wherever it would have to guess. Each file is linked by an
+//! evaluator of its own, which notes the files and names that it consulted. So the result does not depend on the order
+//! of the work, and after an edit only the files that consulted the edited one need linking again.
+
+mod calls;
+mod edges;
+mod evaluate;
+mod generics;
+mod hierarchy;
+mod lookup;
+mod members;
+mod program;
+mod routes;
+#[cfg(test)]
+mod tests;
+mod unit;
+mod value;
+
+pub use program::Program;
+
+use crate::lang::facts::Name;
+use crate::model::{EdgeKind, ImportFlags, Lines, Resolution};
+
+/// A symbol by its file's number and its index in that file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolRef {
+    pub file: u32,
+    pub index: u32,
+}
+
+/// What linking one file gives. Names are those of the file's facts.
+#[derive(Default)]
+pub struct Linked {
+    /// Sorted by line.
+    pub edges: Vec<Edge>,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+    pub routes: Vec<Route>,
+    /// The symbols that a library may call.
+    pub called_from_outside: Vec<u32>,
+    /// The other files whose facts the result depends on.
+    pub consulted: Vec<u32>,
+    /// The repository-wide names and file names that it depends on, found or not.
+    pub sought_keys: Vec<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub line: u32,
+    pub kind: EdgeKind,
+    pub name: Name,
+    pub from: Option<u32>,
+    pub to: Option<SymbolRef>,
+    pub resolution: Resolution,
+}
+
+pub struct Import {
+    /// An index among the file's imports. `None` for an implicit one.
+    pub statement: Option<usize>,
+    pub to: Option<u32>,
+    pub line: u32,
+    pub flags: ImportFlags,
+}
+
+pub struct Export {
+    /// `None` for `export *`.
+    pub name: Option<Name>,
+    pub symbol: Option<SymbolRef>,
+    pub module: Option<u32>,
+}
+
+pub struct Route {
+    /// Empty when `handler` is a router that is mounted at the path.
+    pub method: String,
+    pub path: String,
+    /// The symbol that stands for the router: its variable, or the function that builds or receives it.
+    pub router: Option<SymbolRef>,
+    pub handler: Option<SymbolRef>,
+    pub lines: Lines,
+}

@@ -1,0 +1,355 @@
+//! Works out the value of a term.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Program;
+use super::calls::Call;
+use super::unit::Unit;
+use super::value::*;
+use crate::lang::Rules;
+use crate::lang::facts::*;
+use crate::lang::layout::Target;
+use crate::lang::scopes::Word;
+
+/// Types can be cyclic and can grow without end. These limits make every evaluation stop, with an unknown value.
+const DEEPEST: usize = 96;
+const STEPS_PER_SITE: u32 = 4000;
+
+pub struct Evaluator<'a> {
+    pub program: &'a Program<'a>,
+    /// The file being linked.
+    pub unit: &'a Unit,
+    pub rules: Rules,
+    pub consulted: FxHashSet<u32>,
+    pub sought: FxHashSet<u32>,
+    pub parts: FxHashMap<(u32, DeclId), std::rc::Rc<[Ref<'a>]>>,
+    /// The functions, aliases and types that are being expanded.
+    expanding: Vec<Ref<'a>>,
+    /// The values of terms under no bindings.
+    memo: FxHashMap<(u32, TermId), Memo<'a>>,
+    depth: usize,
+    /// The shallowest evaluation that was cut short. What lies deeper may have come out too vague to keep.
+    shallowest_cut: usize,
+    steps_left: u32,
+}
+
+enum Memo<'a> {
+    StartedAt(usize),
+    Done(Value<'a>),
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(program: &'a Program<'a>, unit: &'a Unit) -> Self {
+        Self {
+            program,
+            unit,
+            rules: unit.family.rules,
+            consulted: FxHashSet::default(),
+            sought: unit.probes.iter().copied().collect(),
+            parts: FxHashMap::default(),
+            expanding: Vec::new(),
+            memo: FxHashMap::with_capacity_and_hasher(unit.facts.sites.len() * 2, Default::default()),
+            depth: 0,
+            shallowest_cut: usize::MAX,
+            steps_left: STEPS_PER_SITE,
+        }
+    }
+
+    pub fn start_site(&mut self) {
+        (self.steps_left, self.shallowest_cut) = (STEPS_PER_SITE, usize::MAX);
+    }
+
+    pub fn consult(&mut self, file: u32) -> &'a Unit {
+        self.consulted.insert(file);
+        self.program.unit(file)
+    }
+
+    pub fn prelude(&self) -> Ref<'a> {
+        Ref { unit: self.program.prelude_for(self.unit.number), id: DeclId::FILE }
+    }
+
+    /// Runs one step of a recursion, unless the limits are reached.
+    pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= DEEPEST || self.steps_left == 0 {
+            self.shallowest_cut = self.shallowest_cut.min(1);
+            return None;
+        }
+        (self.depth, self.steps_left) = (self.depth + 1, self.steps_left - 1);
+        let result = work(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    /// Expands a declaration, which may occur within itself once, as in `Partial<Partial<T>>`, but not without end.
+    pub fn expand<T>(&mut self, decl: Ref<'a>, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.expanding.iter().filter(|&&other| other == decl).count() >= 2 {
+            return None;
+        }
+        self.expanding.push(decl);
+        let result = self.step(work);
+        self.expanding.pop();
+        result
+    }
+
+    pub fn eval(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>) -> Value<'a> {
+        match term {
+            TermId::UNKNOWN => return Value::Unknown,
+            TermId::PRIMITIVE => return Value::Outside,
+            TermId::NOTHING => return Value::Nothing,
+            _ if !env.is_empty() => return self.step(|this| this.compute(unit, term, env)).unwrap_or_default(),
+            _ => {}
+        }
+        let (key, depth) = ((unit.number, term), self.depth);
+        match self.memo.get(&key) {
+            Some(Memo::Done(value)) => return value.clone(),
+            Some(&Memo::StartedAt(start)) => {
+                self.shallowest_cut = self.shallowest_cut.min(start);
+                return Value::Unknown;
+            }
+            None => self.memo.insert(key, Memo::StartedAt(depth)),
+        };
+        let outer_cut = std::mem::replace(&mut self.shallowest_cut, usize::MAX);
+        let value = self.step(|this| this.compute(unit, term, env)).unwrap_or_default();
+        if self.shallowest_cut >= depth {
+            self.memo.insert(key, Memo::Done(value.clone()));
+            self.shallowest_cut = outer_cut;
+        } else {
+            self.memo.remove(&key);
+            self.shallowest_cut = self.shallowest_cut.min(outer_cut);
+        }
+        value
+    }
+
+    pub fn eval_all(&mut self, unit: &'a Unit, list: List, env: &Env<'a>) -> Vec<Value<'a>> {
+        unit.facts.terms_in(list).map(|term| self.eval(unit, term, env)).collect()
+    }
+
+    fn compute(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>) -> Value<'a> {
+        let here = |id| Ref { unit, id };
+        match unit.facts.term(term) {
+            Term::Unknown => Value::Unknown,
+            Term::Primitive => Value::Outside,
+            Term::Nothing => Value::Nothing,
+            Term::Name { .. } | Term::Member { .. } | Term::Builtin(_) => {
+                let found = self.lookup(unit, term, env, Space::Value);
+                match self.value_of(found) {
+                    function @ Value::Function(..) if self.rules.bare_calls => self.call(&function, &Call::bare(unit)),
+                    value => value,
+                }
+            }
+            Term::Root => Value::Namespace(unit.root),
+            Term::Unwrap { of, name } => {
+                let of = self.eval(unit, of, env);
+                Value::union(
+                    of.alternatives().iter().map(|part| self.unwrap(part, unit.word(name))).collect::<Vec<_>>(),
+                )
+            }
+            Term::Decl(id) if here(id).shape() == Shape::Object => Value::Object(here(id), env.clone()),
+            Term::Decl(id) => self.value_of(Found::Decls(vec![here(id)], env.clone())),
+            Term::Import(index) => {
+                let found = self.imported(unit, index, Space::Value);
+                self.value_of(found)
+            }
+            Term::Instance { of, arguments } => {
+                let named = self.lookup(unit, of, env, Space::Type);
+                let arguments = self.eval_all(unit, arguments, env);
+                self.instance_of(named, &arguments)
+            }
+            Term::Call { .. } | Term::New { .. } => {
+                let Some((callee, call)) = self.callee_of(unit, term, env) else { return Value::Unknown };
+                self.call(&callee, &call)
+            }
+            Term::This(id) => self.receiver(here(id), env),
+            Term::ThisType(id) => match self.receiver(here(id), env) {
+                Value::Object(class, env) | Value::Type(class, env) => Value::Type(class, env),
+                other => other,
+            },
+            Term::Super(id) => match self.receiver(here(id), &Env::default()) {
+                Value::Object(class, _) => Value::Super(class, env.clone()),
+                other => other,
+            },
+            Term::Union(parts) => Value::union(self.eval_all(unit, parts, env)),
+            Term::Intersection(parts) => Value::Intersection(self.eval_all(unit, parts, env).into()),
+            Term::Tuple(items) => Value::Tuple(self.eval_all(unit, items, env).into()),
+            Term::Item { of, index } => {
+                let of = self.eval(unit, of, env);
+                Value::union(of.alternatives().iter().map(|part| self.item(part, index as usize)).collect::<Vec<_>>())
+            }
+            Term::Argument { call, index } => {
+                self.expected_argument(unit, call, index as usize, env).unwrap_or_default()
+            }
+            Term::Parameter { of, index } => {
+                let function = self.eval(unit, of, env);
+                self.parameter_type(&function, index as usize).unwrap_or_default()
+            }
+            Term::Prefixed { of, .. } => self.eval(unit, of, env),
+        }
+    }
+
+    pub fn receiver(&mut self, owner: Ref<'a>, env: &Env<'a>) -> Value<'a> {
+        match (env.get(owner), owner.shape()) {
+            (Some(receiver), _) => receiver.clone(),
+            (None, Shape::Extension) => match self.eval(owner.unit, owner.decl().value, env) {
+                extended @ Value::Object(..) => extended,
+                _ => Value::Object(owner, env.clone()),
+            },
+            (None, _) => Value::Object(owner, env.clone()),
+        }
+    }
+
+    fn unwrap(&mut self, value: &Value<'a>, word: Word<'a>) -> Value<'a> {
+        match self.member(value, word, Space::Value) {
+            found @ Found::Decls(..) => self.value_of(found),
+            _ if matches!(value, Value::Wrapper) => Value::Unknown,
+            _ => value.clone(),
+        }
+    }
+
+    fn item(&mut self, collection: &Value<'a>, index: usize) -> Value<'a> {
+        match collection {
+            Value::Tuple(items) => items.get(index).or(items.last()).cloned().unwrap_or_default(),
+            _ => self
+                .read(collection, protocol::INDEX)
+                .known()
+                .unwrap_or_else(|| self.read(collection, protocol::ELEMENT)),
+        }
+    }
+
+    /// The value of a member that the linker knows by name.
+    pub fn read(&mut self, of: &Value<'a>, name: &'a str) -> Value<'a> {
+        let found = self.member(of, Word::new(name), Space::Value);
+        self.value_of(found)
+    }
+
+    pub fn imported(&mut self, unit: &'a Unit, index: u32, space: Space) -> Found<'a> {
+        let (Some(import), Some(target)) = (unit.facts.imports.get(index as usize), unit.targets.get(index as usize))
+        else {
+            return Found::UNKNOWN;
+        };
+        match target {
+            Target::Outside => {
+                let quoted = format!("\"{}\"", import.specifier);
+                let described = self.prelude().children().find(|module| module.word().text == quoted);
+                let library = described.map_or(Value::Library(&import.specifier), |it| Value::Type(it, Env::default()));
+                if import.item.is_empty() {
+                    Found::Outside(library)
+                } else {
+                    self.member(&library, Word::new(&import.item), space)
+                }
+            }
+            &Target::ItemOf(file) => {
+                let module = Value::Module(self.consult(file));
+                self.member(&module, Word::new(&import.item), space)
+            }
+            target => Found::Value(self.module_at(target)),
+        }
+    }
+
+    pub fn module_at(&mut self, target: &Target) -> Value<'a> {
+        match target {
+            &Target::File(file) => Value::Module(self.consult(file)),
+            Target::Folder(path) => Value::Folder(path.as_str().into()),
+            _ => Value::Unknown,
+        }
+    }
+
+    pub fn value_of(&mut self, found: Found<'a>) -> Value<'a> {
+        match found {
+            Found::Value(value) | Found::Outside(value) => value,
+            Found::Any(all) => Value::union(all.into_iter().map(|found| self.value_of(found)).collect::<Vec<_>>()),
+            Found::Decls(decls, env) => self.value_of_decls(&decls, env),
+        }
+    }
+
+    fn value_of_decls(&mut self, decls: &[Ref<'a>], env: Env<'a>) -> Value<'a> {
+        let of_shape = |shape: Shape| decls.iter().copied().filter(move |decl| decl.shape() == shape);
+        let own = if let Some(class) = of_shape(Shape::Class).next() {
+            return Value::Type(class, env);
+        } else if let Some(getter) =
+            of_shape(Shape::Function).find(|it| it.is(Traits::GETTER) && it.parameters().len() == 0)
+        {
+            self.result(getter, &env)
+        } else if of_shape(Shape::Function).next().is_some() {
+            Value::Function(of_shape(Shape::Function).collect(), env.clone())
+        } else if of_shape(Shape::Variable).next().is_some() {
+            match of_shape(Shape::Variable).find(|variable| variable.decl().declared != TermId::UNKNOWN) {
+                Some(annotated) => self.eval(annotated.unit, annotated.decl().declared, &env),
+                None => {
+                    let assigned =
+                        of_shape(Shape::Variable).take(8).map(|it| self.eval(it.unit, it.decl().value, &env));
+                    Value::union(assigned.collect::<Vec<_>>())
+                }
+            }
+        } else {
+            return self.type_as_value(decls, env);
+        };
+        // A function or a variable may have had members put on it.
+        match decls.iter().find(|decl| matches!(decl.shape(), Shape::Namespace | Shape::Extension)) {
+            Some(&added) => Value::Intersection([Value::Type(added, env), own].into()),
+            None => own,
+        }
+    }
+
+    /// A name that is neither a class, a function nor a variable, used for its members: `Trait::make`, `Alias::new`.
+    fn type_as_value(&mut self, decls: &[Ref<'a>], env: Env<'a>) -> Value<'a> {
+        let Some(&first) = decls.iter().find(|decl| decl.shape() == Shape::Namespace).or(decls.first()) else {
+            return Value::Unknown;
+        };
+        match (first.shape(), first.unit.key(first.id)) {
+            (Shape::Namespace, Some(key)) if !self.rules.separate_types => Value::Namespace(key),
+            (Shape::TypeAlias | Shape::TypeParameter, _) => match self.instance_of(Found::Decls(vec![first], env), &[])
+            {
+                Value::Object(class, env) => Value::Type(class, env),
+                other => other,
+            },
+            _ => Value::Type(first, env),
+        }
+    }
+
+    /// A value of the type that a name leads to.
+    pub fn instance_of(&mut self, named: Found<'a>, arguments: &[Value<'a>]) -> Value<'a> {
+        let (decls, env) = match named {
+            Found::Decls(decls, env) => (decls, env),
+            Found::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => return Value::Outside,
+            Found::Outside(_) => return Value::Wrapper,
+            Found::Value(Value::Type(class, env) | Value::Object(class, env)) => (vec![class], env),
+            _ => return Value::Unknown,
+        };
+        let is_type = |decl: &&Ref<'a>| {
+            !matches!(decl.shape(), Shape::Variable | Shape::Function | Shape::Namespace | Shape::Extension)
+        };
+        // `typedef struct a a` names the struct, and a definition beats a forward declaration.
+        let best = decls
+            .iter()
+            .filter(is_type)
+            .min_by_key(|decl| (decl.is(Traits::BODILESS), decl.shape() == Shape::TypeAlias));
+        let Some(&ty) = best else {
+            return match self.value_of(Found::Decls(decls, env)) {
+                Value::Type(class, env) => Value::Object(class, self.bind(class, arguments, env)),
+                _ => Value::Unknown,
+            };
+        };
+        match ty.shape() {
+            Shape::TypeParameter => {
+                env.get(ty).cloned().unwrap_or_else(|| self.eval(ty.unit, ty.decl().declared, &env))
+            }
+            Shape::TypeAlias => {
+                let env = self.bind(ty, arguments, env);
+                self.expand(ty, |this| this.eval(ty.unit, ty.decl().value, &env)).unwrap_or(Value::Nothing)
+            }
+            _ => Value::Object(ty, self.bind(ty, arguments, env)),
+        }
+    }
+
+    /// Binds the type parameters of `owner`. One that stays unbound evaluates to its bound.
+    pub fn bind(&mut self, owner: Ref<'a>, arguments: &[Value<'a>], mut env: Env<'a>) -> Env<'a> {
+        for (index, parameter) in owner.generics().enumerate() {
+            let value =
+                arguments.get(index).cloned().unwrap_or_else(|| self.eval(owner.unit, parameter.decl().value, &env));
+            if let Some(value) = value.known() {
+                env = env.with(parameter, value);
+            }
+        }
+        env
+    }
+}

@@ -1,0 +1,125 @@
+//! Which members override or implement which, and which ones a library may call.
+
+use super::evaluate::Evaluator;
+use super::unit::registry;
+use super::value::*;
+use super::{Edge, Linked};
+use crate::lang::facts::*;
+use crate::model::{EdgeKind, Resolution};
+
+const MOST_INTERFACE_FILES: usize = 64;
+
+impl<'a> Evaluator<'a> {
+    pub fn hierarchy(&mut self, linked: &mut Linked) {
+        let unit = self.unit;
+        for holder in unit.facts.decl_ids().map(|id| Ref { unit, id }).filter(|decl| decl.shape().has_members()) {
+            let can_override =
+                |member: &Ref<'a>| member.symbol().is_some() && !member.is(Traits::STATIC | Traits::CONSTRUCTOR);
+            let members: Vec<Ref<'a>> =
+                holder.children().filter(can_override).filter(|it| !it.shape().has_members()).collect();
+            if self.rules.structural_interfaces {
+                self.satisfied_interfaces(holder, &members, linked);
+            }
+            if members.is_empty() {
+                continue;
+            }
+            self.start_site();
+            let contracts = self.contracts(holder);
+            for member in members {
+                self.start_site();
+                contracts.iter().for_each(|contract| self.override_in(contract, member, linked));
+            }
+        }
+    }
+
+    /// The types whose members a declaration's own may stand in for.
+    fn contracts(&mut self, holder: Ref<'a>) -> Vec<Value<'a>> {
+        let (decl, env) = (holder.decl(), Env::default());
+        match holder.shape() {
+            Shape::Object => {
+                decl.expected.known().map(|expected| self.eval(holder.unit, expected, &env)).into_iter().collect()
+            }
+            // Embedding in Go lends methods, and dispatches to none.
+            Shape::Class | Shape::Extension if self.rules.structural_interfaces => Vec::new(),
+            Shape::Extension if decl.items == List::default() && self.rules.overloads => {
+                match self.receiver(holder, &env) {
+                    Value::Object(class, _) => self.bases(class, &env),
+                    _ => Vec::new(),
+                }
+            }
+            Shape::Extension => self.eval_all(holder.unit, decl.items, &env),
+            _ => self.bases(holder, &env),
+        }
+    }
+
+    fn override_in(&mut self, contract: &Value<'a>, member: Ref<'a>, linked: &mut Linked) {
+        let space = if member.shape() == Shape::Function { Space::Callee } else { Space::Value };
+        for alternative in contract.alternatives() {
+            match self.member(alternative, member.word(), space) {
+                Found::Decls(decls, _) if !decls[0].unit.is_prelude => {
+                    let is_alike =
+                        |it: &&Ref<'a>| !self.rules.overloads || it.parameters().len() == member.parameters().len();
+                    let overridden =
+                        decls.iter().filter(is_alike).filter(|it| **it != member && !it.is(Traits::STATIC));
+                    linked.edges.extend(overridden.take(1).filter_map(|&it| edge(EdgeKind::Overrides, member, it)));
+                }
+                // A base that is known and lacks the member will not call it.
+                Found::Value(_) if !matches!(alternative, Value::Unknown) => {}
+                _ => linked.called_from_outside.extend(symbol_index(member.decl().symbol)),
+            }
+        }
+    }
+
+    /// Where no type names its interfaces, each is tried that has a method of the same name.
+    fn satisfied_interfaces(&mut self, holder: Ref<'a>, own_members: &[Ref<'a>], linked: &mut Linked) {
+        self.start_site();
+        let receiver = self.receiver(holder, &Env::default());
+        let methods: Vec<Ref<'a>> = match holder.shape() {
+            Shape::Extension => own_members.to_vec(),
+            Shape::Class => self.parts(holder).iter().flat_map(|part| part.children()).collect(),
+            _ => return,
+        };
+        for method in methods.into_iter().filter(|member| member.shape() == Shape::Function) {
+            let key = self.unit.root.named(registry::INTERFACES).child(method.word());
+            for interface in self.declared_as(key, MOST_INTERFACE_FILES) {
+                self.start_site();
+                if !self.satisfies(&receiver, interface) {
+                    continue;
+                }
+                linked.edges.extend(match holder.shape() {
+                    Shape::Class => edge(EdgeKind::Implements, holder, interface),
+                    _ => interface.children_named(method.word()).find_map(|it| edge(EdgeKind::Overrides, method, it)),
+                });
+            }
+        }
+    }
+
+    fn satisfies(&mut self, value: &Value<'a>, interface: Ref<'a>) -> bool {
+        let has_own = interface.children().filter(|it| it.shape() == Shape::Function).all(|wanted| {
+            match self.member(value, wanted.word(), Space::Callee) {
+                Found::Decls(found, _) => found[0].parameters().len() == wanted.parameters().len(),
+                found => found.is_known(),
+            }
+        });
+        has_own
+            && self.bases(interface, &Env::default()).iter().all(|embedded| match embedded {
+                Value::Object(embedded, _) => {
+                    self.expand(interface, |this| this.satisfies(value, *embedded)).unwrap_or(false)
+                }
+                _ => true,
+            })
+    }
+}
+
+fn edge(kind: EdgeKind, from: Ref<'_>, to: Ref<'_>) -> Option<Edge> {
+    let index = from.symbol()?.index;
+    let line = from.unit.facts.symbols[index as usize].line;
+    Some(Edge {
+        line,
+        kind,
+        name: from.decl().name,
+        from: Some(index),
+        to: Some(to.symbol()?),
+        resolution: Resolution::Inferred,
+    })
+}

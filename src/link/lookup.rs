@@ -1,0 +1,267 @@
+//! Finds what a name means: through scopes, imports, wildcards and repository-wide namespaces.
+
+use super::evaluate::Evaluator;
+use super::members::Side;
+use super::unit::{Key, Unit, registry};
+use super::value::*;
+use crate::lang::Reach;
+use crate::lang::facts::*;
+use crate::lang::layout::shared_folders;
+use crate::lang::scopes::Word;
+
+/// Of the files that declare one name, only so many of the nearest count.
+const NEAREST_FILES: usize = 8;
+
+impl<'a> Evaluator<'a> {
+    pub fn lookup(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>, space: Space) -> Found<'a> {
+        match unit.facts.term(term) {
+            Term::Name { scope, name } => self.name(Ref { unit, id: scope }, unit.word(name), env, space),
+            Term::Builtin(name) => self.builtin(unit.word(name), space).unwrap_or(Found::Outside(Value::Wrapper)),
+            Term::Member { of, name } => {
+                let of = self.qualifier(unit, of, env, space);
+                self.member(&of, unit.word(name), space)
+            }
+            Term::Import(index) => self.imported(unit, index, space),
+            Term::Decl(id) if unit.facts.decl(id).shape != Shape::Object => {
+                Found::Decls(vec![Ref { unit, id }], env.clone())
+            }
+            _ => Found::Value(self.eval(unit, term, env)),
+        }
+    }
+
+    fn qualifier(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>, space: Space) -> Value<'a> {
+        let is_name = matches!(unit.facts.term(term), Term::Name { .. } | Term::Member { .. });
+        if !is_name || matches!(space, Space::Value | Space::Callee) {
+            return self.eval(unit, term, env);
+        }
+        let space = if space == Space::Any { Space::Any } else { Space::Qualifier };
+        let found = self.step(|this| this.lookup(unit, term, env, space));
+        found.map_or(Value::Unknown, |found| self.value_of(found))
+    }
+
+    fn name(&mut self, from: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Found<'a> {
+        let mut found = self.in_scopes(from, word, env, space);
+        // Where `size()` looks past a variable called `size`, it comes back to it if there is no such function.
+        if found.is_none() && space == Space::Callee && self.rules.overloads {
+            found = self.in_scopes(from, word, env, Space::Value);
+        }
+        let may_be_ours = from.unit.facts.has_unseen_names && space == Space::Callee;
+        let unresolved = if may_be_ours { Found::UNKNOWN } else { Found::Outside(Value::Library("")) };
+        found.or_else(|| self.builtin(word, space)).unwrap_or(unresolved)
+    }
+
+    fn in_scopes(&mut self, from: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
+        let mut side = Side::Static;
+        for id in from.unit.facts.scopes_from(from.id) {
+            let scope = from.beside(id);
+            // Nothing at the top of a file depends on the bindings of what is inside.
+            let env = if id == DeclId::FILE { &Env::default() } else { env };
+            let found = if scope.shape().has_members() {
+                self.in_type_scope(scope, word, env, space, side, scope == from)
+            } else {
+                self.in_scope(scope, word, env, space)
+            };
+            if found.is_some() {
+                return found;
+            }
+            if scope.shape() == Shape::Function {
+                side = if scope.is(Traits::STATIC) { Side::Static } else { Side::Instance };
+            }
+        }
+        let sees_ambient_names =
+            from.unit.key(DeclId::FILE).is_none() && self.rules.separate_types && !from.unit.is_prelude;
+        sees_ambient_names.then(|| self.in_namespace(from.unit.root, word, space))?
+    }
+
+    fn in_type_scope(
+        &mut self,
+        ty: Ref<'a>,
+        word: Word<'a>,
+        env: &Env<'a>,
+        space: Space,
+        side: Side,
+        is_body: bool,
+    ) -> Option<Found<'a>> {
+        // Code directly in a Python class body sees the class's names, and its methods do not.
+        let sees_all =
+            is_body && !self.rules.separate_types && !self.rules.implicit_receiver && !self.rules.remote_extensions;
+        let own = ty.children_named(word).filter(|decl| sees_all || decl.shape() == Shape::TypeParameter);
+        let own = self.settle(own.collect(), env, space);
+        if own.is_some() || !self.rules.implicit_receiver {
+            return own;
+        }
+        let receiver = self.receiver(ty, env);
+        let Value::Object(class, env) = &receiver else { return None };
+        let mut sides = [side, if side == Side::Static { Side::Instance } else { Side::Static }].into_iter();
+        let member = sides.find_map(|side| self.member_of_type(*class, env, &receiver, word, side, space));
+        // An out-of-line method also sees the namespace of its class.
+        let beside_class = |this: &mut Self| this.in_scope(class.parent(), word, &Env::default(), space);
+        member.filter(|found| matches!(found, Found::Decls(..))).or_else(|| {
+            (ty.shape() == Shape::Extension && class.parent().shape() == Shape::Namespace)
+                .then(|| beside_class(self))?
+        })
+    }
+
+    /// A name directly in a block, a function, a namespace or a file, or brought into it by a wildcard.
+    pub fn in_scope(&mut self, scope: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
+        self.declared_in(scope, word, env, space).or_else(|| self.through_wildcards(scope, word, space))
+    }
+
+    fn declared_in(&mut self, scope: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
+        let own = scope.children_named(word);
+        match scope.unit.container_key(scope.id) {
+            // The files that share the namespace may hold more of the name: overloads, or a prototype's definition.
+            Some(key) => {
+                let private = own.filter(|decl| decl.unit.key(decl.id).is_none());
+                self.settle(private.collect(), env, space).or_else(|| self.in_namespace(key, word, space))
+            }
+            None => self.settle(own.collect(), env, space),
+        }
+    }
+
+    /// Searches breadth first and visits each module once, since barrels may form cycles.
+    fn through_wildcards(&mut self, scope: Ref<'a>, word: Word<'a>, space: Space) -> Option<Found<'a>> {
+        if !scope.unit.facts.opens.iter().any(|open| open.0 == scope.id) || word.text == "default" {
+            return None;
+        }
+        let (mut scopes, mut next) = (vec![scope], 0);
+        while let Some(&scope) = scopes.get(next) {
+            next += 1;
+            for &(_, term) in scope.unit.facts.opens.iter().filter(|open| open.0 == scope.id) {
+                let inner = match self.eval(scope.unit, term, &Env::default()) {
+                    Value::Module(unit) => Ref { unit, id: unit.facts.exports },
+                    Value::Type(namespace, _) if namespace.shape() == Shape::Namespace => namespace,
+                    other => match self.member(&other, word, space) {
+                        found @ (Found::Decls(..) | Found::Value(Value::Namespace(_))) => return Some(found),
+                        _ => continue,
+                    },
+                };
+                if !scopes.contains(&inner) {
+                    scopes.push(inner);
+                    if let Some(found) = self.declared_in(inner, word, &Env::default(), space) {
+                        return Some(found);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    pub fn in_namespace(&mut self, namespace: Key, word: Word<'a>, space: Space) -> Option<Found<'a>> {
+        let key = namespace.child(word);
+        let decls = self.declared_as(key, NEAREST_FILES);
+        self.settle(decls, &Env::default(), space).or_else(|| {
+            let marker = key.named(registry::NAMESPACE);
+            self.sought.insert(marker.short());
+            (space != Space::Callee && !self.program.declarers(marker).is_empty())
+                .then_some(Found::Value(Value::Namespace(key)))
+        })
+    }
+
+    /// The declarations of a key in at most `most` files, the nearest first.
+    pub fn declared_as(&mut self, key: Key, most: usize) -> Vec<Ref<'a>> {
+        self.sought.insert(key.short());
+        let (all, own) = (self.program.declarers(key), self.unit.number);
+        // Files are numbered by path, so the nearest are around this one.
+        let first =
+            all.partition_point(|&file| file < own).saturating_sub(most / 2).min(all.len().saturating_sub(most));
+        let mut files = all[first..all.len().min(first + most)].to_vec();
+        let layout = &self.program.layout;
+        files
+            .sort_by_key(|&file| (file != own, std::cmp::Reverse(shared_folders(layout.path(file), layout.path(own)))));
+        let units: Vec<&'a Unit> = files.into_iter().map(|file| self.consult(file)).collect();
+        units.into_iter().flat_map(|unit| unit.declared_as(key).map(move |id| Ref { unit, id })).collect()
+    }
+
+    pub fn builtin(&mut self, word: Word<'a>, space: Space) -> Option<Found<'a>> {
+        let decls = self.prelude().children_named(word).collect();
+        self.settle(decls, &Env::default(), space)
+    }
+
+    pub fn in_module(&mut self, unit: &'a Unit, word: Word<'a>, space: Space) -> Found<'a> {
+        let exports = Ref { unit, id: unit.facts.exports };
+        if let Some(found) = self.in_scope(exports, word, &Env::default(), space).filter(Found::is_known) {
+            return found;
+        }
+        match self.whole_module(unit, space) {
+            Some(whole) if word.text == "default" => whole,
+            Some(whole) => {
+                let whole = self.value_of(whole);
+                self.step(|this| this.member(&whole, word, space)).unwrap_or(Found::UNKNOWN)
+            }
+            None if word.text == "default" => Found::Value(Value::Module(unit)),
+            None => self.submodule(self.program.layout.path(unit.number), word),
+        }
+    }
+
+    pub fn whole_module(&mut self, unit: &'a Unit, space: Space) -> Option<Found<'a>> {
+        let exports = Ref { unit, id: unit.facts.exports };
+        self.settle(exports.children_named(Word::new(protocol::WHOLE_MODULE)).collect(), &Env::default(), space)
+    }
+
+    pub fn in_folder(&mut self, path: &str, word: Word<'a>, space: Space) -> Found<'a> {
+        match self.rules.reach {
+            Reach::Folder => self.in_namespace(self.unit.root.named(path), word, space).unwrap_or(Found::UNKNOWN),
+            _ => self.submodule(path, word),
+        }
+    }
+
+    fn submodule(&mut self, parent: &str, word: Word<'a>) -> Found<'a> {
+        let search = self.program.layout.search();
+        let target = self.program.project_for(self.unit.number).submodule(&search, parent, word.text);
+        self.sought.extend(search.into_probes());
+        Found::Value(target.map_or(Value::Unknown, |target| self.module_at(&target)))
+    }
+
+    /// Of the declarations of one name in one place, keeps those that suit the use, and follows an alias.
+    pub fn settle(&mut self, mut decls: Vec<Ref<'a>>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
+        decls.retain(|&decl| self.suits(decl, space));
+        let is_substantial = |decl: &Ref<'a>| !matches!(decl.shape(), Shape::Alias | Shape::Extension);
+        if !decls.iter().any(is_substantial) {
+            let aliases = decls.into_iter().filter(|decl| decl.shape() == Shape::Alias);
+            let mut followed = aliases.map(|alias| self.follow(alias, space));
+            let first = followed.next()?;
+            return Some(if first.is_known() { first } else { followed.find(Found::is_known).unwrap_or(first) });
+        }
+        decls.retain(|decl| decl.shape() != Shape::Alias);
+        keep_if_any(&mut decls, |decl| !decl.is(Traits::ASSIGNED));
+        if !self.rules.separate_types {
+            // A field and a method may share a name, and so may a struct and a function.
+            let is_wanted = |decl: Ref<'a>| (decl.shape() == Shape::Function) == (space == Space::Callee);
+            keep_if_any(&mut decls, |decl| space == Space::Any || is_wanted(decl));
+        }
+        Some(Found::Decls(decls, env.clone()))
+    }
+
+    fn follow(&mut self, alias: Ref<'a>, space: Space) -> Found<'a> {
+        let found = self.expand(alias, |this| this.lookup(alias.unit, alias.decl().value, &Env::default(), space));
+        found.unwrap_or(Found::UNKNOWN)
+    }
+
+    fn suits(&self, decl: Ref<'a>, space: Space) -> bool {
+        let is_strict = self.rules.separate_types;
+        match (decl.shape(), space) {
+            (Shape::Alias | Shape::Class, _) | (_, Space::Any) => true,
+            (Shape::Function, _) if decl.is(Traits::CONSTRUCTOR) && self.rules.overloads => false,
+            (Shape::Namespace, _) => space != Space::Type,
+            (Shape::Variable, Space::Callee) => !self.rules.overloads || decl.is(Traits::VARIANT),
+            (Shape::Variable | Shape::Function | Shape::Extension, Space::Value | Space::Callee) => true,
+            // In Python a variable may hold a type.
+            (Shape::Variable, _) => {
+                !is_strict
+                    && !self.rules.overloads
+                    && decl.decl().declared == TermId::UNKNOWN
+                    && decl.symbol().is_some()
+            }
+            (Shape::Function | Shape::Extension, _) => false,
+            (_, Space::Type) => true,
+            _ => !is_strict,
+        }
+    }
+}
+
+pub fn keep_if_any<'a>(decls: &mut Vec<Ref<'a>>, is_better: impl Fn(Ref<'a>) -> bool) {
+    if decls.len() > 1 && decls.iter().any(|&decl| is_better(decl)) {
+        decls.retain(|&decl| is_better(decl));
+    }
+}

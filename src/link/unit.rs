@@ -1,0 +1,146 @@
+//! One file's facts, made ready for linking: indexed by scope, with its imports resolved.
+
+use crate::lang::facts::*;
+use crate::lang::layout::{Layout, Project, Target, parent};
+use crate::lang::scopes::{Scopes, Word};
+use crate::lang::{Family, Reach};
+
+pub struct Unit {
+    pub number: u32,
+    pub family: &'static Family,
+    pub is_prelude: bool,
+    pub facts: Facts,
+    pub scopes: Scopes,
+    pub targets: Vec<Target>,
+    /// The file names that resolving the imports looked for.
+    pub probes: Vec<u32>,
+    /// The namespace of the whole family.
+    pub root: Key,
+    /// Where the names of this file's top level live, which in Go is narrower than the root.
+    pub home: Key,
+    /// For each declaration, its name in the whole repository. Empty when none has one.
+    keys: Vec<Option<Key>>,
+    /// What other files can find here, sorted.
+    declared: Vec<(Key, DeclId)>,
+}
+
+/// The hash of a repository-wide name, such as `java` + `com.shop.Till`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(std::num::NonZeroU64);
+
+/// Repository-wide indexes beside the names themselves. No identifier is spelt like one of these.
+pub mod registry {
+    /// Marks that a namespace exists, without tying a lookup to every file that is in it.
+    pub const NAMESPACE: &str = "<namespace>";
+    /// Extensions, by the last name of the type that they extend.
+    pub const EXTENSIONS: &str = "<extensions>";
+    /// Interfaces, by the names of their methods.
+    pub const INTERFACES: &str = "<interfaces>";
+    /// Functions that extend their first parameter, by their name.
+    pub const EXTENDERS: &str = "<extenders>";
+}
+
+impl Key {
+    pub fn of_family(family: &Family) -> Self {
+        Self(std::num::NonZeroU64::MIN).named(family.name)
+    }
+
+    pub fn child(self, word: Word<'_>) -> Self {
+        let mixed = (self.0.get().rotate_left(23) ^ word.hash).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        Self(std::num::NonZeroU64::MIN | mixed)
+    }
+
+    pub fn named(self, text: &str) -> Self {
+        self.child(Word::new(text))
+    }
+
+    /// What a snapshot keeps. A collision costs a wasted look, never a wrong edge.
+    pub fn short(self) -> u32 {
+        (self.0.get() >> 32) as u32
+    }
+}
+
+impl Unit {
+    pub fn new(number: u32, family: &'static Family, facts: Facts, project: &dyn Project, layout: &Layout<'_>) -> Self {
+        let (path, search) = (layout.path(number), layout.search());
+        let resolve = |import: &ImportFacts| match import.named.known() {
+            Some(_) => Target::Outside,
+            None => project.resolve(&search, path, import),
+        };
+        let targets = facts.imports.iter().map(resolve).collect();
+        let mut unit =
+            Self { targets, probes: search.into_probes(), is_prelude: false, ..Self::prelude(number, family, facts) };
+        if family.rules.reach == Reach::Folder {
+            unit.home = unit.root.named(parent(path));
+        }
+        unit.assign_keys();
+        unit
+    }
+
+    pub fn prelude(number: u32, family: &'static Family, facts: Facts) -> Self {
+        let (scopes, root) = (Scopes::of(&facts), Key::of_family(family));
+        let (targets, probes, keys, declared) = Default::default();
+        Self { number, family, is_prelude: true, facts, scopes, targets, probes, root, home: root, keys, declared }
+    }
+
+    fn assign_keys(&mut self) {
+        let rules = self.family.rules;
+        let is_global = |decl: &Decl| decl.traits.contains(Traits::GLOBAL);
+        if rules.reach == Reach::Nobody && !rules.remote_extensions && !self.facts.decls.iter().any(is_global) {
+            return;
+        }
+        self.keys = vec![None; self.facts.decls.len()];
+        for id in self.facts.decl_ids() {
+            let (decl, word) = (*self.facts.decl(id), self.word(self.facts.decl(id).name));
+            let key = match decl.shape {
+                _ if is_global(&decl) => Some(self.root),
+                _ if id == DeclId::FILE => (rules.reach != Reach::Nobody).then_some(self.home),
+                Shape::Block | Shape::Object | Shape::Alias | Shape::TypeParameter | Shape::Extension => None,
+                _ if word.text.is_empty() || decl.traits.contains(Traits::FILE_PRIVATE) => None,
+                _ => self.container_key(decl.parent).map(|container| container.child(word)),
+            };
+            let in_interface = self.facts.decl(decl.parent).shape == Shape::Interface;
+            let registered = match decl.shape {
+                Shape::Extension if rules.remote_extensions => Some((self.home.named(registry::EXTENSIONS), id)),
+                Shape::Function if rules.structural_interfaces && in_interface => {
+                    Some((self.root.named(registry::INTERFACES), decl.parent))
+                }
+                _ if decl.traits.contains(Traits::EXTENDS_FIRST_PARAMETER) => {
+                    Some((self.root.named(registry::EXTENDERS), id))
+                }
+                _ => None,
+            };
+            let registered = registered.map(|(registry, id)| (registry.child(word), id));
+            let own = key.filter(|_| id != DeclId::FILE && !is_global(&decl));
+            let own = own.map(|key| if decl.shape == Shape::Namespace { key.named(registry::NAMESPACE) } else { key });
+            self.declared.extend(registered.into_iter().chain(own.map(|key| (key, id))));
+            self.keys[id.0 as usize] = key;
+        }
+        self.declared.sort_unstable();
+    }
+
+    pub fn key(&self, id: DeclId) -> Option<Key> {
+        self.keys.get(id.0 as usize).copied().flatten()
+    }
+
+    /// The key that the names directly in a scope hang from, if other files can see them.
+    pub fn container_key(&self, scope: DeclId) -> Option<Key> {
+        self.key(scope).filter(|_| !matches!(self.facts.decl(scope).shape, Shape::Function | Shape::Variable))
+    }
+
+    pub fn declared_as(&self, key: Key) -> impl Iterator<Item = DeclId> {
+        let first = self.declared.partition_point(|entry| entry.0 < key);
+        self.declared[first..].iter().take_while(move |entry| entry.0 == key).map(|entry| entry.1)
+    }
+
+    /// Sorted, each once.
+    pub fn declared_keys(&self) -> Vec<u32> {
+        let mut keys: Vec<u32> = self.declared.iter().map(|entry| entry.0.short()).collect();
+        keys.dedup();
+        keys
+    }
+
+    pub fn word(&self, name: Name) -> Word<'_> {
+        self.scopes.word(&self.facts, name)
+    }
+}

@@ -1,0 +1,214 @@
+//! What the linker can know of an expression.
+
+use std::rc::Rc;
+
+use super::SymbolRef;
+use super::unit::{Key, Unit};
+use crate::lang::facts::*;
+use crate::lang::scopes::Word;
+
+/// A declaration in some file.
+#[derive(Clone, Copy)]
+pub struct Ref<'a> {
+    pub unit: &'a Unit,
+    pub id: DeclId,
+}
+
+impl PartialEq for Ref<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl<'a> Ref<'a> {
+    pub fn identity(self) -> (u32, DeclId) {
+        (self.unit.number, self.id)
+    }
+
+    pub fn decl(self) -> &'a Decl {
+        self.unit.facts.decl(self.id)
+    }
+
+    pub fn shape(self) -> Shape {
+        self.decl().shape
+    }
+
+    pub fn is(self, traits: Traits) -> bool {
+        self.decl().traits.intersects(traits)
+    }
+
+    pub fn word(self) -> Word<'a> {
+        self.unit.word(self.decl().name)
+    }
+
+    pub fn parent(self) -> Self {
+        self.beside(self.decl().parent)
+    }
+
+    pub fn beside(self, id: DeclId) -> Self {
+        Self { unit: self.unit, id }
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.unit.scopes.children(self.id).map(move |id| self.beside(id))
+    }
+
+    pub fn children_named(self, word: Word<'a>) -> impl Iterator<Item = Self> + Clone {
+        self.unit.scopes.named(&self.unit.facts, self.id, word).map(move |id| self.beside(id))
+    }
+
+    pub fn generics(self) -> impl ExactSizeIterator<Item = Self> + Clone {
+        self.unit.facts.decls_in(self.decl().generics).map(move |id| self.beside(id))
+    }
+
+    pub fn parameters(self) -> impl ExactSizeIterator<Item = Self> + DoubleEndedIterator + Clone {
+        let list = if self.shape() == Shape::Function { self.decl().items } else { List::default() };
+        self.unit.facts.decls_in(list).map(move |id| self.beside(id))
+    }
+
+    pub fn symbol(self) -> Option<SymbolRef> {
+        let index = symbol_index(self.decl().symbol).filter(|_| !self.unit.is_prelude)?;
+        Some(SymbolRef { file: self.unit.number, index })
+    }
+}
+
+#[derive(Clone, Default)]
+pub enum Value<'a> {
+    #[default]
+    Unknown,
+    /// No value at all. It drops out of a union.
+    Nothing,
+    /// Something that a library names, with the specifier that it was imported by.
+    Library(&'a str),
+    /// A built-in or library value that holds nothing of the repository's.
+    Outside,
+    /// A library's value that may hold the repository's: its members are outside, and what they give is unknown.
+    Wrapper,
+    Module(&'a Unit),
+    Folder(Rc<str>),
+    /// A repository-wide namespace.
+    Namespace(Key),
+    /// A class or a namespace itself, whose members are the static ones.
+    Type(Ref<'a>, Env<'a>),
+    Object(Ref<'a>, Env<'a>),
+    /// The receiver seen as an instance of the bases of this type.
+    Super(Ref<'a>, Env<'a>),
+    /// With its overloads.
+    Function(Rc<[Ref<'a>]>, Env<'a>),
+    Union(Rc<[Value<'a>]>),
+    Intersection(Rc<[Value<'a>]>),
+    Tuple(Rc<[Value<'a>]>),
+    /// Stands for a type parameter while its argument is being inferred.
+    Hole(usize),
+}
+
+impl<'a> Value<'a> {
+    pub fn known(self) -> Option<Self> {
+        (!matches!(self, Self::Unknown)).then_some(self)
+    }
+
+    pub fn is_foreign(&self) -> bool {
+        matches!(self, Self::Library(_) | Self::Outside | Self::Wrapper)
+    }
+
+    /// Whether nothing of the repository's can come out of it.
+    pub fn is_sealed(&self) -> bool {
+        matches!(self, Self::Library(_) | Self::Outside | Self::Nothing)
+    }
+
+    /// Alternatives that say nothing are dropped when another says something.
+    pub fn union(values: impl IntoIterator<Item = Self>) -> Self {
+        const MOST: usize = 24;
+        let (mut parts, mut fallback): (Vec<Self>, _) = (Vec::new(), Self::Nothing);
+        for value in values {
+            for part in value.alternatives() {
+                match part {
+                    Self::Nothing => {}
+                    Self::Unknown => fallback = Self::Unknown,
+                    _ if parts.len() < MOST && !parts.iter().any(|other| other.is_same(part)) => {
+                        parts.push(part.clone())
+                    }
+                    _ => {}
+                }
+            }
+        }
+        match &parts[..] {
+            _ if matches!(fallback, Self::Unknown) && parts.iter().all(Self::is_foreign) => fallback,
+            [] => fallback,
+            [only] => only.clone(),
+            _ => Self::Union(parts.into()),
+        }
+    }
+
+    pub fn alternatives(&self) -> &[Self] {
+        match self {
+            Self::Union(parts) => parts,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Object(a, a_env), Self::Object(b, b_env)) | (Self::Type(a, a_env), Self::Type(b, b_env)) => {
+                a == b && a_env.is_same(b_env)
+            }
+            (Self::Outside, Self::Outside) | (Self::Wrapper, Self::Wrapper) => true,
+            _ => false,
+        }
+    }
+}
+
+/// What type parameters and receivers stand for. A receiver is bound to the declaration of its type.
+#[derive(Clone, Default)]
+pub struct Env<'a>(Option<Rc<(Ref<'a>, Value<'a>, Env<'a>)>>);
+
+impl<'a> Env<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn with(self, decl: Ref<'a>, value: Value<'a>) -> Self {
+        Self(Some(Rc::new((decl, value, self))))
+    }
+
+    pub fn get(&self, decl: Ref<'a>) -> Option<&Value<'a>> {
+        let mut bindings = std::iter::successors(self.0.as_deref(), |binding| binding.2.0.as_deref());
+        bindings.find(|binding| binding.0 == decl).map(|binding| &binding.1)
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
+    }
+}
+
+/// What a name leads to.
+#[derive(Clone)]
+pub enum Found<'a> {
+    /// One or more declarations of the name, as overloads are, and what their context binds.
+    Decls(Vec<Ref<'a>>, Env<'a>),
+    /// Something that has no declaration, such as a module, or nothing known.
+    Value(Value<'a>),
+    /// A member of something that is not the repository's, and what it gives.
+    Outside(Value<'a>),
+    /// A member of several alternatives of a union.
+    Any(Vec<Found<'a>>),
+}
+
+impl Found<'_> {
+    pub const UNKNOWN: Self = Self::Value(Value::Unknown);
+
+    pub fn is_known(&self) -> bool {
+        !matches!(self, Self::Value(Value::Unknown))
+    }
+}
+
+/// What a name is wanted as, since one name may mean several things.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Space {
+    Value,
+    Callee,
+    Type,
+    /// The `a` of the type `a.B`.
+    Qualifier,
+    Any,
+}
