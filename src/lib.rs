@@ -25,4 +25,7 @@ mod setup;
 
 mod cli;
 
+#[cfg(test)]
+mod testing;
+
 pub use cli::main as cli_main;

@@ -212,7 +212,8 @@ impl Stamp {
     pub fn is_racy_at(self, moment: u64) -> bool {
         let counts_whole_seconds = self.changed.is_multiple_of(1_000_000_000);
         let tick = if counts_whole_seconds { 2_000_000_000 } else { 20_000_000 };
-        self.changed.abs_diff(moment) <= tick
+        // A sweep takes a while, but a time far ahead of it is a wrong clock and would stay racy for good.
+        (moment.saturating_sub(tick)..moment.saturating_add(60_000_000_000)).contains(&self.changed)
     }
 }
 

@@ -1,26 +1,120 @@
 //! A refresh: sweep, parse what changed, link, verify, publish.
 
+mod build;
 pub mod cache;
+mod fact_cache;
+mod inputs;
+mod lock;
+mod parse;
+mod relink;
+mod survey;
+#[cfg(test)]
+mod tests;
 pub mod watch;
 
-// The signatures of the refresh, until the indexer is there: this only opens a snapshot that exists.
-#[derive(Default)]
+use std::fs;
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::lang::STACK_BYTES;
+use crate::snapshot::Snapshot;
+use crate::workspace::{Workspace, state};
+use build::Failure;
+use lock::Lock;
+use survey::Survey;
+
+const FAILURE: &str = "failure";
+/// How often a build starts over because files changed under it.
+const ATTEMPTS: usize = 3;
+
+#[derive(Default, Clone, Copy)]
 pub struct Options<'a> {
+    /// Ignore the old snapshot and every cached fact.
     pub force: bool,
+    /// Verify the checksum even when no file has changed.
     pub verify: bool,
+    /// Told how many files are read, and of how many.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
 }
 
 pub struct Refreshed {
-    pub snapshot: crate::snapshot::Snapshot,
+    pub snapshot: Snapshot,
+    /// Why the snapshot may be stale, or was not saved.
     pub caveat: Option<String>,
     pub parsed: usize,
 }
 
-pub fn refresh(workspace: &crate::workspace::Workspace, _: Options<'_>) -> anyhow::Result<Refreshed> {
-    Ok(Refreshed { snapshot: crate::snapshot::Snapshot::open(&workspace.snapshot_path())?, caveat: None, parsed: 0 })
+/// A snapshot of the files as they are now. Where it cannot be saved, it is built in memory.
+pub fn refresh(workspace: &Workspace, options: Options<'_>) -> Result<Refreshed> {
+    let mut survey = Survey::of(workspace)?;
+    if let Some(current) = current(workspace, &survey, options) {
+        return Ok(current);
+    }
+    let lock = Lock::acquire(&workspace.cache_dir());
+    if lock.as_ref().is_ok_and(Lock::was_contended) {
+        survey = Survey::of(workspace)?;
+        if let Some(current) = current(workspace, &survey, options) {
+            return Ok(current);
+        }
+    }
+    let refreshed = rebuild(workspace, survey, &lock, options);
+    if lock.is_ok() {
+        record(workspace, &refreshed);
+    }
+    refreshed
 }
 
-pub fn last_failure(_: &crate::workspace::Workspace) -> Option<String> {
-    None
+/// What went wrong with the last refresh that had work to do, if anything did.
+pub fn last_failure(workspace: &Workspace) -> Option<String> {
+    state::read_text(&workspace.cache_dir().join(FAILURE))
+}
+
+fn current(workspace: &Workspace, survey: &Survey, options: Options<'_>) -> Option<Refreshed> {
+    let snapshot = Snapshot::open(&workspace.snapshot_path()).ok().filter(|_| !options.force)?;
+    let is_current =
+        survey.matches(snapshot.graph().ok()?, &workspace.root) && (!options.verify || snapshot.is_intact());
+    is_current.then_some(Refreshed { snapshot, caveat: None, parsed: 0 })
+}
+
+fn rebuild(workspace: &Workspace, mut survey: Survey, lock: &Result<Lock>, options: Options<'_>) -> Result<Refreshed> {
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().context("cannot start threads")?;
+    let old = Snapshot::open(&workspace.snapshot_path()).ok().filter(|old| !options.force && old.is_intact());
+    let mut fault = String::from("files kept changing while they were indexed");
+    for _ in 0..ATTEMPTS {
+        let graph = old.as_ref().and_then(|old| old.graph().ok());
+        match threads.install(|| build::build(workspace, &survey, graph, lock.is_ok(), options)) {
+            Ok((snapshot, parsed)) => {
+                let saved = match lock {
+                    Ok(_) => snapshot.publish(&workspace.snapshot_path()).map_err(|error| error.to_string()),
+                    Err(error) => Err(format!("{error:#}")),
+                };
+                let caveat =
+                    saved.err().map(|cause| format!("the answer is fresh, but the index was not saved: {cause}"));
+                return Ok(Refreshed { snapshot, caveat, parsed });
+            }
+            Err(Failure::FilesChanged) => survey = Survey::of(workspace)?,
+            Err(Failure::Unsound(check)) => {
+                fault = format!("the new index failed its check ({check})");
+                break;
+            }
+        }
+    }
+    let hides_the_same =
+        |old: &Snapshot| old.graph().is_ok_and(|old| old.deny_fingerprint() == survey.deny_fingerprint);
+    match old.filter(hides_the_same) {
+        Some(snapshot) => {
+            Ok(Refreshed { snapshot, caveat: Some(format!("the answer may be stale: {fault}")), parsed: 0 })
+        }
+        None => Err(anyhow!("{fault}; try again, or list the file in .codegraphignore")),
+    }
+}
+
+fn record(workspace: &Workspace, outcome: &Result<Refreshed>) {
+    let path = workspace.cache_dir().join(FAILURE);
+    // On a full disk this fails too, and the caller still hears of the fault.
+    let _ = match outcome {
+        Ok(Refreshed { caveat: None, .. }) => fs::remove_file(path),
+        Ok(Refreshed { caveat: Some(caveat), .. }) => state::replace_private(&path, caveat.as_bytes()),
+        Err(error) => state::replace_private(&path, format!("{error:#}").as_bytes()),
+    };
 }

@@ -32,7 +32,7 @@ impl Routes {
         let wanted = containing.unwrap_or_default().to_lowercase();
         let mut routes: Vec<_> = graph.files().flat_map(|file| file.routes()).collect();
         routes.retain(|route| route.path.to_lowercase().contains(&wanted));
-        routes.sort_by_key(|route| (route.file.kind(), route.path, route.method));
+        routes.sort_by_key(|route| (route.file.kind(), route.path.clone(), route.method));
         Self { routes: routes.into_iter().map(Route::of).collect() }
     }
 }
@@ -41,7 +41,7 @@ impl Route {
     pub fn of(route: snapshot::Route<'_>) -> Self {
         Self {
             method: route.method.into(),
-            path: route.path.into(),
+            path: route.path,
             file: route.file.path().into(),
             line: route.lines.start,
             file_kind: route.file.kind(),

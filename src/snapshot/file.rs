@@ -1,4 +1,4 @@
-//! A source file in the snapshot, with its imports, exports and routes.
+//! A source file in the snapshot, with its imports and exports.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use super::format::{ArchivedFileRow, ArchivedImportRow};
 use super::graph::{numbered, rows};
 use super::{Graph, Language, Site, Symbol, SymbolId};
-use crate::model::{ContentHash, FileKind, ImportFlags, Lines, Stamp, content_hash};
+use crate::model::{ContentHash, FileKind, ImportFlags, Stamp, content_hash};
 use crate::workspace::text;
 
 /// Valid for one snapshot only. Ids are dense, so they can index a vector.
@@ -54,18 +54,6 @@ pub struct Export<'a> {
     pub symbol: Option<Symbol<'a>>,
     /// Set when the name stands for a whole module.
     pub module: Option<File<'a>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Route<'a> {
-    pub file: File<'a>,
-    /// In capitals, or `ANY`.
-    pub method: &'a str,
-    pub path: &'a str,
-    /// `None` for a handler that is written inline or cannot be followed.
-    pub handler: Option<Symbol<'a>>,
-    /// Where it is registered, an inline handler included.
-    pub lines: Lines,
 }
 
 impl<'a> File<'a> {
@@ -151,15 +139,23 @@ impl<'a> File<'a> {
         })
     }
 
-    pub fn routes(self) -> impl Iterator<Item = Route<'a>> {
-        let graph = self.graph;
-        rows(&graph.columns.routes, &self.row.routes).iter().map(move |row| Route {
-            file: self,
-            method: graph.text(&row.method),
-            path: graph.text(&row.path),
-            handler: graph.symbol(SymbolId(row.handler.into())),
-            lines: Lines { start: row.start.into(), end: row.end.into() },
-        })
+    /// The files whose facts its edges depend on.
+    pub fn consulted(self) -> impl Iterator<Item = FileId> {
+        rows(&self.graph.columns.consulted, &self.row.consulted).iter().map(|id| FileId(id.into()))
+    }
+
+    /// Hashes of the repository-wide names that it declares, sorted.
+    pub fn declared_keys(self) -> impl Iterator<Item = u32> {
+        rows(&self.graph.columns.keys, &self.row.declared_keys).iter().map(u32::from)
+    }
+
+    /// Hashes of the repository-wide names and the file names that its edges depend on.
+    pub fn sought_keys(self) -> impl Iterator<Item = u32> {
+        rows(&self.graph.columns.keys, &self.row.sought_keys).iter().map(u32::from)
+    }
+
+    pub fn stamp(self) -> Stamp {
+        self.row.stamp.get()
     }
 
     /// Whether the file on disk is still the one that was indexed. As a rule this costs one `stat`.
@@ -173,7 +169,7 @@ impl<'a> File<'a> {
 
     /// Whether this stamp alone proves the content unchanged.
     pub fn is_vouched_for_by(self, stamp: Stamp) -> bool {
-        stamp == self.row.stamp.get() && !stamp.is_racy_at(self.graph.swept_at())
+        stamp == self.stamp() && !stamp.is_racy_at(self.graph.swept_at())
     }
 
     /// The decoded text, unless the file has changed since it was indexed: old ranges must never cut new text.

@@ -2,7 +2,7 @@
 //!
 //! Every bit pattern is a valid integer, so validating a snapshot takes the same time at any size.
 
-use rkyv::{Archive, Deserialize, Serialize};
+use rkyv::{Archive, Serialize};
 
 use crate::model::{ContentHash, Stamp};
 
@@ -10,7 +10,7 @@ use crate::model::{ContentHash, Stamp};
 pub const NONE: u32 = u32::MAX;
 
 /// A run of bytes in the pool, or of rows in a column.
-#[derive(Archive, Serialize, Deserialize, Clone, Copy, Default)]
+#[derive(Archive, Serialize, Clone, Copy, Default)]
 pub struct Span {
     pub start: u32,
     pub len: u32,
@@ -89,7 +89,7 @@ pub struct LanguageRow {
     pub api_is_what_entries_export: u32,
 }
 
-#[derive(Archive, Serialize, Deserialize, Clone, Copy, Default)]
+#[derive(Archive, Serialize, Clone, Copy, Default)]
 pub struct StampRow {
     pub size: u64,
     pub modified: u64,
@@ -142,6 +142,8 @@ pub struct SymbolRow {
     pub file: u32,
     pub name: u32,
     pub owner: u32,
+    /// A name.
+    pub receiver: u32,
     pub kind: u16,
     pub flags: u16,
     pub start: u32,
@@ -193,6 +195,8 @@ pub struct ExportRow {
 pub struct RouteRow {
     pub method: Span,
     pub path: Span,
+    pub router: u32,
+    /// With an empty method, the router that is mounted at the path.
     pub handler: u32,
     pub start: u32,
     pub end: u32,

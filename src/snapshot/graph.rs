@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::format::{ArchivedColumns, ArchivedSpan};
 use super::{File, FileId, Site, Symbol, SymbolId};
-use crate::model::{EntryRole, FileKind};
+use crate::model::{ContentHash, EntryRole, FileKind, Stamp};
 
 #[derive(Clone, Copy)]
 pub struct Graph<'a> {
@@ -47,6 +47,16 @@ pub struct Entry<'a> {
     pub label: &'a str,
 }
 
+/// A swept file that is not among the indexed ones: a manifest, a README, or a source file that was skipped.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub path: &'a str,
+    pub stamp: Stamp,
+    pub hash: ContentHash,
+    /// Why a source file was skipped. Empty for the others.
+    pub reason: &'a str,
+}
+
 impl<'a> Graph<'a> {
     pub(super) fn new(columns: &'a ArchivedColumns) -> Self {
         Self { columns }
@@ -65,6 +75,21 @@ impl<'a> Graph<'a> {
     /// Of the deny rules that the snapshot was built under. Under any other rules it must not be shown.
     pub fn deny_fingerprint(self) -> u64 {
         self.columns.deny_fingerprint.into()
+    }
+
+    /// Of all that the sweep found besides the source files and the inputs.
+    pub fn sweep_fingerprint(self) -> u64 {
+        self.columns.sweep_fingerprint.into()
+    }
+
+    /// Sorted by path.
+    pub fn inputs(self) -> impl Iterator<Item = Input<'a>> {
+        self.columns.inputs.iter().map(move |row| Input {
+            path: self.text(&row.path),
+            stamp: row.stamp.get(),
+            hash: row.hash,
+            reason: self.text(&row.reason),
+        })
     }
 
     /// Every indexed source file, sorted by path.
@@ -176,7 +201,8 @@ impl<'a> Graph<'a> {
         for file in self.files() {
             let all_public = !file.language().api_is_what_entries_export && file.kind() == FileKind::Source;
             for symbol in file.symbols().filter(|symbol| symbol.is_exported()) {
-                if all_public || symbol.owner().is_some_and(|owner| api.contains(&owner.id())) {
+                let receivers = symbol.receiver().into_iter().flat_map(|name| self.symbols_named(name));
+                if all_public || symbol.owner().into_iter().chain(receivers).any(|owner| api.contains(&owner.id())) {
                     api.insert(symbol.id());
                 }
             }

@@ -6,12 +6,16 @@
 mod file;
 mod format;
 mod graph;
+mod integrity;
+mod route;
 mod site;
 mod storage;
 mod symbol;
+pub mod writer;
 
-pub use file::{Export, File, FileId, Import, Route};
-pub use graph::{Entry, Graph, Language, Package};
+pub use file::{Export, File, FileId, Import};
+pub use graph::{Entry, Graph, Input, Language, Package};
+pub use route::Route;
 pub use site::Site;
 pub use storage::{EXTRACTOR_VERSION, Snapshot, Unreadable};
 pub use symbol::{Symbol, SymbolId};

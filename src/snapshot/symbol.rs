@@ -38,9 +38,15 @@ impl<'a> Symbol<'a> {
 
     /// With its owners in front: `Editor.getShape`.
     pub fn qualified_name(self) -> String {
-        let mut parts: Vec<&str> = self.with_owners().map(Self::name).collect();
+        let names = self.with_owners().flat_map(|symbol| [Some(symbol.name()), symbol.receiver()]);
+        let mut parts: Vec<&str> = names.flatten().collect();
         parts.reverse();
         parts.join(".")
+    }
+
+    /// The type that it belongs to when it is written outside of it, as a Go method or one in a Rust `impl` is.
+    pub fn receiver(self) -> Option<&'a str> {
+        Some(self.file.graph.name(self.row.receiver.into())).filter(|name| !name.is_empty())
     }
 
     pub fn kind(self) -> SymbolKind {

@@ -1,0 +1,77 @@
+//! Reads manifests and READMEs, and remembers which, since a change to one of those calls for a refresh.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::survey::{Survey, is_readme};
+use crate::lang::layout::{Manifests, parent};
+use crate::lang::prose::readme_sentence;
+use crate::model::content_hash;
+use crate::snapshot::{Graph, Input};
+use crate::workspace::text;
+
+pub struct Inputs<'a> {
+    root: &'a Path,
+    survey: &'a Survey,
+    paths: Vec<&'a str>,
+    read: RefCell<BTreeMap<&'a str, Input<'a>>>,
+}
+
+impl Manifests for Inputs<'_> {
+    fn paths(&self) -> &[&str] {
+        &self.paths
+    }
+
+    /// Only swept files can be read, so an ignored or denied one has no say in the index.
+    fn read(&self, path: &str) -> Option<String> {
+        let (path, stamp) = &self.survey.supporting[self.paths.binary_search(&path).ok()?];
+        let bytes = fs::read(self.root.join(path)).unwrap_or_default();
+        self.read.borrow_mut().insert(path, Input { path, stamp: *stamp, hash: content_hash(&bytes), reason: "" });
+        Some(text::decode(&bytes)?.into_owned())
+    }
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(root: &'a Path, survey: &'a Survey) -> Self {
+        let paths = survey.supporting.iter().map(|(path, _)| path.as_str()).collect();
+        Self { root, survey, paths, read: RefCell::default() }
+    }
+
+    /// The manifests read so far that differ from those that `old` was built with, or that only one of the two had.
+    pub fn changed_manifests(&self, old: Graph<'a>) -> Vec<&'a str> {
+        let before: FxHashMap<&str, _> =
+            old.inputs().filter(|it| it.reason.is_empty()).map(|it| (it.path, it.hash)).collect();
+        let now = self.read.borrow();
+        let changed = now.values().filter(|input| before.get(input.path) != Some(&input.hash)).map(|input| input.path);
+        let dropped = before.keys().copied().filter(|path| !now.contains_key(path));
+        changed.chain(dropped).filter(|path| !is_readme(path)).collect()
+    }
+
+    /// The first sentence of each folder's README.
+    pub fn folder_docs(&self, old: Option<Graph<'a>>) -> BTreeMap<&'a str, String> {
+        let trusted = old.iter().flat_map(|old| old.inputs().filter(|input| !input.stamp.is_racy_at(old.swept_at())));
+        let before: FxHashMap<&str, Input<'a>> = trusted.map(|input| (input.path, input)).collect();
+        let mut docs = BTreeMap::new();
+        for (path, stamp) in self.survey.supporting.iter().filter(|(path, _)| is_readme(path)) {
+            docs.entry(parent(path)).or_insert_with(|| {
+                match before.get(path.as_str()).filter(|input| input.stamp == *stamp) {
+                    Some(&input) => {
+                        self.read.borrow_mut().insert(path, input);
+                        old.and_then(|old| old.folder_doc(parent(path))).unwrap_or_default().to_owned()
+                    }
+                    None => readme_sentence(&self.read(path).unwrap_or_default()),
+                }
+            });
+        }
+        docs.retain(|_, doc| !doc.is_empty());
+        docs
+    }
+
+    pub fn into_read(self) -> Vec<Input<'a>> {
+        self.read.into_inner().into_values().collect()
+    }
+}
