@@ -14,7 +14,6 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const LONGEST_UNUSED: Duration = DAY.saturating_mul(30);
 /// Its modification time is that of the last pruning.
 const PRUNED: &str = "pruned";
-const LOCK: &str = "lock";
 
 /// An index that was removed.
 #[derive(Serialize)]
@@ -82,7 +81,7 @@ impl Index {
     fn remove(self) -> Result<Removed> {
         let Self { folder, root } = self;
         let failed = || format!("cannot remove {}", folder.display());
-        let lock = state::open_private(&folder.join(LOCK)).with_context(failed)?;
+        let lock = state::open_private(&folder.join(super::lock::NAME)).with_context(failed)?;
         if matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             bail!("the index in {} is being built; try again in a moment", folder.display());
         }

@@ -151,3 +151,52 @@ fn write_calls(page: &mut Page, calls: &[Call]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::query::answer;
+    use crate::testing::Repo;
+
+    #[test]
+    fn hops_enter_implementations_and_constructors_but_not_other_methods() {
+        let repo = Repo::new(
+            "
+//- a.ts
+interface Sender { send(): void }
+class Smtp implements Sender {
+  constructor() { connect(); }
+  send() { log(); }
+  close() { hangUp(); }
+}
+function connect() {}
+function log() {}
+function hangUp() {}
+function main(to: Sender, thing: any) {
+  new Smtp();
+  to.send();
+  thing.close();
+  Math.max(1);
+}
+",
+        );
+        expect![[r#"
+            Callees of main (function, a.ts:10-15): 3 calls
+            main in a.ts
+              :11 → Smtp a.ts:2-6 | new Smtp();
+              :12 → Sender.send a.ts:1 | to.send();
+              :12 → Smtp.send a.ts:4 [through Sender.send]
+            Hop 2: 2 calls
+            Smtp.constructor in a.ts
+              :3 → connect a.ts:7 | constructor() { connect(); }
+            Smtp.send in a.ts
+              :4 → log a.ts:8 | send() { log(); }
+            Not followed: 1 unresolved call, 1 to libraries, built-ins or locals.
+            a.ts:13 main [guess: a.ts:Smtp.close] | thing.close();
+            a.ts:14 main [outside] | Math.max(1);
+        "#]]
+        .assert_eq(&answer(&repo, |cx| Callees::of(cx, "main", 2, true)));
+    }
+}

@@ -138,3 +138,103 @@ pub(super) fn caller_line(Link { site, through, .. }: Link<'_>) -> String {
     let through = through.map_or_else(String::new, |base| format!(" [through {}]", base.qualified_name()));
     format!("{}:{} {from}{through}", site.file().path(), site.line())
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::query::answer;
+    use crate::testing::Repo;
+
+    fn callers(files: &str, symbol: &str, depth: u32) -> String {
+        answer(&Repo::new(files), |cx| Callers::of(cx, symbol, depth))
+    }
+
+    #[test]
+    fn hops_pass_through_nested_functions_and_end_in_cycles() {
+        let files = "
+//- a.ts
+function price() {}
+function till() {
+  const inner = () => price();
+  day();
+}
+function day() { till(); }
+[1].forEach(price);
+";
+        expect![[r#"
+            Callers of price (function, a.ts:1): 2 sites in 1 file
+            a.ts:3 till.inner | const inner = () => price();
+              :7 [as a value] | [1].forEach(price);
+            Hop 2: 1 site in 1 file
+            a.ts:6 day [calls till] | function day() { till(); }
+            Hop 3: 1 site in 1 file
+            a.ts:4 till [calls day] | day();
+            Not counted: 0 unresolved calls named price; 0 files skipped.
+        "#]]
+        .assert_eq(&callers(files, "price", 5));
+    }
+
+    #[test]
+    fn a_call_through_a_base_reaches_every_override_but_a_super_call_does_not() {
+        let files = "
+//- a.ts
+interface Sender { send(): void }
+class Base implements Sender { send() {} }
+class Smtp extends Base { send() {} }
+class Fax extends Base {
+  send() { super.send(); }
+}
+function notify(to: Sender) { to.send(); }
+function relay(to: Base) { to.send(); }
+function fax(to: Fax) { to.send(); }
+";
+        expect![[r#"
+            Callers of Smtp.send (method, a.ts:3): 2 sites in 1 file
+            a.ts:7 notify [through Sender.send] | function notify(to: Sender) { to.send(); }
+              :8 relay [through Base.send] | function relay(to: Base) { to.send(); }
+            Not counted: 0 unresolved calls named send; 0 files skipped.
+        "#]]
+        .assert_eq(&callers(files, "Smtp.send", 1));
+    }
+
+    #[test]
+    fn a_constructor_is_called_by_constructing_its_class_or_an_heir_without_one() {
+        let files = "
+//- a.ts
+class Cart { constructor() {} }
+class Plain extends Cart {}
+class Own extends Cart { constructor() { super(); } }
+new Cart();
+new Plain();
+new Own();
+";
+        expect![[r#"
+            Callers of Cart.constructor (constructor, a.ts:1): 3 sites in 1 file
+            a.ts:3 Own.constructor | class Own extends Cart { constructor() { super(); } }
+              :4 | new Cart();
+              :5 | new Plain();
+            Not counted: 0 unresolved calls named Cart; 0 files skipped.
+        "#]]
+        .assert_eq(&callers(files, "Cart.constructor", 1));
+    }
+
+    #[test]
+    fn no_callers_comes_with_what_could_hide_one() {
+        let files = "
+//- a.ts
+export class Van { deliver() {} }
+export function run(thing: any) { thing.deliver(); }
+//- old.min.js
+";
+        expect![[r#"
+            No callers of Van.deliver (method, a.ts:1) were found.
+            Not counted: 1 unresolved call named deliver; 1 file skipped.
+            Guesses, by name alone:
+            a.ts:2 run [guess] | export function run(thing: any) { thing.deliver(); }
+        "#]]
+        .assert_eq(&callers(files, "deliver", 1));
+        assert_eq!(callers(files, "deliver", 6), "error: the depth must be from 1 to 5, not 6");
+    }
+}

@@ -133,3 +133,43 @@ impl Answer for Dependencies {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::query::answer;
+    use crate::testing::Repo;
+
+    #[test]
+    fn both_directions_are_given_with_the_users_behind_a_barrel() {
+        let repo = Repo::new(
+            "
+//- cart.ts
+import { z } from 'zod';
+import type { Money } from './money';
+export function total(price: Money) { return import('./tax'); }
+//- money.ts
+export type Money = number;
+//- tax.ts
+//- index.ts
+export * from './cart';
+//- app.ts
+import { total } from './index';
+total(1);
+",
+        );
+        expect![[r#"
+            cart.ts imports 2 indexed files
+              money.ts [types only] Money
+              tax.ts [lazy]
+            From outside the index: zod
+            Imported by 1 file
+              index.ts:1 [re-export]
+            Used without a direct import by 1 file
+              app.ts:1 total
+        "#]]
+        .assert_eq(&answer(&repo, |cx| Dependencies::of(cx, "cart.ts")));
+    }
+}

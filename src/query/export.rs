@@ -134,3 +134,45 @@ fn site<'a>(site: Site<'a>) -> Option<Record<'a>> {
         kind => site.to().map(|to| Record::Edge(record(Some(kind), Some(to)))),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::testing::Repo;
+
+    #[test]
+    fn calls_are_linked_guessed_or_left_open() {
+        let repo = Repo::new(
+            "
+//- a.ts
+export class Van { deliver() {} }
+//- b.ts
+import { Van } from './a';
+import 'zod';
+function run(thing: any) {
+  const inner = () => new Van();
+  thing.deliver();
+  inner();
+}
+",
+        );
+        let mut out = Vec::new();
+        write_json_lines(repo.graph(), &mut out).unwrap();
+        expect![[r#"
+            {"type":"file","path":"a.ts","language":"typescript","kind":"source","lines":1,"symbols":2,"partial":false}
+            {"type":"symbol","file":"a.ts","name":"Van","kind":"class","start":1,"end":1,"line":1,"qualified":"Van","exported":true,"signature":"class Van"}
+            {"type":"symbol","file":"a.ts","name":"deliver","kind":"method","start":1,"end":1,"line":1,"qualified":"Van.deliver","exported":true,"signature":"deliver()"}
+            {"type":"file","path":"b.ts","language":"typescript","kind":"source","lines":7,"symbols":2,"partial":false}
+            {"type":"symbol","file":"b.ts","name":"run","kind":"function","start":3,"end":7,"line":3,"qualified":"run","exported":false,"signature":"function run(thing: any)"}
+            {"type":"symbol","file":"b.ts","name":"inner","kind":"function","start":4,"end":4,"line":4,"qualified":"run.inner","exported":false,"signature":"const inner = ()"}
+            {"type":"import","from":"b.ts","to":"a.ts","line":1,"specifier":"./a","eager":true}
+            {"type":"external","from":"b.ts","line":2,"specifier":"zod","eager":true}
+            {"type":"edge","kind":"import","file":"b.ts","line":1,"name":"Van","from":null,"to":{"file":"a.ts","name":"Van","line":1},"confidence":"exact"}
+            {"type":"call","file":"b.ts","line":4,"name":"Van","from":{"name":"inner","line":4},"to":{"file":"a.ts","name":"Van","line":1},"confidence":"exact"}
+            {"type":"call","file":"b.ts","line":5,"name":"deliver","from":{"name":"run","line":3},"to":{"file":"a.ts","name":"deliver","line":1},"confidence":"guess"}
+            {"type":"call","file":"b.ts","line":6,"name":"inner","from":{"name":"run","line":3},"to":null,"confidence":"exact"}
+        "#]].assert_eq(str::from_utf8(&out).unwrap());
+    }
+}

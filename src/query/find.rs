@@ -141,3 +141,59 @@ impl Match {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::query::answer;
+    use crate::testing::Repo;
+
+    const FILES: &str = "
+//- a.ts
+export function repay() {}
+export function payAll() {}
+export interface Pay { amount: number }
+/** Settles a bill. */
+export function pay(cents: number) {}
+type Hidden = 1;
+export class Till { payOut() {} }
+";
+
+    fn find(search: Search<'_>) -> String {
+        answer(&Repo::new(FILES), |cx| Matches::of(cx, &search))
+    }
+
+    #[test]
+    fn exact_comes_before_case_blind_before_partial() {
+        expect![[r#"
+            a.ts:5 pay(cents: number) — Settles a bill.
+            4 symbols with a similar name:
+            a.ts:3 interface Pay
+            a.ts:2 payAll()
+            a.ts:7 Till.payOut()
+            a.ts:1 repay()
+        "#]]
+        .assert_eq(&find(Search { name: Some("pay"), ..Search::default() }));
+    }
+
+    #[test]
+    fn an_owner_narrows_a_fragment() {
+        expect![[r#"
+            1 symbol
+            a.ts:7 Till.payOut()
+        "#]]
+        .assert_eq(&find(Search { name: Some("Till.pay"), ..Search::default() }));
+    }
+
+    #[test]
+    fn without_a_name_it_lists_what_passes_the_filters() {
+        let kinds = &[SymbolKind::Type, SymbolKind::Interface];
+        expect![[r#"
+            1 symbol
+            a.ts:3 interface Pay
+        "#]]
+        .assert_eq(&find(Search { kinds, exported: true, ..Search::default() }));
+    }
+}

@@ -53,3 +53,15 @@ pub trait Answer: Serialize {
         false
     }
 }
+
+/// The whole text of the answer to a question about a test repository, or of its error.
+#[cfg(test)]
+fn answer<A: Answer>(repo: &crate::testing::Repo, question: impl FnOnce(&Context<'_>) -> anyhow::Result<A>) -> String {
+    match question(&Context { graph: repo.graph(), workspace: &repo.workspace })
+        .map_err(|error| error.downcast::<select::Miss>())
+    {
+        Ok(answer) => Page::render(usize::MAX, |page| answer.write(page)),
+        Err(Ok(miss)) => Page::render(usize::MAX, |page| miss.write(page)),
+        Err(Err(error)) => format!("error: {error:#}"),
+    }
+}

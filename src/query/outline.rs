@@ -198,10 +198,59 @@ pub(super) fn heading(symbol: Symbol<'_>, name: &str) -> String {
     };
     let is_implied = |word: &str| {
         let opens_a_function = || symbol.file().language().definition_keywords().any(|keyword| keyword == word);
-        matches!(word, "public" | "declare") || symbol.kind().is_callable() && opens_a_function()
+        matches!(word, "public" | "declare") || symbol.kind().is_callable() && (word == "const" || opens_a_function())
     };
     let before: String = before.split_inclusive(' ').filter(|word| !is_implied(word.trim_end())).collect();
     let name = if before.ends_with([':', '.']) { symbol.name() } else { name };
+    let after = after
+        .strip_prefix(" = ")
+        .filter(|parameters| parameters.starts_with(['(', '<']))
+        .filter(|_| symbol.kind().is_callable())
+        .unwrap_or(after);
     let after = after.replacen("(self, ", "(", 1).replacen("(self)", "()", 1);
     format!("{before}{name}{}", clip(&after, LONGEST_SIGNATURE.saturating_sub(name.len()).max(2)))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::testing::Repo;
+
+    #[test]
+    fn detail_is_dropped_before_any_symbol_is() {
+        let repo = Repo::new(
+            "
+//- a.ts
+export const LOW = 1, HIGH = 2;
+export async function settle(invoice: Invoice, options: SettlementOptions): Promise<Receipt> {
+  return 1;
+}
+export class Ledger {
+  entries = [];
+  public append(entry: LedgerEntry, position: number, notify: boolean): void {}
+}
+//- b.ts
+import './a';
+",
+        );
+        let outline = Outline::of(repo.graph().file_at("a.ts").unwrap());
+        expect![[r#"
+            a.ts: 8 lines, 6 symbols
+            Imported by b.ts
+            LOW 1, HIGH 1
+            2-4 async settle(invoice: Invoice, options: SettlementOptions): Promise<Receipt>
+            5-8 class Ledger
+             entries 6
+             7 append(entry: LedgerEntry, position: number, notify: boolean): void
+            a.ts: 8 lines, 6 symbols
+            Imported by b.ts
+            LOW 1, HIGH 1, settle 2-4
+            5-8 class Ledger
+             entries 6, append 7
+        "#]]
+        .assert_eq(&(outline.text(1000) + &outline.text(180)));
+        assert!((30..400).all(|limit| outline.text(limit).len() <= limit));
+    }
 }

@@ -57,3 +57,44 @@ impl Answer for References {
         self.uses.is_empty()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::query::answer;
+    use crate::testing::Repo;
+
+    #[test]
+    fn each_use_is_marked_and_an_alias_is_followed() {
+        let repo = Repo::new(
+            "
+//- a.ts
+export class Cart {}
+export let open = 0;
+export function reset() { open = 1; }
+//- b.ts
+import { Cart as Basket, open } from './a';
+let one: Basket;
+one = new Basket();
+class Big extends Basket {}
+console.log(open);
+",
+        );
+        let refs = |name, kinds| answer(&repo, |cx| References::of(cx, name, kinds));
+        expect![[r#"
+            Cart (class, a.ts:1): 4 uses in 1 file (1 call, 1 import, 1 uses-type, 1 extends)
+            b.ts:1 [import] | import { Cart as Basket, open } from './a';
+              :2 one [uses-type] | let one: Basket;
+              :3 [call] | one = new Basket();
+              :4 Big [extends] | class Big extends Basket {}
+            Not counted: 0 unresolved calls named Cart; 0 files skipped.
+            open (variable, a.ts:2): 2 uses in 2 files (1 reference, 1 write)
+            a.ts:3 reset [write] | export function reset() { open = 1; }
+            b.ts:5 [reference] | console.log(open);
+            Not counted: 0 unresolved calls named open; 0 files skipped.
+        "#]]
+        .assert_eq(&(refs("Cart", &[]) + &refs("open", &[EdgeKind::Write, EdgeKind::Reference])));
+    }
+}

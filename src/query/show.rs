@@ -210,3 +210,75 @@ impl Surroundings {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::query::answer;
+    use crate::testing::Repo;
+
+    const FILES: &str = "
+//- src/price.ts
+export function round(n: number) { return n; }
+
+/**
+ * Adds the tax.
+ */
+export function gross(n: number) {
+  return round(n);
+}
+//- src/till.ts
+import { gross } from './price';
+export function close() { gross(1); }
+//- test/till.test.ts
+import { close } from '../src/till';
+describe('the till', () => {
+  it('opens', () => {});
+  it('closes', () => {
+    close();
+  });
+});
+";
+
+    #[test]
+    fn a_symbol_comes_with_its_comment_callers_callees_and_tests() {
+        expect![[r#"
+            gross (function, src/price.ts:6-8)
+            3	/**
+            4	 * Adds the tax.
+            5	 */
+            6	export function gross(n: number) {
+            7	  return round(n);
+            8	}
+            Called by: src/till.ts:2 close
+            Calls: round :1
+            Tests: test/till.test.ts [2 hops] ("closes")
+        "#]]
+        .assert_eq(&answer(&Repo::new(FILES), |cx| Shown::of(cx, "gross")));
+    }
+
+    #[test]
+    fn a_file_and_a_range_of_one_are_numbered() {
+        let repo = Repo::new(FILES);
+        let shown = ["till.ts", "price.ts:7-99", "price.ts:50-60"].map(|it| answer(&repo, |cx| Shown::of(cx, it)));
+        expect![[r#"
+            src/till.ts
+            1	import { gross } from './price';
+            2	export function close() { gross(1); }
+            src/price.ts
+            7	  return round(n);
+            8	}
+            src/price.ts has no such lines.
+        "#]]
+        .assert_eq(&shown.concat());
+    }
+
+    #[test]
+    fn old_ranges_never_cut_new_text() {
+        let repo = Repo::new(FILES);
+        std::fs::write(repo.workspace.root.join("src/price.ts"), "// Rewritten.\n").unwrap();
+        assert!(answer(&repo, |cx| Shown::of(cx, "gross")).starts_with("error: src/price.ts changed"));
+    }
+}

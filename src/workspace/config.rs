@@ -374,7 +374,8 @@ mod tests {
             .codegraph.toml:3: `include` has the glob "../other", which points outside the root
             .codegraph.toml:4: `max_files` must be a whole number, not "-1"
             .codegraph.toml:5: `mode` must be off, advise, balanced or strict, not "loud"
-            .codegraph.toml:6: a repository cannot grant trust; use `codegraph trust`"#]].assert_eq(&config.problems.join("\n"));
+            .codegraph.toml:6: a repository cannot grant trust; use `codegraph trust`"#]]
+        .assert_eq(&config.problems.join("\n"));
         assert!(!config.auto_index && config.trusted_roots.is_empty() && config.exclude.is_empty());
     }
 

@@ -1,3 +1,6 @@
 //! The real binaries, each test in a scratch home with a cleared environment. One test program, so that it links once.
 
+mod queries;
 mod sandbox;
+mod upkeep;
+mod workspace;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
 
+use crate::lang;
 use crate::model::{EdgeKind, ImportFlags, Lines};
 use crate::query::select::stem;
 use crate::query::{Context, edges};
@@ -68,7 +69,7 @@ impl<'a> Changes<'a> {
         }
 
         // A deleted line leaves no trace in the new text, so it is placed among the old symbols.
-        let before = old_symbols(path, &old);
+        let Some(before) = old_symbols(path, &old) else { return Self::of_whole(vec![file]) };
         let now: Vec<(String, Symbol<'a>)> = file.symbols().map(|it| (owned_name(it), it)).collect();
         for line in edits.iter().flat_map(|edit| written(&old_lines, edit.old_range())) {
             let around = before.iter().filter(|(_, lines)| lines.contains(line));
@@ -92,7 +93,13 @@ impl<'a> Changes<'a> {
         for site in Site::within(file, Lines { start: line, end: line }) {
             if site.kind() == EdgeKind::Import {
                 // The name may now mean something else, wherever it is used.
-                symbols.extend(file.sites().filter(|used| used.name() == site.name()).filter_map(Site::from));
+                let is_bound = |used: &Site<'a>| used.kind() != EdgeKind::Import && used.to() == site.to();
+                for used in file.sites().filter(is_bound) {
+                    match used.from() {
+                        Some(user) => drop(symbols.insert(user)),
+                        None => self.loaded = vec![file],
+                    }
+                }
             } else {
                 self.loaded = vec![file];
             }
@@ -106,7 +113,7 @@ impl<'a> Changes<'a> {
             return Self::of_whole(inside);
         }
         let old = (!cx.workspace.root.join(path).exists()).then(|| diff.old_text(path)).flatten();
-        match old.map(|old| old_symbols(path, &old)).filter(|symbols| !symbols.is_empty()) {
+        match old.and_then(|old| old_symbols(path, &old)).filter(|symbols| !symbols.is_empty()) {
             Some(symbols) => Self { removed: removed(path, symbols.iter().map(|it| it.0.as_str())), ..Self::default() },
             None => Self { unindexed: vec![path.into()], ..Self::default() },
         }
@@ -164,29 +171,16 @@ fn owned_name(symbol: Symbol<'_>) -> String {
         .unwrap_or_default()
 }
 
-fn old_symbols(path: &str, text: &str) -> Vec<(String, Lines)> {
+fn old_symbols(path: &str, text: &str) -> Option<Vec<(String, Lines)>> {
     let mut named: Vec<(String, Lines)> = Vec::new();
-    for symbol in lang::symbols(path, text).unwrap_or_default() {
+    for symbol in lang::symbols(path, text)? {
         let owner = symbol.owner.and_then(|owner| named.get(owner as usize));
         let name = owner.map_or_else(|| symbol.name.clone(), |(owner, _)| format!("{owner}.{}", symbol.name));
         named.push((name, symbol.lines));
     }
-    named
+    Some(named)
 }
 
 fn removed<'n>(path: &str, names: impl Iterator<Item = &'n str>) -> Vec<Removed> {
     names.collect::<BTreeSet<_>>().into_iter().map(|name| Removed { file: path.into(), name: name.into() }).collect()
-}
-
-// Until the parsers are there.
-mod lang {
-    pub struct SymbolFacts {
-        pub name: String,
-        pub owner: Option<u32>,
-        pub lines: crate::model::Lines,
-    }
-
-    pub fn symbols(_: &str, _: &str) -> Option<Vec<SymbolFacts>> {
-        None
-    }
 }

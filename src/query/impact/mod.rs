@@ -263,3 +263,87 @@ impl Answer for TestFiles {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::query::answer;
+    use crate::testing::Repo;
+
+    fn impact(files: &str, symbol: &str) -> String {
+        answer(&Repo::new(files), |cx| Impact::of(cx, Some(symbol), None))
+    }
+
+    #[test]
+    fn it_reaches_callers_routes_tests_and_the_public_api() {
+        let files = r#"
+//- package.json
+{"name": "shop", "main": "src/till.ts"}
+//- src/price.ts
+export function round() {}
+//- src/till.ts
+import { round } from './price';
+export function close() { round(); }
+export function open() {}
+//- src/web.ts
+import express from 'express';
+import { close, open } from './till';
+const app = express();
+function endDay() { close(); }
+app.post('/end', endDay);
+app.get('/inline', () => {
+  close();
+});
+app.get('/open', open);
+//- test/till.test.ts
+import { close, open } from '../src/till';
+test('closes', () => close());
+test('opens', () => open());
+//- test/price.test.ts
+//- test/other.test.ts
+"#;
+        expect![[r#"
+            Impact of round (function, src/price.ts:1)
+            Reaches 2 symbols in 2 files, 2 test files, 2 routes
+            Public API: no; it reaches 1 public symbol
+            Direct: 1 use in 1 file
+            src/till.ts:2 close | export function close() { round(); }
+            Routes:
+              POST /end → endDay src/web.ts:4
+              GET /inline → src/web.ts:6
+            Tests:
+              test/till.test.ts [2 hops] ("closes")
+              test/price.test.ts [by file name]
+            Transitive:
+              src/web.ts:4 endDay, (top level) [hop 2, via close]
+            Not counted: 0 unresolved calls named round; 0 files skipped.
+        "#]]
+        .assert_eq(&impact(files, "round"));
+    }
+
+    #[test]
+    fn a_type_reaches_the_types_made_of_it_and_the_users_of_its_members() {
+        let files = "
+//- a.ts
+interface Money { cents: number }
+type Price = { net: Money };
+function format(price: Price) {}
+function print() { format(JSON.parse('')); }
+function unrelated() {}
+";
+        expect![[r#"
+            Impact of Money (interface, a.ts:1)
+            Reaches 3 symbols in 1 file, 0 test files, 0 routes
+            Public API: no
+            Direct: 1 use in 1 file
+            a.ts:2 Price.net [uses-type] | type Price = { net: Money };
+            Transitive:
+              a.ts:3 format [hop 2, via Price]
+              a.ts:4 print [hop 3, via format]
+            Not counted: 0 unresolved calls named Money; 0 files skipped.
+        "#]]
+        .assert_eq(&impact(files, "Money"));
+    }
+}
