@@ -29,3 +29,4 @@ mod cli;
 mod testing;
 
 pub use cli::main as cli_main;
+pub use steer::entry as hooks;

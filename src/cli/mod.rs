@@ -1,6 +1,8 @@
 //! The command line. It translates, and holds no logic of its own.
 
+mod grep;
 mod queries;
+mod setup;
 mod upkeep;
 
 use std::fmt::Display;
@@ -38,8 +40,12 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Query(queries::Command),
+    /// Search the text of the files, with hits grouped by enclosing symbol
+    Grep(grep::Grep),
     #[command(flatten)]
     Upkeep(upkeep::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
 }
 
 #[derive(Args)]
@@ -74,7 +80,9 @@ pub fn main() -> ExitCode {
     global.root = global.root.or_else(|| state::variable("CODEGRAPH_ROOT").map(PathBuf::from));
     let outcome = match command {
         Command::Query(command) => command.run(&global),
+        Command::Grep(command) => command.run(&global),
         Command::Upkeep(command) => command.run(&global),
+        Command::Setup(command) => command.run(&global),
     };
     outcome.unwrap_or_else(|error| {
         // The reader has what it wanted, as `head` does.

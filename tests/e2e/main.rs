@@ -1,5 +1,8 @@
 //! The real binaries, each test in a scratch home with a cleared environment. One test program, so that it links once.
 
+mod client;
+mod hooks;
+mod install;
 mod queries;
 mod sandbox;
 mod upkeep;

@@ -1,0 +1,3 @@
+fn main() {
+    codegraph::hooks::post_tool_use();
+}

@@ -1,0 +1,3 @@
+fn main() {
+    codegraph::hooks::pre_tool_use();
+}

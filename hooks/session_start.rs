@@ -1,0 +1,3 @@
+fn main() {
+    codegraph::hooks::session_start();
+}

@@ -1,0 +1,3 @@
+fn main() {
+    codegraph::hooks::user_prompt();
+}

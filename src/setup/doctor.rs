@@ -1,0 +1,229 @@
+//! Finds faults in a set-up, and names the fix for each.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::json_file::JsonFile;
+use super::registration::{HOOKS, PRE_TOOL_USE, Scope};
+use super::{eval, settings};
+use crate::index;
+use crate::snapshot::{Snapshot, Unreadable};
+use crate::steer::programs;
+use crate::workspace::{Mode, Workspace, resolve};
+
+const REINSTALL: &str =
+    "install all the binaries again (`cargo install --locked --path .`), then run `codegraph install`";
+const VERSION_DEADLINE: Duration = Duration::from_secs(5);
+
+#[derive(Default, Serialize)]
+pub struct Examination {
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub level: Level,
+    pub subject: &'static str,
+    pub detail: String,
+    pub fix: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Ok,
+    Warning,
+    Fault,
+}
+
+/// `workspace` is an error outside any project. Nothing of the user's is changed.
+pub fn examine(workspace: &Result<Workspace>) -> Examination {
+    let mut examination = Examination::default();
+    let commands = examination.settings(workspace);
+    examination.programs(&commands);
+    examination.path();
+    if let Ok(workspace) = workspace {
+        examination.config(workspace);
+        examination.snapshot(workspace);
+    }
+    examination
+}
+
+impl Examination {
+    pub fn is_sound(&self) -> bool {
+        self.findings.iter().all(|finding| finding.level != Level::Fault)
+    }
+
+    fn ok(&mut self, subject: &'static str, detail: String) {
+        self.findings.push(Finding { level: Level::Ok, subject, detail, fix: None });
+    }
+
+    fn warn(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
+        self.findings.push(Finding { level: Level::Warning, subject, detail, fix: Some(fix.into()) });
+    }
+
+    fn fault(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
+        self.findings.push(Finding { level: Level::Fault, subject, detail, fix: Some(fix.into()) });
+    }
+
+    /// Gives the commands that are registered, in any scope.
+    fn settings(&mut self, workspace: &Result<Workspace>) -> BTreeSet<String> {
+        let (mut commands, mut scopes) = (BTreeSet::new(), Vec::new());
+        for scope in Scope::ALL {
+            let Ok(path) = scope.settings_path(workspace) else { continue };
+            match JsonFile::open(&path) {
+                Ok(file) => {
+                    let registered = self.settings_file(&file, scope);
+                    scopes.extend((!registered.is_empty()).then_some(scope));
+                    commands.extend(registered);
+                }
+                Err(error) => self.fault("settings", format!("{error:#}"), "repair the file, then run this again"),
+            }
+        }
+        match scopes[..] {
+            [] => self.fault("settings", "no settings file holds codegraph's hooks".into(), "run `codegraph install`"),
+            [first, second, ..] if commands.iter().filter(|command| command.contains(PRE_TOOL_USE)).count() > 1 => {
+                let detail = format!("the {} and the {} settings each run the hooks", first.name(), second.name());
+                self.warn("settings", detail, format!("keep one: `codegraph uninstall{}`", first.flag()));
+            }
+            _ => {}
+        }
+        commands
+    }
+
+    fn settings_file(&mut self, file: &JsonFile, scope: Scope) -> Vec<String> {
+        let (root, path) = (file.root(), file.path.display());
+        let install = format!("run `codegraph install{}`", scope.flag());
+        if let Some(group) = settings::malformed_group(&root) {
+            let detail = format!("PreToolUse group {group} is malformed, so Claude Code ignores all of {path}");
+            self.fault(
+                "settings",
+                detail,
+                "give it a text `matcher` and a `hooks` list whose entries have a `command`",
+            );
+        }
+        if settings::disables_hooks(&root) {
+            self.fault("settings", format!("{path} turns all hooks off"), "remove `disableAllHooks` from it");
+        }
+        let entries = settings::entries(&root);
+        let lacking = HOOKS.iter().filter(|hook| !entries.iter().any(|entry| entry.is(hook)));
+        let lacking: Vec<&str> = lacking.map(|hook| hook.event).collect();
+        match (entries.is_empty(), lacking.is_empty(), settings::missing_allow_rules(&root).len()) {
+            (true, _, _) => {}
+            (_, false, _) => {
+                self.fault("settings", format!("{path} lacks the hooks for {}", lacking.join(", ")), install)
+            }
+            (_, _, 0) => self.ok("settings", format!("{path} holds the hooks and the allow rules")),
+            (_, _, missing) => self.warn("settings", format!("{path} lacks {missing} of the allow rules"), install),
+        }
+        entries.into_iter().map(|entry| entry.command).collect()
+    }
+
+    fn programs(&mut self, commands: &BTreeSet<String>) {
+        let mut folders = BTreeSet::new();
+        let mut are_sound = !commands.is_empty();
+        for command in commands {
+            match working_program(command.trim_matches(['"', '\''])) {
+                Ok(path) => folders.extend(path.parent().map(Path::to_owned)),
+                Err(detail) => {
+                    let is_shared = !Path::new(command).is_absolute() && programs::on_path(command).is_none();
+                    self.fault(
+                        "binaries",
+                        detail,
+                        if is_shared { "add codegraph's folder to PATH" } else { REINSTALL },
+                    );
+                    are_sound = false;
+                }
+            }
+        }
+        for folder in folders.iter().filter(|_| are_sound) {
+            self.ok("binaries", format!("version {} in {}", env!("CARGO_PKG_VERSION"), folder.display()));
+            match eval::round_trip(folder) {
+                Ok(()) => self.ok("hooks", "each one answered a trial call in a scratch repository".into()),
+                Err(error) => self.fault("hooks", format!("{error:#}"), REINSTALL),
+            }
+        }
+    }
+
+    fn path(&mut self) {
+        let Some(folder) = programs::own_folder() else { return };
+        match programs::on_path(programs::MAIN) {
+            Some(found) if programs::is_own(&found) => self.ok("PATH", format!("`codegraph` is {}", found.display())),
+            Some(other) => self.warn(
+                "PATH",
+                format!("`codegraph` is another program, {}; agents get this one all the same", other.display()),
+                format!("remove it, or put {} before it on PATH", folder.display()),
+            ),
+            None => self.warn(
+                "PATH",
+                "`codegraph` is not on your PATH; agents get it all the same".into(),
+                format!("add {} to PATH", folder.display()),
+            ),
+        }
+    }
+
+    fn config(&mut self, workspace: &Workspace) {
+        for problem in &workspace.config.problems {
+            self.warn("config", problem.clone(), "correct it; until then it is ignored");
+        }
+        match workspace.config.mode {
+            Mode::Off => self.warn("config", "the mode is off".into(), "`codegraph config` shows where that is set"),
+            mode => self.ok("config", format!("the mode is {}", mode.name())),
+        }
+    }
+
+    fn snapshot(&mut self, workspace: &Workspace) {
+        let (root, rebuild) = (workspace.root.display(), "run `codegraph index`");
+        let counted = Snapshot::open(&workspace.snapshot_path()).and_then(|snapshot| {
+            if snapshot.is_intact() { Ok(snapshot.graph()?.file_count()) } else { Err(Unreadable::Damaged) }
+        });
+        match counted {
+            Ok(files) => self.ok("index", format!("{files} files of {root}, checksum intact")),
+            Err(Unreadable::Missing) if workspace.is_git() && workspace.config.auto_index => {
+                self.ok("index", format!("none yet for {root}; the next session builds it"));
+            }
+            Err(cause @ Unreadable::Damaged) => self.fault("index", format!("{root}: {cause}"), rebuild),
+            Err(cause) => self.warn("index", format!("{root}: {cause}"), rebuild),
+        }
+        if let Some(failure) = index::last_failure(workspace) {
+            self.warn("index", format!("the last refresh failed: {failure}"), rebuild);
+        }
+    }
+}
+
+/// The file that a registered command runs, if it is there and of this very build.
+fn working_program(command: &str) -> Result<PathBuf, String> {
+    let path = if Path::new(command).is_absolute() { Some(command.into()) } else { programs::on_path(command) };
+    let path: PathBuf = path.ok_or_else(|| format!("{command} is not on PATH"))?;
+    if !path.is_file() {
+        return Err(format!("{command} is missing"));
+    }
+    match programs::first_line(Command::new(&path).arg("--version"), "", VERSION_DEADLINE) {
+        Some(version) if version == programs::build() => Ok(resolve(&path)),
+        Some(version) => Err(format!("{command} is version {version}, and this is {}", programs::build())),
+        None => Err(format!("{command} does not run, or does not tell its version")),
+    }
+}
+
+impl fmt::Display for Examination {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Finding { level, subject, detail, fix } in &self.findings {
+            let level = match level {
+                Level::Ok => "ok",
+                Level::Warning => "warning",
+                Level::Fault => "FAULT",
+            };
+            writeln!(out, "{level:8}{subject:10}{detail}")?;
+            if let Some(fix) = fix {
+                writeln!(out, "{:8}{:10}{fix}", "", "  fix:")?;
+            }
+        }
+        Ok(())
+    }
+}

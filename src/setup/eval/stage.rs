@@ -1,0 +1,185 @@
+//! Plays steps to the real hook binaries as the client would, with a scratch home and scratch state.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde_json::{Map, Value, json};
+use tempfile::TempDir;
+
+use super::table::{self, Step};
+use crate::setup::registration::HOOKS;
+use crate::steer::rule::{Effect, Rule};
+use crate::steer::{DEADLINE_VARIABLE, EXPLAIN_VARIABLE, programs};
+use crate::workspace::{Mode, state};
+
+/// A verdict must not depend on how busy the machine is.
+const PATIENT_DEADLINE_MS: &str = "60000";
+
+/// An indexed repository.
+pub struct Stage {
+    binaries: PathBuf,
+    root: PathBuf,
+    scratch: TempDir,
+}
+
+/// One conversation on a stage.
+pub struct Session<'a> {
+    pub stage: &'a Stage,
+    pub id: String,
+    pub mode: Mode,
+}
+
+/// What the client would make of a hook's run.
+pub struct Heard {
+    pub verdict: Effect,
+    pub rule: Rule,
+    pub text: String,
+}
+
+impl Stage {
+    pub fn of_fixture(binaries: &Path, name: &str) -> Result<Self> {
+        let scratch = scratch()?;
+        let root = dunce::canonicalize(scratch.path())?.join(name);
+        // This is all of a git worktree that codegraph looks for, so the machine needs no git.
+        for (path, text) in table::fixture(name)?.chain([(".git/HEAD", "ref: refs/heads/main\n")]) {
+            append(&root, path, &text.replace("\r\n", "\n"))?;
+        }
+        Self { binaries: binaries.into(), root, scratch }.indexed()
+    }
+
+    pub fn of_repository(binaries: &Path, root: &Path) -> Result<Self> {
+        Self { binaries: binaries.into(), root: root.into(), scratch: scratch()? }.indexed()
+    }
+
+    fn indexed(self) -> Result<Self> {
+        self.index().map(|()| self)
+    }
+
+    fn index(&self) -> Result<()> {
+        let output = run(self.command(programs::MAIN).arg("index"), "")?;
+        ensure!(
+            output.status.code().is_some_and(|code| code < 2),
+            "{}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        Ok(())
+    }
+
+    /// The user's own settings and options stay out, so that a table means the same on every machine.
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(programs::in_folder(&self.binaries, program));
+        command.current_dir(&self.root).env_clear();
+        command.envs(["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.scratch.path().join("home"))));
+        command.env("CODEGRAPH_HOME", self.scratch.path().join("state")).env("CODEGRAPH_ROOT", &self.root);
+        command
+    }
+}
+
+fn scratch() -> Result<TempDir> {
+    tempfile::Builder::new().prefix("codegraph-eval-").tempdir().context("cannot create a temporary folder; set TMPDIR")
+}
+
+fn inside(root: &Path, path: &str) -> Result<PathBuf> {
+    let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+    ensure!(is_plain, "{path} must be a path inside the fixture");
+    Ok(root.join(path))
+}
+
+fn append(root: &Path, path: &str, text: &str) -> Result<()> {
+    Ok(state::append_private(&inside(root, path)?, text.as_bytes())?)
+}
+
+fn run(command: &mut Command, input: &str) -> Result<Output> {
+    let program = Path::new(command.get_program()).display().to_string();
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = child.with_context(|| format!("cannot run {program}"))?;
+    // A program that exits without reading is judged by what it printed.
+    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+    Ok(child.wait_with_output()?)
+}
+
+impl Session<'_> {
+    /// `None` for a step that sends no event.
+    pub fn play(
+        &self,
+        step: &Step,
+        fields: &Map<String, Value>,
+        env: &BTreeMap<String, String>,
+    ) -> Result<Option<Heard>> {
+        let Some((event, mut payload)) = self.act(step)? else { return Ok(None) };
+        if let Value::Object(payload) = &mut payload {
+            let common = [("session_id", self.id.as_str()), ("cwd", "{ROOT}"), ("hook_event_name", event)];
+            payload.extend(common.map(|(key, value)| (key.to_owned(), value.into())));
+            payload.extend(fields.clone());
+        }
+        let root = Value::from(self.stage.root.to_string_lossy()).to_string();
+        let input = payload.as_str().map_or_else(|| payload.to_string(), String::from);
+        let input = input.replace("{ROOT}", &root[1..root.len() - 1]);
+
+        let hook = HOOKS.iter().find(|hook| hook.event == event).context("no hook takes this event")?;
+        let mut command = self.stage.command(hook.program);
+        command.env("CLAUDECODE", "1").env("CLAUDE_PROJECT_DIR", &self.stage.root).env(EXPLAIN_VARIABLE, "1");
+        // No refresh may go on behind the back of a later step.
+        command.env("CODEGRAPH_AUTO_INDEX", "0").env(DEADLINE_VARIABLE, PATIENT_DEADLINE_MS);
+        let output = run(command.env("CODEGRAPH_MODE", self.mode.name()).envs(env), &input)?;
+        Heard::read(&output, event).map(Some).with_context(|| format!("{} does not work", hook.program))
+    }
+
+    /// Does what the step does to the repository, and gives its event.
+    fn act(&self, step: &Step) -> Result<Option<(&'static str, Value)>> {
+        let root = &self.stage.root;
+        let before = |tool: &str, input: Value| ("PreToolUse", json!({"tool_name": tool, "tool_input": input}));
+        let after = |tool: &str, input: Value, response: Value| {
+            ("PostToolUse", json!({"tool_name": tool, "tool_input": input, "tool_response": response}))
+        };
+        Ok(Some(match step {
+            Step::Bash(command) => before("Bash", json!({"command": command})),
+            Step::Read(input) => before("Read", input.clone()),
+            Step::Grep(input) => before("Grep", input.clone()),
+            Step::AfterBash { command, stdout } => {
+                after("Bash", json!({"command": command}), json!({"stdout": stdout}))
+            }
+            Step::AfterGrep { input, content } => after("Grep", input.clone(), json!({"content": content})),
+            Step::Edit { path, old, new } => {
+                let file = inside(root, path)?;
+                let original = fs::read_to_string(&file).with_context(|| format!("cannot read {path}"))?;
+                ensure!(original.contains(old), "{path} does not hold {old:?}");
+                fs::write(&file, original.replace(old, new))?;
+                let input = json!({"file_path": file, "old_string": old, "new_string": new});
+                after("Edit", input, json!({"originalFile": original}))
+            }
+            Step::Prompt(prompt) => ("UserPromptSubmit", json!({"prompt": prompt})),
+            Step::SessionStart(source) => ("SessionStart", json!({"source": source})),
+            Step::SubagentStart(kind) => ("SubagentStart", json!({"agent_id": "agent", "agent_type": kind})),
+            Step::Raw(input) => ("PreToolUse", input.as_str().into()),
+            Step::Append { path, text } => return append(root, path, text).map(|()| None),
+            Step::Index => return self.stage.index().map(|()| None),
+            Step::Unindex => return Ok(fs::remove_dir_all(self.stage.scratch.path().join("state")).map(|()| None)?),
+        }))
+    }
+}
+
+impl Heard {
+    fn read(output: &Output, event: &str) -> Result<Self> {
+        ensure!(output.status.success(), "it ended with {}", output.status);
+        let named = String::from_utf8_lossy(&output.stderr);
+        let rule = Rule::from_name(named.trim()).ok_or_else(|| anyhow!("it named no rule, but {:?}", named.trim()))?;
+        if output.stdout.is_empty() {
+            return Ok(Self { verdict: Effect::Pass, rule, text: String::new() });
+        }
+        let reply: Value = serde_json::from_slice(&output.stdout).context("it printed no JSON")?;
+        let reply = &reply["hookSpecificOutput"];
+        ensure!(reply["hookEventName"] == event, "its reply names another event");
+        let (verdict, text) = match reply["permissionDecision"].as_str() {
+            Some("deny") => (Effect::Deny, &reply["permissionDecisionReason"]),
+            Some(other) => bail!("it answered {other}"),
+            None => (Effect::Add, &reply["additionalContext"]),
+        };
+        Ok(Self { verdict, rule, text: text.as_str().context("its reply holds no text")?.into() })
+    }
+}

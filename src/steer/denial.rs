@@ -1,0 +1,171 @@
+//! The text of a denial: one line that says it is an answer, the answer, and the exact next steps.
+
+use super::call::Search;
+use super::policy::Lookup;
+use super::rule::{Decision, Rule, Speech, require};
+use crate::model::Lines;
+use crate::query::grep::Hits;
+use crate::query::outline::Outline;
+use crate::query::page::{clip, count, quoted};
+use crate::query::select::selector;
+use crate::query::{Answer, Page, callers, source};
+use crate::snapshot::{File, Graph, Symbol};
+use crate::workspace::Workspace;
+
+pub const MOST_CHARS: usize = 8000;
+const OPENING: &str = "This is an answer, not a fault:";
+const CALLERS_ROOM: usize = 800;
+const MOST_DEFINITIONS: usize = 5;
+const MOST_MATCHING_NAMES: usize = 15;
+const MOST_SOURCES: usize = 3;
+const SOURCES_ROOM: usize = 5500;
+/// What a caller who keeps only some lines, or asks for names alone, expects to spend.
+const CHARS_PER_KEPT_LINE: usize = 120;
+const LEAST_QUOTING_ROOM: usize = 2000;
+/// Of a symbol too long to show, the start is shown.
+const OPENING_LINES: u32 = 20;
+
+/// `body` gets a page with the room that the first and the last line leave.
+fn framed(rule: Rule, given: &str, next: &str, body: impl FnOnce(&mut Page) -> Result<(), Rule>) -> Decision {
+    let (opening, closing) = (format!("{OPENING} codegraph gives you {given}.\n"), format!("Next: {next}"));
+    let mut page = Page::new(MOST_CHARS.saturating_sub(opening.len() + closing.len()));
+    body(&mut page)?;
+    Ok(Speech { rule, text: opening + &page.finish() + &closing })
+}
+
+pub fn outline(file: File<'_>) -> Decision {
+    let show = format!("`codegraph show {}`", quoted(&format!("{}:NAME", file.path())));
+    let next = format!(
+        "Read with offset and limit for the lines you need (enough for an Edit), or {show}. \
+         For the whole file, repeat the same call."
+    );
+    let outline = Outline::of(file);
+    require((outline.text(usize::MAX).len() as u64) < file.size() / 3, Rule::PoorOutline)?;
+    let shortened = format!("Shortened; `codegraph outline {} --budget 0` gives all.", quoted(file.path()));
+    framed(Rule::LargeRead, "this large file's outline, with line ranges", &next, |page| {
+        page.part(97, |page| outline.write(page));
+        if page.is_cut() {
+            page.line(shortened);
+        }
+        Ok(())
+    })
+}
+
+pub fn source(graph: Graph<'_>, symbol: Symbol<'_>, text: &str) -> Decision {
+    let next = format!(
+        "`codegraph callers {}` quotes each call. To edit these lines, repeat the same call first.",
+        selector(graph, symbol)
+    );
+    framed(Rule::SymbolRead, "the symbol on these lines, and its callers", &next, |page| {
+        let callers = callers::brief(graph, symbol, CALLERS_ROOM);
+        let source = source::numbered(text, symbol.lines(), usize::MAX);
+        page.line(place(symbol));
+        require(source.len() + callers.len() < page.room(), Rule::LongSymbol)?;
+        source.lines().chain(callers.lines()).for_each(|line| page.keep(line));
+        Ok(())
+    })
+}
+
+pub fn search(
+    workspace: &Workspace,
+    graph: Graph<'_>,
+    search: &Search,
+    lookup: Lookup<'_>,
+    mut hits: Hits,
+) -> Decision {
+    let Lookup { rule, named, mut symbols } = lookup;
+    if rule == Rule::DefinitionSearch {
+        symbols.retain(|symbol| hits.sources.binary_search(&symbol.file().id()).is_ok());
+    } else {
+        require(hits.files.iter().any(|file| file.kind.is_some()), Rule::NoHits)?;
+    }
+    let first = selector(graph, *symbols.first().ok_or(Rule::NoHits)?);
+    let (given, command) = match rule {
+        Rule::DefinitionSearch => {
+            (format!("the source of {}", named.name), format!("callers {first}` for its callers"))
+        }
+        _ => (format!("the hits for {}, by enclosing symbol", named.name), format!("show {first}` for its source")),
+    };
+    let next =
+        format!("`codegraph {command}, or Read with offset and limit. For the raw output, repeat the same call.");
+    framed(rule, &given, &next, |page| {
+        match rule {
+            Rule::DefinitionSearch => write_sources(page, workspace, &symbols, search, &mut hits)?,
+            Rule::FragmentSearch => write_definitions(page, "Symbols that match:", &symbols, MOST_MATCHING_NAMES),
+            _ => write_definitions(page, "Defined at:", &symbols, MOST_DEFINITIONS),
+        }
+        if !hits.files.is_empty() {
+            page.keep(format_args!(
+                "{}{}",
+                if rule == Rule::DefinitionSearch { "Besides, " } else { "" },
+                hits.headline()
+            ));
+            let room = page.room().saturating_sub(hits.caveat().len() + 1);
+            require(hits.least_room() <= room, Rule::TooManyHits)?;
+            hits.write_files(page, room.min(quoting_room(search)));
+        }
+        page.keep(hits.caveat());
+        Ok(())
+    })
+}
+
+fn quoting_room(search: &Search) -> usize {
+    let kept_lines = if search.names_only { Some(0) } else { search.head };
+    kept_lines.map_or(usize::MAX, |lines| (lines as usize).saturating_mul(CHARS_PER_KEPT_LINE).max(LEAST_QUOTING_ROOM))
+}
+
+fn place(symbol: Symbol<'_>) -> String {
+    format!("{}:{} {} {}", symbol.file().path(), symbol.lines(), symbol.kind(), symbol.qualified_name())
+}
+
+fn write_definitions(page: &mut Page, heading: &str, symbols: &[Symbol<'_>], most: usize) {
+    page.line(heading);
+    for &symbol in symbols.iter().take(most) {
+        let doc = if symbol.doc().is_empty() { String::new() } else { format!(" - {}", clip(symbol.doc(), 100)) };
+        page.line(format_args!(" {}{doc}", place(symbol)));
+    }
+    if symbols.len() > most {
+        page.line(format_args!(" and {}", count(symbols.len() - most, "other place")));
+    }
+}
+
+fn write_sources(
+    page: &mut Page,
+    workspace: &Workspace,
+    symbols: &[Symbol<'_>],
+    search: &Search,
+    hits: &mut Hits,
+) -> Result<(), Rule> {
+    // Among many namesakes, the hits say where each one is, and the context that was asked for would be lost.
+    require(symbols.len() <= MOST_SOURCES || search.lines_after == 0, Rule::TooManyHits)?;
+    let shown = &symbols[..if symbols.len() > MOST_SOURCES { 1 } else { symbols.len() }];
+    let share = SOURCES_ROOM / shown.len().max(1);
+    for &symbol in shown {
+        let text = symbol.file().read(&workspace.root).ok_or(Rule::Stale)?;
+        let whole = symbol.lines();
+        let start =
+            source::with_comment(&text, whole).start.min(whole.start.saturating_sub(search.lines_before)).max(1);
+        let mut lines = Lines { start, ..whole };
+        let is_long = source::numbered(&text, lines, usize::MAX).len() > share;
+        if is_long {
+            lines.start = whole.start.saturating_sub(search.lines_before).max(1);
+            lines.end = whole.end.min(symbol.line().saturating_add(search.lines_after.max(OPENING_LINES)));
+        }
+        let source = source::numbered(&text, lines, usize::MAX);
+        require(source.len() <= share, Rule::LongSymbol)?;
+        page.line(place(symbol));
+        source.lines().for_each(|line| page.line(line));
+        if lines.end < whole.end {
+            page.line(format_args!("It goes on to line {}.", whole.end));
+            if symbol.members().next().is_some() {
+                let members = Page::render(share - source.len(), |page| Outline::of_symbol(symbol).write_symbols(page));
+                members
+                    .lines()
+                    .filter(|_| !members.starts_with("Members are left out"))
+                    .for_each(|line| page.line(line));
+            }
+        }
+        hits.leave_out(symbol.file().path(), lines);
+    }
+    Ok(())
+}

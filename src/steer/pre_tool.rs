@@ -1,0 +1,68 @@
+//! PreToolUse: gathers what the policy needs, cheapest first, and carries out its verdict.
+
+use std::path::Path;
+
+use super::call::{self, Call, Placed};
+use super::denial;
+use super::hook::{Event, require_permitted, with_graph};
+use super::job::{self, Job};
+use super::policy::{self, Answer};
+use super::rule::{Decision, Rule, require};
+use crate::snapshot::Graph;
+use crate::workspace::Workspace;
+
+pub fn decide(event: &Event<'_>) -> Decision {
+    let Placed { folder, call } = call::understand(&event.tool_name, event.tool_input())?;
+    policy::screen(&call, None)?;
+    let workspace = event.workspace()?;
+    policy::screen(&call, Some(workspace.config.mode))?;
+    let folder = event.cwd.join(folder);
+    let call = locate(call, &folder, &workspace)?;
+    let decision = with_graph(&workspace, |graph| {
+        let answer = policy::judge(&call, graph, &workspace.config)?;
+        let (ledger, topic) = (event.ledger(&workspace)?, answer.topic(&call, graph.root()));
+        let spared = policy::spare(&answer, topic, graph.root(), &ledger);
+        if spared == Err(Rule::Repeated) {
+            ledger.record_repeat(topic, event.tool_use_id.as_deref())?;
+        }
+        spared?;
+        let speech = speak(&answer, &call, &folder, graph, &workspace)?;
+        require(speech.text.len() <= denial::MOST_CHARS, Rule::NoAnswer)?;
+        ledger.record_denial(topic, event.tool_use_id.as_deref())?;
+        Ok(speech)
+    });
+    job::catch_up_after(decision, &workspace)
+}
+
+fn speak(answer: &Answer<'_>, call: &Call, folder: &Path, graph: Graph<'_>, workspace: &Workspace) -> Decision {
+    match (answer, call) {
+        (Answer::Outline(file), _) => {
+            require(file.is_fresh(&workspace.root), Rule::Stale)?;
+            require_permitted(workspace, graph)?;
+            denial::outline(*file)
+        }
+        (Answer::Source(symbol), _) => {
+            let text = symbol.file().read(&workspace.root).ok_or(Rule::Stale)?;
+            require_permitted(workspace, graph)?;
+            denial::source(graph, *symbol, &text)
+        }
+        (Answer::Hits(_), Call::Search(search)) => {
+            let folder = workspace.relative(folder).ok_or(Rule::OutsideRoot)?;
+            Job::Search { search: search.clone(), folder }.decision(workspace)
+        }
+        (Answer::Hits(_), Call::Read { .. }) => Err(Rule::NoAnswer),
+    }
+}
+
+/// Rewrites a call's paths to start at the root.
+fn locate(mut call: Call, folder: &Path, workspace: &Workspace) -> Result<Call, Rule> {
+    let paths = match &mut call {
+        Call::Read { path, .. } => std::slice::from_mut(path),
+        Call::Search(search) => &mut search.paths[..],
+    };
+    for path in paths.iter_mut() {
+        *path = workspace.relative(&folder.join(&path)).ok_or(Rule::OutsideRoot)?;
+    }
+    paths.sort_unstable();
+    Ok(call)
+}

@@ -1,0 +1,149 @@
+//! `install`, `uninstall` and `doctor`, and the care that they owe to a person's settings.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
+
+const THEIRS: &str = r#"{
+  "zebra": "café",
+  "big": 9007199254740993.10,
+  "permissions": {
+    "allow": [
+      "Bash(npm test *)"
+    ]
+  },
+  "hooks": {
+    "PreToolUse": [
+      { "matcher": "Bash", "hooks": [{ "type": "command", "command": "true codegraph" }] }
+    ]
+  },
+  "apple": true
+}
+"#;
+
+fn settings(sandbox: &Sandbox) -> PathBuf {
+    sandbox.home.join(".claude/settings.json")
+}
+
+fn at_home(sandbox: &Sandbox, arguments: &[&str]) -> String {
+    sandbox.codegraph(&sandbox.home, arguments).success()
+}
+
+#[test]
+fn uninstall_gives_back_the_very_bytes_in_any_encoding() {
+    let same: fn(&str) -> Vec<u8> = |text| text.into();
+    let encodings = [
+        same,
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n").replace("  ", "\t")).into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.chars().map(|c| c as u8).collect(),
+    ];
+    let sandbox = Sandbox::new();
+    write(&settings(&sandbox), THEIRS);
+    at_home(&sandbox, &["install"]);
+    let installed = fs::read_to_string(settings(&sandbox)).unwrap();
+    assert!(installed.contains("codegraph-pre-tool-use") && installed.contains("9007199254740993.10"));
+    for encode in encodings {
+        write(&settings(&sandbox), encode(THEIRS));
+        for (command, expected) in [("install", &*installed), ("install", &installed), ("uninstall", THEIRS)] {
+            at_home(&sandbox, &[command]);
+            let found = fs::read(settings(&sandbox)).unwrap();
+            assert!(found == encode(expected), "{command}: {}", String::from_utf8_lossy(&found));
+        }
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_is_named_and_left_alone() {
+    let sandbox = Sandbox::new();
+    for (text, cause) in [
+        ("{\n\n // note\n}", "line 3: a comment"),
+        ("{\n\"a\": [1,]\n}", "line 2: trailing comma"),
+        ("{\"a\": 1", "line 1"),
+        ("[]", "not a JSON object"),
+        ("{\"hooks\": 7}", "\"hooks\" is not an object"),
+    ] {
+        write(&settings(&sandbox), text);
+        let outcome = sandbox.codegraph(&sandbox.home, &["install"]);
+        assert!(outcome.code == Some(2) && outcome.stderr.contains(cause), "{outcome:?}");
+        assert_eq!(fs::read_to_string(settings(&sandbox)).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_dry_run_prints_the_diff_and_a_real_one_leaves_a_backup() {
+    let sandbox = Sandbox::new();
+    write(&settings(&sandbox), THEIRS);
+    assert!(at_home(&sandbox, &["install", "--dry-run"]).contains("\n+    \"SessionStart\": [\n"));
+    assert_eq!(fs::read_to_string(settings(&sandbox)).unwrap(), THEIRS);
+    assert!(!sandbox.state.exists());
+    let report: Value = serde_json::from_str(&at_home(&sandbox, &["install", "--json"])).unwrap();
+    assert_eq!(fs::read_to_string(report["files"][0]["backup"].as_str().unwrap()).unwrap(), THEIRS);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_modes_are_kept() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let sandbox = Sandbox::new();
+    let target = sandbox.home.join("dotfiles/claude.json");
+    symlink("../dotfiles/claude.json", settings(&sandbox)).unwrap();
+    at_home(&sandbox, &["install"]);
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o440)).unwrap();
+    assert!(sandbox.codegraph(&sandbox.home, &["uninstall"]).stderr.contains("read-only"));
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    at_home(&sandbox, &["uninstall"]);
+    assert!(settings(&sandbox).is_symlink());
+    assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(fs::read_to_string(&target).unwrap().replace('\n', ""), "{}");
+}
+
+#[test]
+fn project_settings_hold_no_path_of_this_machine() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", "//- src/a.ts\n");
+    sandbox.codegraph(&root.join("src"), &["install", "--scope", "project"]).success();
+    let text = fs::read_to_string(root.join(".claude/settings.json")).unwrap();
+    assert!(text.contains("\"codegraph-pre-tool-use\"") && !text.contains(['/', '\\']), "{text}");
+    assert!(sandbox.codegraph(&root, &["uninstall"]).success().contains("--scope project"));
+    assert!(!settings(&sandbox).exists());
+}
+
+#[test]
+fn doctor_names_each_fault_and_its_fix() {
+    let sandbox = Sandbox::new();
+    let (built, folder) = (Path::new(CODEGRAPH).parent().unwrap(), sandbox.dir.join("my tools"));
+    let name = |program: &str| format!("codegraph{program}{}", std::env::consts::EXE_SUFFIX);
+    fs::create_dir(&folder).unwrap();
+    for program in ["", "-session-start", "-pre-tool-use", "-post-tool-use", "-user-prompt"].map(name) {
+        // A file that was just written may be busy in a test thread's fork, so a link is tried first.
+        let (from, to) = (built.join(&program), folder.join(&program));
+        fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop)).unwrap();
+    }
+    let codegraph = |command: &str| run(sandbox.command(folder.join(name("")), &sandbox.home).arg(command), "");
+    let fault = || {
+        let outcome = codegraph("doctor");
+        assert_eq!(outcome.code, Some(1), "{outcome:?}");
+        outcome.stdout
+    };
+    assert!(fault().contains("run `codegraph install`"));
+    codegraph("install").success();
+    assert!(codegraph("doctor").success().contains("answered a trial call"));
+
+    let installed = fs::read_to_string(settings(&sandbox)).unwrap();
+    write(&settings(&sandbox), installed.replace("\"timeout\": 10", "\"timeout\": \"10\""));
+    assert!(fault().contains("malformed"));
+    write(&settings(&sandbox), installed.replace("SubagentStart", "Other"));
+    assert!(fault().contains("lacks the hooks for SubagentStart"));
+    write(&settings(&sandbox), installed);
+
+    let hook = folder.join(name("-pre-tool-use"));
+    fs::remove_file(&hook).unwrap();
+    assert!(fault().contains(&format!("{} is missing", name("-pre-tool-use"))));
+    fs::hard_link(folder.join(name("-user-prompt")), &hook).unwrap();
+    assert!(fault().contains("should get deny by large-read"));
+}
