@@ -20,8 +20,8 @@ const MOST_MATCHING_NAMES: usize = 15;
 const MOST_SOURCES: usize = 3;
 const SOURCES_ROOM: usize = 5500;
 /// What a caller who keeps only some lines, or asks for names alone, expects to spend.
-const CHARS_PER_KEPT_LINE: usize = 120;
-const LEAST_QUOTING_ROOM: usize = 2000;
+const CHARS_PER_KEPT_LINE: usize = 200;
+const LEAST_QUOTING_ROOM: usize = 4000;
 /// Of a symbol too long to show, the start is shown.
 const OPENING_LINES: u32 = 20;
 
@@ -159,10 +159,7 @@ fn write_sources(
             page.line(format_args!("It goes on to line {}.", whole.end));
             if symbol.members().next().is_some() {
                 let members = Page::render(share - source.len(), |page| Outline::of_symbol(symbol).write_symbols(page));
-                members
-                    .lines()
-                    .filter(|_| !members.starts_with("Members are left out"))
-                    .for_each(|line| page.line(line));
+                members.lines().for_each(|line| page.line(line));
             }
         }
         hits.leave_out(symbol.file().path(), lines);

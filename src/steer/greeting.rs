@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::Path;
 
-use super::hook::{Event, require_permitted, with_graph};
+use super::hook::{Event, require_trusted, with_graph};
 use super::job::Job;
 use super::rule::{Decision, Rule, Speech, require};
 use super::{ledger, programs};
@@ -28,7 +28,9 @@ pub fn decide(event: &Event<'_>) -> Decision {
     let may_index = workspace.config.auto_index && (workspace.is_git() || workspace.snapshot_path().exists());
     let is_building = may_index && Job::Refresh { verify: is_session }.run(&workspace).is_err();
     let summary = with_graph(&workspace, |graph| {
-        require_permitted(&workspace, graph)?;
+        require_trusted(&workspace)?;
+        // A summary also quotes manifests and READMEs, so only the very same rules will do.
+        require(graph.deny_fingerprint() == workspace.deny_rules().fingerprint(), Rule::DenyRulesChanged)?;
         require(graph.file_count() > 0, Rule::NoSource)?;
         Ok(Speech { rule: Rule::Summary, text: summary::briefing(graph, &workspace) })
     });

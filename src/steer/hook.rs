@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 
 use super::call::parse;
 use super::ledger::Ledger;
-use super::programs;
 use super::rule::{Decision, Effect, Rule, Speech, require};
+use super::{job, programs};
 use crate::snapshot::{Graph, Snapshot};
 use crate::workspace::trust::{self, Caller};
 use crate::workspace::{Mode, Workspace, state};
@@ -108,8 +108,13 @@ pub(super) fn with_graph<T>(workspace: &Workspace, work: impl FnOnce(Graph<'_>) 
 /// What the commands would refuse an agent, a hook must not tell it. A call that passes anyway is spared this cost.
 pub(super) fn require_permitted(workspace: &Workspace, graph: Graph<'_>) -> Result<(), Rule> {
     require_trusted(workspace)?;
-    // A snapshot from before a deny rule was added still holds the files that it hides.
-    require(graph.deny_fingerprint() == workspace.deny_rules().fingerprint(), Rule::DenyRulesChanged)
+    let rules = workspace.deny_rules();
+    if graph.deny_fingerprint() == rules.fingerprint() {
+        return Ok(());
+    }
+    // A snapshot from before a rule was added may hold files that it hides. Most rules, as for `.env`, hide no source.
+    job::start_refresh(workspace);
+    require(!graph.files().any(|file| rules.denies(file.path())), Rule::DenyRulesChanged)
 }
 
 pub(super) fn require_trusted(workspace: &Workspace) -> Result<(), Rule> {

@@ -66,9 +66,9 @@ pub fn start_refresh(workspace: &Workspace) {
     }
 }
 
-/// A pull, a checkout or a new deny rule would otherwise silence the hooks until the next query.
+/// A pull or a checkout would otherwise silence the hooks until the next query.
 pub fn catch_up_after(decision: Decision, workspace: &Workspace) -> Decision {
-    if matches!(decision, Err(Rule::Stale | Rule::DenyRulesChanged)) {
+    if matches!(decision, Err(Rule::Stale)) {
         start_refresh(workspace);
     }
     decision

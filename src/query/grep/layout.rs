@@ -6,9 +6,19 @@ use super::{FileHits, Group, Hits};
 use crate::query::page::{count, some_of};
 use crate::query::{Answer, Page};
 
+const MOST_LINE_NUMBERS: usize = 6;
 const NAMES_WIDTH: usize = 200;
 const NOT_QUOTED: &str = "More in indexed source, with counts of matching lines:";
 const NOT_SOURCE: &str = "In other files, which are not quoted:";
+
+/// Each file gets one of these before any file gets the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    /// Symbols and line numbers.
+    Places,
+    FirstQuotes,
+    AllQuotes,
+}
 
 impl Answer for Hits {
     fn write(&self, page: &mut Page) {
@@ -47,33 +57,28 @@ impl Hits {
         headings + size(&names(sources.iter())) + size(&names(others.iter()))
     }
 
-    /// Quotes as much as fits in `room`, and names the rest whatever room that takes.
+    /// Shows as much as fits in `room`, and names the rest whatever room that takes.
     pub fn write_files(&self, page: &mut Page, room: usize) {
         let (sources, others) = self.split();
         let mut spare = room.saturating_sub(self.least_room());
-        let mut quoted: Vec<Vec<String>> = Vec::new();
-        for file in sources {
-            let brief = rows(file, 1);
-            let Some(left) = (spare + name(file).len()).checked_sub(size(&brief)) else { break };
-            spare = left;
-            quoted.push(brief);
-        }
-        let mut is_whole = quoted.len() == sources.len();
-        for (file, shown) in sources.iter().zip(&mut quoted) {
-            let full = rows(file, usize::MAX);
-            match (spare + size(shown)).checked_sub(size(&full)) {
-                Some(left) => (spare, *shown) = (left, full),
-                None => is_whole = false,
+        let mut shown: Vec<Vec<String>> = vec![Vec::new(); sources.len()];
+        for detail in [Detail::Places, Detail::FirstQuotes, Detail::AllQuotes] {
+            for (file, shown) in sources.iter().zip(&mut shown) {
+                let freed = if shown.is_empty() { name(file).len() } else { size(shown) };
+                let richer = (spare + freed > file.path.len()).then(|| rows(file, detail));
+                match richer.filter(|richer| size(richer) <= spare + freed) {
+                    Some(richer) => (spare, *shown) = (spare + freed - size(&richer), richer),
+                    None if detail == Detail::AllQuotes => page.note_cut(),
+                    None => {}
+                }
             }
         }
-        if !is_whole {
-            page.note_cut();
-        }
-        quoted.iter().flatten().for_each(|row| page.line(row));
-        for (heading, files) in [(NOT_QUOTED, &sources[quoted.len()..]), (NOT_SOURCE, others)] {
-            if !files.is_empty() {
+        shown.iter().flatten().for_each(|row| page.line(row));
+        let unshown = sources.iter().zip(&shown).filter(|(_, rows)| rows.is_empty()).map(|(file, _)| file);
+        for (heading, rows) in [(NOT_QUOTED, names(unshown)), (NOT_SOURCE, names(others.iter()))] {
+            if !rows.is_empty() {
                 page.line(heading);
-                names(files.iter()).iter().for_each(|row| page.line(row));
+                rows.iter().for_each(|row| page.line(row));
             }
         }
     }
@@ -87,20 +92,13 @@ fn size(rows: &[String]) -> usize {
     rows.iter().map(|row| row.len() + 1).sum()
 }
 
-fn rows(file: &FileHits, quotes_per_symbol: usize) -> Vec<String> {
+fn rows(file: &FileHits, detail: Detail) -> Vec<String> {
     let mut rows = vec![file.path.clone()];
-    for Group { symbol, hits } in &file.groups {
-        let indent = if symbol.is_some() { "   " } else { " " };
-        let mut hits = hits.iter().peekable();
-        if let Some(symbol) = symbol {
-            // A hit on its first line shows the signature already.
-            let opening = hits.next_if(|hit| hit.line == symbol.lines.start && hit.defines);
-            let heading = opening.map_or(&symbol.heading, |hit| &hit.text);
-            rows.push(format!(" {}{} {heading}", symbol.lines, if opening.is_some() { ":" } else { "" }));
-        }
-        rows.extend(hits.by_ref().take(quotes_per_symbol).map(|hit| format!("{indent}{}: {}", hit.line, hit.text)));
-        if hits.peek().is_some() {
-            rows.push(format!("{indent}also {}", some_of(hits.map(|hit| hit.line), 6)));
+    for group in &file.groups {
+        match detail {
+            Detail::Places => rows.push(places(group)),
+            Detail::FirstQuotes => rows.extend(quotes(group, 1)),
+            Detail::AllQuotes => rows.extend(quotes(group, usize::MAX)),
         }
     }
     match file.count - file.hits().count() {
@@ -110,19 +108,41 @@ fn rows(file: &FileHits, quotes_per_symbol: usize) -> Vec<String> {
     rows
 }
 
+fn places(Group { symbol, hits }: &Group) -> String {
+    let symbol = symbol.as_ref().map(|symbol| format!(" {} {}", symbol.lines, symbol.name)).unwrap_or_default();
+    format!("{symbol} at {}", some_of(hits.iter().map(|hit| hit.line), MOST_LINE_NUMBERS))
+}
+
+fn quotes(Group { symbol, hits }: &Group, most: usize) -> Vec<String> {
+    let indent = if symbol.is_some() { "   " } else { " " };
+    let mut hits = hits.iter().peekable();
+    // A hit on a symbol's first line shows its signature already.
+    let heading =
+        symbol.as_ref().map(|symbol| match hits.next_if(|hit| hit.line == symbol.lines.start && hit.defines) {
+            Some(opening) => format!(" {}: {}", symbol.lines, opening.text),
+            None => format!(" {} {}", symbol.lines, symbol.heading),
+        });
+    let mut rows = Vec::from_iter(heading);
+    rows.extend(hits.by_ref().take(most).map(|hit| format!("{indent}{}: {}", hit.line, hit.text)));
+    if hits.peek().is_some() {
+        rows.push(format!("{indent}also at {}", some_of(hits.map(|hit| hit.line), MOST_LINE_NUMBERS)));
+    }
+    rows
+}
+
 fn name(file: &FileHits) -> String {
     format!("{} {}", file.path.rsplit('/').next().unwrap_or_default(), file.count)
 }
 
-/// One row for each folder: `src/jobs/ a.ts 3, b.ts 1`.
+/// One row for each folder: `src/jobs/a.ts 3, b.ts 1`.
 fn names<'a>(files: impl Iterator<Item = &'a FileHits>) -> Vec<String> {
     let mut folders: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for file in files {
-        let folder = file.path.rfind('/').map_or("./", |end| &file.path[..=end]);
+        let folder = file.path.rfind('/').map_or("", |end| &file.path[..=end]);
         let rows = folders.entry(folder).or_default();
         match rows.last_mut().filter(|row| row.len() < NAMES_WIDTH + folder.len()) {
             Some(row) => row.extend([", ", &name(file)]),
-            None => rows.push(format!(" {folder} {}", name(file))),
+            None => rows.push(format!(" {folder}{}", name(file))),
         }
     }
     folders.into_values().flatten().collect()

@@ -36,12 +36,46 @@ fn check(files: &str, query: Query, room: usize, expected: Expect) {
 
 #[test]
 fn hits_stand_under_their_symbols_and_other_files_are_only_counted() {
-    check(TILL, query("pay"), 8000, expect![]);
+    check(
+        TILL,
+        query("pay"),
+        8000,
+        expect![[r#"
+        8 matching lines in 3 files:
+        src/pay.ts
+         1-3: export function pay(cents: number) {
+        src/till.ts
+         1: import { pay } from './pay';
+         2-9 class Till
+           3: last = pay(0);
+         4-8 Till.close(sum: number)
+           5: pay(sum);
+           6: // pay again
+           7: pay(1);
+        In other files, which are not quoted:
+         docs/ notes.md 2
+        Ignored files were not scanned.
+    "#]],
+    );
 }
 
 #[test]
 fn quotes_go_before_names_do() {
-    check(TILL, query("pay"), 330, expect![]);
+    check(
+        TILL,
+        query("pay"),
+        350,
+        expect![[r#"
+        8 matching lines in 3 files:
+        src/pay.ts
+         1-3: export function pay(cents: number) {
+        More in indexed source, with counts of matching lines:
+         src/ till.ts 5
+        In other files, which are not quoted:
+         docs/ notes.md 2
+        Ignored files were not scanned.
+    "#]],
+    );
 }
 
 #[test]
