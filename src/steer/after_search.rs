@@ -21,6 +21,8 @@ const HEADING: &str = "codegraph: the symbols around these hits, with their line
 const MOST_HITS: usize = 60;
 const MOST_SYMBOLS: usize = 15;
 const LONGEST_BODY: u32 = 20;
+/// The range of a longer type is of no use for a hit between its members.
+const LONGEST_OWNER: u32 = 200;
 
 /// Of Bash, or of the Grep tool.
 #[derive(Deserialize)]
@@ -130,7 +132,8 @@ impl<'g> Finder<'_, 'g> {
     fn fact(&self, file: File<'g>, text: &str, hit: &Printed<'_>) -> Option<Fact<'g>> {
         let symbol = file.symbol_at(hit.line)?.with_owners().find(|symbol| symbol.lines().count() > 1)?;
         let lines = symbol.lines();
-        if self.shows(hit.path, symbol.line()) && self.shows(hit.path, lines.end) {
+        let is_between_members = lines.count() > LONGEST_OWNER && hit.line != symbol.line() && symbol.kind().is_type();
+        if is_between_members || self.shows(hit.path, symbol.line()) && self.shows(hit.path, lines.end) {
             return None;
         }
         let mut operands = self.searches.iter().flat_map(|search| &search.operands);

@@ -8,15 +8,15 @@ use super::pattern::around_word;
 use super::rule::{Decision, Rule, Speech, require};
 use crate::lang::{self, SymbolFacts};
 use crate::model::{ContentHash, EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
-use crate::query::page::{clip, count, quoted};
+use crate::query::page::{clip, count, some_of};
 use crate::query::source::Quoter;
 use crate::query::{Page, edges};
 use crate::snapshot::{File, Graph, Import, Site, Symbol};
 use crate::workspace::{Workspace, state};
 
 const MOST_CHARS: usize = 2500;
+const MOST_QUOTED: usize = 12;
 const LONGEST_SIGNATURE: usize = 200;
-const LONGEST_IMPORT: usize = 200;
 
 /// What an edit did to the symbols that other files can use.
 pub struct Edit {
@@ -151,25 +151,45 @@ pub fn report(workspace: &Workspace, graph: Graph<'_>, edit: &Edit) -> Decision 
         broken.extend((!uses.is_empty()).then_some((change, uses)));
     }
     require(!broken.is_empty(), Rule::NoOtherUses)?;
-    let mut quoter = Quoter::new(&workspace.root);
+    let are_few = broken.iter().map(|(_, uses)| uses.len()).sum::<usize>() <= MOST_QUOTED;
+    let mut quoter = are_few.then(|| Quoter::new(&workspace.root));
     let text = Page::render(MOST_CHARS, |page| {
         page.line(format_args!("codegraph: this edit to {} affects other files.", edit.path));
         for (done, (change, uses)) in broken.iter().enumerate() {
             page.line(change.headline(uses.len()));
-            page.part((90 / (broken.len() - done)).max(20), |page| {
-                for &(file, line) in uses {
-                    page.line(format_args!(" {}:{line}: {}", file.path(), quoter.quote(file, line, &change.old.name)));
-                }
-            });
+            let share = (90 / (broken.len() - done)).max(20);
+            page.part(share, |page| write_uses(page, uses, &change.old.name, quoter.as_mut()));
+            match doubtful_calls(graph, edited, &change.old.name, uses) {
+                0 => {}
+                calls => page.line(format_args!(" and perhaps {} of that name", count(calls, "unresolved call"))),
+            }
         }
         if page.is_cut() {
-            page.line(format_args!(
-                "`codegraph grep -w {}` and the like list every use.",
-                quoted(&broken[0].0.old.name)
-            ));
+            page.line("`codegraph grep -w NAME` lists every use of a name.");
         }
     });
     Ok(Speech { rule: Rule::BrokenUses, text })
+}
+
+/// Without a quoter, each file gets one line.
+fn write_uses<'a>(page: &mut Page, uses: &Uses<'a>, name: &str, quoter: Option<&mut Quoter<'a>>) {
+    let uses = Vec::from_iter(uses.iter().copied());
+    if let Some(quoter) = quoter {
+        for (file, line) in uses {
+            page.line(format_args!(" {}:{line}: {}", file.path(), quoter.quote(file, line, name)));
+        }
+    } else {
+        for in_file in uses.chunk_by(|a, b| a.0 == b.0) {
+            let lines = some_of(in_file.iter().map(|(_, line)| line), MOST_QUOTED);
+            page.line(format_args!(" {}:{lines}", in_file[0].0.path()));
+        }
+    }
+}
+
+/// The calls of that name whose target is unknown, and so may be more of the same.
+fn doubtful_calls<'a>(graph: Graph<'a>, edited: File<'a>, name: &str, uses: &Uses<'a>) -> usize {
+    let calls = graph.unresolved_named(name).filter(|site| site.kind() == EdgeKind::Call && site.file() != edited);
+    calls.filter(|site| !uses.contains(&(site.file(), site.line()))).count()
 }
 
 impl Change {
@@ -218,7 +238,8 @@ fn dangling_uses<'a>(workspace: &Workspace, graph: Graph<'a>, edited: File<'a>, 
     }
     for (file, name) in to_scan {
         let text = file.read(&workspace.root).unwrap_or_default();
-        let is_use = |line: &str| around_word(line, name).is_some_and(|(before, _)| !opens_comment(before));
+        let is_use =
+            |line: &str| around_word(&without_quoted(line), name).is_some_and(|(before, _)| !opens_comment(before));
         named.extend(text.lines().zip(1..).filter(|(line, _)| is_use(line)).map(|(_, number)| (file, number, name)));
     }
     let leads_elsewhere = |site: Site<'a>, name: &str| {
@@ -249,17 +270,21 @@ fn imports_reaching(file: File<'_>) -> Vec<Import<'_>> {
     imports
 }
 
-/// Whether an import statement spells out a name.
+/// Whether an import statement spells out a name. The statement may run on before or after the line of its specifier.
 fn names(workspace: &Workspace, import: &Import<'_>, name: &str) -> bool {
     let text = import.from.read(&workspace.root).unwrap_or_default();
-    for line in text.lines().skip(import.line.saturating_sub(1) as usize).take(LONGEST_IMPORT) {
-        if around_word(&line.replacen(import.specifier, "", 1), name).is_some() {
-            return !import.specifier.is_empty();
-        } else if line.contains(import.specifier) {
-            break;
-        }
-    }
-    false
+    let lines: Vec<&str> = text.lines().collect();
+    let (before, after) = lines.split_at((import.line as usize).saturating_sub(1).min(lines.len()));
+    let closes_list = after.first().is_some_and(|line| line.trim_start().starts_with('}'));
+    let earlier = before.iter().rev().take_while(|line| closes_list && !line.contains('{'));
+    let later = after.windows(2).take_while(|pair| pair[0].trim_end().ends_with(['(', '{', ','])).map(|pair| &pair[1]);
+    let mut statement = after.first().into_iter().chain(earlier).chain(later);
+    !import.specifier.is_empty() && statement.any(|line| around_word(&without_quoted(line), name).is_some())
+}
+
+/// A name in a string or in a specifier is no use of it.
+fn without_quoted(line: &str) -> String {
+    line.split(['"', '\'']).step_by(2).collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! UserPromptSubmit: where the identifiers and files that a prompt names are, so that the agent need not search.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use super::hook::{Event, require_permitted, with_graph};
@@ -143,7 +144,7 @@ fn describe_symbol(symbol: Symbol<'_>) -> String {
 
 fn describe_file(file: File<'_>) -> String {
     let mut symbols: Vec<Symbol<'_>> = file.symbols().filter(|symbol| symbol.owner().is_none()).collect();
-    policy::sort_by_prominence(&mut symbols);
+    symbols.sort_by_key(|symbol| (!symbol.is_exported(), Reverse(symbol.lines().count())));
     let names =
         some_of(symbols.iter().map(|symbol| format!("{} {}", symbol.name(), symbol.lines())), SYMBOLS_OF_A_FILE);
     let defines = if names.is_empty() { names } else { format!(" ({names})") };

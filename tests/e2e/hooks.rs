@@ -143,7 +143,7 @@ fn a_rename_is_reported_even_after_a_refresh() {
     for place in ["src/checkout.ts:4:", "src/checkout.ts:12:", "src/invoice.ts:1:"] {
         assert!(said.contains(place), "{place}: {said}");
     }
-    assert!(!said.contains("src/checkout.ts:11:"), "a comment is no use: {said}");
+    assert!(!said.contains("src/checkout.ts:11:") && !said.contains("skip"), "a comment or a string is no use: {said}");
 }
 
 #[cfg(unix)]

@@ -41,21 +41,21 @@ fn hits_stand_under_their_symbols_and_other_files_are_only_counted() {
         query("pay"),
         8000,
         expect![[r#"
-        8 matching lines in 3 files:
-        src/pay.ts
-         1-3: export function pay(cents: number) {
-        src/till.ts
-         1: import { pay } from './pay';
-         2-9 class Till
-           3: last = pay(0);
-         4-8 Till.close(sum: number)
-           5: pay(sum);
-           6: // pay again
-           7: pay(1);
-        In other files, which are not quoted:
-         docs/ notes.md 2
-        Ignored files were not scanned.
-    "#]],
+            8 matching lines in 3 files:
+            src/pay.ts
+             1-3: export function pay(cents: number) {
+            src/till.ts
+             1: import { pay } from './pay';
+             2-9 class Till
+               3: last = pay(0);
+             4-8 Till.close(sum: number)
+               5: pay(sum);
+               6: // pay again
+               7: pay(1);
+            In other files, which are not quoted:
+             docs/notes.md 2
+            Ignored files were not scanned.
+        "#]],
     );
 }
 
@@ -66,15 +66,17 @@ fn quotes_go_before_names_do() {
         query("pay"),
         350,
         expect![[r#"
-        8 matching lines in 3 files:
-        src/pay.ts
-         1-3: export function pay(cents: number) {
-        More in indexed source, with counts of matching lines:
-         src/ till.ts 5
-        In other files, which are not quoted:
-         docs/ notes.md 2
-        Ignored files were not scanned.
-    "#]],
+            8 matching lines in 3 files:
+            src/pay.ts
+             1-3: export function pay(cents: number) {
+            src/till.ts
+             at 1
+             2-9 Till at 3
+             4-8 Till.close at 5, 6, 7
+            In other files, which are not quoted:
+             docs/notes.md 2
+            Ignored files were not scanned.
+        "#]],
     );
 }
 
