@@ -62,6 +62,9 @@ pub fn install(request: &Request) -> Result<Report> {
     let if_changed =
         format!("hooks for {}, and allow rules for {} read-only commands", events.join(", "), allow_rules().len());
     let mut advice = path_advice(scope, &folder);
+    if settings::malformed_group(&root).is_some() || settings::disables_hooks(&root) {
+        advice.push("Another entry of that file keeps all hooks from running; `codegraph doctor` names it.".into());
+    }
     advice.extend(installed_elsewhere(request).map(|other| {
         format!("It is in the {} settings too; `codegraph uninstall{}` removes that copy.", other.name(), other.flag())
     }));

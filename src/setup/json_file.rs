@@ -61,7 +61,7 @@ impl JsonFile {
 
     pub fn diff(&self) -> String {
         let name = self.path.display().to_string();
-        similar::TextDiff::from_lines(&self.text, &self.edited_text()).unified_diff().header(&name, &name).to_string()
+        similar::TextDiff::from_lines(&self.text, self.edited_text()).unified_diff().header(&name, &name).to_string()
     }
 
     /// Replaces the file by a rename, through any symlink. Gives the path of the backup, if there was a file.
