@@ -71,27 +71,27 @@ impl Watcher {
 
     /// Watches the folders that the sweep enters, and no ignored one.
     fn covering(mut self, workspace: &Workspace) -> Result<Self> {
-        let watched: FxHashSet<PathBuf> = self.system.watched_paths()?.into_iter().map(|it| it.path).collect();
-        let (folders, mode) = if WATCHES_TREES {
-            (vec![workspace.root.clone()], RecursiveMode::Recursive)
-        } else {
-            let folder =
-                |found: Found<'_>| if let Found::Folder(path) = found { Some(workspace.root.join(path)) } else { None };
-            (walk(workspace, &workspace.deny_rules(), "", folder), RecursiveMode::NonRecursive)
-        };
-        let folders: FxHashSet<PathBuf> = folders.into_iter().collect();
-        for folder in watched.difference(&folders) {
-            // The system has dropped the watch of a deleted folder already.
-            let _ = self.system.unwatch(folder);
-        }
-        for folder in folders.difference(&watched) {
-            if let Err(error) = self.system.watch(folder, mode)
-                && folder.is_dir()
-            {
-                return Err(error).with_context(|| format!("cannot watch {}", folder.display()));
+        let mut watched: FxHashSet<PathBuf> = self.system.watched_paths()?.into_iter().map(|it| it.path).collect();
+        let mode = if WATCHES_TREES { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        // A folder that was made in a new one before its watch began has sent no event, so look until none is new.
+        loop {
+            let folders = folders_to_watch(workspace);
+            for folder in watched.difference(&folders) {
+                // The system has dropped the watch of a deleted folder already.
+                let _ = self.system.unwatch(folder);
             }
+            if folders.is_subset(&watched) {
+                return Ok(self);
+            }
+            for folder in folders.difference(&watched) {
+                if let Err(error) = self.system.watch(folder, mode)
+                    && folder.is_dir()
+                {
+                    return Err(error).with_context(|| format!("cannot watch {}", folder.display()));
+                }
+            }
+            watched = folders;
         }
-        Ok(self)
     }
 
     /// Blocks, at no cost, until something has changed and the changes have paused.
@@ -105,4 +105,13 @@ impl Watcher {
         }
         Ok(self)
     }
+}
+
+fn folders_to_watch(workspace: &Workspace) -> FxHashSet<PathBuf> {
+    if WATCHES_TREES {
+        return [workspace.root.clone()].into_iter().collect();
+    }
+    let folder =
+        |found: Found<'_>| if let Found::Folder(path) = found { Some(workspace.root.join(path)) } else { None };
+    walk(workspace, &workspace.deny_rules(), "", folder).into_iter().collect()
 }

@@ -84,7 +84,7 @@ impl Request<'_> {
         };
         let mut reply = match question(&cx).map_err(anyhow::Error::downcast::<Miss>) {
             Ok(answer) => self.fit(&answer, Some(&provenance), false),
-            Err(Ok(miss)) => self.fit(&miss, Some(&provenance), miss.candidates.is_empty()),
+            Err(Ok(miss)) => self.fit(&miss, Some(&provenance), !miss.ambiguous),
             Err(Err(error)) => Err(error),
         }?;
         reply.warnings.extend(session.workspace.config.problems);
@@ -150,14 +150,16 @@ fn project(cx: &Context<'_>) -> String {
 }
 
 fn text(answer: &impl Answer, provenance: Option<&Provenance>, limit: usize) -> String {
-    let mut page = Page::new(limit - RESERVE.min(limit / 2));
+    let whole = Page::render(usize::MAX, |page| answer.write(page)).len();
+    let room = limit - RESERVE.min(limit / 2);
+    // An answer that fits as a whole is not held to the shares of its parts.
+    let mut page = Page::new(if whole <= room { usize::MAX } else { room });
     if let Some(project) = provenance.and_then(|provenance| provenance.project.as_ref()) {
         page.keep(format_args!("Project: {project}"));
     }
     answer.write(&mut page);
     if page.is_cut() {
-        let whole = Page::render(usize::MAX, |page| answer.write(page)).len().div_ceil(CHARS_PER_TOKEN);
-        page.keep(format_args!("Shortened; --budget 0 gives all, about {whole} tokens."));
+        page.keep(format_args!("Shortened; --budget 0 gives all, about {} tokens.", whole.div_ceil(CHARS_PER_TOKEN)));
     }
     if let Some(Provenance { commit, caveat, .. }) = provenance {
         if let Some(caveat) = caveat {

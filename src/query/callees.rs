@@ -35,7 +35,7 @@ struct Call {
 }
 
 impl Callees {
-    pub fn of(cx: &Context<'_>, symbol: &str, depth: u32, lists_unresolved: bool) -> Result<Self> {
+    pub fn of<'a>(cx: &Context<'a>, symbol: &str, depth: u32, lists_unresolved: bool) -> Result<Self> {
         check_depth(depth)?;
         let selection = select::symbol(cx, symbol)?;
         let mut quoter = Quoter::new(&cx.workspace.root);
@@ -47,10 +47,11 @@ impl Callees {
         };
         let (unresolved, outside) = (unlinked(Resolution::Unknown), unlinked(Resolution::Outside));
         let hops = hops(&selection.all, depth).into_iter().map(|links| {
-            links
-                .into_iter()
-                .map(|link| Call { site: link.cite(&mut quoter), target: Definition::of(link.to) })
-                .collect()
+            let call = |link: Link<'a>| {
+                let from = link.site.from().and_then(edges::outside_bodies).map(Symbol::qualified_name);
+                Call { site: Use { from, ..link.cite(&mut quoter) }, target: Definition::of(link.to) }
+            };
+            links.into_iter().map(call).collect()
         });
         Ok(Self { symbol: selection.subject(), hops: hops.collect(), unresolved, outside, lists_unresolved })
     }

@@ -1,5 +1,6 @@
 //! Who calls a symbol, hop by hop.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -86,7 +87,7 @@ impl Answer for Callers {
                 page.keep(format_args!("Hop {}: {}", hop + 1, spread(uses, "site")));
             }
             let share = if hop + 1 == self.hops.len() { 90 } else { 60 };
-            page.part(share, |page| write_uses(page, uses, |used| mark(used, hop)));
+            page.part(share, |page| if hop == 0 { write_uses(page, uses, mark) } else { write_by_callee(page, uses) });
         }
         if !self.overriders.is_empty() {
             let names = self.overriders.iter().map(|it| format!("{} {}:{}", it.name, it.file, it.lines.start));
@@ -107,13 +108,17 @@ impl Answer for Callers {
     }
 }
 
-fn mark(used: &Use, hop: usize) -> String {
-    let to = used.to.as_deref().unwrap_or_default();
-    match (used.kind, hop) {
-        (EdgeKind::Call, 0) => String::new(),
-        (_, 0) => "as a value".into(),
-        (EdgeKind::Call, _) => format!("calls {to}"),
-        _ => format!("{to} as a value"),
+fn mark(used: &Use) -> String {
+    if used.kind == EdgeKind::Call { String::new() } else { "as a value".into() }
+}
+
+/// Under the symbol of the hop before that they call.
+fn write_by_callee(page: &mut Page, uses: &[Use]) {
+    let mut groups: BTreeMap<&str, Vec<&Use>> = BTreeMap::new();
+    uses.iter().for_each(|used| groups.entry(used.to.as_deref().unwrap_or_default()).or_default().push(used));
+    for (callee, uses) in groups {
+        page.line(format_args!("via {callee}:"));
+        write_uses(page, uses, mark);
     }
 }
 
@@ -168,9 +173,11 @@ function day() { till(); }
             a.ts:3 till.inner | const inner = () => price();
               :7 [as a value] | [1].forEach(price);
             Hop 2: 1 site in 1 file
-            a.ts:6 day [calls till] | function day() { till(); }
+            via till:
+            a.ts:6 day | function day() { till(); }
             Hop 3: 1 site in 1 file
-            a.ts:4 till [calls day] | day();
+            via day:
+            a.ts:4 till | day();
             Not counted: 0 unresolved calls named price; 0 files skipped.
         "#]]
         .assert_eq(&callers(files, "price", 5));

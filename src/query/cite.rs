@@ -102,7 +102,7 @@ impl Use {
 }
 
 /// A line for each use. A path is given once for a run of uses in one file; `mark` labels a use, or gives `""`.
-pub fn write_uses(page: &mut Page, uses: &[Use], mark: impl Fn(&Use) -> String) {
+pub fn write_uses<'a>(page: &mut Page, uses: impl IntoIterator<Item = &'a Use>, mark: impl Fn(&Use) -> String) {
     let mut last_file = "";
     for used in uses {
         let file = if used.file == last_file { "  " } else { &used.file };
@@ -164,9 +164,7 @@ impl Doubts {
             page.line("Guesses, by name alone:");
             let shown = self.guesses.len().min(MOST_GUESSES_SHOWN);
             write_uses(page, &self.guesses[..shown], |_| "guess".into());
-            if shown < self.guesses.len() {
-                page.line(format_args!("… and {} more; --json lists them", self.guesses.len() - shown));
-            }
+            page.more(self.guesses.len(), shown);
         }
     }
 }

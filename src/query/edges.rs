@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::cite::Use;
 use super::source::Quoter;
 use crate::model::{EdgeKind, FileKind, SymbolFlags, SymbolKind};
-use crate::snapshot::{Site, Symbol};
+use crate::snapshot::{File, Graph, Site, Symbol};
 
 /// A site that leads to a symbol.
 #[derive(Clone, Copy)]
@@ -133,6 +133,26 @@ pub fn runners(symbol: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
             is_field || owner.kind().is_callable() || (inner.flags() | owner.flags()).contains(SymbolFlags::LOCAL)
         })
     })
+}
+
+/// The symbol itself, or for a local one the function that it lies in.
+pub fn outside_bodies(symbol: Symbol<'_>) -> Option<Symbol<'_>> {
+    symbol.with_owners().find(|it| !it.flags().contains(SymbolFlags::LOCAL))
+}
+
+/// The methods of a type that are written outside it, as in Go and Rust: beside it, or in a file that names it.
+pub fn detached_methods<'a>(graph: Graph<'a>, owner: Symbol<'a>) -> Vec<Symbol<'a>> {
+    if !owner.kind().is_type() {
+        return Vec::new();
+    }
+    let home = owner.file();
+    let mut files: Vec<File<'a>> = owner.incoming().map(Site::file).chain([home]).collect();
+    files.sort_unstable();
+    files.dedup();
+    files.retain(|&file| {
+        file == home || graph.symbols_named(owner.name()).all(|it| it.file() != file || !it.kind().is_type())
+    });
+    files.into_iter().flat_map(File::symbols).filter(|symbol| symbol.receiver() == Some(owner.name())).collect()
 }
 
 pub fn is_in_test(site: Site<'_>) -> bool {

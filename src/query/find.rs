@@ -14,8 +14,8 @@ use crate::model::{SymbolFlags, SymbolKind};
 use crate::snapshot::{Graph, Symbol};
 
 const LONGEST_DOC: usize = 100;
-/// Beside an exact match, looser ones get this share of the budget, in percent.
-const LOOSE_SHARE: usize = 12;
+/// Beside an exact match.
+const MOST_LOOSE_SHOWN: usize = 15;
 
 #[derive(Default)]
 pub struct Search<'a> {
@@ -121,7 +121,8 @@ impl Answer for Matches {
             loose.iter().for_each(|found| page.line(found.row()));
         } else if !loose.is_empty() {
             page.keep(format_args!("{} with a similar name:", count(loose.len(), "symbol")));
-            page.part(LOOSE_SHARE, |page| loose.iter().for_each(|found| page.line(found.row())));
+            loose.iter().take(MOST_LOOSE_SHOWN).for_each(|found| page.line(found.row()));
+            page.more(loose.len(), MOST_LOOSE_SHOWN);
         }
     }
 

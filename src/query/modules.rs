@@ -46,6 +46,16 @@ pub fn modules(graph: Graph<'_>) -> Vec<Module<'_>> {
             false => is_large,
         };
         let mut parts = if is_cut { by_subfolder(folder, files) } else { BTreeMap::from([(folder, files)]) };
+        // A stray file or two in a subfolder make no module, unless they are a package.
+        let is_stray = |part: &str, files: &[File<'_>]| {
+            total > 4 * SMALL && files.len() <= 2 && part != folder && !packages.contains(part) && !holds_packages(part)
+        };
+        let strays: Vec<_> = parts.extract_if(.., |part, files| is_stray(part, files)).flat_map(|it| it.1).collect();
+        if !strays.is_empty() {
+            let own = parts.entry(folder).or_default();
+            own.extend(strays);
+            own.sort_unstable();
+        }
         modules.extend(parts.remove(folder).map(|files| Module { folder, importers: importers(&files), files }));
         pending.extend(parts);
     }
@@ -55,7 +65,7 @@ pub fn modules(graph: Graph<'_>) -> Vec<Module<'_>> {
 }
 
 /// The files that lie in the folder itself are under its own name.
-pub fn by_subfolder<'a>(folder: &'a str, files: Vec<File<'a>>) -> BTreeMap<&'a str, Vec<File<'a>>> {
+fn by_subfolder<'a>(folder: &'a str, files: Vec<File<'a>>) -> BTreeMap<&'a str, Vec<File<'a>>> {
     let mut parts: BTreeMap<&str, Vec<File<'a>>> = BTreeMap::new();
     for file in files {
         let mut ends = file.path().match_indices('/').map(|(at, _)| at);
@@ -72,6 +82,21 @@ fn importers(files: &[File<'_>]) -> usize {
 }
 
 impl<'a> Module<'a> {
+    /// Where its bulk lies: the first folder that branches, and its largest branches with their sizes.
+    pub fn branches(&self) -> Option<(&'a str, Vec<(&'a str, usize)>)> {
+        let (mut folder, mut files) = (self.folder, self.files.clone());
+        loop {
+            let mut parts = Vec::from_iter(by_subfolder(folder, files).into_iter().filter(|(part, _)| *part != folder));
+            parts.sort_by_key(|(_, files)| Reverse(files.len()));
+            if parts.first()?.1.len() * 10 < self.files.len() * 9 {
+                parts.retain(|(_, files)| files.len() >= SMALL / 2);
+                let sizes = parts.iter().map(|(part, files)| (part[folder.len()..].trim_matches('/'), files.len()));
+                let inner = folder[self.folder.len()..].trim_matches('/');
+                return (parts.len() > 1).then(|| (inner, sizes.collect()));
+            }
+            (folder, files) = parts.swap_remove(0);
+        }
+    }
     /// Its top-level symbols that other source files use, with the number of those files, the most used first.
     pub fn pillars(&self) -> Vec<(Symbol<'a>, usize)> {
         let symbols = self.files.iter().flat_map(|file| file.symbols());

@@ -161,18 +161,10 @@ impl Entry {
         use SymbolKind::{Constant, Property, Variable, Variant};
         match detail {
             Detail::Docs => false,
-            Detail::Signatures => {
-                !self.has_members
-                    && matches!(self.kind, Constant | Variable | Property | Variant)
-                    && !self.is_function()
-            }
+            Detail::Signatures => !self.has_members && matches!(self.kind, Constant | Variable | Property | Variant),
             Detail::Names => !self.has_members,
             Detail::TopLevel => true,
         }
-    }
-
-    fn is_function(&self) -> bool {
-        self.signature.contains("=>")
     }
 
     fn heading(&self, detail: Detail) -> String {

@@ -43,6 +43,13 @@ impl Page {
         self.push(&line.to_string());
     }
 
+    /// Closes a list that stops early whatever the budget.
+    pub fn more(&mut self, total: usize, shown: usize) {
+        if total > shown {
+            self.line(format_args!("… and {} more; --json lists them", total - shown));
+        }
+    }
+
     /// Lets one part take at most this share of the room that is left, so that it cannot crowd out the next.
     pub fn part(&mut self, percent: usize, write: impl FnOnce(&mut Self)) {
         let whole = self.limit;

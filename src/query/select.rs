@@ -52,6 +52,8 @@ impl Subject {
 pub struct Miss {
     pub message: String,
     pub candidates: Vec<Candidate>,
+    /// Whether the argument means each of the candidates. If not, it only resembles them.
+    pub ambiguous: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -84,7 +86,11 @@ impl Answer for Miss {
 
 impl Miss {
     fn unknown(message: String, candidates: Vec<Candidate>) -> Self {
-        Self { message: if candidates.is_empty() { message } else { format!("{message} Did you mean:") }, candidates }
+        Self {
+            message: if candidates.is_empty() { message } else { format!("{message} Did you mean:") },
+            candidates,
+            ambiguous: false,
+        }
     }
 
     pub fn no_symbol(graph: Graph<'_>, argument: &str) -> Self {
@@ -155,6 +161,7 @@ pub fn file<'a>(cx: &Context<'a>, argument: &str) -> Result<File<'a>, Miss> {
         files => Err(Miss {
             message: format!("`{argument}` could be {} files; pass one of these:", files.len()),
             candidates: files.iter().copied().map(Candidate::file).collect(),
+            ambiguous: true,
         }),
     }
 }
@@ -237,7 +244,7 @@ fn no_file(cx: &Context<'_>, argument: &str) -> Miss {
         }
         None => format!("`{argument}` is not indexed: it is ignored, or in no language that codegraph reads."),
     };
-    Miss { message, candidates: Vec::new() }
+    Miss::unknown(message, Vec::new())
 }
 
 /// Splits at the first single colon, since `::` belongs to a name and `C:\` to a path.
@@ -323,7 +330,7 @@ fn choose<'a>(argument: &str, mut matches: Vec<Symbol<'a>>) -> Option<Result<Sel
         let mut seen = rustc_hash::FxHashSet::default();
         candidates.retain(|candidate| seen.insert(candidate.argument.clone()));
         let message = format!("`{argument}` could be {} symbols; pass one of these:", candidates.len());
-        return Some(Err(Miss { message, candidates }));
+        return Some(Err(Miss { message, candidates, ambiguous: true }));
     }
     all.sort_unstable();
     Some(Ok(Selection { first: likeliest, all, passed_over }))

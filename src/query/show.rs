@@ -15,6 +15,7 @@ use crate::model::Lines;
 use crate::snapshot::{File, Symbol};
 
 const MOST_SHOWN: usize = 5;
+const MOST_METHODS_SHOWN: usize = 40;
 /// How many calls away a test may be and still count as covering.
 const TEST_DEPTH: u32 = 3;
 /// Of the budget, in percent. The rest is for callers, callees and tests.
@@ -43,6 +44,8 @@ struct Surroundings {
     /// Outside tests, one for each calling symbol, the most used first.
     callers: Vec<Caller>,
     callees: Vec<Definition>,
+    /// Of a type: the methods that are written outside it.
+    methods: Vec<Definition>,
     /// What it extends, implements or overrides.
     bases: Vec<Definition>,
     /// What extends, implements or overrides it.
@@ -143,7 +146,7 @@ impl Answer for Shown {
 }
 
 impl Surroundings {
-    fn of(cx: &Context<'_>, selection: &Selection<'_>) -> Self {
+    fn of<'a>(cx: &Context<'a>, selection: &Selection<'a>) -> Self {
         let (root, first) = (&cx.workspace.root, selection.first);
         let hops = callers::hops(root, &selection.all, TEST_DEPTH);
         let mut callers: Vec<Link<'_>> = hops.first().cloned().unwrap_or_default();
@@ -172,6 +175,7 @@ impl Surroundings {
             symbol: selection.subject(),
             callers: callers.into_iter().map(caller).collect(),
             callees: callees.map(Definition::of).collect(),
+            methods: edges::detached_methods(cx.graph, first).into_iter().map(Definition::of).collect(),
             bases: relatives(edges::overridden, edges::supertypes),
             heirs: relatives(edges::overriders, edges::subtypes),
             tests: covering::reached(root, reaching.chain(uses().map(|site| (1, site)))),
@@ -187,6 +191,9 @@ impl Surroundings {
             let file = if it.file == self.symbol.definition.file { "" } else { &it.file };
             format!("{} {file}:{}", it.name, it.lines)
         };
+        if !self.methods.is_empty() {
+            page.line(format_args!("Methods: {}", some_of(self.methods.iter().map(cite), MOST_METHODS_SHOWN)));
+        }
         let mut list = |title: &str, items: Vec<String>| {
             if !items.is_empty() {
                 page.line(format_args!("{title}: {}", some_of(items, MOST_SHOWN)));

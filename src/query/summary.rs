@@ -12,16 +12,21 @@ use super::modules::{self, Module};
 use super::page::{clip, count, some_of};
 use super::select::stem;
 use super::{Answer, Page};
-use crate::model::{EntryRole, FileKind, SymbolKind};
-use crate::snapshot::{File, Graph, Symbol};
+use crate::model::{EdgeKind, EntryRole, FileKind, SymbolKind};
+use crate::snapshot::{File, Graph, Site, Symbol};
 use crate::workspace::{Workspace, trust};
 
 /// What a session is told at its start, guidance included.
 const BRIEFING: usize = 2400;
 const MOST_MODULES: usize = 10;
-const MOST_ABSTRACTIONS: usize = 7;
-const MOST_ENTRIES: usize = 6;
-const LONGEST_PURPOSE: usize = 80;
+const MOST_ABSTRACTIONS: usize = 8;
+const MOST_ENTRIES: usize = 4;
+const MOST_PARTS: usize = 6;
+/// In files. Such a module gets a second line.
+const LARGE_MODULE: usize = 50;
+const LONGEST_PURPOSE: usize = 72;
+/// The names after a module share this many characters.
+const NAMES_WIDTH: usize = 64;
 /// Where a package's own code starts.
 const MAIN_STEMS: &[&str] = &["index", "main", "__init__", "mod", "lib", "doc", "package-info", "app", "server", "cli"];
 
@@ -68,6 +73,8 @@ struct ModuleSummary {
     purpose: String,
     /// What other files use most, leaving out the key abstractions.
     symbols: Vec<String>,
+    /// Of a large module: its largest subfolders, or its most imported files.
+    layout: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -98,14 +105,19 @@ impl Summary {
             modules.iter().take(3 * MOST_MODULES).map(Module::pillars).collect();
         let abstractions = abstractions(&pillars);
         let describe = |(rank, module): (usize, &Module<'_>)| {
-            let pillars = pillars.get(rank).into_iter().flatten().map(|(symbol, _)| symbol.name());
+            let pillars = pillars.get(rank).into_iter().flatten().map(|&(symbol, _)| symbol);
             let mut seen: FxHashSet<&str> = abstractions.iter().map(|(symbol, _)| symbol.name()).collect();
             ModuleSummary {
                 folder: module.folder.into(),
                 files: module.files.len(),
                 importers: module.importers,
                 purpose: purpose(graph, module).into(),
-                symbols: pillars.filter(|name| seen.insert(name)).take(5).map(str::to_owned).collect(),
+                symbols: pillars
+                    .filter(|it| seen.insert(it.name()))
+                    .take(5)
+                    .map(|it| telling_name(graph, it))
+                    .collect(),
+                layout: layout(module),
             }
         };
         let package = graph.packages().find(|package| package.folder.is_empty());
@@ -158,7 +170,7 @@ impl Summary {
         }
         rows.push("Modules (files), the most imported first:".into());
         let (shown, rest) = self.modules.split_at(share(MOST_MODULES).min(self.modules.len()));
-        rows.extend(shown.iter().map(ModuleSummary::text));
+        rows.extend(shown.iter().flat_map(ModuleSummary::rows));
         if !rest.is_empty() {
             rows.push(format!("  also {}", some_of(rest.iter().map(ModuleSummary::name), share(4))));
         }
@@ -173,9 +185,9 @@ impl Summary {
 
     fn cycle_row(&self) -> String {
         let Some(largest) = self.cycles.cycles.first() else { return "Run-time import cycles: none".into() };
-        let round: Vec<&str> = largest.example.iter().take(3).map(|step| step.file.as_str()).collect();
+        let hub = largest.example.first().map_or("", |step| &step.file);
         let (number, files) = (self.cycles.cycles.len(), largest.files.len());
-        format!("Run-time import cycles: {number}; the largest has {files} files, among them {}", round.join(", "))
+        format!("Run-time import cycles: {number}; the largest has {files} files around {hub}")
     }
 }
 
@@ -184,12 +196,11 @@ impl Answer for Summary {
         if self.files == 0 {
             return page.keep("No source files are indexed here; `codegraph status` says what was passed over.");
         }
-        let rows = (1..=MOST_MODULES)
-            .rev()
-            .map(|size| self.rows(size))
-            .find(|rows| page.fits(rows))
-            .unwrap_or_else(|| self.rows(0));
-        rows.iter().for_each(|row| page.line(row));
+        let size = (1..=MOST_MODULES).rev().find(|&size| page.fits(&self.rows(size))).unwrap_or(0);
+        if size < MOST_MODULES {
+            page.note_cut();
+        }
+        self.rows(size).iter().for_each(|row| page.line(row));
     }
 
     fn is_empty(&self) -> bool {
@@ -213,11 +224,17 @@ impl ModuleSummary {
         format!("{}/ ({})", if self.folder.is_empty() { "." } else { &self.folder }, self.files)
     }
 
-    fn text(&self) -> String {
+    fn rows(&self) -> impl Iterator<Item = String> {
         let purpose = clip(self.purpose.trim_end_matches('.'), LONGEST_PURPOSE);
-        let symbols = &self.symbols[..self.symbols.len().min(if purpose.is_empty() { 5 } else { 3 })];
+        let mut width = purpose.len() / 2;
+        let fits = |name: &&String| {
+            width += name.len() + 2;
+            width <= NAMES_WIDTH
+        };
+        let symbols = &self.symbols[..self.symbols.iter().take_while(fits).count()];
         let separator = if purpose.is_empty() || symbols.is_empty() { "" } else { ": " };
-        format!("  {} {purpose}{separator}{}", self.name(), symbols.join(", ")).trim_end().into()
+        let row = format!("  {} {purpose}{separator}{}", self.name(), symbols.join(", ")).trim_end().into();
+        [row].into_iter().chain(self.layout.as_ref().map(|layout| format!("    {layout}")))
     }
 }
 
@@ -237,7 +254,32 @@ pub fn languages(graph: Graph<'_>) -> Vec<(String, usize)> {
     languages
 }
 
-/// Types with behaviour outrank plain data and helpers that are used as often.
+fn layout(module: &Module<'_>) -> Option<String> {
+    if module.files.len() < LARGE_MODULE {
+        return None;
+    }
+    if let Some((inner, parts)) = module.branches() {
+        let parts = parts.iter().take(MOST_PARTS).map(|(name, files)| format!("{name} {files}"));
+        return Some(format!("{inner}{}{{{}}}", if inner.is_empty() { "" } else { "/" }, some_of(parts, MOST_PARTS)));
+    }
+    let mut files = module.files.clone();
+    files.sort_by_cached_key(|file| Reverse(file.importers().count()));
+    let names = files.iter().take(MOST_PARTS).map(|file| file.path()[module.folder.len()..].trim_start_matches('/'));
+    Some(format!("most imported: {}", some_of(names, MOST_PARTS)))
+}
+
+/// A name that many files define says little without its file.
+fn telling_name(graph: Graph<'_>, symbol: Symbol<'_>) -> String {
+    let (name, file) = (symbol.name(), stem(symbol.file().path()));
+    let is_common = graph.symbols_named(name).filter(|other| other.owner().is_none()).nth(2).is_some();
+    match name {
+        "default" => file.into(),
+        _ if is_common && name != file && !MAIN_STEMS.contains(&file) => format!("{file}.{name}"),
+        _ => name.into(),
+    }
+}
+
+/// Types with behaviour outrank plain data and helpers that are used as often, and types that others build on rank first.
 fn abstractions<'a>(pillars: &[Vec<(Symbol<'a>, usize)>]) -> Vec<(Symbol<'a>, usize)> {
     let weight = |symbol: Symbol<'_>| match symbol.kind() {
         SymbolKind::Class | SymbolKind::Trait | SymbolKind::Struct => 6,
@@ -246,7 +288,12 @@ fn abstractions<'a>(pillars: &[Vec<(Symbol<'a>, usize)>]) -> Vec<(Symbol<'a>, us
         _ => 1,
     };
     let mut all: Vec<(Symbol<'a>, usize)> = pillars.iter().flatten().copied().collect();
-    all.sort_by_key(|&(symbol, files)| (Reverse(weight(symbol) * files), symbol));
+    all.sort_by_cached_key(|&(symbol, files)| {
+        let is_heir = |site: &Site<'_>| matches!(site.kind(), EdgeKind::Extends | EdgeKind::Implements);
+        let heirs = symbol.incoming().filter(is_heir).count().min(files);
+        let mentions = symbol.incoming_count() + symbol.members().map(Symbol::incoming_count).sum::<usize>();
+        (Reverse(weight(symbol) * ((files + 2 * heirs) * mentions).isqrt()), symbol)
+    });
     let mut seen = FxHashSet::default();
     all.into_iter().filter(|(symbol, _)| seen.insert(symbol.name())).take(MOST_ABSTRACTIONS).collect()
 }
@@ -263,7 +310,9 @@ fn purpose<'a>(graph: Graph<'a>, module: &Module<'a>) -> &'a str {
             && (MAIN_STEMS.contains(&stem(name)) || stem(name) == stem(folder) || module.files.len() == 1)
     };
     let about_the_folder = manifest.into_iter().chain(graph.folder_doc(folder)).filter(|_| !folder.is_empty());
-    let mut texts = about_the_folder.chain(module.files.iter().filter(is_main).map(|file| file.doc()));
+    // A long header is about the file's workings, and not about what the folder is for.
+    let headers = module.files.iter().filter(is_main).map(|file| file.doc()).filter(|doc| doc.len() <= LONGEST_PURPOSE);
+    let mut texts = about_the_folder.chain(headers);
     texts.find(|text| !text.is_empty()).unwrap_or_default()
 }
 
@@ -339,7 +388,7 @@ export const audit = () => new Ledger();
               class Ledger (2) src/books/ledger.ts:3 Keeps entries in order
               function audit (1) src/books/audit.ts:2
               function round (1) src/books/ledger.ts:4
-            Run-time import cycles: 1; the largest has 2 files, among them src/books/audit.ts, src/books/ledger.ts
+            Run-time import cycles: 1; the largest has 2 files around src/books/audit.ts
         "#]]
         .assert_eq(&answer(&repo, |cx| Ok(Summary::of(cx.graph))));
     }

@@ -59,6 +59,11 @@ fn project_folders(workspace: &Workspace) -> Vec<PathBuf> {
             let within_root = Some(workspace.root.as_path()).filter(|root| start.starts_with(root));
             let top = git::worktree_top(start).or(within_root).unwrap_or(start);
             folders.extend(start.ancestors().take_while(|folder| folder.starts_with(top)).map(Path::to_owned));
+            // A submodule or a nested clone is part of the project around it. A nested worktree is a project itself.
+            let nested = std::iter::successors(Some(top), |inner| {
+                git::worktree_top(inner.parent()?).filter(|_| !git::is_linked_worktree(inner))
+            });
+            folders.extend(nested.map(Path::to_owned));
         }
     }
     let launched_in = state::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);

@@ -109,6 +109,12 @@ fn a_nested_worktree_is_its_own_root_and_a_submodule_is_not() {
     let nested = root.join(".claude/worktrees/topic");
     add(&nested, "own.ts");
     assert_eq!([files(&sandbox, &root), files(&sandbox, &nested)], ["a.ts lib/dist/b.ts", "a.ts own.ts"]);
+
+    write(
+        &root.join(".claude/settings.json"),
+        r#"{"permissions": {"deny": ["Read(./lib/dist/**)", "Read(./.claude/**)"]}}"#,
+    );
+    assert_eq!([files(&sandbox, &root.join("lib")), files(&sandbox, &nested)], ["", "a.ts own.ts"]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ use super::routes::Route;
 use super::select::{self, Subject};
 use super::source::Quoter;
 use super::{Answer, Context, Page};
-use crate::model::{EdgeKind, FileKind, SymbolFlags};
+use crate::model::{EdgeKind, FileKind};
 use crate::snapshot::{File, Graph, Site, Symbol};
 use crate::workspace::diff::Diff;
 
@@ -151,7 +151,13 @@ fn from_symbol<'a>(cx: &Context<'a>, symbol: &str, diff: Option<&Diff<'_>>) -> R
     let is_part = |symbol: &Symbol<'a>| symbol.with_owners().any(|owner| selection.all.contains(&owner));
     let changed = |path: &String| cx.graph.file_at(path).into_iter().chain(cx.graph.files_under(path));
     let start = Start {
-        seeds: selection.first.file().symbols().filter(is_part).collect(),
+        seeds: selection
+            .first
+            .file()
+            .symbols()
+            .filter(is_part)
+            .chain(edges::detached_methods(cx.graph, selection.first))
+            .collect(),
         orphans: Vec::new(),
         tests: Vec::new(),
         only: diff.map(|diff| diff.paths.iter().flat_map(changed).collect()),
@@ -239,7 +245,7 @@ fn transitive<'a>(links: impl Iterator<Item = (usize, Link<'a>)>) -> Vec<Depende
     let mut seen = FxHashSet::default();
     let mut dependents = Vec::new();
     for (hop, Link { site, to, .. }) in links.filter(|(_, link)| link.site.kind() != EdgeKind::Import) {
-        let named = site.from().and_then(|from| from.with_owners().find(|it| !it.flags().contains(SymbolFlags::LOCAL)));
+        let named = site.from().and_then(edges::outside_bodies);
         if seen.insert((site.file(), named)) && hop > 1 {
             let (name, file) = (named.map(Symbol::qualified_name), site.file().path().into());
             dependents.push(Dependent { name, file, line: site.line(), hop, via: to.qualified_name() });
