@@ -1,5 +1,7 @@
 //! A file's symbols with their line ranges, in a small part of the file's own size.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use super::page::{clip, count, some_of};
@@ -40,16 +42,15 @@ struct Entry {
     #[serde(skip)]
     heading: String,
     #[serde(skip)]
-    has_members: bool,
+    uses: usize,
 }
 
-/// The richest that fits is used. Only the last drops a symbol.
+/// The richest that fits is used.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Detail {
     Docs,
     Signatures,
     Names,
-    TopLevel,
 }
 
 impl Outline {
@@ -61,7 +62,7 @@ impl Outline {
             file: file.path().into(),
             lines: file.line_count(),
             fault: file.fault().map(str::to_owned),
-            symbols: entries(file.symbols()),
+            symbols: file.symbols().map(Entry::of).collect(),
             importers: importers.into_iter().map(|importer| importer.path().into()).collect(),
             richest: Detail::Signatures,
         }
@@ -70,7 +71,7 @@ impl Outline {
     /// Of one symbol and what is inside it.
     pub fn of_symbol(outer: Symbol<'_>) -> Self {
         let inside = outer.file().symbols().filter(|symbol| symbol.with_owners().any(|owner| owner == outer));
-        Self { symbols: entries(inside), ..Self::of(outer.file()) }
+        Self { symbols: inside.map(Entry::of).collect(), ..Self::of(outer.file()) }
     }
 
     pub fn with_docs(self) -> Self {
@@ -83,39 +84,64 @@ impl Outline {
     }
 
     pub fn write_symbols(&self, page: &mut Page) {
+        let all: Vec<&Entry> = self.symbols.iter().collect();
         let details = [Detail::Docs, Detail::Signatures, Detail::Names].into_iter().filter(|&it| it >= self.richest);
-        let fitting = details.map(|detail| (detail, self.rows(detail))).find(|(_, rows)| page.fits(rows));
-        let (detail, rows) = fitting.unwrap_or_else(|| (Detail::TopLevel, self.rows(Detail::TopLevel)));
-        if detail > self.richest {
+        let fitting = details.map(|detail| (detail, rows(&all, detail))).find(|(_, rows)| page.fits(rows));
+        if fitting.as_ref().is_none_or(|&(detail, _)| detail > self.richest) {
             page.note_cut();
         }
-        if detail == Detail::TopLevel && self.symbols.iter().any(|entry| entry.has_members) {
-            page.line("Members are left out; `codegraph show NAME` lists those of one symbol.");
-        }
+        let rows = fitting.map_or_else(|| self.most_used(page), |(_, rows)| rows);
         rows.iter().for_each(|row| page.line(row));
     }
 
-    /// A symbol that needs no line of its own shares one with its neighbours, as `name range`.
-    fn rows(&self, detail: Detail) -> Vec<String> {
-        let top = self.symbols.first().map_or(0, |first| first.depth);
-        let mut rows: Vec<String> = Vec::new();
-        let mut open_depth = None;
-        for entry in self.symbols.iter().filter(|entry| detail < Detail::TopLevel || entry.depth == top) {
-            let indent = " ".repeat(entry.depth.saturating_sub(top));
-            if !entry.is_packed(detail) {
-                rows.push(format!("{indent}{} {}", entry.lines, entry.heading(detail)));
-                open_depth = None;
-                continue;
-            }
-            let item = format!("{} {}", entry.name, entry.lines);
-            match rows.last_mut().filter(|row| open_depth == Some(entry.depth) && row.len() < PACKED_WIDTH) {
-                Some(row) => row.extend([", ", &item]),
-                None => rows.push(indent + &item),
-            }
-            open_depth = Some(entry.depth);
-        }
-        rows
+    /// As many names as fit: outer symbols before inner ones, and of those the most used.
+    fn most_used(&self, page: &Page) -> Vec<String> {
+        let mut ranking: Vec<usize> = (0..self.symbols.len()).collect();
+        ranking.sort_by_key(|&at| (self.symbols[at].depth, Reverse(self.symbols[at].uses)));
+        let best = |number: usize| {
+            let mut chosen = ranking[..number].to_vec();
+            chosen.sort_unstable();
+            let mut rows = rows(&chosen.iter().map(|&at| &self.symbols[at]).collect::<Vec<_>>(), Detail::Names);
+            rows.push(format!("… and {} less used; `codegraph find --in FILE NAME` finds one", ranking.len() - number));
+            rows
+        };
+        let numbers: Vec<usize> = (1..ranking.len()).collect();
+        best(numbers.partition_point(|&number| page.fits(&best(number))))
     }
+}
+
+/// A symbol that needs no line of its own shares one with its neighbours, as `name range`. So do like headings.
+fn rows(entries: &[&Entry], detail: Detail) -> Vec<String> {
+    let top = entries.first().map_or(0, |first| first.depth);
+    let mut rows: Vec<String> = Vec::new();
+    let mut open_depth = None;
+    for (at, entry) in entries.iter().enumerate() {
+        let indent = " ".repeat(entry.depth.saturating_sub(top));
+        let has_members = |at: usize| entries.get(at + 1).is_some_and(|next| next.depth > entries[at].depth);
+        let is_twin = |other: usize| {
+            entries.get(other).is_some_and(|it| (it.depth, &it.heading) == (entry.depth, &entry.heading))
+                && !has_members(other)
+        };
+        let follows_twin = at.checked_sub(1).is_some_and(is_twin);
+        let is_packed = match detail {
+            Detail::Docs => false,
+            Detail::Signatures => entry.is_value() || follows_twin || is_twin(at + 1),
+            Detail::Names => true,
+        };
+        if !is_packed || has_members(at) {
+            rows.push(format!("{indent}{} {}", entry.lines, entry.heading(detail)));
+            open_depth = None;
+            continue;
+        }
+        let label = if detail == Detail::Names || entry.is_value() { &entry.name } else { &entry.heading };
+        match rows.last_mut().filter(|row| open_depth == Some(entry.depth) && row.len() < PACKED_WIDTH) {
+            Some(row) if follows_twin => row.push_str(&format!(" & {}", entry.lines)),
+            Some(row) => row.push_str(&format!(", {label} {}", entry.lines)),
+            None => rows.push(format!("{indent}{label} {}", entry.lines)),
+        }
+        open_depth = Some(entry.depth);
+    }
+    rows
 }
 
 impl Answer for Outline {
@@ -132,16 +158,12 @@ impl Answer for Outline {
     }
 }
 
-fn entries<'a>(symbols: impl Iterator<Item = Symbol<'a>>) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
-    for symbol in symbols {
+impl Entry {
+    fn of(symbol: Symbol<'_>) -> Self {
         let depth = symbol.with_owners().count() - 1;
-        if let Some(last) = entries.last_mut() {
-            last.has_members = last.depth < depth;
-        }
         // A method written outside its type still says whose it is.
         let name = if depth == 0 { symbol.qualified_name() } else { symbol.name().into() };
-        entries.push(Entry {
+        Self {
             heading: heading(symbol, &name),
             name,
             kind: symbol.kind(),
@@ -150,21 +172,14 @@ fn entries<'a>(symbols: impl Iterator<Item = Symbol<'a>>) -> Vec<Entry> {
             signature: symbol.signature().into(),
             doc: symbol.doc().into(),
             exported: symbol.is_exported(),
-            has_members: false,
-        });
-    }
-    entries
-}
-
-impl Entry {
-    fn is_packed(&self, detail: Detail) -> bool {
-        use SymbolKind::{Constant, Property, Variable, Variant};
-        match detail {
-            Detail::Docs => false,
-            Detail::Signatures => !self.has_members && matches!(self.kind, Constant | Variable | Property | Variant),
-            Detail::Names => !self.has_members,
-            Detail::TopLevel => true,
+            uses: symbol.incoming_count(),
         }
+    }
+
+    /// Whether its name says nearly all that its signature would.
+    fn is_value(&self) -> bool {
+        use SymbolKind::{Constant, Property, Variable, Variant};
+        matches!(self.kind, Constant | Variable | Property | Variant)
     }
 
     fn heading(&self, detail: Detail) -> String {
@@ -209,6 +224,25 @@ mod tests {
 
     use super::*;
     use crate::testing::Repo;
+
+    #[test]
+    fn like_headings_share_a_row_and_the_most_used_members_stay_longest() {
+        let methods: String = (0..40).map(|n| format!("  method{n}() {{}}\n")).collect();
+        let actions = "export const actions = [\n  { run(from) {} },\n  { run(from) {} },\n];\n";
+        let repo =
+            Repo::new(&format!("//- a.ts\n{actions}//- b.ts\nclass Big {{\n{methods}}}\nnew Big().method30();\n"));
+        let outline = |path| Outline::of(repo.graph().file_at(path).unwrap()).text(180);
+        expect![[r#"
+            a.ts: 4 lines, 3 symbols
+            1-4 const actions
+             run(from) 2 & 3
+            b.ts: 43 lines, 41 symbols
+            1-42 class Big
+             method0 2, method1 3, method2 4, method30 32
+            … and 36 less used; `codegraph find --in FILE NAME` finds one
+        "#]]
+        .assert_eq(&(outline("a.ts") + &outline("b.ts")));
+    }
 
     #[test]
     fn detail_is_dropped_before_any_symbol_is() {

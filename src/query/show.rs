@@ -8,12 +8,14 @@ use super::cite::{Definition, Doubts};
 use super::edges::{self, Link};
 use super::impact::covering::{self, TestFile};
 use super::outline::Outline;
-use super::page::{count, some_of};
+use super::page::{count, quoted, some_of};
 use super::select::{self, Selection, Subject};
 use super::{Answer, Context, Page, callees, callers, source};
 use crate::model::Lines;
 use crate::snapshot::{File, Symbol};
 
+/// In lines. It stays when a long comment is folded.
+const COMMENT_OPENING: usize = 2;
 const MOST_SHOWN: usize = 5;
 const MOST_METHODS_SHOWN: usize = 40;
 /// How many calls away a test may be and still count as covering.
@@ -104,22 +106,39 @@ impl Shown {
         Ok(Self { file: file.path().into(), source: ranges.iter().map(&mut excerpt).collect(), symbol: None, outline })
     }
 
+    /// What is too long gives way to its outline, or else loses its long comments and then its end.
     fn write_source(&self, page: &mut Page) {
-        let lines = || self.source.iter().flat_map(|excerpt| &excerpt.lines);
-        let is_too_long = lines().map(|line| line.len() + 6).sum::<usize>() > page.room();
-        match self.outline.as_ref().filter(|_| is_too_long) {
-            Some(outline) => {
-                page.note_cut();
-                page.keep(format_args!("{} lines are too many to print; show one of these:", lines().count()));
-                outline.write_symbols(page);
+        let numbered = self.source.iter().flat_map(|it| (it.start..).zip(it.lines.iter().map(String::as_str)));
+        let lines: Vec<(u32, &str)> = numbered.collect();
+        let mut rows: Vec<(u32, String)> = lines.iter().map(|&(at, line)| (at, source::row(at, line))).collect();
+        let size = |rows: &[(u32, String)]| rows.iter().map(|(_, row)| row.len() + 1).sum::<usize>();
+        if size(&rows) > page.room() {
+            page.note_cut();
+            if let Some(outline) = &self.outline {
+                page.keep(format_args!("{} lines are too many to print; show one of these:", lines.len()));
+                return outline.write_symbols(page);
             }
-            None => {
-                for Excerpt { start, lines } in &self.source {
-                    source::write_numbered(page, *start, lines.iter().map(String::as_str));
-                }
+            rows = lines.chunk_by(|a, b| source::is_comment(a.1) && source::is_comment(b.1)).flat_map(folded).collect();
+        }
+        let last = lines.last().map_or(0, |&(at, _)| at);
+        let rest =
+            |from: u32| format!("… the rest: codegraph show {}", quoted(&format!("{}:{from}-{last}", self.file)));
+        let spare = if size(&rows) > page.room() { rest(last).len() } else { 0 };
+        for (at, row) in rows {
+            if row.len() + spare >= page.room() {
+                return page.keep(rest(at));
             }
+            page.line(row);
         }
     }
+}
+
+/// The rows of one line of code, or of one comment with all but its opening left out.
+fn folded(lines: &[(u32, &str)]) -> Vec<(u32, String)> {
+    let (kept, left_out) =
+        lines.split_at(if lines.len() > 2 * COMMENT_OPENING { COMMENT_OPENING } else { lines.len() });
+    let mark = left_out.first().map(|&(at, _)| (at, format!("\t… {} more lines of comment", left_out.len())));
+    kept.iter().map(|&(at, line)| (at, source::row(at, line))).chain(mark).collect()
 }
 
 impl Answer for Shown {
@@ -280,6 +299,24 @@ describe('the till', () => {
             src/price.ts has no such lines.
         "#]]
         .assert_eq(&shown.concat());
+    }
+
+    #[test]
+    fn a_long_function_loses_its_comments_and_then_says_where_it_goes_on() {
+        let (comment, code) = ("  // A remark of some length.\n".repeat(20), "  console.log(1);\n".repeat(30));
+        let repo = Repo::new(&format!("//- a.ts\nfunction long() {{\n{comment}{code}}}\n"));
+        let shown = Shown::of(&Context { graph: repo.graph(), workspace: &repo.workspace }, "long").unwrap();
+        expect![[r#"
+            long (function, a.ts:1-52)
+            1	function long() {
+            2	  // A remark of some length.
+            3	  // A remark of some length.
+            	… 18 more lines of comment
+            22	  console.log(1);
+            … the rest: codegraph show a.ts:23-52
+            No callers outside tests (0 uses in all; 0 unresolved calls of that name, 0 files skipped).
+        "#]]
+        .assert_eq(&Page::render(300, |page| shown.write(page)));
     }
 
     #[test]

@@ -13,13 +13,17 @@ const LONGEST_COMMENT: u32 = 30;
 
 /// Some lines of a text as `N<TAB>text`, the form of the agent's own reads, in at most `limit` characters.
 pub fn numbered(text: &str, lines: Lines, limit: usize) -> String {
-    Page::render(limit, |page| write_numbered(page, lines.start, slice(text, lines)))
+    Page::render(limit, |page| slice(text, lines).zip(lines.start..).for_each(|(line, at)| page.line(row(at, line))))
 }
 
-pub fn write_numbered<'a>(page: &mut Page, first: u32, lines: impl Iterator<Item = &'a str>) {
-    for (line, number) in lines.zip(first..) {
-        page.line(format_args!("{number}\t{}", clip(line, LONGEST_SOURCE_LINE)));
-    }
+pub fn row(number: u32, line: &str) -> String {
+    format!("{number}\t{}", clip(line, LONGEST_SOURCE_LINE))
+}
+
+/// By its looks, in any language.
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    ["//", "/*", "* ", "*/", "# ", "##"].iter().any(|mark| line.starts_with(mark)) || line == "*" || line == "#"
 }
 
 pub fn slice(text: &str, lines: Lines) -> impl Iterator<Item = &str> {
@@ -28,12 +32,8 @@ pub fn slice(text: &str, lines: Lines) -> impl Iterator<Item = &str> {
 
 /// The range widened to the comment that stands right above it, unless that is a long one.
 pub fn with_comment(text: &str, lines: Lines) -> Lines {
-    let is_comment = |line: &&str| {
-        let line = line.trim_start();
-        ["//", "/*", "* ", "*/", "# ", "##"].iter().any(|mark| line.starts_with(mark)) || line == "*" || line == "#"
-    };
     let above: Vec<&str> = text.lines().take(lines.start.saturating_sub(1) as usize).collect();
-    match above.into_iter().rev().take_while(is_comment).count() as u32 {
+    match above.into_iter().rev().take_while(|line| is_comment(line)).count() as u32 {
         length @ ..=LONGEST_COMMENT => Lines { start: lines.start - length, ..lines },
         _ => lines,
     }

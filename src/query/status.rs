@@ -23,6 +23,7 @@ pub struct Status {
     detail: Option<String>,
     commit: Option<String>,
     cache: String,
+    data: String,
     #[serde(flatten)]
     contents: Option<Contents>,
     mode: &'static str,
@@ -84,6 +85,7 @@ impl Status {
             detail,
             commit: workspace.head_commit(),
             cache: workspace.cache_dir().display().to_string(),
+            data: workspace.data_dir().display().to_string(),
             contents,
             mode: workspace.config.mode.name(),
             deny_rules: workspace.deny_rules().count(),
@@ -148,6 +150,7 @@ impl Answer for Status {
         });
         page.keep(format_args!("Commit: {}", self.commit.as_deref().unwrap_or("none")));
         page.keep(format_args!("Cache: {}", self.cache));
+        page.keep(format_args!("Data: {}", self.data));
         if let Some(contents) = &self.contents {
             contents.write(page);
         }

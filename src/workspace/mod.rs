@@ -21,7 +21,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 pub use config::{Config, Mode};
 pub use deny::DenyRules;
-pub use sweep::{Listing, sweep};
+pub use sweep::sweep;
 pub use walk::{Found, walk};
 
 /// Files that mark the top of a package.

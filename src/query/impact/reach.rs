@@ -68,13 +68,13 @@ fn change_in(user: Symbol<'_>, edge: EdgeKind) -> Change {
     if is_structural && is_mere_shape { Change::Shape } else { Change::Behaviour }
 }
 
-/// The symbol, and those whose users are its users too: the function around it, the object that holds it, and the
-/// class through which a library calls it.
+/// The symbol, and those whose users are its users too: the function around it and, for a member that nothing
+/// here names, the object or class through which a library calls it.
 fn carriers(symbol: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
     std::iter::successors(Some(symbol), |&inner| {
         let is_handed_over = |owner: &Symbol<'_>| {
-            matches!(owner.kind(), SymbolKind::Constant | SymbolKind::Variable) && inner.incoming_count() == 0
-                || inner.flags().contains(SymbolFlags::CALLED_FROM_OUTSIDE)
+            let is_object = matches!(owner.kind(), SymbolKind::Constant | SymbolKind::Variable);
+            inner.incoming_count() == 0 && (is_object || inner.flags().contains(SymbolFlags::CALLED_FROM_OUTSIDE))
         };
         edges::runners(inner).nth(1).or_else(|| inner.owner().filter(is_handed_over))
     })

@@ -18,6 +18,9 @@ impl Answer for Impact {
                 page.keep(format_args!("Impact of {}{scope}", symbol.definition));
                 symbol.write_namesakes(page);
             }
+            Cause::Changes(changes) if changes.is_empty() => {
+                return page.keep(format_args!("Nothing has changed since {}.", since.unwrap_or_default()));
+            }
             Cause::Changes(changes) => changes.write(page, since.unwrap_or_default()),
         }
         self.write_totals(page);
@@ -68,6 +71,10 @@ impl Impact {
 }
 
 impl ChangeSet {
+    fn is_empty(&self) -> bool {
+        self.changed_files.is_empty() && self.removed.is_empty() && self.unindexed.is_empty()
+    }
+
     fn write(&self, page: &mut Page, since: &str) {
         let (symbols, files) = (count(self.changed.len(), "symbol"), count(self.changed_files.len(), "file"));
         page.keep(format_args!("Changed since {since}: {symbols} in {files}"));
