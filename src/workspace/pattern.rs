@@ -186,9 +186,9 @@ mod tests {
         let mut dice = fastrand::Rng::with_seed(2);
         let mut draw = |from: &[&'static str]| (0..dice.usize(1..5)).map(|_| from[dice.usize(..from.len())]).collect();
         for _ in 0..1000 {
-            let mut glob: Vec<&str> = draw(&["a", "b", "*", "a*", "?b", "**", "*a*b", "[ab]"]);
-            glob.push("a*");
-            let (glob, path): (String, Vec<&str>) = (glob.join("/"), draw(&["a", "b", "ab", "aab"]));
+            let glob: Vec<&str> = draw(&["a", "b", "*", "a*", "?b", "**", "*a*b", "[ab]"]);
+
+            let (glob, path): (String, Vec<&str>) = (glob.join("/") + "/a*", draw(&["a", "b", "ab", "aab"]));
             let peer = globset::GlobBuilder::new(&glob).literal_separator(true).build().unwrap().compile_matcher();
             let expected = (1..=path.len()).any(|length| peer.is_match(path[..length].join("/")));
             for split in 0..path.len() {

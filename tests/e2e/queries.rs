@@ -184,7 +184,7 @@ fn a_branch_answers_for_its_own_changes_and_for_what_it_removed() {
         test/closing.test.ts:2 | test('closes', () => close());
         Changed but not indexed: data.csv
         Reaches 0 symbols in 0 files, 1 test file, 0 routes
-        Public API: no
+        Public API: not among what remains
         Tests:
           test/closing.test.ts ("closes")
         Not counted: 0 unresolved calls of the changed names; 0 files skipped.
@@ -196,4 +196,14 @@ fn a_branch_answers_for_its_own_changes_and_for_what_it_removed() {
         Not counted: 0 unresolved calls named tax; 0 files skipped.
     "#]]
     .assert_eq(&(impact("impact --since main") + &impact("impact tax --since main")));
+}
+
+#[test]
+fn a_removed_method_is_not_taken_for_a_built_in_of_its_name() {
+    let sandbox = Sandbox::new();
+    let user = "import { Bag } from './bag';\nnew Bag().get();\nnew Map().get(1);\n";
+    let root = sandbox.repo("shop", &format!("//- bag.ts\nexport class Bag {{\n  get() {{}}\n}}\n//- user.ts\n{user}"));
+    write(&root.join("bag.ts"), "export class Bag {\n}\n");
+    let impact = sandbox.codegraph(&root, &words("impact --since HEAD")).success();
+    assert!(impact.contains("Still using a removed name: 1 use in 1 file\nuser.ts:2 "), "{impact}");
 }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
 
-use crate::lang;
-use crate::model::{EdgeKind, ImportFlags, Lines};
+use crate::lang::{self, SymbolFacts};
+use crate::model::{EdgeKind, ImportFlags, Lines, Resolution, SymbolFlags};
 use crate::query::select::stem;
 use crate::query::{Context, edges};
 use crate::snapshot::{File, Graph, Import, Site, Symbol};
@@ -72,15 +72,15 @@ impl<'a> Changes<'a> {
         let Some(before) = old_symbols(path, &old) else { return Self::of_whole(vec![file]) };
         let now: Vec<(String, Symbol<'a>)> = file.symbols().map(|it| (owned_name(it), it)).collect();
         for line in edits.iter().flat_map(|edit| written(&old_lines, edit.old_range())) {
-            let around = before.iter().filter(|(_, lines)| lines.contains(line));
-            match around.min_by_key(|(_, lines)| lines.count()) {
-                Some((name, _)) => symbols.extend(now.iter().filter(|it| it.0 == *name).map(|it| it.1)),
+            let around = before.iter().filter(|symbol| symbol.lines.contains(line));
+            match around.min_by_key(|symbol| symbol.lines.count()) {
+                Some(old) => symbols.extend(now.iter().filter(|it| it.0 == old.name).map(|it| it.1)),
                 None if old_lines[line as usize - 1].contains('(') => changes.loaded = vec![file],
                 None => {}
             }
         }
         let kept: FxHashSet<&str> = now.iter().map(|(name, _)| name.as_str()).collect();
-        changes.removed = removed(path, before.iter().map(|it| it.0.as_str()).filter(|name| !kept.contains(name)));
+        changes.removed = removed(path, &before, &kept);
         changes.symbols = symbols.into_iter().collect();
         changes
     }
@@ -114,7 +114,7 @@ impl<'a> Changes<'a> {
         }
         let old = (!cx.workspace.root.join(path).exists()).then(|| diff.old_text(path)).flatten();
         match old.and_then(|old| old_symbols(path, &old)).filter(|symbols| !symbols.is_empty()) {
-            Some(symbols) => Self { removed: removed(path, symbols.iter().map(|it| it.0.as_str())), ..Self::default() },
+            Some(symbols) => Self { removed: removed(path, &symbols, &FxHashSet::default()), ..Self::default() },
             None => Self { unindexed: vec![path.into()], ..Self::default() },
         }
     }
@@ -128,7 +128,14 @@ impl<'a> Changes<'a> {
         let mut sites = BTreeSet::new();
         for removed in self.removed.chunk_by(|a, b| a.file == b.file) {
             let (path, file) = (&removed[0].file, graph.file_at(&removed[0].file));
-            let names: FxHashSet<&str> = removed.iter().filter_map(|it| it.name.rsplit('.').next()).collect();
+            // An import of a missing name looks like one of a library. A member of a library's type is known to be one.
+            let is_orphan = |site: &Site<'a>| {
+                site.to().is_none()
+                    && removed.iter().any(|gone| match gone.name.rsplit_once('.') {
+                        Some((_, member)) => member == site.name() && site.resolution() == Resolution::Unknown,
+                        None => gone.name == site.name(),
+                    })
+            };
             let mentions = |specifier: &str| specifier.split(['/', '.', ':', '\\']).any(|part| is_named_by(path, part));
             let is_importer = |user: &File<'a>| user.imports().any(|it| it.to.is_none() && mentions(it.specifier));
             let users: Vec<File<'a>> = match file {
@@ -136,7 +143,7 @@ impl<'a> Changes<'a> {
                 None => graph.files().filter(is_importer).flat_map(importers_through_barrels).collect(),
             };
             let uses = users.into_iter().flat_map(File::sites);
-            sites.extend(uses.filter(|site| site.to().is_none() && names.contains(site.name())));
+            sites.extend(uses.filter(is_orphan));
         }
         sites.into_iter().collect()
     }
@@ -171,16 +178,25 @@ fn owned_name(symbol: Symbol<'_>) -> String {
         .unwrap_or_default()
 }
 
-fn old_symbols(path: &str, text: &str) -> Option<Vec<(String, Lines)>> {
-    let mut named: Vec<(String, Lines)> = Vec::new();
-    for symbol in lang::symbols(path, text)? {
-        let owner = symbol.owner.and_then(|owner| named.get(owner as usize));
-        let name = owner.map_or_else(|| symbol.name.clone(), |(owner, _)| format!("{owner}.{}", symbol.name));
-        named.push((name, symbol.lines));
+/// Each under its name with its owners in front.
+fn old_symbols(path: &str, text: &str) -> Option<Vec<SymbolFacts>> {
+    let mut named: Vec<SymbolFacts> = Vec::new();
+    for mut symbol in lang::symbols(path, text)? {
+        if let Some(owner) = symbol.owner.and_then(|owner| named.get(owner as usize)) {
+            symbol.name = format!("{}.{}", owner.name, symbol.name);
+        }
+        named.push(symbol);
     }
     Some(named)
 }
 
-fn removed<'n>(path: &str, names: impl Iterator<Item = &'n str>) -> Vec<Removed> {
-    names.collect::<BTreeSet<_>>().into_iter().map(|name| Removed { file: path.into(), name: name.into() }).collect()
+/// What went with its owner, and what nothing else could name, is not worth a mention.
+fn removed(path: &str, before: &[SymbolFacts], kept: &FxHashSet<&str>) -> Vec<Removed> {
+    let is_kept = |symbol: &SymbolFacts| kept.contains(symbol.name.as_str());
+    let gone = before.iter().filter(|symbol| {
+        let owner = symbol.owner.and_then(|owner| before.get(owner as usize));
+        !is_kept(symbol) && owner.is_none_or(is_kept) && !symbol.flags.contains(SymbolFlags::LOCAL)
+    });
+    let names: BTreeSet<&String> = gone.map(|symbol| &symbol.name).collect();
+    names.into_iter().map(|name| Removed { file: path.into(), name: name.clone() }).collect()
 }

@@ -104,8 +104,8 @@ impl Impact {
     fn follow<'a>(cx: &Context<'a>, cause: Cause, start: Start<'a>, since: Option<&str>) -> Self {
         let root = &cx.workspace.root;
         let is_reported = |file: File<'a>| start.only.as_ref().is_none_or(|only| only.contains(&file));
-        let broken = start.orphans.iter().filter_map(|site| site.from());
-        let mut hops = reach::hops(root, &start.seeds.iter().copied().chain(broken).collect::<Vec<_>>());
+        let broken: Vec<Symbol<'a>> = start.orphans.iter().filter_map(|site| site.from()).collect();
+        let mut hops = reach::hops(root, &start.seeds, &broken);
         hops.iter_mut().for_each(|links| links.retain(|link| is_reported(link.site.file())));
         let links = || hops.iter().zip(1..).flat_map(|(links, hop)| links.iter().map(move |&link| (hop, link)));
         let in_source = || links().filter(|(_, link)| !edges::is_in_test(link.site));

@@ -31,14 +31,15 @@ impl Change {
     }
 }
 
-/// The links that lead to the seeds, hop by hop. Uses inside the seeds themselves are left out.
-pub fn hops<'a>(root: &Path, seeds: &[Symbol<'a>]) -> Vec<Vec<Link<'a>>> {
+/// The links that lead to the seeds, hop by hop. Uses inside the seeds themselves are left out. Symbols that are
+/// `broken` are declared as before, but no longer work.
+pub fn hops<'a>(root: &Path, seeds: &[Symbol<'a>], broken: &[Symbol<'a>]) -> Vec<Vec<Link<'a>>> {
     let mut frontier: Vec<(Symbol<'a>, Change)> = seeds.iter().map(|&seed| (seed, Change::Declaration)).collect();
     let mut seen: FxHashSet<(Symbol<'a>, Change)> =
         seeds.iter().flat_map(|&seed| [(seed, Change::Shape), (seed, Change::Behaviour)]).collect();
     let is_seed: FxHashSet<Symbol<'a>> = seeds.iter().copied().collect();
     // A changed function that is nested in another changes that one too.
-    let outer = seeds.iter().flat_map(|&seed| carriers(seed)).map(|carrier| (carrier, Change::Behaviour));
+    let outer = seeds.iter().chain(broken).flat_map(|&seed| carriers(seed)).map(|carrier| (carrier, Change::Behaviour));
     frontier.extend(outer.filter(|&next| seen.insert(next)));
 
     let (mut hops, mut cited) = (Vec::new(), FxHashSet::default());

@@ -48,6 +48,7 @@ impl Impact {
         let (tests, routes) = (count(self.tests.len(), "test file"), count(self.routes.len(), "route"));
         page.keep(format_args!("Reaches {symbols} in {files}, {tests}, {routes}"));
         let verdict = match (&self.cause, self.public_api.as_slice()) {
+            (Cause::Changes(changes), []) if !changes.removed.is_empty() => "not among what remains".into(),
             (_, []) => "no".into(),
             (Cause::Symbol { .. }, _) => "yes".into(),
             (Cause::Changes(_), names) => some_of(names, 2 * MOST_NAMES_SHOWN),
