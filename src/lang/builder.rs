@@ -190,6 +190,16 @@ impl<'s> Builder<'s> {
         }
     }
 
+    pub fn intersection(&mut self, parts: &[TermId]) -> TermId {
+        let parts = self.terms(parts);
+        self.term(Term::Intersection(parts))
+    }
+
+    pub fn prefixed(&mut self, router: TermId, path: &'s str) -> TermId {
+        let path = self.name(path);
+        self.term(Term::Prefixed { of: router, path })
+    }
+
     pub fn tuple(&mut self, items: &[TermId]) -> TermId {
         let items = self.terms(items);
         self.term(Term::Tuple(items))

@@ -298,6 +298,10 @@ pub mod protocol {
     pub const NEW: &str = "__new";
     /// The export that stands for the whole module, as after `module.exports = x`.
     pub const WHOLE_MODULE: &str = "export=";
+    /// What an optional value or a result holds.
+    pub const UNWRAPPED: &str = "__unwrapped";
+    /// The built-in dictionary.
+    pub const MAP: &str = "__Map";
     /// The built-in collection whose members a tuple has.
     pub const SEQUENCE: &str = "__Sequence";
 }

@@ -57,6 +57,14 @@ impl<'a> Search<'a> {
             .filter(move |(_, path)| !path[depth..].contains('/'))
     }
 
+    /// Whether any file lies at any depth below a folder.
+    pub fn has_folder(&self, folder: &str) -> bool {
+        self.probe(folder);
+        let prefix = format!("{folder}/");
+        let first = self.layout.paths.partition_point(|path| **path < *prefix);
+        self.layout.paths.get(first).is_some_and(|path| path.starts_with(&prefix))
+    }
+
     /// The file nearest to `from` whose path ends in these whole parts.
     pub fn nearest_ending_in(&self, suffix: &str, from: &str) -> Option<u32> {
         self.probe(suffix);
@@ -86,8 +94,8 @@ impl<'a> Search<'a> {
 }
 
 /// The probes whose answer may change when a file at this path comes or goes.
-pub fn probes_affected_by(path: &str) -> [u32; 2] {
-    [probe_key(path), probe_key(parent(path))]
+pub fn probes_affected_by(path: &str) -> impl Iterator<Item = u32> {
+    path.split('/').chain([""]).map(probe_key)
 }
 
 fn probe_key(path: &str) -> u32 {
@@ -128,11 +136,18 @@ pub trait Project: Sync {
     }
 }
 
+/// The rules of a language whose imports are all names.
+pub struct NoPaths;
+
+impl Project for NoPaths {
+    fn resolve(&self, _: &Search<'_>, _: &str, _: &ImportFacts) -> Target {
+        Target::Outside
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     File(u32),
-    /// The name that the import lists, in that file.
-    ItemOf(u32),
     /// A package that is a folder, as in Go.
     Folder(String),
     /// A library.
@@ -149,6 +164,14 @@ pub struct PackageFacts {
     pub description: String,
     /// The file, its role, and the name that it is imported or run by.
     pub entries: Vec<(u32, EntryRole, String)>,
+}
+
+impl PackageFacts {
+    pub fn from_toml(folder: &str, table: &toml::Value) -> Self {
+        let text = |key| table.get(key).and_then(toml::Value::as_str).unwrap_or_default().to_owned();
+        let [name, version, description] = ["name", "version", "description"].map(text);
+        Self { folder: folder.to_owned(), name, version, description, entries: Vec::new() }
+    }
 }
 
 pub fn file_name(path: &str) -> &str {

@@ -3,11 +3,26 @@
 //! A [`Language`] says how to read a file. Its [`Family`] says how names and imports resolve.
 
 mod builder;
+mod comments;
 pub mod facts;
 mod file_kind;
 pub mod layout;
+mod masking;
 pub mod prose;
 pub mod scopes;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+mod c;
+mod csharp;
+mod gdscript;
+mod go;
+mod java;
+mod php;
+mod python;
+mod ruby;
+mod rust;
 mod script;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -17,7 +32,22 @@ pub use facts::{Facts, SymbolFacts};
 pub use file_kind::file_kind;
 use layout::{Manifests, Project, file_name};
 
-pub static LANGUAGES: [&Language; 2] = [&script::TYPESCRIPT, &script::JAVASCRIPT];
+pub static LANGUAGES: &[&Language] = &[
+    &script::TYPESCRIPT,
+    &script::JAVASCRIPT,
+    &script::VUE,
+    &script::SVELTE,
+    &python::LANGUAGE,
+    &go::LANGUAGE,
+    &rust::LANGUAGE,
+    &java::LANGUAGE,
+    &csharp::LANGUAGE,
+    &php::LANGUAGE,
+    &ruby::LANGUAGE,
+    &c::C,
+    &c::CPP,
+    &gdscript::LANGUAGE,
+];
 
 /// The stack that a thread needs to call [`Language::extract`]. Only what is used of it costs memory.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -46,6 +76,8 @@ pub struct Family {
     pub project: fn(&dyn Manifests) -> Box<dyn Project>,
     /// Whether a name is public only when a package's entry point exports it.
     pub api_is_what_entries_export: bool,
+    /// Whether importing a file runs it, so that a cycle of imports can do harm.
+    pub imports_run: bool,
     /// The imports that a router must come from for its calls to be routes.
     pub web_frameworks: &'static [&'static str],
 }
@@ -90,14 +122,24 @@ impl Rules {
         overloads: false,
         bare_calls: false,
     };
+
+    /// Names live in namespaces that span files, and a class's members are in scope inside it.
+    const NAMESPACED: Self =
+        Self { reach: Reach::Everybody, implicit_receiver: true, overloads: true, ..Self::MODULAR };
 }
 
 impl Family {
-    pub fn all() -> impl Iterator<Item = &'static Self> {
-        let is_first =
-            |at: usize| LANGUAGES[..at].iter().all(|earlier| earlier.family.name != LANGUAGES[at].family.name);
-        (0..LANGUAGES.len()).filter(move |&at| is_first(at)).map(|at| LANGUAGES[at].family)
-    }
+    /// No manifests, no imports by path and no routers.
+    const PLAIN: Self = Self {
+        name: "",
+        rules: Rules::MODULAR,
+        prelude: ("", ""),
+        is_manifest: |_| false,
+        project: |_| Box::new(layout::NoPaths),
+        api_is_what_entries_export: false,
+        imports_run: false,
+        web_frameworks: &[],
+    };
 
     pub fn prelude(&self) -> Facts {
         let (path, source) = self.prelude;
@@ -109,13 +151,18 @@ impl Family {
 impl Language {
     pub fn of(path: &str) -> Option<&'static Self> {
         let (_, extension) = file_name(path).rsplit_once('.')?;
-        LANGUAGES.into_iter().find(|language| language.extensions.contains(&extension))
+        LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
     }
 
     /// The facts of a file, or why it has none. A parser that panics costs one file, not the run.
     pub fn extract(&self, path: &str, source: &str) -> Result<Facts, String> {
-        let read = catch_unwind(AssertUnwindSafe(|| (self.read)(path, source)));
+        let conflicts = masking::conflicts(source);
+        let ours = (!conflicts.is_empty()).then(|| masking::blanked(source, conflicts));
+        let read = catch_unwind(AssertUnwindSafe(|| (self.read)(path, ours.as_deref().unwrap_or(source))));
         let mut facts = read.map_err(|_| "the parser failed on it")??;
+        if ours.is_some() {
+            facts.fault = "merge conflict: only our side is indexed".into();
+        }
         facts.is_generated = file_kind::is_generated(source);
         Ok(facts)
     }

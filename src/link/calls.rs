@@ -181,7 +181,9 @@ impl<'a> Evaluator<'a> {
         match fitting[..] {
             [] => visible.into_iter().next(),
             [only] => Some(only),
-            _ => fitting.into_iter().min_by_key(|&function| -self.fit(function, env, call)),
+            _ => fitting
+                .into_iter()
+                .min_by_key(|&it| (-self.fit(it, env, call), it.parameters().any(|last| last.is(Traits::REST)))),
         }
     }
 

@@ -11,9 +11,6 @@ use crate::lang::facts::*;
 use crate::lang::layout::{Target, parent};
 use crate::model::{EdgeKind, ImportFlags, Resolution};
 
-/// A call on a union leads to the member of each alternative, but only up to so many.
-const MOST_TARGETS: usize = 6;
-
 /// Where a use of a name ends.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome<'a> {
@@ -66,6 +63,12 @@ impl<'a> Evaluator<'a> {
         };
         let mut outcomes = Vec::new();
         self.outcomes(found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
+        // A test that the linker does not follow may have narrowed a union, so alternatives that disagree prove nothing.
+        let mut targets =
+            outcomes.iter().filter_map(|it| if let Outcome::At(target, _) = it { target.symbol() } else { None });
+        if targets.next().is_some_and(|first| targets.any(|other| other != first)) {
+            outcomes = vec![Outcome::Unknown];
+        }
         let edge = |kind, to, resolution| Edge {
             line: site.line,
             kind,
@@ -78,7 +81,6 @@ impl<'a> Evaluator<'a> {
         for &outcome in &outcomes {
             if let Outcome::At(target, is_forwarded) = outcome
                 && let Some(kind) = self.kind_of_edge(site, target)
-                && edges.len() - first_new < MOST_TARGETS
                 && edges[first_new..].iter().all(|earlier| earlier.to != target.symbol())
             {
                 let is_exact = !is_forwarded && self.needs_no_types(named);
@@ -298,7 +300,7 @@ impl<'a> Evaluator<'a> {
         {
             self.start_site();
             let files: Vec<u32> = match target {
-                &Target::File(file) | &Target::ItemOf(file) => vec![file],
+                &Target::File(file) => vec![file],
                 Target::Folder(folder) => {
                     used.iter().map(|it| it.0).filter(|&file| parent(layout.path(file)) == folder).collect()
                 }
@@ -311,6 +313,7 @@ impl<'a> Evaluator<'a> {
             imports.extend(files.iter().filter(|&&file| file != unit.number).map(|&file| row(Some(file))));
             imports.extend(files.is_empty().then(|| row(None)));
         }
+        imports.dedup_by_key(|import| (import.line, import.to));
         if self.rules.reach != Reach::Nobody || self.rules.remote_extensions {
             let written: FxHashSet<Option<u32>> = imports.iter().map(|import| import.to).collect();
             let implicit = used.into_iter().filter(|&(file, _)| !written.contains(&Some(file)));

@@ -147,7 +147,7 @@ impl<'a> Evaluator<'a> {
             Term::Decl(id) if here(id).shape() == Shape::Object => Value::Object(here(id), env.clone()),
             Term::Decl(id) => self.value_of(Found::Decls(vec![here(id)], env.clone())),
             Term::Import(index) => {
-                let found = self.imported(unit, index, Space::Value);
+                let found = self.imported(unit, index);
                 self.value_of(found)
             }
             Term::Instance { of, arguments } => {
@@ -221,7 +221,7 @@ impl<'a> Evaluator<'a> {
         self.value_of(found)
     }
 
-    pub fn imported(&mut self, unit: &'a Unit, index: u32, space: Space) -> Found<'a> {
+    pub fn imported(&mut self, unit: &'a Unit, index: u32) -> Found<'a> {
         let (Some(import), Some(target)) = (unit.facts.imports.get(index as usize), unit.targets.get(index as usize))
         else {
             return Found::UNKNOWN;
@@ -231,15 +231,7 @@ impl<'a> Evaluator<'a> {
                 let quoted = format!("\"{}\"", import.specifier);
                 let described = self.prelude().children().find(|module| module.word().text == quoted);
                 let library = described.map_or(Value::Library(&import.specifier), |it| Value::Type(it, Env::default()));
-                if import.item.is_empty() {
-                    Found::Outside(library)
-                } else {
-                    self.member(&library, Word::new(&import.item), space)
-                }
-            }
-            &Target::ItemOf(file) => {
-                let module = Value::Module(self.consult(file));
-                self.member(&module, Word::new(&import.item), space)
+                Found::Outside(library)
             }
             target => Found::Value(self.module_at(target)),
         }

@@ -21,7 +21,7 @@ impl<'a> Evaluator<'a> {
                 let of = self.qualifier(unit, of, env, space);
                 self.member(&of, unit.word(name), space)
             }
-            Term::Import(index) => self.imported(unit, index, space),
+            Term::Import(index) => self.imported(unit, index),
             Term::Decl(id) if unit.facts.decl(id).shape != Shape::Object => {
                 Found::Decls(vec![Ref { unit, id }], env.clone())
             }
@@ -132,7 +132,9 @@ impl<'a> Evaluator<'a> {
                     Value::Module(unit) => Ref { unit, id: unit.facts.exports },
                     Value::Type(namespace, _) if namespace.shape() == Shape::Namespace => namespace,
                     other => match self.member(&other, word, space) {
-                        found @ (Found::Decls(..) | Found::Value(Value::Namespace(_))) => return Some(found),
+                        found @ (Found::Decls(..) | Found::Value(Value::Namespace(_) | Value::Module(_))) => {
+                            return Some(found);
+                        }
                         _ => continue,
                     },
                 };
@@ -224,7 +226,10 @@ impl<'a> Evaluator<'a> {
             return Some(if first.is_known() { first } else { followed.find(Found::is_known).unwrap_or(first) });
         }
         decls.retain(|decl| decl.shape() != Shape::Alias);
-        keep_if_any(&mut decls, |decl| !decl.is(Traits::ASSIGNED));
+        // What is assigned to a variable tells its type, but says nothing of a method or a class.
+        if decls.iter().any(|decl| decl.shape() != Shape::Variable) {
+            keep_if_any(&mut decls, |decl| !decl.is(Traits::ASSIGNED));
+        }
         if !self.rules.separate_types {
             // A field and a method may share a name, and so may a struct and a function.
             let is_wanted = |decl: Ref<'a>| (decl.shape() == Shape::Function) == (space == Space::Callee);

@@ -42,7 +42,8 @@ pub struct Import<'a> {
 impl Import<'_> {
     /// Whether loading the importer loads the target, so that a cycle through this import can do harm.
     pub fn is_eager(self) -> bool {
-        !self.flags.intersects(ImportFlags::TYPE_ONLY | ImportFlags::LAZY | ImportFlags::IMPLICIT)
+        self.from.language().imports_run
+            && !self.flags.intersects(ImportFlags::TYPE_ONLY | ImportFlags::LAZY | ImportFlags::IMPLICIT)
     }
 }
 

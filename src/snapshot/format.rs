@@ -86,7 +86,8 @@ pub struct LanguageRow {
     pub family: Span,
     /// Separated by spaces.
     pub definition_keywords: Span,
-    pub api_is_what_entries_export: u32,
+    pub api_is_what_entries_export: u16,
+    pub imports_run: u16,
 }
 
 #[derive(Archive, Serialize, Clone, Copy, Default)]

@@ -19,6 +19,7 @@ pub struct Language<'a> {
     pub family: &'a str,
     definition_keywords: &'a str,
     api_is_what_entries_export: bool,
+    pub(super) imports_run: bool,
 }
 
 impl<'a> Language<'a> {
@@ -217,6 +218,7 @@ impl<'a> Graph<'a> {
             family: self.text(&row.family),
             definition_keywords: self.text(&row.definition_keywords),
             api_is_what_entries_export: row.api_is_what_entries_export != 0,
+            imports_run: row.imports_run != 0,
         })
     }
 

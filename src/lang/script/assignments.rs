@@ -9,7 +9,7 @@ use super::reader::{Place, Reader};
 use crate::lang::facts::*;
 use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     pub fn assignment(&mut self, assignment: &AssignmentExpression<'a>) -> TermId {
         if let AssignmentTarget::StaticMemberExpression(target) = &assignment.left
             && assignment.operator == AssignmentOperator::Assign

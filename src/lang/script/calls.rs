@@ -9,7 +9,7 @@ use super::reader::Reader;
 use crate::lang::facts::*;
 use crate::model::{EdgeKind, ImportFlags};
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     pub fn call(&mut self, call: &CallExpression<'a>) -> TermId {
         if let Some(module) = self.require_call(call) {
             return module;

@@ -37,7 +37,7 @@ macro_rules! field {
     };
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     pub fn named_class(&mut self, class: &Class<'a>, mut place: Place<'a>) -> DeclId {
         place.span.start =
             class.decorators.iter().map(|decorator| decorator.span.start).fold(place.span.start, u32::min);

@@ -17,7 +17,7 @@ pub struct Publication {
     flags: SymbolFlags,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     /// `span` takes in the `export` in front of the declaration.
     pub fn declaration(&mut self, declaration: &Declaration<'a>, span: Span, flags: SymbolFlags) {
         let head = |end: u32| Span::new(declaration.span().start, end);

@@ -12,7 +12,7 @@ use super::reader::Reader;
 use crate::lang::facts::*;
 use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     /// `expected` is the type that the context asks for, which types the parameters of a callback.
     pub fn expression(&mut self, expression: &Expression<'a>, expected: TermId) -> TermId {
         if !self.out.descend() {

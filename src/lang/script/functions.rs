@@ -61,7 +61,7 @@ impl<'p, 'a> Callable<'p, 'a> {
     }
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     pub fn named_function(&mut self, function: &Function<'a>, place: &Place<'a>) -> DeclId {
         let callable = Callable::function(function);
         let decl = self.declare_callable(&callable, SymbolKind::Function, place, function.span.start);

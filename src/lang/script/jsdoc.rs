@@ -3,10 +3,10 @@
 use super::reader::Reader;
 use crate::lang::facts::*;
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     /// The doc comment that ends at `offset`, in JavaScript. TypeScript ignores the types in one.
     pub fn jsdoc(&self, offset: u32) -> &'a str {
-        if self.is_typescript { "" } else { self.comment_before(offset).unwrap_or_default() }
+        if self.is_typescript { "" } else { self.comments.before(offset as usize).unwrap_or_default() }
     }
 
     pub fn documented_type(&mut self, offset: u32) -> TermId {

@@ -3,8 +3,10 @@
 mod assignments;
 mod calls;
 mod classes;
+mod component;
 mod declarations;
 mod expressions;
+mod fallback;
 mod functions;
 mod jsdoc;
 mod modules;
@@ -40,6 +42,9 @@ pub static TYPESCRIPT: Language = Language {
 pub static JAVASCRIPT: Language =
     Language { name: "javascript", extensions: &["js", "jsx", "mjs", "cjs"], ..TYPESCRIPT };
 
+pub static VUE: Language = Language { name: "vue", extensions: &["vue"], read: component::read, ..TYPESCRIPT };
+pub static SVELTE: Language = Language { name: "svelte", extensions: &["svelte"], ..VUE };
+
 static FAMILY: Family = Family {
     name: "script",
     rules: Rules { separate_statics: true, separate_types: true, ..Rules::MODULAR },
@@ -48,6 +53,7 @@ static FAMILY: Family = Family {
     is_manifest: |name| name.ends_with(".json") || name.ends_with(".jsonc"),
     project: resolve::project,
     api_is_what_entries_export: true,
+    imports_run: true,
     web_frameworks: &["express", "fastify", "fastify-plugin", "hono", "@hono", "koa-router", "@koa/router"],
 };
 
@@ -59,14 +65,18 @@ fn read(path: &str, source: &str) -> Result<Facts, String> {
     if !dialect.contains("ts") && is_minified(source) {
         return Err("minified".into());
     }
+    read_script(dialect, source, None)
+}
+
+fn read_script(dialect: &str, source: &str, markup: Option<&str>) -> Result<Facts, String> {
     nesting::check(source)?;
     // A stack overflow cannot be caught, so a long file gets a stack that nothing in it could fill.
     let parsed = match source.len().saturating_mul(STACK_PER_BYTE) {
-        needed if needed <= STACK_BYTES => parse(dialect, source),
-        needed => with_stack(needed.min(u32::MAX as usize), || parse(dialect, source))
+        needed if needed <= STACK_BYTES => parse(dialect, source, markup),
+        needed => with_stack(needed.min(u32::MAX as usize), || parse(dialect, source, markup))
             .unwrap_or_else(|| Err("too long for the fast parser".into())),
     };
-    parsed
+    parsed.or_else(|fault| Ok(Facts { fault, ..fallback::read(source)? }))
 }
 
 fn is_minified(source: &str) -> bool {
@@ -75,7 +85,7 @@ fn is_minified(source: &str) -> bool {
     statements_on_long_lines > 200 && statements_on_long_lines > source.lines().count()
 }
 
-fn parse(dialect: &str, source: &str) -> Result<Facts, String> {
+fn parse(dialect: &str, source: &str, markup: Option<&str>) -> Result<Facts, String> {
     let source_type = match dialect {
         _ if dialect.starts_with(".d.") && dialect.ends_with("ts") => SourceType::d_ts(),
         ".ts" | ".mts" | ".cts" => SourceType::ts(),
@@ -91,5 +101,5 @@ fn parse(dialect: &str, source: &str) -> Result<Facts, String> {
         let line = memchr::memchr_iter(b'\n', &source.as_bytes()[..offset.min(source.len())]).count() + 1;
         return Err(format!("syntax error on line {line}"));
     }
-    Ok(Reader::read(&parsed.program))
+    Ok(Reader::read(&parsed.program, markup))
 }

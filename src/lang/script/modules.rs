@@ -10,10 +10,11 @@ use super::reader::{Place, Reader};
 use crate::lang::facts::*;
 use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 
-impl<'a> Reader<'a, '_> {
-    pub fn module(&mut self, program: &Program<'a>) {
+impl<'a> Reader<'a> {
+    pub fn module(&mut self, program: &Program<'a>, markup: Option<&'a str>) {
         self.out.facts.exports = self.out.declare("", Shape::Block);
         self.visit_statements(&program.body);
+        markup.into_iter().for_each(|markup| self.template(markup));
         if self.is_ambient && !program.body.iter().any(Statement::is_module_declaration) {
             self.out.decl(DeclId::FILE).traits |= Traits::GLOBAL;
             self.out.facts.symbols.iter_mut().for_each(|symbol| symbol.flags |= SymbolFlags::EXPORTED);

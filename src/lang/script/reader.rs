@@ -9,13 +9,13 @@ use oxc_span::{GetSpan, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lang::builder::{Builder, Draft};
+use crate::lang::comments::Comments;
 use crate::lang::facts::*;
-use crate::lang::prose;
 use crate::model::{SymbolFlags, SymbolKind};
 
-pub struct Reader<'a, 'p> {
+pub struct Reader<'a> {
     pub out: Builder<'a>,
-    comments: &'p [Comment],
+    pub comments: Comments<'a>,
     pub is_typescript: bool,
     /// Inside a `declare` or a declaration file, where a namespace exports everything.
     pub is_ambient: bool,
@@ -61,11 +61,12 @@ pub fn range(span: Span) -> Range<usize> {
     span.start as usize..span.end as usize
 }
 
-impl<'a, 'p> Reader<'a, 'p> {
-    pub fn read(program: &'p Program<'a>) -> Facts {
+impl<'a> Reader<'a> {
+    /// `markup` is what surrounds the script of a component, with the script blanked.
+    pub fn read(program: &Program<'a>, markup: Option<&'a str>) -> Facts {
         let mut reader = Reader {
             out: Builder::new(program.source_text),
-            comments: &program.comments,
+            comments: Comments::new(program.source_text, program.comments.iter().map(|comment| range(comment.span))),
             is_typescript: program.source_type.is_typescript(),
             is_ambient: program.source_type.is_typescript_definition(),
             module_scope: DeclId::FILE,
@@ -79,8 +80,11 @@ impl<'a, 'p> Reader<'a, 'p> {
             used_as_values: FxHashSet::default(),
             bound_by_import: Vec::new(),
         };
-        reader.out.facts.doc = reader.file_doc(program);
-        reader.module(program);
+        let first = program.body.first();
+        let opens_with_declaration = first.is_some_and(|first| !matches!(first, Statement::ImportDeclaration(_)));
+        let code_start = first.map_or(usize::MAX, |first| first.span().start as usize);
+        reader.out.facts.doc = reader.comments.file_doc(code_start, opens_with_declaration);
+        reader.module(program, markup);
         reader.out.finish()
     }
 
@@ -121,7 +125,7 @@ impl<'a, 'p> Reader<'a, 'p> {
     pub fn publish(&mut self, decl: DeclId, kind: SymbolKind, place: &Place<'a>, signature: String) {
         let mut flags = place.flags;
         flags.set(SymbolFlags::LOCAL, self.is_local());
-        let doc = self.comment_before(place.span.start).map(prose::first_sentence).unwrap_or_default();
+        let doc = self.comments.doc(place.span.start as usize);
         let (range, name_at) = (range(place.span), place.name_at as usize);
         self.out.publish(decl, Draft { kind, flags, range, name_at, signature, doc, decorators: String::new() });
     }
@@ -133,54 +137,12 @@ impl<'a, 'p> Reader<'a, 'p> {
         decl
     }
 
-    pub fn signature(&self, head: Span, mut holes: Vec<(Range<usize>, &str)>) -> String {
-        let first = self.comments.partition_point(|comment| comment.span.start < head.start);
-        let comments = self.comments[first..].iter().take_while(|comment| comment.span.start < head.end);
-        holes.extend(comments.map(|comment| (range(comment.span), "")));
-        prose::signature(self.out.source, range(head), &mut holes)
-    }
-
-    /// The comment, or run of line comments, that ends on the line before `offset` or on its own.
-    pub fn comment_before(&self, offset: u32) -> Option<&'a str> {
-        let source = self.out.source;
-        let touches = |comment: &Comment, next: u32| {
-            let gap = source.get(comment.span.end as usize..next as usize).unwrap_or("x");
-            gap.len() < 200 && gap.trim_ascii().is_empty() && gap.matches('\n').count() <= 1 && !comment.is_trailing()
-        };
-        let before = &self.comments[..self.comments.partition_point(|comment| comment.span.end <= offset)];
-        let (last, earlier) = before.split_last().filter(|(last, _)| touches(last, offset))?;
-        let mut span = last.span;
-        for comment in earlier.iter().rev() {
-            if !last.is_line() || !touches(comment, span.start) {
-                break;
-            }
-            // A directive to a linter may stand between a doc comment and its declaration.
-            if comment.is_block() {
-                return Some(comment.span.source_text(source));
-            }
-            span.start = comment.span.start;
-        }
-        Some(span.source_text(source))
-    }
-
-    /// The first comment above the code, unless it is a licence or belongs to the first declaration.
-    fn file_doc(&self, program: &Program<'a>) -> String {
-        let first = program.body.first();
-        let code_start = first.map_or(u32::MAX, |statement| statement.span().start);
-        let opens_with_import = first.is_none_or(|statement| matches!(statement, Statement::ImportDeclaration(_)));
-        let own_doc = self.comment_before(code_start).filter(|_| !opens_with_import);
-        let header = self.comments.iter().take_while(|comment| comment.span.end <= code_start);
-        let is_last_of_run = |comment: &&Comment| {
-            let rest = &self.out.source[comment.span.end as usize..];
-            comment.is_block() || !rest.lines().nth(1).is_some_and(|line| line.trim_start().starts_with("//"))
-        };
-        let texts = header.filter(is_last_of_run).filter_map(|comment| self.comment_before(comment.span.end));
-        let texts = texts.filter(|text| Some(*text) != own_doc && !prose::is_legal(text));
-        texts.map(prose::first_sentence).find(|sentence| !sentence.is_empty()).unwrap_or_default()
+    pub fn signature(&self, head: Span, holes: Vec<(Range<usize>, &str)>) -> String {
+        self.comments.signature(range(head), holes)
     }
 }
 
-impl<'a> Visit<'a> for Reader<'a, '_> {
+impl<'a> Visit<'a> for Reader<'a> {
     fn visit_statement(&mut self, statement: &Statement<'a>) {
         if !self.out.descend() {
             return;
@@ -244,7 +206,7 @@ impl<'a> Visit<'a> for Reader<'a, '_> {
     }
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     fn statement(&mut self, statement: &Statement<'a>) {
         match statement {
             Statement::ReturnStatement(statement) => {

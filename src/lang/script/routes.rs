@@ -11,7 +11,7 @@ use crate::lang::layout::parent;
 
 const VERBS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "all"];
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     /// Notes the route that a call may register. Gives a term for its result when that is a router with a prefix.
     pub fn router_call(&mut self, call: &CallExpression<'a>, callee: TermId, arguments: List) -> Option<TermId> {
         let Expression::StaticMemberExpression(member) = &call.callee else { return None };
@@ -25,10 +25,7 @@ impl<'a> Reader<'a, '_> {
         let span = member.property.span.start as usize..call.span.end as usize;
         let has_handler = call.arguments.len() > 1;
         match (verb, path) {
-            ("route" | "basePath", Some(path)) if !has_handler => {
-                let path = self.out.name(path);
-                return Some(self.out.term(Term::Prefixed { of: router, path }));
-            }
+            ("route" | "basePath", Some(path)) if !has_handler => return Some(self.out.prefixed(router, path)),
             ("use" | "route", Some(path)) if has_handler => _ = self.out.route(router, "", path, handler, span),
             ("use", None) => _ = self.out.route(router, "", "", handler, span),
             ("register", None) => {

@@ -10,7 +10,7 @@ use super::reader::{Place, Reader};
 use crate::lang::facts::*;
 use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     pub fn interface(&mut self, it: &TSInterfaceDeclaration<'a>, span: Span, flags: SymbolFlags) -> DeclId {
         let head = Span::new(it.span.start, it.body.span.start);
         let decl = self.declare(Shape::Interface, SymbolKind::Interface, &Place::of(&it.id, span, flags), head);
@@ -86,8 +86,7 @@ impl<'a> Reader<'a, '_> {
             }
             T::TSIntersectionType(it) => {
                 let parts = self.types(&it.types);
-                let parts = self.out.terms(&parts);
-                self.out.term(Term::Intersection(parts))
+                self.out.intersection(&parts)
             }
             T::TSConditionalType(it) => self.in_block(|this| {
                 this.unpublished(|this| [this.ty(&it.check_type), this.ty(&it.extends_type)]);

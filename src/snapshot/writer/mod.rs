@@ -123,12 +123,13 @@ impl<'a> Writer<'a> {
     /// All that is not a source file's.
     fn surroundings(&mut self, contents: &Contents<'a>) {
         self.columns.root = self.text(contents.root);
-        for language in LANGUAGES {
+        for language in LANGUAGES.iter() {
             let row = LanguageRow {
                 name: self.text(language.name),
                 family: self.text(language.family.name),
                 definition_keywords: self.text(language.definition_keywords),
                 api_is_what_entries_export: language.family.api_is_what_entries_export.into(),
+                imports_run: language.family.imports_run.into(),
             };
             self.columns.languages.push(row);
         }

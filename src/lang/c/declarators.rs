@@ -1,0 +1,86 @@
+//! Takes a C declaration apart: `int *a, (*b)(void), c(void)` declares two variables and a function.
+
+use crate::lang::facts::*;
+use crate::lang::syntax::*;
+use crate::model::SymbolKind;
+
+pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
+    let node = found.node;
+    let is_typedef = node.kind() == "type_definition";
+    let declarators: Vec<Declarator<'t>> = node.fields("declarator").filter_map(Declarator::of).collect();
+    let mut ty = node.field("type");
+    if let Some((specifier, body)) = ty.and_then(|ty| Some((ty, ty.field("body")?))) {
+        ty = specifier.field("name");
+        match (ty, declarators.first().filter(|_| is_typedef)) {
+            (Some(name), first) => {
+                walker.value(specifier);
+                if first.is_some_and(|first| first.name.text() == name.text()) {
+                    return;
+                }
+            }
+            // `typedef struct { … } A` is the struct `A`.
+            (None, Some(first)) => {
+                let kind = if specifier.kind() == "enum_specifier" { SymbolKind::Enum } else { SymbolKind::Struct };
+                let declaration = walker.gather(kind, found, first.name);
+                walker.declare(Declaration { body: Some(body), head: node.start()..body.start(), ..declaration });
+                return;
+            }
+            // The members of an anonymous union or enum belong to the scope around it.
+            (None, None) => _ = walker.children(body),
+        }
+    }
+    for declarator in declarators {
+        // In a function, `A a(b)` constructs a variable.
+        let parameters =
+            declarator.parameters.filter(|_| !is_typedef && (!walker.is_local || node.field("body").is_some()));
+        let kind = match parameters {
+            Some(_)
+                if ty.is_none()
+                    && !declarator.name.text().starts_with('~')
+                    && (walker.is_in_type() || declarator.scope.is_some()) =>
+            {
+                SymbolKind::Constructor
+            }
+            Some(_) => SymbolKind::Function,
+            None if is_typedef => SymbolKind::Type,
+            None => SymbolKind::Variable,
+        };
+        let mut declaration = walker.gather(kind, found, declarator.name);
+        declaration.ty = ty;
+        declaration.value = declarator.value.or(node.field("default_value"));
+        declaration.body = node.field("body");
+        declaration.parameters.extend(parameters.into_iter().flat_map(Node::children));
+        declaration.receiver = declarator.scope.filter(|_| parameters.is_some());
+        declaration.also.extend(node.child("field_initializer_list"));
+        let values = node.fields("declarator").filter_map(|it| it.field("value"));
+        let rest = declaration.also.iter().copied().chain(declaration.body).chain(declaration.value).chain(values);
+        declaration.head.end = rest.map(Node::start).min().unwrap_or(node.end());
+        declaration.traits.set(Traits::BODILESS, declaration.has("extern") && declaration.body.is_none());
+        walker.declare(declaration);
+    }
+}
+
+struct Declarator<'t> {
+    name: Node<'t>,
+    /// The `A` of `A::b`.
+    scope: Option<Node<'t>>,
+    /// Set when it declares a function, and not a pointer to one.
+    parameters: Option<Node<'t>>,
+    value: Option<Node<'t>>,
+}
+
+impl<'t> Declarator<'t> {
+    fn of(mut node: Node<'t>) -> Option<Self> {
+        let (mut scope, mut parameters, value) = (None, None, node.field("value"));
+        loop {
+            match node.kind() {
+                "qualified_identifier" => scope = node.field("scope"),
+                "function_declarator" => parameters = node.field("parameters"),
+                "pointer_declarator" | "pointer_type_declarator" => parameters = None,
+                kind if kind.ends_with("declarator") || kind.starts_with("template_") => {}
+                _ => return Some(Self { name: node, scope, parameters, value }),
+            }
+            node = node.field("declarator").or(node.field("name")).or(node.children().last())?;
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! C#. Names are found by namespace, and the parts of a partial class are one type.
+
+use super::facts::*;
+use super::syntax::*;
+use super::{Family, Language, Rules};
+use crate::model::{ImportFlags, SymbolKind};
+
+pub static LANGUAGE: Language = Language {
+    name: "csharp",
+    extensions: &["cs"],
+    family: &FAMILY,
+    definition_keywords: "class interface struct enum record",
+    test_names: &["*Test", "*Tests"],
+    config_names: &["AssemblyInfo"],
+    read: |_, source| GRAMMAR.read(&CSharp, source),
+};
+
+static FAMILY: Family = Family {
+    name: "csharp",
+    rules: Rules::NAMESPACED,
+    prelude: ("prelude.cs", include_str!("prelude.txt")),
+    ..Family::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), include_str!("csharp.scm"));
+
+struct CSharp;
+
+impl Dialect for CSharp {
+    fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
+        let unmarked = if walker.is_in_type() && !declaration.has("internal") {
+            Visibility::Private
+        } else {
+            Visibility::Internal
+        };
+        Visibility::by_modifiers(walker, declaration, unmarked)
+    }
+
+    fn adjust<'t>(&self, _: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
+        if declaration.has("const") {
+            declaration.kind = SymbolKind::Constant;
+        }
+        let extends = declaration.parameters.first().is_some_and(|first| first.text().starts_with("this "));
+        declaration.traits.set(Traits::EXTENDS_FIRST_PARAMETER, extends);
+    }
+
+    /// An extension method's first parameter is its receiver, and takes no argument.
+    fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        let parameters: Vec<DeclId> = walker.out.facts.decls_in(walker.out.facts.decl(decl).items).collect();
+        if let (true, [receiver, rest @ ..]) =
+            (declaration.traits.contains(Traits::EXTENDS_FIRST_PARAMETER), &parameters[..])
+        {
+            walker.out.decl(decl).expected = walker.out.decl(*receiver).declared;
+            walker.out.decl(decl).items = walker.out.decls(rest);
+        }
+    }
+
+    fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
+        let (node, name) = (found.node, found.node.field("name").map(Node::text));
+        match (node.kind(), node.field("body")) {
+            ("using_directive", _) => {
+                let path = node.children().last().map_or("", Node::text).trim_start_matches("global::");
+                let target = walker.absolute(path.split('<').next().unwrap_or(path));
+                walker.import_name(path, target, node, ImportFlags::empty());
+                match name.filter(|_| node.children().count() > 1) {
+                    Some(alias) => _ = walker.out.alias(walker.out.scope, alias, target),
+                    None => walker.open(target),
+                }
+            }
+            (_, Some(body)) => walker.in_block(|walker| {
+                walker.enter_namespace(name.unwrap_or_default());
+                walker.children(body);
+            }),
+            (_, None) => {
+                walker.enter_namespace(name.unwrap_or_default());
+                node.children().skip(1).for_each(|member| _ = walker.value(member));
+            }
+        }
+        TermId::UNKNOWN
+    }
+}

@@ -1,0 +1,169 @@
+//! Go. A package is a folder, and go.mod says which import paths are the repository's.
+
+use super::facts::*;
+use super::layout::*;
+use super::syntax::*;
+use super::{Family, Language, Reach, Rules};
+use crate::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+
+pub static LANGUAGE: Language = Language {
+    name: "go",
+    extensions: &["go"],
+    family: &FAMILY,
+    definition_keywords: "func type var const",
+    test_names: &["*_test"],
+    config_names: &["magefile"],
+    read: |_, source| GRAMMAR.read(&Go, source),
+};
+
+static FAMILY: Family = Family {
+    name: "go",
+    rules: Rules { reach: Reach::Folder, remote_extensions: true, structural_interfaces: true, ..Rules::MODULAR },
+    prelude: ("prelude.go", include_str!("prelude.txt")),
+    is_manifest: |name| name == "go.mod",
+    project: |manifests| {
+        let module = |(folder, text): (&str, String)| {
+            let path = text.lines().find_map(|line| line.trim().strip_prefix("module "))?;
+            Some((path.split_whitespace().next()?.trim_matches('"').to_owned(), folder.to_owned()))
+        };
+        Box::new(Modules(manifests.named("go.mod").filter_map(module).collect()))
+    },
+    web_frameworks: &[
+        "net/http",
+        "github.com/gin-gonic/gin",
+        "github.com/go-chi/chi",
+        "github.com/labstack/echo",
+        "github.com/gorilla/mux",
+    ],
+    ..Family::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), include_str!("go.scm"));
+
+const VERBS: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY"];
+
+struct Go;
+
+impl Dialect for Go {
+    fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
+        if declaration.name.starts_with(char::is_uppercase) { Visibility::Public } else { Visibility::Internal }
+    }
+
+    fn adjust<'t>(&self, _: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
+        let receiver = declaration.node.field("receiver").and_then(|list| list.children().next()?.field("name"));
+        declaration.this_name = receiver.map_or("", Node::text);
+        let is_hook = declaration.kind == SymbolKind::Function && declaration.name == "init";
+        declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, is_hook);
+        if declaration.kind == SymbolKind::Interface {
+            declaration.head.end += "interface".len();
+        }
+        // A field's tag is data.
+        declaration.head.end = declaration.node.field("tag").map_or(declaration.head.end, Node::start);
+    }
+
+    fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
+        let (router, pattern) = (call.receiver?, call.arguments.first()?.0.string()?);
+        let (name, handler) = (walker.out.facts.name(call.name).to_ascii_uppercase(), call.arguments.last()?.1);
+        let (method, path) = match name.as_str() {
+            "GROUP" => return Some(walker.out.prefixed(call.term, pattern)),
+            "HANDLEFUNC" | "HANDLE" => pattern.split_once(' ').unwrap_or(("ANY", pattern)),
+            verb if VERBS.contains(&verb) && (pattern.starts_with('/') || pattern.is_empty()) => (verb, pattern),
+            _ => return None,
+        };
+        if call.arguments.len() > 1 {
+            walker.out.route(router, method, path, handler, call.node.range());
+        }
+        None
+    }
+
+    fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
+        let node = found.node;
+        match node.kind() {
+            "import_spec" => import(walker, node),
+            "field_declaration" => _ = embedded_field(walker, found),
+            "type_elem" => node.children().for_each(|embedded| walker.mix_in(embedded)),
+            "short_var_declaration" => _ = short_declaration(walker, node),
+            "type_switch_statement" => walker.in_block(|walker| type_switch(walker, node)),
+            // The results of a function.
+            _ => {
+                let types = node
+                    .children()
+                    .flat_map(|result| result.field("type").map(|ty| vec![ty; result.fields("name").count().max(1)]));
+                let types: Vec<TermId> = types.flatten().map(|ty| walker.ty(ty)).collect();
+                return if let [only] = types[..] { only } else { walker.out.tuple(&types) };
+            }
+        }
+        TermId::UNKNOWN
+    }
+}
+
+fn import<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
+    let path = node.field("path").and_then(Node::string).unwrap_or_default();
+    let package = walker.out.import(path, node.start(), ImportFlags::empty());
+    // A package is named after its folder, less a version and a `go-` in front.
+    let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+    let folder = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
+    let usual = folder.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(folder);
+    match node.field("name").map_or(usual, Node::text) {
+        "." => walker.open(package),
+        name => _ = walker.out.alias(DeclId::FILE, name, package),
+    }
+}
+
+/// It lends its members to the struct, and is a field named after its type.
+fn embedded_field<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> Option<DeclId> {
+    let ty = found.node.field("type")?;
+    walker.mix_in(ty);
+    let name = ty.descendants().find(|part| part.kind() == "type_identifier")?;
+    let field = walker.gather(SymbolKind::Property, found, name);
+    Some(walker.declare(Declaration { ty: Some(ty), ..field }))
+}
+
+fn short_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> Option<()> {
+    let (left, right) = (node.field("left")?, node.field("right")?);
+    let mut value = walker.value(right);
+    // In `v, ok := m[k]` and `v, ok := x.(T)`, the one value is the first.
+    if left.children().count() == 2 && right.children().count() == 1 && right.child("call_expression").is_none() {
+        value = walker.out.tuple(&[value, TermId::PRIMITIVE]);
+    }
+    walker.bind(left, value);
+    Some(())
+}
+
+/// In each case of `switch v := x.(type)`, the variable has that case's type.
+fn type_switch<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
+    node.field("initializer").map(|statement| walker.value(statement));
+    let subject = node.field("value").map_or(TermId::UNKNOWN, |value| walker.value(value));
+    for case in node.children().filter(|child| child.kind().ends_with("_case")) {
+        walker.in_block(|walker| {
+            let types: Vec<TermId> = case.fields("type").filter(|it| it.is_named()).map(|ty| walker.ty(ty)).collect();
+            node.field("alias")
+                .into_iter()
+                .for_each(|alias| walker.bind(alias, if let [only] = types[..] { only } else { subject }));
+            case.child("statement_list").map(|statements| walker.value(statements));
+        });
+    }
+}
+
+/// Each module's path and folder.
+struct Modules(Vec<(String, String)>);
+
+impl Project for Modules {
+    fn resolve(&self, _: &Search<'_>, _: &str, import: &ImportFacts) -> Target {
+        let inside = |(path, folder): &(String, String)| {
+            let rest =
+                import.specifier.strip_prefix(path.as_str()).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            Some((path.len(), join(folder, rest)?))
+        };
+        self.0.iter().filter_map(inside).max().map_or(Target::Outside, |(_, folder)| Target::Folder(folder))
+    }
+
+    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+        let describe = |(path, folder): &(String, String)| {
+            let namesake = join(folder, &format!("{}.go", file_name(path))).and_then(|file| search.file(&file));
+            let entries = namesake.map(|file| (file, EntryRole::Library, path.clone())).into_iter().collect();
+            PackageFacts { folder: folder.clone(), name: path.clone(), entries, ..PackageFacts::default() }
+        };
+        self.0.iter().map(describe).collect()
+    }
+}

@@ -1,0 +1,106 @@
+//! Java. Names are found by package, wherever their files lie.
+
+use super::facts::*;
+use super::syntax::*;
+use super::{Family, Language, Rules};
+use crate::model::{ImportFlags, SymbolKind};
+
+pub static LANGUAGE: Language = Language {
+    name: "java",
+    extensions: &["java"],
+    family: &FAMILY,
+    definition_keywords: "class interface enum record",
+    test_names: &["*Test", "*Tests", "*IT"],
+    config_names: &["module-info", "package-info"],
+    read: |_, source| GRAMMAR.read(&Java, source),
+};
+
+static FAMILY: Family = Family {
+    name: "java",
+    rules: Rules::NAMESPACED,
+    prelude: ("prelude.java", include_str!("prelude.txt")),
+    ..Family::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into(), include_str!("java.scm"));
+
+struct Java;
+
+impl Dialect for Java {
+    fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
+        Visibility::by_modifiers(walker, declaration, Visibility::Internal)
+    }
+
+    fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
+        if declaration.kind == SymbolKind::Variable && declaration.has("static") && declaration.has("final") {
+            declaration.kind = SymbolKind::Constant;
+        }
+        // A record's component is read by calling it.
+        if declaration.node.kind() == "formal_parameter" && walker.is_in_type() {
+            declaration.modifiers.push("public");
+        }
+    }
+
+    /// Spring's `@GetMapping("/b")` on a method, under its class's `@RequestMapping("/a")`.
+    fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        let mapping = |walker: &Walker<'t>, node: Node<'t>| {
+            walker
+                .decorators_of(node)
+                .into_iter()
+                .find_map(|it| Some((walker.decorator_name(it).strip_suffix("Mapping")?, it)))
+        };
+        let Some((verb, annotation)) =
+            mapping(walker, declaration.node).filter(|_| declaration.kind == SymbolKind::Method)
+        else {
+            return;
+        };
+        let method = match verb {
+            "Request" => element(annotation, "method")
+                .and_then(|it| names_in(it.text().trim_matches(['{', '}', ' '])).last())
+                .unwrap_or("ANY"),
+            "Get" | "Post" | "Put" | "Patch" | "Delete" => verb,
+            _ => return,
+        };
+        let class = declaration.node.ancestors().nth(1).and_then(|class| mapping(walker, class));
+        let handler = walker.out.term(Term::Decl(decl));
+        for prefix in class.map_or(vec![""], |(_, annotation)| paths(annotation)) {
+            for path in paths(annotation) {
+                walker
+                    .out
+                    .route(TermId::UNKNOWN, method, &format!("{prefix}/{path}"), handler, declaration.range.clone())
+                    .is_certain = true;
+            }
+        }
+    }
+
+    fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
+        let node = found.node;
+        let path = node.children().find(|child| child.kind().ends_with("identifier")).map_or("", Node::text);
+        if node.kind() == "package_declaration" {
+            walker.enter_namespace(path);
+            return TermId::UNKNOWN;
+        }
+        let target = walker.absolute(path);
+        walker.import_name(path, target, node, ImportFlags::empty());
+        match names_in(path).last().filter(|_| node.child("asterisk").is_none()) {
+            Some(name) => _ = walker.out.alias(walker.out.scope, name, target),
+            None => walker.open(target),
+        }
+        TermId::UNKNOWN
+    }
+}
+
+fn element<'t>(annotation: Node<'t>, key: &str) -> Option<Node<'t>> {
+    annotation
+        .field("arguments")?
+        .children()
+        .find(|pair| pair.field("key").is_some_and(|it| it.text() == key))?
+        .field("value")
+}
+
+fn paths(annotation: Node<'_>) -> Vec<&str> {
+    let unnamed = || annotation.field("arguments")?.children().find(|it| it.kind() != "element_value_pair");
+    let value = element(annotation, "value").or_else(|| element(annotation, "path")).or_else(unnamed);
+    let paths: Vec<&str> = value.into_iter().flat_map(Node::descendants).filter_map(Node::string).collect();
+    if paths.is_empty() { vec![""] } else { paths }
+}

@@ -1,0 +1,140 @@
+//! PHP. Classes are found by the namespace that they declare, which is what PSR-4 makes their paths follow.
+
+use super::facts::*;
+use super::layout::*;
+use super::syntax::*;
+use super::{Family, Language, Reach, Rules};
+use crate::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+
+pub static LANGUAGE: Language = Language {
+    name: "php",
+    extensions: &["php"],
+    family: &FAMILY,
+    definition_keywords: "function class interface trait enum const",
+    test_names: &["*Test"],
+    config_names: &["rector", ".php-cs-fixer*"],
+    read: |_, source| GRAMMAR.read(&Php, source),
+};
+
+static FAMILY: Family = Family {
+    name: "php",
+    rules: Rules { reach: Reach::Everybody, ..Rules::MODULAR },
+    prelude: ("prelude.php", "<?php class __Sequence {}"),
+    is_manifest: |name| name == "composer.json",
+    project: |manifests| {
+        let read = |(folder, text): (&str, String)| Some((folder.to_owned(), serde_json::from_str(&text).ok()?));
+        Box::new(Composer(manifests.named("composer.json").filter_map(read).collect()))
+    },
+    ..Family::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into(), include_str!("php.scm"));
+
+struct Php;
+
+impl Dialect for Php {
+    fn assignment_declares(&self) -> bool {
+        true
+    }
+
+    fn names_for_own_type(&self) -> &[&str] {
+        &["self", "static"]
+    }
+
+    fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
+        Visibility::by_modifiers(walker, declaration, Visibility::Public)
+    }
+
+    fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
+        if declaration.name == "__construct" {
+            declaration.kind = SymbolKind::Constructor;
+        }
+        declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, declaration.name.starts_with("__"));
+        declaration
+            .traits
+            .set(Traits::BODILESS, declaration.kind == SymbolKind::Function && declaration.body.is_none());
+        // A function does not see the variables of a script, and no other file is taken to.
+        declaration.traits.set(Traits::FILE_PRIVATE, declaration.name.starts_with('$') && !walker.is_in_type());
+    }
+
+    fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        for &promoted in declaration.parameters.iter().filter(|it| it.kind() == "property_promotion_parameter") {
+            walker.field_from_parameter(promoted);
+        }
+        if declaration.ty.is_none()
+            && let Some(ty) = documented_type(walker, declaration)
+        {
+            walker.out.decl(decl).declared = ty;
+        }
+    }
+
+    fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
+        let node = found.node;
+        match node.kind() {
+            "qualified_name" => return path(walker, node.text()),
+            "namespace_use_declaration" => use_declaration(walker, node),
+            "namespace_definition" => {
+                walker.out.scope = DeclId::FILE;
+                walker.enter_namespace(node.field("name").map_or("", Node::text));
+                node.field("body").map(|body| walker.children(body));
+            }
+            _ => {
+                let file = node.descendants().filter_map(Node::string).last().filter(|file| file.ends_with(".php"));
+                file.map(|file| walker.out.import(file, node.start(), ImportFlags::empty()));
+            }
+        }
+        TermId::UNKNOWN
+    }
+}
+
+fn path<'t>(walker: &mut Walker<'t>, text: &'t str) -> TermId {
+    if text.starts_with('\\') { walker.absolute(text) } else { walker.relative(text) }
+}
+
+fn use_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
+    let prefix = node.child("namespace_name").map_or("", Node::text);
+    for clause in node.field("body").unwrap_or(node).children().filter(|it| it.kind() == "namespace_use_clause") {
+        let (written, group) = (clause.children().next().map_or("", Node::text), walker.absolute(prefix));
+        let target = names_in(written).fold(group, |of, name| walker.out.member(of, name));
+        walker.import_name(
+            format!("{prefix}\\{written}").trim_start_matches('\\'),
+            target,
+            clause,
+            ImportFlags::empty(),
+        );
+        let name = clause.field("alias").map(Node::text).or(names_in(written).last());
+        walker.out.alias(walker.out.scope, name.unwrap_or_default(), target);
+    }
+}
+
+/// The class in a `@var` or `@return` tag, where older code keeps its types.
+fn documented_type<'t>(walker: &mut Walker<'t>, declaration: &Declaration<'t>) -> Option<TermId> {
+    let tag = if declaration.kind == SymbolKind::Property { "@var " } else { "@return " };
+    let written = walker.comments.before(declaration.range.start)?.split_once(tag)?.1.split_whitespace().next()?;
+    let class = written.trim_start_matches('?').trim_end_matches("|null").trim_start_matches("null|");
+    let is_class = class.starts_with(|c: char| c.is_uppercase() || c == '\\')
+        && class.chars().all(|c| c.is_alphanumeric() || "_\\".contains(c));
+    let named = is_class.then(|| path(walker, class))?;
+    Some(walker.out.instance(named, &[]))
+}
+
+/// The folder and the content of each composer.json.
+struct Composer(Vec<(String, serde_json::Value)>);
+
+impl Project for Composer {
+    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+        let beside = join(parent(importer), &import.specifier).and_then(|path| search.file(&path));
+        beside.or_else(|| search.file(&import.specifier)).map_or(Target::Missing, Target::File)
+    }
+
+    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+        let describe = |(folder, json): &(String, serde_json::Value)| {
+            let [name, version, description] =
+                ["name", "version", "description"].map(|key| json[key].as_str().unwrap_or_default().to_owned());
+            let front = ["public/index.php", "index.php"].iter().find_map(|path| search.file(&join(folder, path)?));
+            let entries = front.map(|file| (file, EntryRole::Program, name.clone())).into_iter().collect();
+            PackageFacts { folder: folder.clone(), name, version, description, entries }
+        };
+        self.0.iter().map(describe).collect()
+    }
+}

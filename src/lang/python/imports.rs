@@ -1,0 +1,102 @@
+//! Where a Python import leads: <https://docs.python.org/3/reference/import.html>.
+
+use crate::lang::facts::ImportFacts;
+use crate::lang::layout::*;
+use crate::model::EntryRole;
+
+pub const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "requirements.txt"];
+/// Modules of the standard library that projects like to name a file after.
+const STANDARD: &str = "abc argparse ast asyncio base64 calendar collections copy csv datetime decimal email enum \
+    functools hashlib html http inspect io itertools json locale logging math operator os pathlib pickle platform queue \
+    random re secrets select signal socket ssl statistics string subprocess sys threading time token types typing uuid xml";
+
+struct Python {
+    /// The folders that hold a manifest, each with its pyproject.toml if it has one.
+    projects: Vec<(String, toml::Table)>,
+}
+
+pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
+    let mut projects: Vec<(String, toml::Table)> = Vec::new();
+    for (folder, text) in MANIFESTS.iter().flat_map(|name| manifests.named(name)) {
+        if projects.iter().all(|known| known.0 != folder) {
+            projects.push((folder.to_owned(), text.parse().unwrap_or_default()));
+        }
+    }
+    Box::new(Python { projects })
+}
+
+impl Project for Python {
+    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+        let dotted = import.specifier.trim_start_matches('.');
+        let (level, relative) = (import.specifier.len() - dotted.len(), dotted.replace('.', "/"));
+        let base = match level {
+            0 => self.root_of(search, importer, dotted.split('.').next().unwrap_or_default()),
+            _ => folders_above(importer).nth(level - 1).map(String::from),
+        };
+        let Some(path) = base.and_then(|base| join(&base, &relative)) else {
+            return if level == 0 { Target::Outside } else { Target::Missing };
+        };
+        let submodule =
+            join(&path, &import.item).filter(|_| !import.item.is_empty()).and_then(|item| file(search, &item));
+        submodule.map(Target::File).or_else(|| module(search, path)).unwrap_or(Target::Missing)
+    }
+
+    fn submodule(&self, search: &Search<'_>, package: &str, name: &str) -> Option<Target> {
+        let folder = match file_name(package) {
+            "__init__.py" | "__init__.pyi" => parent(package),
+            other if other.contains('.') => return None,
+            _ => package,
+        };
+        module(search, join(folder, name)?)
+    }
+
+    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+        let describe = |(folder, manifest): &(String, toml::Table)| {
+            let project = manifest.get("project").or_else(|| manifest.get("tool")?.get("poetry"))?;
+            let mut package = PackageFacts::from_toml(folder, project);
+            let find = |dotted: &str| {
+                ["src", ""].iter().find_map(|top| file(search, &join(&join(folder, top)?, &dotted.replace('.', "/"))?))
+            };
+            let library = package.name.replace('-', "_").to_lowercase();
+            package.entries.extend(find(&library).map(|file| (file, EntryRole::Library, library)));
+            for (command, target) in project.get("scripts").and_then(toml::Value::as_table).into_iter().flatten() {
+                let found = target.as_str().and_then(|target| find(target.split(':').next()?));
+                package.entries.extend(found.map(|file| (file, EntryRole::Program, command.clone())));
+            }
+            Some(package)
+        };
+        self.projects.iter().filter_map(describe).collect()
+    }
+}
+
+impl Python {
+    /// The folder on `sys.path` that holds a top-level module: one above the importer that is no package itself, its
+    /// `src`, or that of another project in the repository.
+    fn root_of(&self, search: &Search<'_>, importer: &str, top: &str) -> Option<String> {
+        if STANDARD.split(' ').any(|name| name == top) {
+            return None;
+        }
+        let above = folders_above(importer)
+            .filter(|folder| folder.is_empty() || search.file(&format!("{folder}/__init__.py")).is_none());
+        let candidates = above.chain(self.projects.iter().map(|project| project.0.as_str()));
+        let roots: Vec<String> =
+            candidates.flat_map(|folder| [Some(folder.to_owned()), join(folder, "src")]).flatten().collect();
+        let holds =
+            |root: &&String, is_there: &dyn Fn(&str) -> bool| join(root, top).is_some_and(|path| is_there(&path));
+        // A folder without `__init__.py` counts only where nothing else does.
+        let regular = roots.iter().find(|root| holds(root, &|path| file(search, path).is_some()));
+        regular.or_else(|| roots.iter().find(|root| holds(root, &|path| search.has_folder(path)))).cloned()
+    }
+}
+
+fn file(search: &Search<'_>, path: &str) -> Option<u32> {
+    let package = join(path, "__init__")?;
+    [".py", ".pyi"]
+        .iter()
+        .flat_map(|extension| [format!("{package}{extension}"), format!("{path}{extension}")])
+        .find_map(|it| search.file(&it))
+}
+
+fn module(search: &Search<'_>, path: String) -> Option<Target> {
+    file(search, &path).map(Target::File).or_else(|| search.has_folder(&path).then_some(Target::Folder(path)))
+}

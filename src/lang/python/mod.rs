@@ -1,0 +1,127 @@
+//! Python.
+
+mod imports;
+mod routes;
+
+use super::facts::*;
+use super::syntax::*;
+use super::{Family, Language, Rules, prose};
+use crate::model::{ImportFlags, SymbolFlags, SymbolKind};
+
+pub static LANGUAGE: Language = Language {
+    name: "python",
+    extensions: &["py", "pyi"],
+    family: &FAMILY,
+    definition_keywords: "def class",
+    test_names: &["test_*", "*_test", "tests", "conftest"],
+    config_names: &["setup", "noxfile"],
+    read: |_, source| GRAMMAR.read(&Python, source),
+};
+
+static FAMILY: Family = Family {
+    name: "python",
+    prelude: ("prelude.py", include_str!("prelude.txt")),
+    is_manifest: |name| imports::MANIFESTS.contains(&name),
+    project: imports::project,
+    imports_run: true,
+    web_frameworks: &["flask", "fastapi", "quart", "starlette", "sanic"],
+    rules: Rules::MODULAR,
+    ..Family::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into(), include_str!("python.scm"));
+
+struct Python;
+
+impl Dialect for Python {
+    fn assignment_declares(&self) -> bool {
+        true
+    }
+
+    fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
+        match &declaration.name {
+            name if !name.starts_with('_') || name.ends_with("__") => Visibility::Public,
+            name if name.starts_with("__") => Visibility::Private,
+            _ => Visibility::Internal,
+        }
+    }
+
+    fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
+        if let Some(doc) = docstring(root) {
+            walker.out.facts.doc = doc;
+        }
+        let is_guard = |node: Node<'_>| node.field("condition").is_some_and(|test| test.text().contains("__main__"));
+        walker.out.facts.has_main |= root.children().any(is_guard);
+        walker.children(root);
+    }
+
+    fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
+        declaration.doc = declaration.body.and_then(docstring);
+        if declaration.kind != SymbolKind::Function || !walker.is_in_type() {
+            return;
+        }
+        let names: Vec<&str> = declaration.decorators.iter().map(|&it| walker.decorator_name(it)).collect();
+        let has = |ending: &str| names.iter().any(|name| name.ends_with(ending));
+        declaration
+            .flags
+            .set(SymbolFlags::STATIC, has("staticmethod") || has("classmethod") || declaration.name == "__new__");
+        declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, declaration.name.ends_with("__"));
+        declaration.traits.set(Traits::GETTER, has("property") || has(".setter"));
+        declaration.traits.set(Traits::BODILESS, has("abstractmethod") || has("overload"));
+        if declaration.name == "__init__" {
+            declaration.kind = SymbolKind::Constructor;
+        }
+        let first = declaration.parameters.first().map(|first| first.child("identifier").unwrap_or(*first));
+        if let Some(receiver) = first.filter(|first| !has("staticmethod") && first.kind() == "identifier") {
+            declaration.this_name = receiver.text();
+            declaration.parameters.remove(0);
+        }
+    }
+
+    fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        declaration.decorators.iter().for_each(|&decorator| routes::decorator(walker, decorator, decl, declaration));
+    }
+
+    fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
+        routes::call(walker, call)
+    }
+
+    fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
+        let node = found.node;
+        let is_for_checkers =
+            |outer: Node<'_>| outer.field("condition").is_some_and(|test| test.text().ends_with("TYPE_CHECKING"));
+        let mut flags = ImportFlags::empty();
+        flags.set(ImportFlags::LAZY, walker.is_local);
+        flags.set(ImportFlags::TYPE_ONLY, node.ancestors().any(is_for_checkers));
+        let from = node.field("module_name").map(Node::text);
+        if let (Some(module), Some(_)) = (from, node.child("wildcard_import")) {
+            let module = walker.out.import(module, node.start(), flags);
+            walker.open(module);
+        }
+        let package = from.map(|module| walker.out.silent_import(module));
+        for listed in node.fields("name") {
+            let (name, alias) = (listed.field("name").unwrap_or(listed).text(), listed.field("alias").map(Node::text));
+            let module = walker.out.import(from.unwrap_or(name), node.start(), flags);
+            let (bound, target) = match (package, alias) {
+                (Some(package), _) => {
+                    walker.out.facts.imports.last_mut().into_iter().for_each(|import| import.item = name.to_owned());
+                    let target = walker.out.member(package, name);
+                    walker.out.site(crate::model::EdgeKind::Import, target, listed.start());
+                    (alias.unwrap_or(name), target)
+                }
+                (None, Some(alias)) => (alias, module),
+                // `import a.b` binds `a`.
+                (None, None) => {
+                    name.split_once('.').map_or((name, module), |(top, _)| (top, walker.out.silent_import(top)))
+                }
+            };
+            walker.out.alias(walker.out.scope, bound, target);
+        }
+        TermId::UNKNOWN
+    }
+}
+
+fn docstring(block: Node<'_>) -> Option<String> {
+    let statement = block.children().next().filter(|first| first.kind() == "expression_statement")?;
+    Some(prose::first_sentence(statement.children().next()?.string()?))
+}

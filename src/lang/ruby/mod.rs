@@ -1,0 +1,162 @@
+//! Ruby. Constants are found by nesting and inheritance, in whichever files open their class.
+
+use super::facts::*;
+use super::layout::*;
+use super::syntax::*;
+use super::{Family, Language, Reach, Rules};
+use crate::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+
+pub static LANGUAGE: Language = Language {
+    name: "ruby",
+    extensions: &["rb", "rake"],
+    family: &FAMILY,
+    definition_keywords: "def class module",
+    test_names: &["*_test", "*_spec", "test_*"],
+    config_names: &["extconf"],
+    read: |_, source| GRAMMAR.read(&Ruby, source),
+};
+
+static FAMILY: Family = Family {
+    name: "ruby",
+    rules: Rules {
+        reach: Reach::Everybody,
+        implicit_receiver: true,
+        separate_statics: true,
+        bare_calls: true,
+        ..Rules::MODULAR
+    },
+    prelude: ("prelude.rb", "class Array; end"),
+    is_manifest: |name| name.ends_with(".gemspec"),
+    project: |manifests| {
+        let gems = manifests.paths().iter().filter_map(|path| path.strip_suffix(".gemspec"));
+        Box::new(Gems(gems.map(String::from).collect()))
+    },
+    imports_run: true,
+    ..Family::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), include_str!("ruby.scm"));
+
+struct Ruby;
+
+impl Dialect for Ruby {
+    fn assignment_declares(&self) -> bool {
+        true
+    }
+
+    /// A bare `private` holds until the next such word.
+    fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
+        let earlier = std::iter::successors(declaration.node.previous(), |node| node.previous()).map(Node::text);
+        let inline = declaration.node.ancestors().nth(1).and_then(|call| call.field("method")).map(Node::text);
+        match inline.into_iter().chain(earlier).find(|word| matches!(*word, "private" | "protected" | "public")) {
+            Some("private" | "protected") if declaration.kind.is_callable() => Visibility::Internal,
+            _ if declaration.name.starts_with('@') => Visibility::Internal,
+            _ => Visibility::Public,
+        }
+    }
+
+    fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
+        // A mixin calls methods of whatever includes it.
+        walker.out.facts.has_unseen_names = true;
+        walker.children(root);
+    }
+
+    fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
+        let node = declaration.node;
+        let in_singleton = node.ancestors().find(|it| matches!(it.kind(), "singleton_class" | "class" | "module"));
+        let on_class =
+            node.kind() == "singleton_method" || in_singleton.is_some_and(|it| it.kind() == "singleton_class");
+        declaration.flags.set(SymbolFlags::STATIC, on_class);
+        declaration.traits.set(Traits::STATIC, on_class || declaration.name.starts_with(char::is_uppercase));
+        declaration.traits.set(Traits::FILE_PRIVATE, declaration.kind == SymbolKind::Variable && !walker.is_in_type());
+        if declaration.name == "initialize" {
+            declaration.kind = SymbolKind::Constructor;
+        }
+        if declaration.body.is_none() && declaration.kind != SymbolKind::Property {
+            declaration.head.end =
+                declaration.head.end.min(node.start() + node.text().find('\n').unwrap_or(node.text().len()));
+        }
+    }
+
+    fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
+        let (node, arguments) = (found.node, found.all(Part::Argument));
+        match found.get(Part::Name).map_or(node.kind(), Node::text) {
+            "singleton_class" => _ = node.field("body").map(|body| walker.children(body)),
+            "class" | "module" => _ = walker.in_block(|walker| nested_definition(walker, found)),
+            "extend" => arguments.for_each(|module| _ = walker.value(module)),
+            verb @ ("require" | "require_relative" | "autoload") => {
+                let flags =
+                    if verb == "autoload" || walker.is_local { ImportFlags::LAZY } else { ImportFlags::empty() };
+                for path in arguments.filter_map(Node::string) {
+                    let is_relative = verb == "require_relative" && !path.starts_with('.');
+                    walker.out.import(&format!("{}{path}", if is_relative { "./" } else { "" }), node.start(), flags);
+                }
+            }
+            verb => arguments
+                .filter(|it| it.kind() == "simple_symbol")
+                .for_each(|symbol| attribute(walker, found, verb, symbol)),
+        }
+        TermId::UNKNOWN
+    }
+}
+
+/// `class A::B` opens `A` without defining it.
+fn nested_definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> Option<DeclId> {
+    let (node, path) = (found.node, found.node.field("name")?);
+    for outer in names_in(path.field("scope").map_or("", Node::text)) {
+        walker.out.scope = walker.out.declare(outer, Shape::Interface);
+        walker.out.decl(walker.out.scope).traits = Traits::BODILESS | Traits::STATIC;
+    }
+    let kind = if node.kind() == "class" { SymbolKind::Class } else { SymbolKind::Namespace };
+    let mut declaration = walker.gather(kind, found, path.field("name")?);
+    declaration.body = node.field("body");
+    declaration.head.end = declaration.body.map_or(node.end(), Node::start);
+    declaration.bases.extend(
+        node.field("superclass")
+            .into_iter()
+            .flat_map(Node::children)
+            .map(|base| (base, crate::model::EdgeKind::Extends)),
+    );
+    Some(walker.declare(declaration))
+}
+
+/// `attr_reader :a` stands for `@a`.
+fn attribute<'t>(walker: &mut Walker<'t>, found: &Match<'t>, verb: &str, symbol: Node<'t>) {
+    let name = symbol.text().trim_start_matches(':');
+    let declaration = walker.gather(SymbolKind::Property, found, symbol);
+    let decl =
+        walker.declare(Declaration { name: name.into(), range: symbol.range(), head: symbol.range(), ..declaration });
+    walker.out.decl(decl).value = walker.out.member(walker.this, format!("@{name}"));
+    let own = walker.out.decl(decl).symbol;
+    if let Some(symbol) = walker.out.symbol(own) {
+        symbol.signature = format!("{verb} :{name}");
+    }
+}
+
+/// The path of each gemspec, without its extension.
+struct Gems(Vec<String>);
+
+impl Project for Gems {
+    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+        let file = format!("{}.rb", import.specifier.trim_end_matches(".rb"));
+        if file.starts_with('.') {
+            return join(parent(importer), &file)
+                .and_then(|path| search.file(&path))
+                .map_or(Target::Missing, Target::File);
+        }
+        let on_load_path = ["lib", "test", "spec"]
+            .iter()
+            .find_map(|folder| search.nearest_ending_in(&format!("{folder}/{file}"), importer));
+        on_load_path.map_or(Target::Outside, Target::File)
+    }
+
+    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+        let describe = |path: &String| {
+            let (folder, name) = (parent(path).to_owned(), file_name(path).to_owned());
+            let main = join(&folder, &format!("lib/{name}.rb")).and_then(|path| search.file(&path));
+            let entries = main.map(|file| (file, EntryRole::Library, name.clone())).into_iter().collect();
+            PackageFacts { folder, name, entries, ..PackageFacts::default() }
+        };
+        self.0.iter().map(describe).collect()
+    }
+}

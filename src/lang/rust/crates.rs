@@ -1,0 +1,102 @@
+//! Which file a Rust module is, and which crates the repository holds.
+
+use crate::lang::facts::ImportFacts;
+use crate::lang::layout::*;
+use crate::model::EntryRole;
+
+/// The specifier, and the folder, whose members are the repository's library crates.
+pub const ALL_CRATES: &str = "<crates>";
+/// Each file directly in one of these is the root of a crate of its own.
+const TARGET_FOLDERS: [&str; 4] = ["bin", "tests", "examples", "benches"];
+
+struct Crates(Vec<Crate>);
+
+struct Crate {
+    folder: String,
+    package: toml::Value,
+    /// As code names it.
+    name: String,
+    library: String,
+    /// The name and the root of each target that the manifest gives a path.
+    targets: Vec<(String, String)>,
+}
+
+pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
+    let read = |(folder, text): (&str, String)| {
+        let manifest: toml::Table = text.parse().ok()?;
+        let package = manifest.get("package")?.clone();
+        let setting = |table: Option<&toml::Value>, key: &str| Some(table?.get(key)?.as_str()?.to_owned());
+        let name = setting(manifest.get("lib"), "name").or(setting(Some(&package), "name"))?.replace('-', "_");
+        let library = join(folder, &setting(manifest.get("lib"), "path").unwrap_or("src/lib.rs".into()))?;
+        let programs = manifest.get("bin").and_then(toml::Value::as_array).into_iter().flatten();
+        let targets = programs
+            .filter_map(|it| Some((setting(Some(it), "name")?, join(folder, &setting(Some(it), "path")?)?)))
+            .collect();
+        Some(Crate { folder: folder.to_owned(), package, name, library, targets })
+    };
+    Box::new(Crates(manifests.named("Cargo.toml").filter_map(read).collect()))
+}
+
+impl Project for Crates {
+    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+        let mut above =
+            std::iter::successors(search.file(importer), |&file| self.parent_module(search, search.path(file)));
+        let found = match import.specifier.split_once(' ') {
+            Some(("path", path)) => join(parent(importer), path).and_then(|path| search.file(&path)),
+            Some((_, name)) => {
+                let owns_its_folder = self.is_root(importer) || file_name(importer) == "mod.rs";
+                let folder = if owns_its_folder { parent(importer) } else { importer.trim_end_matches(".rs") };
+                join(folder, name).and_then(|path| module_file(search, &path))
+            }
+            None if import.specifier == ALL_CRATES => return Target::Folder(ALL_CRATES.into()),
+            None if import.specifier == "crate" => above.last(),
+            None => above.nth(import.specifier.matches("super").count()),
+        };
+        found.map_or(Target::Missing, Target::File)
+    }
+
+    fn submodule(&self, search: &Search<'_>, folder: &str, name: &str) -> Option<Target> {
+        let found = self.0.iter().find(|it| folder == ALL_CRATES && it.name == name)?;
+        search.file(&found.library).map(Target::File)
+    }
+
+    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+        let describe = |it: &Crate| {
+            let mut package = PackageFacts::from_toml(&it.folder, &it.package);
+            package.entries.extend(search.file(&it.library).map(|file| (file, EntryRole::Library, it.name.clone())));
+            let usual =
+                join(&it.folder, "src/main.rs").filter(|path| it.targets.iter().all(|target| target.1 != *path));
+            for (name, path) in usual.map(|path| (package.name.clone(), path)).iter().chain(&it.targets) {
+                package.entries.extend(search.file(path).map(|file| (file, EntryRole::Program, name.clone())));
+            }
+            package
+        };
+        self.0.iter().map(describe).collect()
+    }
+}
+
+impl Crates {
+    fn is_root(&self, path: &str) -> bool {
+        let folder = parent(path);
+        let is_target_folder = TARGET_FOLDERS.contains(&file_name(folder))
+            && (file_name(folder) == "bin" || self.0.iter().any(|it| it.folder == parent(folder)));
+        matches!(file_name(path), "lib.rs" | "main.rs")
+            || is_target_folder
+            || self.0.iter().any(|it| it.library == path || it.targets.iter().any(|target| target.1 == path))
+    }
+
+    /// The file that declares this one with `mod`, going by where it lies.
+    fn parent_module(&self, search: &Search<'_>, path: &str) -> Option<u32> {
+        if self.is_root(path) || path == "mod.rs" {
+            return None;
+        }
+        let folder = if file_name(path) == "mod.rs" { parent(parent(path)) } else { parent(path) };
+        let custom = self.0.iter().map(|it| &it.library).filter(|library| parent(library) == folder).cloned();
+        let roots = custom.chain(["lib.rs", "main.rs"].iter().filter_map(|name| join(folder, name)));
+        module_file(search, folder).or_else(|| roots.into_iter().find_map(|root| search.file(&root)))
+    }
+}
+
+fn module_file(search: &Search<'_>, path: &str) -> Option<u32> {
+    search.file(&format!("{path}.rs")).or_else(|| search.file(&join(path, "mod.rs")?))
+}

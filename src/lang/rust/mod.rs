@@ -1,0 +1,130 @@
+//! Rust.
+
+mod crates;
+mod macros;
+mod paths;
+
+use super::facts::*;
+use super::syntax::*;
+use super::{Family, Language, Rules};
+use crate::model::{SymbolFlags, SymbolKind};
+
+pub static LANGUAGE: Language = Language {
+    name: "rust",
+    extensions: &["rs"],
+    family: &FAMILY,
+    definition_keywords: "fn struct enum trait type mod const static union macro_rules!",
+    test_names: &["tests", "*_test", "*_tests"],
+    config_names: &["build"],
+    read: |_, source| GRAMMAR.read(&Rust, source),
+};
+
+static FAMILY: Family = Family {
+    name: "rust",
+    rules: Rules { remote_extensions: true, ..Rules::MODULAR },
+    prelude: ("prelude.rs", include_str!("prelude.txt")),
+    is_manifest: |name| name == "Cargo.toml",
+    project: crates::project,
+    api_is_what_entries_export: true,
+    ..Family::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), include_str!("rust.scm"));
+
+struct Rust;
+
+impl Dialect for Rust {
+    fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
+        let holder = walker.out.facts.decl(walker.out.scope);
+        let is_of_a_trait =
+            holder.shape == Shape::Interface || holder.shape == Shape::Extension && holder.items != List::default();
+        let is_exported_macro = declaration.decorators.iter().any(|it| it.text().contains("macro_export"));
+        let is_public =
+            declaration.has("pub") || is_of_a_trait || is_exported_macro || declaration.kind == SymbolKind::Variant;
+        if is_public { Visibility::Public } else { Visibility::Internal }
+    }
+
+    fn names_for_own_type(&self) -> &[&str] {
+        &["Self"]
+    }
+
+    fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
+        walker.children(root);
+        // Last, since the file's own wildcards hide the names of crates.
+        let crates = walker.out.silent_import(crates::ALL_CRATES);
+        walker.open(crates);
+    }
+
+    fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
+        declaration.flags.remove(SymbolFlags::STATIC);
+        declaration.traits.remove(Traits::STATIC);
+        let is_hidden =
+            self.visibility(walker, declaration) != Visibility::Public && declaration.kind != SymbolKind::Macro;
+        declaration.traits.set(Traits::FILE_PRIVATE, is_hidden);
+        declaration.flags.set(SymbolFlags::TEST, declaration.decorators.iter().any(|it| it.text() == "#[cfg(test)]"));
+        if declaration.kind == SymbolKind::Variant {
+            declaration.also = declaration.node.descendants().filter_map(|part| part.field("type")).collect();
+        }
+    }
+
+    fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
+        // These are mostly derived, so no declaration says what they give.
+        match walker.out.facts.name(call.name) {
+            "clone" | "to_owned" if call.arguments.is_empty() => call.receiver,
+            "default" => Some(walker.out.instance(call.receiver?, &[])),
+            _ => None,
+        }
+    }
+
+    fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
+        let node = found.node;
+        match node.kind() {
+            "self" if node.parent().is_some_and(|parent| parent.kind().starts_with("scoped_")) => {
+                return paths::keyword(walker, node);
+            }
+            "self" => return walker.this,
+            "crate" | "super" => return paths::keyword(walker, node),
+            "match_expression" => return arms(walker, node),
+            "if_expression" => return branches(walker, node),
+            "macro_invocation" => return macros::invocation(walker, node),
+            "token_tree" => return macros::token_tree(walker, node),
+            "macro_definition" => macros::definition(walker, found),
+            "use_declaration" => paths::use_declaration(walker, node),
+            "mod_item" => paths::module_file(walker, node),
+            // The fields of a tuple struct are named by number.
+            _ => {
+                for (index, ty) in node.fields("type").enumerate() {
+                    let field = walker.out.declare(index.to_string(), Shape::Variable);
+                    walker.out.decl(field).declared = walker.ty(ty);
+                }
+            }
+        }
+        TermId::UNKNOWN
+    }
+}
+
+fn arms<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
+    let subject = node.field("value").map_or(TermId::UNKNOWN, |value| walker.value(value));
+    let read = |arm: Node<'t>| {
+        let (pattern, value) = (arm.field("pattern")?, arm.field("value")?);
+        Some(walker.in_block(|walker| {
+            let guard = pattern.field("condition");
+            pattern.children().filter(|&part| Some(part) != guard).for_each(|part| walker.bind(part, subject));
+            guard.map(|guard| walker.value(guard));
+            walker.value(value)
+        }))
+    };
+    let values: Vec<TermId> = node.field("body").into_iter().flat_map(Node::children).filter_map(read).collect();
+    walker.out.union(&values)
+}
+
+/// What `if let` binds is seen by the first branch alone.
+fn branches<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
+    let read = |walker: &mut Walker<'t>, field| node.field(field).map_or(TermId::NOTHING, |part| walker.value(part));
+    let first = walker.in_block(|walker| {
+        read(walker, "condition");
+        read(walker, "consequence")
+    });
+    let second = read(walker, "alternative");
+    walker.out.union(&[first, second])
+}

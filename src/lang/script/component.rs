@@ -1,0 +1,97 @@
+//! Vue and Svelte components: their script blocks are TypeScript, and their markup uses the scripts' names.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::reader::Reader;
+use crate::lang::Facts;
+use crate::lang::builder::Draft;
+use crate::lang::facts::*;
+use crate::lang::masking::{blanked, words};
+use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
+
+pub fn read(_: &str, source: &str) -> Result<Facts, String> {
+    let comments = between(source, "<!--", "-->");
+    let markup = blanked(source, comments.into_iter().chain(between(source, "<style", "</style")));
+    let scripts: Vec<Range<usize>> =
+        between(&markup, "<script", "</script").into_iter().filter_map(|block| content(source, block)).collect();
+    let starts = std::iter::once(0).chain(scripts.iter().map(|script| script.end));
+    let gaps =
+        starts.zip(scripts.iter().map(|script| script.start).chain([source.len()])).map(|(start, end)| start..end);
+    let dialect = if source.contains("lang=\"tsx\"") || source.contains("lang=\"jsx\"") { ".tsx" } else { ".ts" };
+    super::read_script(dialect, &blanked(source, gaps), Some(&blanked(&markup, scripts.clone())))
+}
+
+fn between(text: &str, opening: &str, closing: &str) -> Vec<Range<usize>> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(start) = text[at..].find(opening).map(|start| at + start) {
+        let Some(end) = text[start..].find(closing).map(|length| start + length) else { break };
+        found.push(start..end);
+        at = end;
+    }
+    found
+}
+
+/// What follows the opening tag, whose attributes may hold a `>` in quotes.
+fn content(source: &str, block: Range<usize>) -> Option<Range<usize>> {
+    let mut in_quotes = false;
+    let tag_end = source[block.clone()].find(|c| {
+        in_quotes ^= c == '"';
+        c == '>' && !in_quotes
+    })?;
+    Some(block.start + tag_end + 1..block.end)
+}
+
+impl<'a> Reader<'a> {
+    /// Records each word of the markup that is a name of the script, and makes the component the default export.
+    pub fn template(&mut self, markup: &'a str) {
+        let facts = &self.out.facts;
+        let top_level = facts.decls.iter().filter(|decl| decl.parent == DeclId::FILE && decl.name != Name::default());
+        let names: FxHashSet<String> = top_level.map(|decl| facts.name(decl.name).to_owned()).collect();
+        let has_default =
+            facts.decls.iter().any(|decl| decl.parent == facts.exports && facts.name(decl.name) == "default");
+        for word in words(markup) {
+            let (before, after) = (&markup[..word.start], &markup[word.end..]);
+            let is_tag = before.ends_with('<');
+            let name = if is_tag && after.starts_with('-') {
+                pascal_case(&markup[word.start..])
+            } else {
+                markup[word.clone()].to_owned()
+            };
+            let is_element = is_tag && name.starts_with(char::is_lowercase);
+            if names.contains(&name) && !is_element && !before.ends_with(['.', '/', '-']) {
+                self.used_as_values.insert(self.out.name(name.clone()));
+                let term = self.out.lookup(name);
+                self.out.site(
+                    if is_tag || after.starts_with('(') { EdgeKind::Call } else { EdgeKind::Reference },
+                    term,
+                    word.start,
+                );
+            }
+        }
+        if !has_default && !markup.is_empty() {
+            let decl = self.out.declare_in(self.out.facts.exports, "default", Shape::Variable);
+            let (kind, flags, signature) = (SymbolKind::Function, SymbolFlags::EXPORTED, "default component".into());
+            let last = markup.len() - 1;
+            let draft = Draft {
+                kind,
+                flags,
+                range: last..last,
+                name_at: last,
+                signature,
+                doc: String::new(),
+                decorators: String::new(),
+            };
+            self.out.publish(decl, draft);
+        }
+    }
+}
+
+/// The name that a tag such as `till-roll` stands for.
+fn pascal_case(tag: &str) -> String {
+    let name = tag.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
+    name.split('-')
+        .flat_map(|part| part.chars().take(1).flat_map(char::to_uppercase).chain(part.chars().skip(1)))
+        .collect()
+}

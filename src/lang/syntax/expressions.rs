@@ -1,0 +1,214 @@
+//! Expressions: each gives the term for its value, and records the names that it uses.
+
+use super::{Match, Node, Part, Role, Walker};
+use crate::lang::facts::*;
+use crate::model::EdgeKind;
+
+/// A call that has been read.
+pub struct Invocation<'t> {
+    pub node: Node<'t>,
+    pub term: TermId,
+    pub callee: TermId,
+    /// The `a` of `a.b()`.
+    pub receiver: Option<TermId>,
+    /// The `b` of `a.b()` or `b()`.
+    pub name: Name,
+    pub arguments: Vec<(Node<'t>, TermId)>,
+}
+
+impl<'t> Walker<'t> {
+    pub(super) fn expression(&mut self, found: &Match<'t>, argument: Option<(TermId, u32)>) -> TermId {
+        match found.role {
+            Role::Identifier | Role::Member | Role::Field | Role::Global | Role::Generic => {
+                let term = self.name_of(found);
+                self.out.site(EdgeKind::Reference, term, found.node.end().saturating_sub(1));
+                term
+            }
+            Role::Call | Role::New => self.call(found),
+            Role::Lambda => self.lambda(found, argument),
+            Role::This | Role::ThisType | Role::Super => self.name_of(found),
+            Role::Same => {
+                self.value_of(found, Part::Also);
+                found.all(Part::Value).fold(TermId::UNKNOWN, |_, inner| self.value_as(inner, argument))
+            }
+            Role::Cast => {
+                self.value_of(found, Part::Value);
+                self.type_of(found, Part::Type)
+            }
+            Role::Await => {
+                let awaited = self.value_of(found, Part::Value);
+                self.out.awaited(awaited)
+            }
+            Role::Unwrap => {
+                let wrapper = self.value_of(found, Part::Value);
+                self.out.project(wrapper, protocol::UNWRAPPED)
+            }
+            Role::Index => {
+                let collection = self.value_of(found, Part::Object);
+                self.value_of(found, Part::Argument);
+                self.out.project(collection, protocol::INDEX)
+            }
+            Role::Either | Role::List | Role::Tuple => self.in_block(|this| {
+                this.value_of(found, Part::Also);
+                let items: Vec<TermId> = found.all(Part::Value).map(|item| this.value(item)).collect();
+                this.combine(found.role, &items)
+            }),
+            Role::Primitive => {
+                self.children(found.node);
+                TermId::PRIMITIVE
+            }
+            Role::Nothing => TermId::NOTHING,
+            Role::Map => {
+                self.children(found.node);
+                self.out.builtin(protocol::MAP, &[])
+            }
+            _ => {
+                self.children(found.node);
+                TermId::UNKNOWN
+            }
+        }
+    }
+
+    pub(super) fn combine(&mut self, role: Role, items: &[TermId]) -> TermId {
+        const LONGEST_TUPLE: usize = 8;
+        match role {
+            Role::Either => self.out.union(items),
+            Role::Tuple if items.len() <= LONGEST_TUPLE => self.out.tuple(items),
+            _ => {
+                let element = if items.is_empty() {
+                    TermId::UNKNOWN
+                } else {
+                    self.out.union(&items[..items.len().min(LONGEST_TUPLE)])
+                };
+                self.out.builtin(protocol::SEQUENCE, &[element])
+            }
+        }
+    }
+
+    /// Like [`Self::value`], but the last name is left for the caller to record.
+    pub fn named(&mut self, node: Node<'t>) -> TermId {
+        self.deeper(|this| this.name_of(&this.classify(node)))
+    }
+
+    pub(super) fn name_of(&mut self, found: &Match<'t>) -> TermId {
+        let name = found.get(Part::Name).unwrap_or(found.node);
+        let of_type = |this: &mut Self, term: fn(DeclId) -> Term| {
+            this.enclosing_type().map_or(TermId::UNKNOWN, |ty| this.out.term(term(ty)))
+        };
+        match found.role {
+            Role::Identifier if name.text() == self.this_name => self.this,
+            Role::Identifier if self.dialect.names_for_own_type().contains(&name.text()) => {
+                of_type(self, Term::ThisType)
+            }
+            Role::Identifier => self.out.lookup(name.text()),
+            Role::Member => {
+                let of = self.value_of(found, Part::Object);
+                self.member(of, name)
+            }
+            Role::Field => self.out.member(self.this, name.text()),
+            Role::Global => self.absolute(name.text()),
+            Role::Generic => {
+                self.types_of(found, Part::TypeArgument);
+                self.named(name)
+            }
+            Role::This => self.this,
+            Role::ThisType => of_type(self, Term::ThisType),
+            Role::Super => of_type(self, Term::Super),
+            _ => self.value(found.node),
+        }
+    }
+
+    /// The name of a member may have type arguments, and in C++ be a whole path.
+    fn member(&mut self, of: TermId, name: Node<'t>) -> TermId {
+        let found = self.classify(name);
+        match (found.role, found.get(Part::Name)) {
+            (Role::Generic, Some(inner)) => self.deeper(|this| this.member(of, inner)),
+            (Role::Member, Some(inner)) => self.deeper(|this| {
+                let of = found.get(Part::Object).map_or(of, |scope| this.member(of, scope));
+                this.member(of, inner)
+            }),
+            _ => self.out.member(of, name.text()),
+        }
+    }
+
+    /// The type arguments at the end of a name such as `a::b<T>`.
+    pub(super) fn trailing_type_arguments(&mut self, mut node: Node<'t>) -> Vec<TermId> {
+        loop {
+            let found = self.classify(node);
+            match (found.role, found.get(Part::Name)) {
+                (Role::Generic, _) => return self.types_of(&found, Part::TypeArgument),
+                (Role::Member, Some(name)) => node = name,
+                _ => return Vec::new(),
+            }
+        }
+    }
+
+    pub fn call(&mut self, found: &Match<'t>) -> TermId {
+        let written = found.get(Part::Callee).or(found.get(Part::Name));
+        let callee = match (found.get(Part::Object), written) {
+            (Some(object), Some(name)) => {
+                let of = self.value(object);
+                self.member(of, name)
+            }
+            (None, Some(callee)) => self.named(callee),
+            (_, None) => TermId::UNKNOWN,
+        };
+        let mut type_arguments = self.types_of(found, Part::TypeArgument);
+        type_arguments.extend(written.map(|name| self.trailing_type_arguments(name)).unwrap_or_default());
+        let at = written.map_or(found.node.start(), |name| self.last_name_at(name));
+        let call = self.invoke(found.node, callee, found.all(Part::Argument), &type_arguments, found.role == Role::New);
+        match self.out.facts.term(callee) {
+            Term::Super(_) | Term::This(_) | Term::ThisType(_) => {
+                let name = self.out.name(written.map_or("", Node::text));
+                self.out.named_site(EdgeKind::Call, call.term, name, at);
+            }
+            Term::Name { .. } | Term::Member { .. } => self.out.site(EdgeKind::Call, call.term, at),
+            _ => {}
+        }
+        self.value_of(found, Part::Also);
+        if let Some(body) = found.get(Part::Body) {
+            return self.anonymous_class(call.term, body);
+        }
+        self.dialect.called(self, &call).unwrap_or(call.term)
+    }
+
+    fn last_name_at(&self, node: Node<'t>) -> usize {
+        let inner = |node: &Node<'t>| {
+            Some(self.classify(*node)).filter(|it| matches!(it.role, Role::Member | Role::Generic))?.get(Part::Name)
+        };
+        std::iter::successors(Some(node), inner).last().unwrap_or(node).start()
+    }
+
+    /// Reads the arguments of a call and makes its term. The caller records the site.
+    pub fn invoke(
+        &mut self,
+        node: Node<'t>,
+        callee: TermId,
+        arguments: impl Iterator<Item = Node<'t>>,
+        type_arguments: &[TermId],
+        constructs: bool,
+    ) -> Invocation<'t> {
+        let term = self.out.reserve();
+        let read: Vec<(Node<'t>, TermId)> =
+            arguments.zip(0..).map(|(it, index)| (it, self.value_as(it, Some((term, index))))).collect();
+        let terms: Vec<TermId> = read.iter().map(|argument| argument.1).collect();
+        let (arguments, type_arguments) = (self.out.terms(&terms), self.out.terms(type_arguments));
+        self.out.fill(
+            term,
+            if constructs {
+                Term::New { callee, arguments, type_arguments }
+            } else {
+                Term::Call { callee, arguments, type_arguments }
+            },
+        );
+        let receiver = if let Term::Member { of, .. } = self.out.facts.term(callee) { Some(of) } else { None };
+        Invocation {
+            node,
+            term,
+            callee,
+            receiver,
+            name: self.out.last_name(callee).unwrap_or_default(),
+            arguments: read,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The extractor for every language that is read through tree-sitter.
+//!
+//! A language's query file gives each kind of node a [`Role`] and names its [`Part`]s. The [`Walker`] turns roles into
+//! facts, the same way for all. What a query cannot say, such as how imports bind names, is the language's [`Dialect`].
+
+mod declarations;
+mod expressions;
+mod functions;
+mod query;
+mod roles;
+mod tree;
+mod types;
+mod variables;
+mod walker;
+
+use std::sync::OnceLock;
+
+pub use declarations::{Declaration, Visibility};
+pub use expressions::Invocation;
+pub use query::Match;
+pub use roles::{Part, Role};
+pub use tree::Node;
+pub use walker::{Walker, names_in};
+
+use super::Facts;
+use super::facts::{DeclId, TermId};
+use query::Query;
+use tree::Tree;
+
+pub struct Grammar {
+    language: fn() -> tree_sitter::Language,
+    query_text: &'static str,
+    query: OnceLock<Query>,
+}
+
+impl Grammar {
+    pub const fn new(language: fn() -> tree_sitter::Language, query_text: &'static str) -> Self {
+        Self { language, query_text, query: OnceLock::new() }
+    }
+
+    /// Keeps what parsed of a text with syntax errors, and says where the first one is.
+    pub fn read(&self, dialect: &dyn Dialect, source: &str) -> Result<Facts, String> {
+        let language = (self.language)();
+        let query =
+            self.query.get_or_init(|| Query::new(&language, self.query_text).expect("a test compiles every query"));
+        let tree = Tree::parse(&language, source)?;
+        Ok(Walker::read(&tree, query, dialect))
+    }
+}
+
+/// What sets a language apart, beyond its query. Every method has a default that suits most.
+pub trait Dialect {
+    fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility;
+
+    /// Reads a node whose role is [`Role::Special`], and gives its value or type.
+    fn special<'t>(&self, walker: &mut Walker<'t>, node: &Match<'t>) -> TermId;
+
+    /// Whether assigning to a name declares it for the whole function, as in Python.
+    fn assignment_declares(&self) -> bool {
+        false
+    }
+
+    /// The ordinary names that stand for the enclosing type, as `Self` does in Rust.
+    fn names_for_own_type(&self) -> &[&str] {
+        &[]
+    }
+
+    /// Reads the whole file.
+    fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
+        walker.children(root);
+    }
+
+    /// Puts a declaration right before it is declared.
+    fn adjust<'t>(&self, _walker: &mut Walker<'t>, _declaration: &mut Declaration<'t>) {}
+
+    /// Called after a declaration and all that is in it were read.
+    fn declared<'t>(&self, _walker: &mut Walker<'t>, _decl: DeclId, _declaration: &Declaration<'t>) {}
+
+    /// Called after a call was read. It may note a route, or give a better term for the result.
+    fn called<'t>(&self, _walker: &mut Walker<'t>, _call: &Invocation<'t>) -> Option<TermId> {
+        None
+    }
+}

@@ -1,0 +1,205 @@
+//! A syntax tree copied into one flat vector, where moving to a child or a parent is an index and no call into C.
+
+use std::cell::RefCell;
+use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
+
+const DEEPEST: usize = 10_000;
+
+pub struct Tree<'s> {
+    pub source: &'s str,
+    language: Language,
+    /// In source order, each parent before its children. Comments are not among them.
+    rows: Vec<Row>,
+    pub comments: Vec<Range<usize>>,
+    /// Where the first syntax error is.
+    pub error_at: Option<usize>,
+}
+
+struct Row {
+    kind: u16,
+    field: u16,
+    is_named: bool,
+    start: u32,
+    end: u32,
+    parent: u32,
+    /// The index after its last descendant.
+    after: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'t> {
+    tree: &'t Tree<'t>,
+    index: u32,
+}
+
+impl<'s> Tree<'s> {
+    pub fn parse(language: &Language, source: &'s str) -> Result<Self, String> {
+        thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+        // Twenty times what valid code takes. Error recovery can take for ever.
+        let allowed = Duration::from_secs(3) + Duration::from_micros(4 * source.len() as u64);
+        let (start, mut checks) = (Instant::now(), 0_u32);
+        let mut is_in_time = |_: &ParseState| {
+            checks += 1;
+            if checks.is_multiple_of(16) && start.elapsed() > allowed {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let parsed = PARSER.with_borrow_mut(|parser| {
+            parser.reset();
+            parser.set_language(language).ok()?;
+            let options = ParseOptions::new().progress_callback(&mut is_in_time);
+            parser.parse_with_options(&mut |at, _| source.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
+        });
+        let parsed = parsed.ok_or_else(|| format!("parsing was cut off after {} s", allowed.as_secs()))?;
+        let rows = Vec::with_capacity(parsed.root_node().descendant_count());
+        let mut tree = Self { source, language: language.clone(), rows, comments: Vec::new(), error_at: None };
+        tree.copy(parsed.walk())?;
+        Ok(tree)
+    }
+
+    fn copy(&mut self, mut cursor: TreeCursor<'_>) -> Result<(), String> {
+        let has_error = cursor.node().has_error();
+        let mut open: Vec<u32> = Vec::new();
+        loop {
+            let (node, index) = (cursor.node(), self.rows.len() as u32);
+            if has_error && self.error_at.is_none() && (node.is_error() || node.is_missing()) {
+                self.error_at = Some(node.start_byte());
+            }
+            if node.is_extra() && node.kind().ends_with("comment") {
+                self.comments.push(node.byte_range());
+            } else {
+                let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, u16::from));
+                let (start, end, parent) =
+                    (node.start_byte() as u32, node.end_byte() as u32, open.last().copied().unwrap_or(0));
+                self.rows.push(Row { kind, field, is_named: node.is_named(), start, end, parent, after: index + 1 });
+                if node.child_count() > 0 && cursor.goto_first_child() {
+                    open.push(index);
+                    if open.len() > DEEPEST {
+                        return Err(format!("nested more than {DEEPEST} deep"));
+                    }
+                    continue;
+                }
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(finished) = open.pop() else { return Ok(()) };
+                cursor.goto_parent();
+                // Comments at the end of an indented block belong to what follows it.
+                let (after, end) = (self.rows.len() as u32, self.rows.last().map_or(0, |last| last.end));
+                let row = &mut self.rows[finished as usize];
+                if self
+                    .comments
+                    .last()
+                    .is_some_and(|comment| comment.start >= end as usize && comment.end + 1 >= row.end as usize)
+                {
+                    row.end = end.clamp(row.start, row.end);
+                }
+                row.after = after;
+            }
+        }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { tree: self, index: 0 }
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<'t> Node<'t> {
+    fn row(self) -> &'t Row {
+        &self.tree.rows[self.index as usize]
+    }
+
+    fn at(self, index: u32) -> Self {
+        Self { index, ..self }
+    }
+
+    pub fn kind(self) -> &'t str {
+        self.tree.language.node_kind_for_id(self.kind_id()).unwrap_or_default()
+    }
+
+    pub(super) fn kind_id(self) -> u16 {
+        self.row().kind
+    }
+
+    pub(super) fn field_id(self) -> u16 {
+        self.row().field
+    }
+
+    pub fn is_named(self) -> bool {
+        self.row().is_named
+    }
+
+    pub fn start(self) -> usize {
+        self.row().start as usize
+    }
+
+    pub fn end(self) -> usize {
+        self.row().end as usize
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+
+    pub fn text(self) -> &'t str {
+        self.tree.source.get(self.range()).unwrap_or_default()
+    }
+
+    /// What stands between the quotes of a string literal.
+    pub fn string(self) -> Option<&'t str> {
+        let text = self.text().trim_start_matches(char::is_alphabetic);
+        (self.kind().contains("string") && text.starts_with(['"', '\'', '`']))
+            .then(|| text.trim_matches(['"', '\'', '`']))
+    }
+
+    /// With the keywords and the punctuation.
+    pub fn tokens(self) -> impl Iterator<Item = Self> + Clone {
+        let inside = move |index: u32| (index < self.row().after).then(|| self.at(index));
+        std::iter::successors(inside(self.index + 1), move |child| inside(child.row().after))
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
+        self.tokens().filter(|child| child.is_named())
+    }
+
+    pub fn child(self, kind: &str) -> Option<Self> {
+        self.children().find(|child| child.kind() == kind)
+    }
+
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.fields(name).next()
+    }
+
+    pub fn fields(self, name: &str) -> impl Iterator<Item = Self> + use<'t> {
+        let id = self.tree.language.field_id_for_name(name).map(u16::from);
+        self.tokens().filter(move |child| Some(child.field_id()) == id)
+    }
+
+    /// Itself and all below it, in source order.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.index..self.row().after).map(move |index| self.at(index))
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        (self.index > 0).then(|| self.at(self.row().parent))
+    }
+
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    pub fn previous(self) -> Option<Self> {
+        let before = self.at(self.index.checked_sub(1).filter(|&index| index != self.row().parent)?);
+        std::iter::once(before).chain(before.ancestors()).find(|node| node.row().parent == self.row().parent)
+    }
+}

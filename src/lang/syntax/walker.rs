@@ -1,0 +1,177 @@
+//! Walks a tree and acts on each node's role. The sibling modules hold the roles, one for each kind of syntax.
+
+use rustc_hash::FxHashSet;
+
+use super::query::Query;
+use super::tree::Tree;
+use super::{Dialect, Match, Node, Part, Role};
+use crate::lang::builder::Builder;
+use crate::lang::comments::Comments;
+use crate::lang::facts::*;
+use crate::model::ImportFlags;
+
+pub struct Walker<'t> {
+    pub out: Builder<'t>,
+    pub comments: Comments<'t>,
+    pub(super) dialect: &'t dyn Dialect,
+    query: &'t Query,
+    pub this: TermId,
+    /// The ordinary name that the receiver goes by here, as `self` does in Python.
+    pub this_name: &'t str,
+    /// Inside a function or a lambda.
+    pub is_local: bool,
+    pub(super) returned: Vec<TermId>,
+    /// The names that each scope has symbols for, so that assigning again makes no second one.
+    pub(super) published: FxHashSet<(DeclId, Name)>,
+}
+
+impl<'t> Walker<'t> {
+    pub(super) fn read(tree: &'t Tree<'t>, query: &'t Query, dialect: &'t dyn Dialect) -> Facts {
+        let mut walker = Self {
+            out: Builder::new(tree.source),
+            comments: Comments::new(tree.source, tree.comments.iter().cloned()),
+            dialect,
+            query,
+            this: TermId::UNKNOWN,
+            this_name: "",
+            is_local: false,
+            returned: Vec::new(),
+            published: FxHashSet::default(),
+        };
+        if let Some(offset) = tree.error_at {
+            let line = walker.out.line(offset);
+            walker.out.mark_partial(|| format!("syntax error on line {line}"));
+        }
+        let first = tree.root().children().find(|node| node.kind() != "php_tag");
+        let opens_with_declaration =
+            first.is_some_and(|first| matches!(walker.classify(first).role, Role::Declares(_)));
+        walker.out.facts.doc = walker.comments.file_doc(first.map_or(usize::MAX, Node::start), opens_with_declaration);
+        dialect.file(&mut walker, tree.root());
+        walker.out.finish()
+    }
+
+    pub fn classify(&self, node: Node<'t>) -> Match<'t> {
+        self.query.classify(node)
+    }
+
+    /// Reads each child, and gives the value of the last.
+    pub fn children(&mut self, node: Node<'t>) -> TermId {
+        node.children().fold(TermId::UNKNOWN, |_, child| self.value(child))
+    }
+
+    /// Reads any node, and gives its value.
+    pub fn value(&mut self, node: Node<'t>) -> TermId {
+        self.value_as(node, None)
+    }
+
+    /// `argument` is the call, and the place in it, that the node is an argument of.
+    pub(super) fn value_as(&mut self, node: Node<'t>, argument: Option<(TermId, u32)>) -> TermId {
+        self.deeper(|this| this.act(&this.classify(node), argument))
+    }
+
+    pub fn value_of(&mut self, found: &Match<'t>, part: Part) -> TermId {
+        found.all(part).fold(TermId::UNKNOWN, |_, node| self.value(node))
+    }
+
+    pub fn deeper(&mut self, read: impl FnOnce(&mut Self) -> TermId) -> TermId {
+        if !self.out.descend() {
+            return TermId::UNKNOWN;
+        }
+        let term = read(self);
+        self.out.ascend();
+        term
+    }
+
+    fn act(&mut self, found: &Match<'t>, argument: Option<(TermId, u32)>) -> TermId {
+        match found.role {
+            Role::Declares(kind) => self.declarations(kind, found),
+            Role::Extension => self.extension(found),
+            Role::Bound => self.bound(found),
+            Role::Mixin => found.all(Part::Base).for_each(|base| self.mix_in(base)),
+            // The declaration that a decorator stands on reads it.
+            Role::Skip | Role::Decorator => {}
+            Role::Block => return self.in_block(|this| this.children(found.node)),
+            Role::Return => {
+                let value = found.get(Part::Value).map_or(TermId::NOTHING, |value| self.value(value));
+                self.returned.push(value);
+                return TermId::NOTHING;
+            }
+            Role::Assign | Role::Update => return self.assign(found),
+            Role::Bind => self.bind_match(found),
+            Role::Each => self.each(found),
+            Role::Special => return self.dialect.special(self, found),
+            _ => return self.expression(found, argument),
+        }
+        TermId::UNKNOWN
+    }
+
+    /// Runs `read`, after which the locals that it declared are out of scope again.
+    pub fn in_block<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.out.scope;
+        let result = read(self);
+        self.out.scope = outer;
+        result
+    }
+
+    /// Runs `read` with `scope` as the scope, and its symbol, if it has one, as the owner.
+    pub fn inside<T>(&mut self, scope: DeclId, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.owned_by(scope, |this| {
+            this.in_block(|this| {
+                this.out.scope = scope;
+                read(this)
+            })
+        })
+    }
+
+    pub fn owned_by<T>(&mut self, decl: DeclId, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.out.owner, self.this, self.this_name, self.is_local);
+        self.out.owner = self.out.decl(decl).symbol.or(outer.0);
+        let result = read(self);
+        (self.out.owner, self.this, self.this_name, self.is_local) = outer;
+        result
+    }
+
+    pub fn enclosing_type(&self) -> Option<DeclId> {
+        self.out.enclosing(|decl| decl.shape.has_members())
+    }
+
+    pub fn is_in_type(&self) -> bool {
+        self.out.facts.decl(self.out.scope).shape.has_members()
+    }
+
+    /// Enters a repository-wide namespace such as `a.b.c`, until the scope is next restored.
+    pub fn enter_namespace(&mut self, path: &'t str) {
+        for name in names_in(path) {
+            self.out.scope = self.out.declare(name, Shape::Namespace);
+        }
+    }
+
+    /// The term of a path such as `a.b.c`, from the outermost namespace.
+    pub fn absolute(&mut self, path: &'t str) -> TermId {
+        let root = self.out.term(Term::Root);
+        names_in(path).fold(root, |of, name| self.out.member(of, name))
+    }
+
+    /// The same from the current scope.
+    pub fn relative(&mut self, path: &'t str) -> TermId {
+        let mut names = names_in(path);
+        let first = names.next().map_or(TermId::UNKNOWN, |first| self.out.lookup(first));
+        names.fold(first, |of, name| self.out.member(of, name))
+    }
+
+    /// An import that is a name: it leads to whichever file declares what `named` names.
+    pub fn import_name(&mut self, specifier: &str, named: TermId, node: Node<'t>, flags: ImportFlags) {
+        self.out.import(specifier, node.start(), flags);
+        self.out.facts.imports.last_mut().into_iter().for_each(|import| import.named = named);
+        self.out.site(crate::model::EdgeKind::Import, named, node.start());
+    }
+
+    /// Brings the members of `term` into the current scope.
+    pub fn open(&mut self, term: TermId) {
+        self.out.facts.opens.push((self.out.scope, term));
+    }
+}
+
+pub fn names_in(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['.', ':', '\\']).map(str::trim).filter(|name| !name.is_empty())
+}
