@@ -4,7 +4,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const SHAPING: [&str; 5] = ["src/model.rs", "src/lang", "src/link", "src/snapshot", "src/index"];
+const SHAPING: [&str; 7] = [
+    "src/model.rs",
+    "src/lang",
+    "src/link",
+    "src/snapshot",
+    "src/index",
+    "src/rank/terms.rs",
+    "src/rank/word_index.rs",
+];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

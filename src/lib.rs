@@ -17,6 +17,8 @@ mod index;
 
 mod memory;
 
+mod rank;
+
 mod query;
 
 mod steer;

@@ -136,23 +136,23 @@ impl Global {
 
     /// On a terminal, a long refresh shows a bar, which is gone when `work` is done.
     fn with_progress<T>(&self, work: impl FnOnce(Request<'_>) -> T) -> T {
-        let (began, bar) = (Instant::now(), OnceLock::new());
-        let show = |done: usize, total: usize| {
-            if began.elapsed() > PATIENCE {
-                let bar = bar.get_or_init(|| progress_bar(total));
-                bar.set_position(bar.position().max(done as u64));
-            }
-        };
-        let progress = io::stderr().is_terminal().then_some(&show as &(dyn Fn(usize, usize) + Sync));
-        let outcome = work(Request { progress, ..self.request() });
-        bar.get().inspect(|bar| bar.finish_and_clear());
-        outcome
+        with_bar("Indexing {bar:32} {pos}/{len} files", |show| work(Request { progress: Some(show), ..self.request() }))
     }
 }
 
-fn progress_bar(total: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("Indexing {bar:32} {pos}/{len} files");
-    ProgressBar::new(total as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+/// Lends `work` a function to tell how much is done, and of how much. Only a terminal shows it.
+fn with_bar<T>(template: &str, work: impl FnOnce(&(dyn Fn(usize, usize) + Sync)) -> T) -> T {
+    let (began, bar, is_seen) = (Instant::now(), OnceLock::new(), io::stderr().is_terminal());
+    let style = || ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let outcome = work(&|done, total| {
+        if is_seen && began.elapsed() > PATIENCE {
+            let bar = bar.get_or_init(|| ProgressBar::no_length().with_style(style()));
+            bar.set_length(total as u64);
+            bar.set_position(bar.position().max(done as u64));
+        }
+    });
+    bar.get().inspect(|bar| bar.finish_and_clear());
+    outcome
 }
 
 fn deliver(reply: &Reply) -> Result<ExitCode> {

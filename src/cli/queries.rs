@@ -13,12 +13,14 @@ use crate::query::callees::Callees;
 use crate::query::callers::{Callers, DEEPEST};
 use crate::query::cycles::Cycles;
 use crate::query::deps::Dependencies;
+use crate::query::explore::Exploration;
 use crate::query::files::Files;
 use crate::query::find::{Matches, Search};
 use crate::query::impact::Impact;
 use crate::query::outline::Outline;
 use crate::query::refs::References;
 use crate::query::routes::Routes;
+use crate::query::search::Results;
 use crate::query::show::Shown;
 use crate::query::summary::Summary;
 use crate::query::{export, select};
@@ -89,6 +91,10 @@ pub enum Command {
         #[command(flatten)]
         budget: BudgetArg,
     },
+    /// Symbols and notes by what they are about
+    Search(Words),
+    /// Answer a question in one call: the symbols that matter, the call path between them, source and tests
+    Explore(Words),
     /// Every use of a symbol: calls, imports, types, reads and writes
     Refs {
         #[arg(help = SYMBOL)]
@@ -129,6 +135,16 @@ const SYMBOL: &str = "name, Class.method, path:name or path:line";
 const ONLY_KINDS: &str = "Only these kinds, separated by commas";
 
 #[derive(Args)]
+pub struct Words {
+    /// A plain question, an area or some names
+    #[arg(required = true, value_name = "TEXT")]
+    words: Vec<String>,
+    /// The most tokens to print, or 0 for no limit [default: 1500, and no limit for JSON]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+}
+
+#[derive(Args)]
 pub struct Hops {
     #[arg(help = SYMBOL)]
     symbol: String,
@@ -157,6 +173,12 @@ impl Command {
                 global.ask(budget, |cx| Matches::of(cx, &search))
             }
             Self::Show { target, budget } => global.ask(budget, |cx| Shown::of(cx, &target)),
+            Self::Search(Words { words, budget }) => {
+                global.ask(BudgetArg { budget }, |cx| Results::of(cx, &words.join(" ")))
+            }
+            Self::Explore(Words { words, budget }) => {
+                global.ask(BudgetArg { budget }, |cx| Exploration::of(cx, &words.join(" ")))
+            }
             Self::Refs { symbol, kind, budget } => global.ask(budget, |cx| References::of(cx, &symbol, &kind)),
             Self::Callers(Hops { symbol, depth, budget }) => global.ask(budget, |cx| Callers::of(cx, &symbol, depth)),
             Self::Callees { hops: Hops { symbol, depth, budget }, unresolved } => {

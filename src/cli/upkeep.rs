@@ -7,13 +7,14 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{BudgetArg, Global, print, warn};
+use super::{BudgetArg, Global, print, warn, with_bar};
 use crate::index::watch::{self, Event};
 use crate::index::{self, cache};
 use crate::query::ask::Session;
 use crate::query::page::count;
 use crate::query::status::{Indexed, Status};
-use crate::query::upkeep::{Cleaned, Options, TrustedRoots};
+use crate::query::upkeep::{Cleaned, Fetched, Options, TrustedRoots};
+use crate::rank::{self, meaning};
 use crate::workspace::trust::Caller;
 use crate::workspace::{Config, config, config_file};
 
@@ -24,7 +25,13 @@ pub enum Command {
         /// Parse every file again
         #[arg(long)]
         force: bool,
+        /// Also give each symbol its vector, for search by meaning. Queries keep them up from then on
+        #[arg(long)]
+        embed: bool,
     },
+    /// The model that `search` and `explore` use to rank by meaning
+    #[command(subcommand)]
+    Model(ModelAction),
     /// The state of the index, and what it leaves out
     Status(BudgetArg),
     /// Keep the index warm until interrupted
@@ -57,6 +64,16 @@ pub enum Command {
 }
 
 #[derive(Subcommand)]
+pub enum ModelAction {
+    /// Download all-MiniLM-L6-v2 (91 MB) from Hugging Face, or from the mirror in HF_ENDPOINT
+    Fetch {
+        /// Copy it from this folder instead
+        #[arg(long, value_name = "DIR")]
+        from: Option<PathBuf>,
+    },
+}
+
+#[derive(Subcommand)]
 pub enum ConfigAction {
     /// Show one option
     Get { key: String },
@@ -81,7 +98,12 @@ const PROJECT: &str = "Change the project's .codegraph.toml instead";
 impl Command {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
         match self {
-            Self::Index { force } => index(global, force),
+            Self::Index { force, embed } => index(global, force, embed),
+            Self::Model(ModelAction::Fetch { from }) => {
+                let folder =
+                    with_bar("Fetching {bar:32} {bytes}/{total_bytes}", |it| meaning::fetch(from.as_deref(), it))?;
+                global.tell(&Fetched { folder: folder.display().to_string() })
+            }
             Self::Status(budget) => global.tell_within(budget, &Status::of(global.workspace()?)),
             Self::Watch { poll } => watch::watch(global.workspace()?, poll, report).map(|()| ExitCode::SUCCESS),
             Self::Clean { all: true, .. } => global.tell(&Cleaned { removed: cache::remove_all()? }),
@@ -98,13 +120,22 @@ impl Command {
     }
 }
 
-fn index(global: &Global, force: bool) -> Result<ExitCode> {
+fn index(global: &Global, force: bool, embed: bool) -> Result<ExitCode> {
     let began = Instant::now();
     let session = global.with_progress(|request| {
         Session::open(request.workspace()?, index::Options { force, verify: true, progress: request.progress })
     })?;
     session.workspace.config.problems.iter().for_each(warn);
-    global.tell(&Indexed::of(&session, began.elapsed())?)
+    let mut indexed = Indexed::of(&session, began.elapsed())?;
+    let cx = session.context()?;
+    if force {
+        rank::forget_words(cx.workspace);
+    }
+    if embed {
+        let template = "Embedding {bar:32} {pos}/{len} symbols, {eta} left";
+        indexed.embedded = Some(with_bar(template, |progress| meaning::embed(cx.workspace, cx.graph, progress))?);
+    }
+    global.tell(&indexed)
 }
 
 fn report(event: Event<'_>) -> Result<()> {

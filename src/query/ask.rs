@@ -28,7 +28,7 @@ pub struct Request<'a> {
     pub standpoint: PathBuf,
     pub caller: Caller,
     pub json: bool,
-    /// In tokens, and 0 for no limit. Without one, text gets [`USUAL_BUDGET`] and JSON is whole.
+    /// In tokens, and 0 for no limit. Without one, text gets the answer's usual budget and JSON is whole.
     pub budget: Option<usize>,
     /// Told how many files are parsed, and of how many.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
@@ -113,7 +113,7 @@ impl Request<'_> {
             warnings.extend(provenance.and_then(|provenance| provenance.caveat.clone()));
             Page::render(usize::MAX, |page| answer.write(page))
         } else {
-            let mut text = text(answer, provenance, limit(self.budget.unwrap_or(USUAL_BUDGET)));
+            let mut text = text(answer, provenance, limit(self.budget.unwrap_or(answer.usual_budget())));
             if is_dead_end && self.caller == Caller::Agent {
                 text.extend([FALLBACK, "\n"]);
             }

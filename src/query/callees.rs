@@ -73,7 +73,7 @@ pub(super) fn hops<'a>(start: &[Symbol<'a>], depth: u32) -> Vec<Vec<Link<'a>>> {
 }
 
 /// The calls of a nested function are its owner's own, so a call to one leads nowhere new.
-fn calls_from(symbol: Symbol<'_>) -> Vec<Link<'_>> {
+pub(super) fn calls_from(symbol: Symbol<'_>) -> Vec<Link<'_>> {
     let mut links = Vec::new();
     for (site, to) in symbol.outgoing().filter_map(|site| Some((site, site.to()?))) {
         let is_nested =
@@ -95,7 +95,7 @@ fn calls_from(symbol: Symbol<'_>) -> Vec<Link<'_>> {
 }
 
 /// Constructing a class runs its constructor and computes its fields, and runs none of its methods.
-fn run_by_calling(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
+pub(super) fn run_by_calling(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
     if !symbol.kind().is_type() {
         return vec![symbol];
     }

@@ -10,6 +10,7 @@ pub mod cite;
 pub mod cycles;
 pub mod deps;
 pub mod edges;
+pub mod explore;
 pub mod export;
 pub mod files;
 pub mod find;
@@ -19,7 +20,9 @@ mod modules;
 pub mod outline;
 pub mod page;
 pub mod refs;
+mod relevance;
 pub mod routes;
+pub mod search;
 pub mod select;
 pub mod show;
 pub mod source;
@@ -43,6 +46,11 @@ pub struct Context<'a> {
 /// Its fields are its JSON form.
 pub trait Answer: Serialize {
     fn write(&self, page: &mut Page);
+
+    /// In tokens, for a caller who sets none.
+    fn usual_budget(&self) -> usize {
+        ask::USUAL_BUDGET
+    }
 
     /// Whether nothing was found.
     fn is_empty(&self) -> bool {

@@ -6,6 +6,7 @@ use super::Page;
 use super::page::clip;
 use crate::model::Lines;
 use crate::snapshot::File;
+pub use crate::workspace::text::is_comment;
 
 const LONGEST_SOURCE_LINE: usize = 2000;
 const LONGEST_QUOTE: usize = 140;
@@ -18,12 +19,6 @@ pub fn numbered(text: &str, lines: Lines, limit: usize) -> String {
 
 pub fn row(number: u32, line: &str) -> String {
     format!("{number}\t{}", clip(line, LONGEST_SOURCE_LINE))
-}
-
-/// By its looks, in any language.
-pub fn is_comment(line: &str) -> bool {
-    let line = line.trim_start();
-    ["//", "/*", "* ", "*/", "# ", "##"].iter().any(|mark| line.starts_with(mark)) || line == "*" || line == "#"
 }
 
 pub fn slice(text: &str, lines: Lines) -> impl Iterator<Item = &str> {

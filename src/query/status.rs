@@ -178,12 +178,14 @@ pub struct Indexed {
     contents: Contents,
     milliseconds: u128,
     caveat: Option<String>,
+    /// How many symbols got a new vector, when that was asked for.
+    pub embedded: Option<usize>,
 }
 
 impl Indexed {
     pub fn of(session: &Session, took: Duration) -> Result<Self> {
         let caveat = session.refreshed.caveat.clone();
-        Ok(Self { contents: Contents::of(session)?, milliseconds: took.as_millis(), caveat })
+        Ok(Self { contents: Contents::of(session)?, milliseconds: took.as_millis(), caveat, embedded: None })
     }
 }
 
@@ -198,6 +200,7 @@ impl Answer for Indexed {
                 partial.len()
             ));
         }
+        self.embedded.inspect(|&symbols| page.keep(format_args!("Embedded {}", count(symbols, "new symbol"))));
         self.caveat.iter().for_each(|caveat| page.keep(format_args!("Note: {caveat}")));
     }
 

@@ -85,3 +85,15 @@ impl Answer for Cleaned {
         }
     }
 }
+
+#[derive(Serialize)]
+pub struct Fetched {
+    pub folder: String,
+}
+
+impl Answer for Fetched {
+    fn write(&self, page: &mut Page) {
+        page.keep(format_args!("The model is in {}.", self.folder));
+        page.keep("Run `codegraph index --embed` once in each project that should use it.");
+    }
+}

@@ -118,6 +118,12 @@ fn open(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
     }
 }
 
+/// Maps a file of the cache.
+pub fn map(path: &Path) -> io::Result<memmap2::Mmap> {
+    // SAFETY: such a file is only ever replaced by a rename, in a private folder, so the mapped bytes do not change.
+    unsafe { memmap2::Mmap::map(&File::open(path)?) }
+}
+
 /// The decoded text of a regular file. A pipe or a device in its place would block the reader for ever.
 pub fn read_text(path: &Path) -> Option<String> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file)?;

@@ -19,6 +19,12 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     }
 }
 
+/// Whether a line is a comment: by its looks, in any language.
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    ["//", "/*", "* ", "*/", "# ", "##"].iter().any(|mark| line.starts_with(mark)) || line == "*" || line == "#"
+}
+
 /// Source code may hold a NUL in a string, so one alone proves nothing.
 fn is_binary(bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(SNIFFED_BYTES)];

@@ -1,0 +1,68 @@
+//! Symbols and notes by what they are about.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::cite::Definition;
+use super::page::clip;
+use super::relevance::Relevance;
+use super::{Answer, Context, Page, explore, outline};
+use crate::rank::Method;
+
+const MOST_SYMBOLS: usize = 15;
+/// Of the best score. Below it, a match is by chance.
+const LEAST_SHARE: f32 = 0.3;
+const LONGEST_DOC: usize = 100;
+
+#[derive(Serialize)]
+pub struct Results {
+    /// The best first.
+    symbols: Vec<Found>,
+    #[serde(flatten)]
+    method: Method,
+}
+
+#[derive(Serialize)]
+struct Found {
+    #[serde(flatten)]
+    definition: Definition,
+    /// 1 for the best.
+    score: f32,
+    #[serde(skip)]
+    heading: String,
+}
+
+impl Results {
+    pub fn of(cx: &Context<'_>, text: &str) -> Result<Self> {
+        let relevance = Relevance::of(cx, text)?;
+        let best = relevance.best(cx.graph, MOST_SYMBOLS);
+        let top = best.first().map_or(1.0, |&(_, score)| score);
+        let found = best.into_iter().filter(|&(_, score)| score >= top * LEAST_SHARE).map(|(symbol, score)| {
+            let definition = Definition::of(symbol);
+            let score = (score / top * 100.0).round() / 100.0;
+            Found { heading: outline::heading(symbol, &definition.name), definition, score }
+        });
+        Ok(Self { symbols: found.collect(), method: relevance.ranking.method })
+    }
+}
+
+impl Answer for Results {
+    fn write(&self, page: &mut Page) {
+        self.method.notice.iter().for_each(|notice| page.keep(notice));
+        if self.is_empty() {
+            page.keep(explore::NOTHING);
+        }
+        for Found { definition: Definition { file, lines, doc, .. }, heading, .. } in &self.symbols {
+            let dash = if doc.is_empty() { "" } else { " — " };
+            page.line(format_args!("{file}:{lines} {heading}{dash}{}", clip(doc, LONGEST_DOC)));
+        }
+    }
+
+    fn usual_budget(&self) -> usize {
+        explore::BUDGET
+    }
+
+    fn is_empty(&self) -> bool {
+        self.symbols.is_empty()
+    }
+}
