@@ -1,12 +1,17 @@
 //! Small repositories for unit tests.
 
 use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 use crate::index::{Options, refresh};
-use crate::snapshot::{Graph, Snapshot};
+use crate::snapshot::{Graph, Snapshot, Symbol};
 use crate::workspace::Workspace;
+
+/// Starts the end of a fixture's line, which says where the line leads.
+pub const MARK: &str = " ==> ";
 
 /// An indexed folder whose state lies beside it, far from the real home.
 pub struct Repo {
@@ -24,10 +29,7 @@ impl Repo {
         fs::create_dir(&root).unwrap();
         let mut workspace = Workspace::at(root.clone(), root).unwrap();
         workspace.state_home = Some(folder.join("state"));
-        for file in files.split("//- ").skip(1) {
-            let (path, content) = file.split_once('\n').unwrap();
-            write(&workspace, path, content);
-        }
+        fixture_files(files).for_each(|(path, content)| write(&workspace, path, content));
         let snapshot = refresh(&workspace, Options::default()).unwrap().snapshot;
         Self { workspace, snapshot, _removed_on_drop: scratch }
     }
@@ -48,6 +50,42 @@ impl Repo {
         self.snapshot = refreshed.snapshot;
         refreshed.parsed
     }
+}
+
+/// All that a snapshot says of the code, for comparing two.
+pub fn described(graph: Graph<'_>) -> String {
+    let mut out = Vec::new();
+    crate::query::export::write_json_lines(graph, &mut out).unwrap();
+    for file in graph.files() {
+        let importers: Vec<_> = file.importers().map(|import| import.from.path()).collect();
+        let exports: Vec<_> = file.exports().map(|export| (export.name, export.symbol.map(Symbol::id))).collect();
+        let symbols: Vec<_> = file.symbols().map(|symbol| (symbol.flags(), symbol.incoming().count())).collect();
+        writeln!(out, "{} {:?} {importers:?} {exports:?} {symbols:?}", file.path(), file.doc()).unwrap();
+    }
+    graph.entries().for_each(|entry| writeln!(out, "{} {}", entry.label, entry.file.path()).unwrap());
+    String::from_utf8(out).unwrap()
+}
+
+/// The path and the text of each file.
+pub fn fixture_files(fixture: &str) -> impl Iterator<Item = (&str, &str)> {
+    fixture.split("//- ").skip(1).map(|file| file.split_once('\n').unwrap())
+}
+
+pub fn fixture_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+}
+
+/// With the marks that say where its lines lead.
+pub fn marked_language_fixture(language: &str) -> String {
+    fs::read_to_string(fixture_path(&format!("languages/{language}.txt"))).unwrap()
+}
+
+pub fn language_fixture(language: &str) -> String {
+    unmarked(&marked_language_fixture(language))
+}
+
+pub fn unmarked(fixture: &str) -> String {
+    fixture.lines().flat_map(|line| [line.split(MARK).next().unwrap(), "\n"]).collect()
 }
 
 fn write(workspace: &Workspace, path: &str, content: impl AsRef<[u8]>) {

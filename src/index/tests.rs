@@ -1,1 +1,148 @@
+use std::collections::BTreeMap;
+use std::fs;
 
+use fastrand::Rng;
+
+use crate::lang::LANGUAGES;
+use crate::snapshot::Snapshot;
+use crate::testing::{Repo, described, fixture_files, language_fixture};
+
+type Files = BTreeMap<String, String>;
+
+fn files_of(language: &str) -> Files {
+    fixture_files(&language_fixture(language)).map(|(path, text)| (path.into(), text.into())).collect()
+}
+
+fn repo_of(files: &Files) -> Repo {
+    Repo::new(&files.iter().map(|(path, text)| format!("//- {path}\n{text}")).collect::<String>())
+}
+
+#[test]
+fn a_refresh_after_any_edits_equals_a_cold_build() {
+    for (language, seed) in LANGUAGES.iter().zip(0..) {
+        let (original, mut random) = (files_of(language.name), Rng::with_seed(seed));
+        let (mut files, mut repo) = (original.clone(), repo_of(&original));
+        for round in 0..12 {
+            let before = files.clone();
+            (0..random.usize(1..3)).for_each(|_| edit(&mut files, &original, &mut random));
+            for gone in before.keys().filter(|path| !files.contains_key(*path)) {
+                fs::remove_file(repo.workspace.root.join(gone)).unwrap();
+            }
+            files.iter().filter(|it| before.get(it.0) != Some(it.1)).for_each(|(path, text)| repo.write(path, text));
+            repo.refresh();
+            let cold = repo_of(&files);
+            assert_eq!(described(repo.graph()), described(cold.graph()), "{}, round {round}", language.name);
+        }
+    }
+}
+
+/// Manifests are files like any other here, so they come, go and change too.
+fn edit(files: &mut Files, original: &Files, random: &mut Rng) {
+    let (path, text) = random.choice(original).unwrap();
+    let (other, _) = random.choice(original).unwrap();
+    let beside_other = format!("{}{}", other.trim_end_matches(|c| c != '/'), path.rsplit('/').next().unwrap());
+    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2).collect();
+    match random.u8(..7) {
+        0 => _ = files.remove(path),
+        1 => {
+            files.remove(path);
+            files.insert(beside_other, text.clone());
+        }
+        2 => _ = files.insert(format!("copy/{path}"), text.clone()),
+        3 => {
+            let dropped = random.usize(..text.lines().count());
+            let kept = text.split_inclusive('\n').enumerate().filter(|line| line.0 != dropped);
+            files.insert(path.clone(), kept.map(|line| line.1).collect());
+        }
+        4 => _ = files.insert(path.clone(), text.replace(random.choice(words).unwrap(), "renamed")),
+        5 => _ = files.insert(path.clone(), format!("\n\n{text}")),
+        _ => files.clone_from(original),
+    }
+}
+
+#[test]
+fn only_changed_content_is_parsed() {
+    let mut repo = Repo::new("//- a.ts\nexport function one() {}\n//- b.ts\nimport { one } from './a';\none();\n");
+    assert_eq!(repo.refresh(), 0);
+    // The same size, within the same tick of the clock.
+    repo.write("a.ts", "export function two() {}\n");
+    assert_eq!(repo.refresh(), 1);
+    assert_eq!(repo.graph().symbol_names().collect::<Vec<_>>(), ["two"]);
+    repo.write("a.ts", "export function one() {}\n");
+    fs::rename(repo.workspace.root.join("b.ts"), repo.workspace.root.join("c.ts")).unwrap();
+    assert_eq!(repo.refresh(), 0);
+    assert_eq!(repo.graph().symbols_named("one").next().unwrap().incoming_count(), 2);
+}
+
+#[test]
+fn files_give_the_same_graph_however_they_are_saved() {
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    let ways: [(&str, &dyn Fn(&str) -> Vec<u8>); 4] = [
+        ("a BOM", &|text| format!("\u{feff}{text}").into()),
+        ("CRLF", &|text| text.replace('\n', "\r\n").into()),
+        ("UTF-16LE", &|text| utf16(text, u16::to_le_bytes)),
+        ("UTF-16BE", &|text| utf16(text, u16::to_be_bytes)),
+    ];
+    for language in LANGUAGES {
+        let files = files_of(language.name);
+        let mut repo = repo_of(&files);
+        let clean = described(repo.graph());
+        for (way, save) in ways {
+            files.iter().for_each(|(path, text)| repo.write(path, save(text)));
+            repo.refresh();
+            assert_eq!(described(repo.graph()), clean, "{} with {way}", language.name);
+        }
+    }
+}
+
+#[test]
+fn latin_1_and_names_in_any_script_are_read() {
+    let mut repo = Repo::new("//- 店/main file.ts\nimport { café } from '../menü';\ncafé();\n");
+    repo.write("menü.ts", b"export function caf\xe9() {}\n");
+    repo.refresh();
+    assert_eq!(repo.graph().symbols_named("café").next().unwrap().incoming_count(), 2);
+}
+
+#[test]
+fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
+    let mut repo = repo_of(&files_of("typescript"));
+    let (path, clean) = (repo.workspace.snapshot_path(), described(repo.graph()));
+    let (whole, mut random, mut were_read) = (fs::read(&path).unwrap(), Rng::with_seed(7), 0);
+    for round in 0..600 {
+        let mut bytes = whole.clone();
+        for _ in 0..random.usize(1..12) {
+            bytes[random.usize(64..whole.len())] ^= 1 << random.u8(..8);
+        }
+        match round % 20 {
+            0 => bytes.truncate(random.usize(..whole.len())),
+            1 => random.fill(&mut bytes[64..]),
+            _ => {}
+        }
+        // The old file may still be mapped.
+        fs::remove_file(&path).unwrap();
+        fs::write(&path, bytes).unwrap();
+        if let Ok(snapshot) = Snapshot::open(&path)
+            && let Ok(graph) = snapshot.graph()
+        {
+            were_read += usize::from(described(graph) != clean);
+        }
+    }
+    assert!(were_read > 100, "only {were_read} damaged snapshots got as far as a reader");
+    let options = super::Options { verify: true, ..Default::default() };
+    super::refresh(&repo.workspace, options).unwrap();
+    repo.refresh();
+    assert_eq!(described(repo.graph()), clean);
+}
+
+#[test]
+fn damaged_cached_facts_are_parsed_again() {
+    let mut repo = repo_of(&files_of("typescript"));
+    let (facts, clean) = (repo.workspace.cache_dir().join("facts"), described(repo.graph()));
+    let mut bytes = fs::read(&facts).unwrap();
+    bytes.iter_mut().skip(50).step_by(97).for_each(|byte| *byte ^= 4);
+    fs::write(&facts, bytes).unwrap();
+    fs::remove_file(repo.workspace.snapshot_path()).unwrap();
+    assert!(repo.refresh() > 0);
+    assert_eq!(described(repo.graph()), clean);
+}

@@ -229,10 +229,6 @@ impl<'s> Builder<'s> {
         self.facts.scopes_from(self.scope).find(|&id| is_wanted(self.facts.decl(id)))
     }
 
-    pub fn is_in_function(&self) -> bool {
-        self.enclosing(|decl| decl.shape == Shape::Function).is_some()
-    }
-
     /// Makes a declaration a symbol, owned by the current one.
     pub fn publish(&mut self, id: DeclId, draft: Draft) -> MaybeSymbol {
         let mut flags = draft.flags;

@@ -205,3 +205,8 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     }
     Some(path)
 }
+
+/// An HTTP path below a prefix. A path with no name in it adds nothing, not even a slash.
+pub fn joined_route(prefix: &str, path: &str) -> String {
+    if path.trim_matches('/').is_empty() { prefix.to_owned() } else { format!("{prefix}/{path}") }
+}

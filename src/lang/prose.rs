@@ -59,7 +59,28 @@ pub fn first_sentence(comment: &str) -> String {
             break;
         }
     }
-    shortened(masked(sentence.replace(char::is_control, " ")), LONGEST_DOC)
+    if looks_like_code(&sentence) {
+        return String::new();
+    }
+    shortened(masked(without_inline_tags(&sentence).replace(char::is_control, " ")), LONGEST_DOC)
+}
+
+/// A comment above a declaration may be code that was switched off.
+fn looks_like_code(text: &str) -> bool {
+    text.ends_with([';', '{']) && text.contains(['(', '=']) || text.starts_with("import ") && text.contains(['"', '\''])
+}
+
+/// `{@link Till}` and `<see cref="Till"/>` read as `Till`.
+fn without_inline_tags(sentence: &str) -> String {
+    let mut text = sentence.to_owned();
+    for (opening, closing) in [("{@link ", "}"), ("{@code ", "}"), ("<see cref=\"", ">"), ("<paramref name=\"", ">")] {
+        while let Some((before, rest)) = text.split_once(opening)
+            && let Some((name, after)) = rest.split_once(closing)
+        {
+            text = [before, name.trim_end_matches(['"', '/', ' ']), after].concat();
+        }
+    }
+    text
 }
 
 fn sentence_end(text: &str) -> Option<usize> {
@@ -218,6 +239,11 @@ mod tests {
         );
         assert_eq!(first_sentence("/// <summary>\n/// Pays.\n/// </summary>"), "Pays.");
         assert_eq!(first_sentence("/** @param a The sum. */"), "");
+        assert_eq!(
+            first_sentence(r#"/** Opens a {@link Till} or a <see cref="Safe" />. */"#),
+            "Opens a Till or a Safe."
+        );
+        assert_eq!(first_sentence("// const old = pay(1);"), "");
         assert_eq!(first_sentence("// eslint-disable-next-line"), "");
     }
 

@@ -90,6 +90,10 @@ impl<'a> Evaluator<'a> {
                     Value::Unknown
                 }
             }
+            Value::Module(unit) => {
+                let whole = self.whole_module_value(unit);
+                self.step(|this| this.call(&whole, call)).unwrap_or_default()
+            }
             Value::Type(ty, _) if ty.shape() == Shape::Namespace => Value::Unknown,
             Value::Type(ty, env) if ty.generics().len() == 0 && !ty.unit.is_prelude => Value::Object(*ty, env.clone()),
             Value::Function(functions, env) if call.constructs && functions[0].decl().declared == TermId::UNKNOWN => {
@@ -119,6 +123,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    fn whole_module_value(&mut self, unit: &'a Unit) -> Value<'a> {
+        self.whole_module(unit, Space::Callee).map_or(Value::Unknown, |whole| self.value_of(whole))
+    }
+
     pub fn result(&mut self, function: Ref<'a>, env: &Env<'a>) -> Value<'a> {
         let Decl { declared, value, .. } = *function.decl();
         self.expand(function, |this| this.eval(function.unit, declared.or(value), env)).unwrap_or(Value::Nothing)
@@ -146,8 +154,7 @@ impl<'a> Evaluator<'a> {
                 _ => None,
             },
             Value::Module(unit) => {
-                let whole = self.whole_module(unit, Space::Callee)?;
-                let whole = self.value_of(whole);
+                let whole = self.whole_module_value(unit);
                 self.step(|this| this.signature(&whole, call))?
             }
             Value::Union(parts) | Value::Intersection(parts) => {

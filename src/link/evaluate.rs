@@ -305,6 +305,10 @@ impl<'a> Evaluator<'a> {
             Found::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => return Value::Outside,
             Found::Outside(_) => return Value::Wrapper,
             Found::Value(Value::Type(class, env) | Value::Object(class, env)) => (vec![class], env),
+            Found::Value(Value::Module(unit)) => match self.whole_module(unit, Space::Type) {
+                Some(Found::Decls(decls, env)) => (decls, env),
+                _ => return Value::Unknown,
+            },
             _ => return Value::Unknown,
         };
         let is_type = |decl: &&Ref<'a>| {

@@ -219,7 +219,8 @@ impl<'a> Evaluator<'a> {
     pub fn settle(&mut self, mut decls: Vec<Ref<'a>>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
         decls.retain(|&decl| self.suits(decl, space));
         let is_substantial = |decl: &Ref<'a>| !matches!(decl.shape(), Shape::Alias | Shape::Extension);
-        if !decls.iter().any(is_substantial) {
+        let is_prototype = space == Space::Type && decls.iter().all(|decl| decl.shape() == Shape::Extension);
+        if !decls.iter().any(is_substantial) && (!is_prototype || decls.is_empty()) {
             let aliases = decls.into_iter().filter(|decl| decl.shape() == Shape::Alias);
             let mut followed = aliases.map(|alias| self.follow(alias, space));
             let first = followed.next()?;
@@ -258,6 +259,8 @@ impl<'a> Evaluator<'a> {
                     && decl.decl().declared == TermId::UNKNOWN
                     && decl.symbol().is_some()
             }
+            // A function with members on its prototype is a class.
+            (Shape::Extension, Space::Type) => is_strict,
             (Shape::Function | Shape::Extension, _) => false,
             (_, Space::Type) => true,
             _ => !is_strict,

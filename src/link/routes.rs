@@ -5,6 +5,7 @@ use super::unit::Unit;
 use super::value::*;
 use super::{Export, Route, SymbolRef};
 use crate::lang::facts::*;
+use crate::lang::layout::joined_route;
 use crate::model::Lines;
 
 /// An untyped parameter with one of these names is taken for a router, if its handler is a function.
@@ -51,7 +52,7 @@ impl<'a> Evaluator<'a> {
         let enclosing = symbol_index(route.from).map(|index| SymbolRef { file: unit.number, index });
         let router = origin.symbol.or(enclosing);
         let is_idle_mount = route.method.is_empty() && (handler.is_none() || handler == router);
-        let path = format!("{}/{}", origin.prefix, route.path);
+        let path = joined_route(&origin.prefix, &route.path);
         (is_route && !is_idle_mount).then(|| Route {
             method: route.method.clone(),
             path,

@@ -149,10 +149,6 @@ impl<'a> Graph<'a> {
         ids.filter_map(move |id| self.site(id))
     }
 
-    pub fn languages(self) -> impl Iterator<Item = Language<'a>> {
-        (0..self.columns.languages.len()).filter_map(move |id| self.language(id))
-    }
-
     /// Sorted by folder.
     pub fn packages(self) -> impl Iterator<Item = Package<'a>> {
         (0..self.columns.packages.len()).filter_map(move |id| self.package(id))

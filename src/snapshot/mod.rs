@@ -13,8 +13,8 @@ mod storage;
 mod symbol;
 pub mod writer;
 
-pub use file::{Export, File, FileId, Import};
-pub use graph::{Entry, Graph, Input, Language, Package};
+pub use file::{File, FileId, Import};
+pub use graph::{Graph, Input, Language};
 pub use route::Route;
 pub use site::Site;
 pub use storage::{EXTRACTOR_VERSION, Snapshot, Unreadable};

@@ -3,6 +3,7 @@
 use super::format::{ArchivedRouteRow, NONE};
 use super::graph::rows;
 use super::{File, Graph, Symbol, SymbolId};
+use crate::lang::layout::joined_route;
 use crate::model::Lines;
 
 const MOST_MOUNTS: usize = 8;
@@ -28,12 +29,19 @@ impl<'a> File<'a> {
             full_paths(graph, row, &mut Vec::new()).into_iter().map(move |path| Route {
                 file: self,
                 method: graph.text(&row.method),
-                path: format!("/{}", path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")),
+                path: tidied(&path),
                 handler: graph.symbol(SymbolId(row.handler.into())),
                 lines: Lines { start: row.start.into(), end: row.end.into() },
             })
         })
     }
+}
+
+/// Keeps a slash at the end that was written behind a name, as it matters to Django and Flask.
+fn tidied(path: &str) -> String {
+    let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
+    let keeps_slash = !parts.is_empty() && path.ends_with('/');
+    format!("/{}{}", parts.join("/"), if keeps_slash { "/" } else { "" })
 }
 
 fn is_mount(row: &ArchivedRouteRow) -> bool {
@@ -48,7 +56,7 @@ fn full_paths(graph: Graph<'_>, row: &ArchivedRouteRow, trail: &mut Vec<u32>) ->
         trail.push(router);
         for mount in graph.columns.routes.iter().filter(|other| is_mount(other) && other.handler == router) {
             if paths.len() < MOST_MOUNTS {
-                paths.extend(full_paths(graph, mount, trail).into_iter().map(|prefix| format!("{prefix}/{own}")));
+                paths.extend(full_paths(graph, mount, trail).into_iter().map(|prefix| joined_route(&prefix, own)));
             }
         }
         trail.pop();

@@ -2,7 +2,7 @@
 
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
-use crate::model::SymbolKind;
+use crate::model::{EdgeKind, SymbolKind};
 
 pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     let node = found.node;
@@ -22,7 +22,10 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             (None, Some(first)) => {
                 let kind = if specifier.kind() == "enum_specifier" { SymbolKind::Enum } else { SymbolKind::Struct };
                 let declaration = walker.gather(kind, found, first.name);
-                walker.declare(Declaration { body: Some(body), head: node.start()..body.start(), ..declaration });
+                let decl =
+                    walker.declare(Declaration { body: Some(body), head: node.start()..body.start(), ..declaration });
+                let own = walker.out.decl(decl).symbol;
+                walker.out.symbol(own).into_iter().for_each(|it| it.signature.extend([" ", first.name.text()]));
                 return;
             }
             // The members of an anonymous union or enum belong to the scope around it.
@@ -56,7 +59,15 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
         let rest = declaration.also.iter().copied().chain(declaration.body).chain(declaration.value).chain(values);
         declaration.head.end = rest.map(Node::start).min().unwrap_or(node.end());
         declaration.traits.set(Traits::BODILESS, declaration.has("extern") && declaration.body.is_none());
-        walker.declare(declaration);
+        let decl = walker.declare(declaration);
+        let has_arguments = declarator.parameters.or(declarator.value.filter(|it| it.kind() == "argument_list"));
+        if kind == SymbolKind::Variable && has_arguments.is_some() {
+            let ty = walker.out.decl(decl).declared;
+            if let Term::Instance { of: callee, arguments: type_arguments } = walker.out.facts.term(ty) {
+                let construction = walker.out.term(Term::New { callee, arguments: List::default(), type_arguments });
+                walker.out.site(EdgeKind::Call, construction, declarator.name.start());
+            }
+        }
     }
 }
 

@@ -45,7 +45,9 @@
 [(identifier) (implicit_parameter)] @identifier
 [(member_access_expression expression: [(_) "this" "base"] @object name: (_) @name)
  (qualified_name qualifier: (_) @object name: (_) @name)
- (conditional_access_expression condition: [(_) "this"] @object (member_binding_expression name: (_) @name))] @member
+ (conditional_access_expression condition: [(_) "this"] @object (member_binding_expression name: (_) @name))
+ (member_binding_expression "." @object name: (_) @name)] @member
+[(conditional_access_expression) "."] @special
 (alias_qualified_name name: (_) @name) @global
 (generic_name (identifier) @name (type_argument_list (_)* @type_argument)) @generic
 (invocation_expression function: (_) @callee arguments: (_ (_)* @argument)) @call

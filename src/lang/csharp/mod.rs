@@ -58,6 +58,15 @@ impl Dialect for CSharp {
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let (node, name) = (found.node, found.node.field("name").map(Node::text));
         match (node.kind(), node.field("body")) {
+            // In `a?.b.c()` the grammar puts `.b.c()` beside `a`, so its first dot stands for `a`.
+            ("conditional_access_expression", _) => {
+                return walker.in_block(|walker| {
+                    let subject = node.tokens().next().map_or(TermId::UNKNOWN, |subject| walker.value(subject));
+                    walker.local(".".into(), TermId::UNKNOWN, subject);
+                    node.children().last().map_or(TermId::UNKNOWN, |access| walker.value(access))
+                });
+            }
+            (".", _) => return walker.out.lookup("."),
             ("using_directive", _) => {
                 let path = node.children().last().map_or("", Node::text).trim_start_matches("global::");
                 let target = walker.absolute(path.split('<').next().unwrap_or(path));

@@ -1,6 +1,7 @@
 //! Java. Names are found by package, wherever their files lie.
 
 use super::facts::*;
+use super::layout::joined_route;
 use super::syntax::*;
 use super::{Family, Language, Rules};
 use crate::model::{ImportFlags, SymbolKind};
@@ -31,46 +32,21 @@ impl Dialect for Java {
         Visibility::by_modifiers(walker, declaration, Visibility::Internal)
     }
 
-    fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
+    fn adjust<'t>(&self, _: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
         if declaration.kind == SymbolKind::Variable && declaration.has("static") && declaration.has("final") {
             declaration.kind = SymbolKind::Constant;
         }
-        // A record's component is read by calling it.
-        if declaration.node.kind() == "formal_parameter" && walker.is_in_type() {
+        if is_record_component(declaration) {
             declaration.modifiers.push("public");
         }
     }
 
-    /// Spring's `@GetMapping("/b")` on a method, under its class's `@RequestMapping("/a")`.
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
-        let mapping = |walker: &Walker<'t>, node: Node<'t>| {
-            walker
-                .decorators_of(node)
-                .into_iter()
-                .find_map(|it| Some((walker.decorator_name(it).strip_suffix("Mapping")?, it)))
-        };
-        let Some((verb, annotation)) =
-            mapping(walker, declaration.node).filter(|_| declaration.kind == SymbolKind::Method)
-        else {
-            return;
-        };
-        let method = match verb {
-            "Request" => element(annotation, "method")
-                .and_then(|it| names_in(it.text().trim_matches(['{', '}', ' '])).last())
-                .unwrap_or("ANY"),
-            "Get" | "Post" | "Put" | "Patch" | "Delete" => verb,
-            _ => return,
-        };
-        let class = declaration.node.ancestors().nth(1).and_then(|class| mapping(walker, class));
-        let handler = walker.out.term(Term::Decl(decl));
-        for prefix in class.map_or(vec![""], |(_, annotation)| paths(annotation)) {
-            for path in paths(annotation) {
-                walker
-                    .out
-                    .route(TermId::UNKNOWN, method, &format!("{prefix}/{path}"), handler, declaration.range.clone())
-                    .is_certain = true;
-            }
+        if is_record_component(declaration) {
+            let accessor = Decl { shape: Shape::Function, ..*walker.out.decl(decl) };
+            walker.out.facts.decls.push(accessor);
         }
+        spring_routes(walker, decl, declaration);
     }
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
@@ -87,6 +63,41 @@ impl Dialect for Java {
             None => walker.open(target),
         }
         TermId::UNKNOWN
+    }
+}
+
+fn is_record_component(declaration: &Declaration<'_>) -> bool {
+    declaration.node.kind() == "formal_parameter"
+}
+
+/// Spring's `@GetMapping("/b")` on a method, under its class's `@RequestMapping("/a")`.
+fn spring_routes<'t>(walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+    let mapping = |walker: &Walker<'t>, node: Node<'t>| {
+        walker
+            .decorators_of(node)
+            .into_iter()
+            .find_map(|it| Some((walker.decorator_name(it).strip_suffix("Mapping")?, it)))
+    };
+    let Some((verb, annotation)) = mapping(walker, declaration.node).filter(|_| declaration.kind == SymbolKind::Method)
+    else {
+        return;
+    };
+    let method = match verb {
+        "Request" => element(annotation, "method")
+            .and_then(|it| names_in(it.text().trim_matches(['{', '}', ' '])).last())
+            .unwrap_or("ANY"),
+        "Get" | "Post" | "Put" | "Patch" | "Delete" => verb,
+        _ => return,
+    };
+    let class = declaration.node.ancestors().nth(1).and_then(|class| mapping(walker, class));
+    let handler = walker.out.term(Term::Decl(decl));
+    for prefix in class.map_or(vec![""], |(_, annotation)| paths(annotation)) {
+        for path in paths(annotation) {
+            walker
+                .out
+                .route(TermId::UNKNOWN, method, &joined_route(prefix, path), handler, declaration.range.clone())
+                .is_certain = true;
+        }
     }
 }
 

@@ -50,7 +50,7 @@
  (binary_expression left: (_) @value "??" right: (_) @value) (union_type (_)* @value) (type_list (_)* @value)] @either
 [(argument name: (_) ":" (_) @value) (argument (_) @value) (parenthesized_expression (_) @value) (clone_expression (_) @value)
  (named_type (_) @value) (optional_type (_) @value)] @same
-(primitive_type "static") @this_type
-[(primitive_type "array") (primitive_type "iterable") (primitive_type "mixed") (primitive_type "object")] @skip
+(primitive_type (#eq? @text "static")) @this_type
+(primitive_type (#any-of? @text "array" "iterable" "mixed" "object" "callable")) @skip
 [(string) (encapsed_string) (integer) (float) (boolean) (primitive_type)] @primitive
 (null) @nothing

@@ -67,6 +67,7 @@ impl Dialect for Python {
             .set(SymbolFlags::STATIC, has("staticmethod") || has("classmethod") || declaration.name == "__new__");
         declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, declaration.name.ends_with("__"));
         declaration.traits.set(Traits::GETTER, has("property") || has(".setter"));
+        declaration.shown_as = declaration.traits.contains(Traits::GETTER).then_some(SymbolKind::Property);
         declaration.traits.set(Traits::BODILESS, has("abstractmethod") || has("overload"));
         if declaration.name == "__init__" {
             declaration.kind = SymbolKind::Constructor;

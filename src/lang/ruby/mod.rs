@@ -4,7 +4,7 @@ use super::facts::*;
 use super::layout::*;
 use super::syntax::*;
 use super::{Family, Language, Reach, Rules};
-use crate::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+use crate::model::{EdgeKind, EntryRole, ImportFlags, SymbolFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
     name: "ruby",
@@ -83,6 +83,7 @@ impl Dialect for Ruby {
         match found.get(Part::Name).map_or(node.kind(), Node::text) {
             "singleton_class" => _ = node.field("body").map(|body| walker.children(body)),
             "class" | "module" => _ = walker.in_block(|walker| nested_definition(walker, found)),
+            "new" | "identifier" => return own_instance(walker, found),
             "extend" => arguments.for_each(|module| _ = walker.value(module)),
             verb @ ("require" | "require_relative" | "autoload") => {
                 let flags =
@@ -100,6 +101,15 @@ impl Dialect for Ruby {
     }
 }
 
+/// `new` without a receiver.
+fn own_instance<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
+    let class = walker.enclosing_type().map_or(TermId::UNKNOWN, |class| walker.out.term(Term::ThisType(class)));
+    let (call, name) = (walker.invoke(found.node, class, found.all(Part::Argument), &[], true), walker.out.name("new"));
+    walker.out.named_site(EdgeKind::Call, call.term, name, found.node.start());
+    found.node.field("block").map(|block| walker.value(block));
+    call.term
+}
+
 /// `class A::B` opens `A` without defining it.
 fn nested_definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> Option<DeclId> {
     let (node, path) = (found.node, found.node.field("name")?);
@@ -111,12 +121,9 @@ fn nested_definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> Option<D
     let mut declaration = walker.gather(kind, found, path.field("name")?);
     declaration.body = node.field("body");
     declaration.head.end = declaration.body.map_or(node.end(), Node::start);
-    declaration.bases.extend(
-        node.field("superclass")
-            .into_iter()
-            .flat_map(Node::children)
-            .map(|base| (base, crate::model::EdgeKind::Extends)),
-    );
+    declaration
+        .bases
+        .extend(node.field("superclass").into_iter().flat_map(Node::children).map(|base| (base, EdgeKind::Extends)));
     Some(walker.declare(declaration))
 }
 

@@ -6,6 +6,7 @@
  (singleton_method name: (_) @name parameters: (_ (_)* @parameter)? body: (_)? @body)] @declare.function
 (call !receiver method: (_) @name arguments: (_ (_)* @argument)
   (#any-of? @name "require" "require_relative" "autoload" "attr_reader" "attr_accessor" "attr_writer" "extend")) @special
+[(identifier (#eq? @text "new")) (call !receiver method: (_) @name arguments: (_ (_)* @argument)? (#eq? @name "new"))] @special
 (call !receiver method: (_) @text arguments: (_ (_)* @base) (#any-of? @text "include" "prepend")) @mixin
 
 ; Parameters

@@ -1,6 +1,7 @@
 //! Rust.
 
 mod crates;
+mod fields;
 mod macros;
 mod paths;
 
@@ -62,9 +63,23 @@ impl Dialect for Rust {
             self.visibility(walker, declaration) != Visibility::Public && declaration.kind != SymbolKind::Macro;
         declaration.traits.set(Traits::FILE_PRIVATE, is_hidden);
         declaration.flags.set(SymbolFlags::TEST, declaration.decorators.iter().any(|it| it.text() == "#[cfg(test)]"));
-        if declaration.kind == SymbolKind::Variant {
-            declaration.also = declaration.node.descendants().filter_map(|part| part.field("type")).collect();
+    }
+
+    fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        if let (SymbolKind::Variant, Some(fields)) = (declaration.kind, declaration.node.field("body")) {
+            walker.owned_by(decl, |walker| fields::of_variant(walker, &declaration.name, fields));
         }
+    }
+
+    fn bind<'t>(&self, walker: &mut Walker<'t>, pattern: Node<'t>, value: TermId) {
+        match pattern.field("type") {
+            Some(path) => fields::bind(walker, pattern, path, value),
+            None => _ = walker.value(pattern),
+        }
+    }
+
+    fn is_constant_pattern(&self, name: Node<'_>) -> bool {
+        name.text().starts_with(char::is_uppercase)
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
@@ -91,13 +106,7 @@ impl Dialect for Rust {
             "macro_definition" => macros::definition(walker, found),
             "use_declaration" => paths::use_declaration(walker, node),
             "mod_item" => paths::module_file(walker, node),
-            // The fields of a tuple struct are named by number.
-            _ => {
-                for (index, ty) in node.fields("type").enumerate() {
-                    let field = walker.out.declare(index.to_string(), Shape::Variable);
-                    walker.out.decl(field).declared = walker.ty(ty);
-                }
-            }
+            _ => fields::declare(walker, node),
         }
         TermId::UNKNOWN
     }

@@ -7,7 +7,7 @@
    body: [(field_declaration_list) @body (ordered_field_declaration_list) @also]?)
  (union_item name: (_) @name body: (_) @body)] @declare.struct
 (enum_item name: (_) @name type_parameters: (_ (_)* @generic)? body: (_) @body) @declare.enum
-(enum_variant name: (_) @name body: (_)? @also value: (_)? @value) @declare.variant
+(enum_variant name: (_) @name value: (_)? @value) @declare.variant
 (field_declaration name: (_) @name type: (_) @type) @declare.property
 (trait_item name: (_) @name type_parameters: (_ (_)* @generic)? bounds: (_ [(lifetime) (_) @base]*)? body: (_) @body) @declare.trait
 (impl_item type_parameters: (_ (_)* @generic)? trait: (_)? @implements type: (_) @receiver (where_clause)? @also
@@ -19,7 +19,8 @@
 (mod_item name: (_) @name body: (_) @body) @declare.namespace
 (attribute_item (attribute (_) @name)) @decorator
 (where_predicate left: (_) @name bounds: (_) @type) @bound
-[(mod_item) (use_declaration) (macro_definition) (macro_invocation) (token_tree) (crate) (super) (ordered_field_declaration_list)] @special
+[(mod_item) (use_declaration) (macro_definition) (macro_invocation) (token_tree) (crate) (super)
+ (ordered_field_declaration_list)] @special
 [(inner_attribute_item) (extern_crate_declaration) (lifetime) (lifetime_parameter) (label) (visibility_modifier)
  (mutable_specifier) (type_binding) (const_parameter) (range_pattern)] @skip
 
@@ -37,8 +38,7 @@
 (return_expression (_)? @value) @return
 [(match_expression) (if_expression)] @special
 (tuple_struct_pattern type: (_) @text (_) (_) @value (#any-of? @text "Some" "Ok")) @unwrap
-(tuple_struct_pattern type: (_) @type (_) (_)* @value) @cast
-(struct_pattern type: (_) @type (field_pattern)* @value) @cast
+[(tuple_struct_pattern) (struct_pattern)] @special
 [(mut_pattern (mutable_specifier) (_) @value) (ref_pattern (_)* @value) (reference_pattern (_)* @value)] @same
 
 ; Expressions and types

@@ -26,6 +26,10 @@ impl<'a> Reader<'a> {
             Term::Name { scope, name } => {
                 self.out.facts.scopes_from(scope).find_map(|scope| self.untyped.get(&(scope, name)))
             }
+            Term::Member { of, name } => match self.out.facts.term(of) {
+                Term::This(class) => self.untyped.get(&(class, name)),
+                _ => None,
+            },
             _ => None,
         };
         let Some(&variable) = untyped else {

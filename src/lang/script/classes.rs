@@ -165,6 +165,9 @@ impl<'a> Reader<'a> {
         self.publish(decl, if holds_function { SymbolKind::Method } else { SymbolKind::Property }, &place, signature);
         self.decorate(decl, field.decorators);
         self.initialise(decl, field.annotation, field.value, field.span.start);
+        if field.annotation.is_none() && field.value.is_none() {
+            self.untyped.insert((self.out.scope, self.out.decl(decl).name), decl);
+        }
     }
 
     /// A member with a computed key is named as it is written, `[Symbol.iterator]`, and only the language calls it.

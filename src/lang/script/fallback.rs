@@ -139,3 +139,29 @@ fn module_statement<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
         walker.out.alias(scope, bound.map_or("", Node::text), target);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::lang::{Facts, dialect};
+    use crate::testing::{fixture_files, fixture_path, language_fixture};
+
+    #[test]
+    fn both_parsers_find_the_same_symbols() {
+        let list = |facts: Facts| -> Vec<String> {
+            let row = |it: &crate::lang::SymbolFacts| {
+                format!("{} {} {} in {:?}, {:?}", it.kind, it.name, it.lines, it.owner, it.doc)
+            };
+            facts.symbols.iter().map(row).collect()
+        };
+        let fixtures =
+            language_fixture("typescript") + &std::fs::read_to_string(fixture_path("verdicts/shop.txt")).unwrap();
+        let mut compared = 0;
+        for (path, source) in fixture_files(&fixtures).filter(|(path, _)| path.ends_with(".ts")) {
+            if let Ok(facts) = super::super::parse(dialect(path), source, None) {
+                compared += facts.symbols.len();
+                assert_eq!(list(super::read(source).unwrap()), list(facts), "{path}");
+            }
+        }
+        assert!(compared > 50, "only {compared} symbols");
+    }
+}

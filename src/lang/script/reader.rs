@@ -28,7 +28,7 @@ pub struct Reader<'a> {
     pub publishes_members: bool,
     /// The members that each class has so far, so that assigning to one does not declare it again.
     pub known_members: FxHashSet<(DeclId, Name)>,
-    /// The variables declared with neither a type nor a value, which take the values assigned to them.
+    /// The variables and fields declared with neither a type nor a value, which take the values assigned to them.
     pub untyped: FxHashMap<(DeclId, Name), DeclId>,
     /// The last overload or accessor, which the next of its name joins.
     pub unfinished: Option<DeclId>,

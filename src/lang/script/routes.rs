@@ -7,6 +7,7 @@ use super::classes::decorator_name;
 use super::modules::literal_text;
 use super::reader::{Reader, range};
 use crate::lang::facts::*;
+use crate::lang::layout::joined_route;
 use crate::lang::layout::parent;
 
 const VERBS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "all"];
@@ -72,7 +73,7 @@ impl<'a> Reader<'a> {
             let handler = self.out.term(Term::Decl(decl));
             for prefix in decorator_paths(controller) {
                 for path in decorator_paths(decorator) {
-                    let path = format!("/{prefix}/{path}");
+                    let path = joined_route(prefix, path);
                     self.out.route(TermId::UNKNOWN, method(&verb), &path, handler, range(member.span)).is_certain =
                         true;
                 }

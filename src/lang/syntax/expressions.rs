@@ -8,7 +8,6 @@ use crate::model::EdgeKind;
 pub struct Invocation<'t> {
     pub node: Node<'t>,
     pub term: TermId,
-    pub callee: TermId,
     /// The `a` of `a.b()`.
     pub receiver: Option<TermId>,
     /// The `b` of `a.b()` or `b()`.
@@ -202,13 +201,6 @@ impl<'t> Walker<'t> {
             },
         );
         let receiver = if let Term::Member { of, .. } = self.out.facts.term(callee) { Some(of) } else { None };
-        Invocation {
-            node,
-            term,
-            callee,
-            receiver,
-            name: self.out.last_name(callee).unwrap_or_default(),
-            arguments: read,
-        }
+        Invocation { node, term, receiver, name: self.out.last_name(callee).unwrap_or_default(), arguments: read }
     }
 }

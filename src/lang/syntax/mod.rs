@@ -55,6 +55,16 @@ pub trait Dialect {
     /// Reads a node whose role is [`Role::Special`], and gives its value or type.
     fn special<'t>(&self, walker: &mut Walker<'t>, node: &Match<'t>) -> TermId;
 
+    /// Declares the names in a pattern whose role is [`Role::Special`].
+    fn bind<'t>(&self, walker: &mut Walker<'t>, pattern: Node<'t>, _value: TermId) {
+        walker.value(pattern);
+    }
+
+    /// Whether a name in a pattern is compared with, and not declared.
+    fn is_constant_pattern(&self, _name: Node<'_>) -> bool {
+        false
+    }
+
     /// Whether assigning to a name declares it for the whole function, as in Python.
     fn assignment_declares(&self) -> bool {
         false

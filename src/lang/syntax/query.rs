@@ -31,7 +31,7 @@ struct Pattern {
     alternatives: Vec<Pattern>,
     children: Vec<Pattern>,
     absent_fields: Vec<u16>,
-    /// A captured part, and the texts that it may have.
+    /// A part, and the texts that it may have. One that is not captured is the node itself.
     texts: Vec<(Part, Vec<String>)>,
     field: u16,
     is_optional: bool,
@@ -115,9 +115,8 @@ impl Pattern {
             }
         }
         let has_text = |(part, texts): &(Part, Vec<String>)| {
-            parts[before..]
-                .iter()
-                .any(|captured| captured.0 == *part && texts.iter().any(|text| text == captured.1.text()))
+            let captured = parts[before..].iter().find(|captured| captured.0 == *part);
+            texts.iter().any(|text| text == captured.map_or(node, |captured| captured.1).text())
         };
         self.texts.iter().all(has_text)
             && self.absent_fields.iter().all(|&field| node.tokens().all(|child| child.field_id() != field))

@@ -78,10 +78,7 @@ impl<'t> Walker<'t> {
     fn bind_parts(&mut self, found: &Match<'t>, value: TermId) {
         let node = found.node;
         match found.role {
-            // In a Rust pattern, a name with a capital is a constant or a variant.
-            Role::Identifier if node.text().starts_with(char::is_uppercase) && is_in_match(node) => {
-                _ = self.value(node)
-            }
+            Role::Identifier if self.dialect.is_constant_pattern(node) => _ = self.value(node),
             Role::Identifier => _ = self.local(node.text().into(), TermId::UNKNOWN, value),
             Role::Member if node.kind().starts_with("scoped_") => _ = self.value(node),
             Role::Member | Role::Field | Role::Index => _ = self.write(node),
@@ -96,17 +93,7 @@ impl<'t> Walker<'t> {
                     self.bind(pattern, item);
                 }
             }
-            Role::Cast => {
-                let ty = self.type_of(found, Part::Type);
-                for field in found.all(Part::Value) {
-                    let name = field.field("name").map(|name| self.out.member(ty, name.text()));
-                    name.iter().for_each(|&name| self.out.site(EdgeKind::Reference, name, field.start()));
-                    self.bind(
-                        field.field("pattern").or(field.field("name")).unwrap_or(field),
-                        name.unwrap_or_default(),
-                    );
-                }
-            }
+            Role::Special => self.dialect.bind(self, node, value),
             Role::Skip | Role::Primitive | Role::Nothing => {}
             _ => node.children().for_each(|child| self.bind(child, TermId::UNKNOWN)),
         }
@@ -200,8 +187,4 @@ impl<'t> Walker<'t> {
             _ => self.value(target),
         }
     }
-}
-
-fn is_in_match(node: Node<'_>) -> bool {
-    node.parent().is_some_and(|parent| matches!(parent.kind(), "match_pattern" | "or_pattern" | "let_condition"))
 }

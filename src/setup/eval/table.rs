@@ -15,6 +15,7 @@ pub const BUILT_IN: &str = include_str!("../../../evals/verdicts.json");
 /// Each is one text file, since `cargo package` leaves out dot-files and any folder with a manifest of its own.
 const FIXTURES: &[(&str, &str)] = &[
     ("shop", include_str!("../../../fixtures/verdicts/shop.txt")),
+    ("languages", include_str!("../../../fixtures/verdicts/languages.txt")),
     ("prose", "//- README.md\nThere is no source code here.\n"),
 ];
 

@@ -22,8 +22,11 @@ impl Renumbering {
         let mut files = vec![GONE; count(|old| old.file_count())];
         let mut symbols = vec![GONE; count(|old| old.symbol_count())];
         for (file, id) in contents.files.iter().zip(0..) {
-            if let Some(old) = file.unchanged {
+            // A file that imports a changed one, and uses nothing of it, is kept.
+            if let Some(old) = file.unchanged.or_else(|| contents.old?.file_at(file.path)) {
                 files[old.id().index()] = id;
+            }
+            if let Some(old) = file.unchanged {
                 old.symbols()
                     .zip(first_symbols[id as usize]..)
                     .for_each(|(symbol, id)| symbols[symbol.id().index()] = id);
