@@ -203,10 +203,12 @@ bitflags::bitflags! {
         const FORWARDS = 1 << 9;
         /// Made by an assignment, so any real declaration of the name wins over it.
         const ASSIGNED = 1 << 10;
-        /// A function whose first parameter is its receiver, as a C# extension method's is.
-        const EXTENDS_FIRST_PARAMETER = 1 << 11;
+        /// A method for the type in `expected`, which may be a library's: a C# extension method, one of a Rust trait.
+        const EXTENDER = 1 << 11;
         /// A case of an enum, which is an instance of it however it is called.
         const VARIANT = 1 << 12;
+        /// One of several parts of a class.
+        const PARTIAL = 1 << 13;
     }
 }
 
@@ -216,6 +218,8 @@ pub enum Term {
     Unknown,
     /// A number, a string or the like: something with no member of the repository's.
     Primitive,
+    /// A primitive whose type has this name, which may tell overloads apart.
+    Scalar(Name),
     /// `null`, `None`, `void`: it drops out of a union.
     Nothing,
     Name {

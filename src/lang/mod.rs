@@ -94,6 +94,8 @@ pub struct Rules {
     pub separate_types: bool,
     /// Any file may add members to a type.
     pub remote_extensions: bool,
+    /// Methods may be given to a library's types too.
+    pub extenders: bool,
     /// A type implements every interface whose methods it has.
     pub structural_interfaces: bool,
     /// Functions of one name are told apart by their parameters.
@@ -118,6 +120,7 @@ impl Rules {
         separate_statics: false,
         separate_types: false,
         remote_extensions: false,
+        extenders: false,
         structural_interfaces: false,
         overloads: false,
         bare_calls: false,

@@ -14,6 +14,7 @@ pub struct Call<'a> {
     pub arguments: List,
     pub type_arguments: List,
     pub constructs: bool,
+    pub callee_name: &'a str,
 }
 
 impl<'a> Call<'a> {
@@ -24,6 +25,7 @@ impl<'a> Call<'a> {
             arguments: List::default(),
             type_arguments: List::default(),
             constructs: false,
+            callee_name: "",
         }
     }
 
@@ -34,10 +36,8 @@ impl<'a> Call<'a> {
         else {
             return None;
         };
-        Some((
-            callee,
-            Self { unit, env: env.clone(), arguments, type_arguments, constructs: matches!(term, Term::New { .. }) },
-        ))
+        let (constructs, callee_name) = (matches!(term, Term::New { .. }), unit.last_name(callee));
+        Some((callee, Self { unit, env: env.clone(), arguments, type_arguments, constructs, callee_name }))
     }
 
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = TermId> + Clone + use<'a> {
@@ -79,11 +79,11 @@ impl<'a> Evaluator<'a> {
             Value::Intersection(parts) => {
                 parts.iter().find_map(|part| self.call(part, call).known()).unwrap_or_default()
             }
-            Value::Library(_) | Value::Outside => {
+            Value::Library(_) | Value::Outside(_) => {
                 let mut given = call.arguments().chain(call.unit.facts.terms_in(call.type_arguments));
                 let is_sealed = given.all(|term| self.eval(call.unit, term, &call.env).is_sealed());
                 if is_sealed {
-                    Value::Outside
+                    Value::Outside(if call.constructs { call.callee_name } else { "" })
                 } else if call.constructs {
                     Value::Wrapper
                 } else {
@@ -210,12 +210,18 @@ impl<'a> Evaluator<'a> {
         const MISFIT: i32 = -8;
         match (wanted, given) {
             (Value::Object(ty, _), _) if self.as_instance_of(given, *ty).is_some() => 2,
-            (Value::Function(..), Value::Function(..)) | (Value::Outside, Value::Outside) => 1,
+            (Value::Outside(wanted), Value::Outside(given)) => match (plain_type(wanted), plain_type(given)) {
+                ("", _) | (_, "") => 1,
+                (wanted, given) if wanted == given => 2,
+                ("double", "int") => 1,
+                _ => -1,
+            },
+            (Value::Function(..), Value::Function(..)) => 1,
             (Value::Object(..), Value::Function(..)) if self.signature(wanted, &Call::bare(self.unit)).is_some() => 1,
-            (Value::Outside, Value::Object(..) | Value::Function(..)) | (Value::Object(..), Value::Function(..)) => {
+            (Value::Outside(_), Value::Object(..) | Value::Function(..)) | (Value::Object(..), Value::Function(..)) => {
                 MISFIT / 2
             }
-            (Value::Function(..) | Value::Object(..), Value::Outside) => MISFIT / 2,
+            (Value::Function(..) | Value::Object(..), Value::Outside(_)) => MISFIT / 2,
             (Value::Function(..), Value::Object(..)) if self.signature(given, &Call::bare(self.unit)).is_none() => {
                 MISFIT
             }
@@ -253,4 +259,16 @@ impl<'a> Evaluator<'a> {
 pub fn takes(function: Ref<'_>, count: usize) -> bool {
     let required = function.parameters().filter(|parameter| !parameter.is(Traits::OPTIONAL | Traits::REST)).count();
     count >= required && (count <= function.parameters().len() || function.parameters().any(|it| it.is(Traits::REST)))
+}
+
+/// One name for the built-in types that a literal can be given to.
+fn plain_type(name: &str) -> &str {
+    match name {
+        "String" | "CharSequence" | "char" => "string",
+        "boolean" | "Boolean" => "bool",
+        "float" | "Float" | "Double" | "decimal" => "double",
+        "long" | "Long" | "Integer" | "short" | "byte" | "size_t" | "unsigned" => "int",
+        _ if name.trim_start_matches('u').starts_with("int") => "int",
+        _ => name,
+    }
 }

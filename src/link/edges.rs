@@ -179,6 +179,17 @@ impl<'a> Evaluator<'a> {
         outcomes: &mut Vec<Outcome<'a>>,
     ) {
         let target = self.best_of(decls, env, call);
+        let is_overloaded = |it: &Ref<'a>| it.shape() == Shape::Function && it.parent().shape().has_members();
+        if let Some(call) = call.filter(|_| self.rules.overloads && !target.unit.is_prelude)
+            && decls.iter().all(|it| is_overloaded(it) && !takes(*it, call.arguments().len()))
+        {
+            // None of these takes the arguments, so one of a base class is meant.
+            let inherited = self.member(&Value::Super(target.parent(), env.clone()), target.word(), Space::Callee);
+            let is_new = !matches!(&inherited, Found::Decls(others, _) if others.contains(&target));
+            let found = if is_new { inherited } else { Found::UNKNOWN };
+            self.step(|this| this.outcomes(found, is_called, Some(call), outcomes));
+            return;
+        }
         if target.symbol().is_some() {
             return outcomes.push(Outcome::At(target, false));
         }
@@ -222,6 +233,13 @@ impl<'a> Evaluator<'a> {
                 definitions.iter().copied().filter(|it| it.parameters().len() == chosen.parameters().len());
             let best = chosen.is(Traits::BODILESS).then(|| same_length.min_by_key(|&it| -self.fit(it, env, call)));
             return best.flatten().unwrap_or(chosen);
+        }
+        // Wherever it is used from, a partial class is its part with the plainest file name.
+        if let Some(&part) = decls.iter().filter(|it| it.is(Traits::PARTIAL)).min_by_key(|it| {
+            let path = self.program.layout.path(it.unit.number);
+            (path.len(), path)
+        }) {
+            return part;
         }
         let rank = |decl: &Ref<'a>| {
             let is_secondary = matches!(decl.shape(), Shape::Namespace | Shape::Interface | Shape::TypeAlias);

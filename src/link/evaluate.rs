@@ -94,7 +94,7 @@ impl<'a> Evaluator<'a> {
     pub fn eval(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>) -> Value<'a> {
         match term {
             TermId::UNKNOWN => return Value::Unknown,
-            TermId::PRIMITIVE => return Value::Outside,
+            TermId::PRIMITIVE => return Value::Outside(""),
             TermId::NOTHING => return Value::Nothing,
             _ if !env.is_empty() => return self.step(|this| this.compute(unit, term, env)).unwrap_or_default(),
             _ => {}
@@ -128,7 +128,8 @@ impl<'a> Evaluator<'a> {
         let here = |id| Ref { unit, id };
         match unit.facts.term(term) {
             Term::Unknown => Value::Unknown,
-            Term::Primitive => Value::Outside,
+            Term::Primitive => Value::Outside(""),
+            Term::Scalar(name) => Value::Outside(unit.facts.name(name)),
             Term::Nothing => Value::Nothing,
             Term::Name { .. } | Term::Member { .. } | Term::Builtin(_) => {
                 let found = self.lookup(unit, term, env, Space::Value);
@@ -153,7 +154,10 @@ impl<'a> Evaluator<'a> {
             Term::Instance { of, arguments } => {
                 let named = self.lookup(unit, of, env, Space::Type);
                 let arguments = self.eval_all(unit, arguments, env);
-                self.instance_of(named, &arguments)
+                match self.instance_of(named, &arguments) {
+                    Value::Outside("") if self.rules.overloads => Value::Outside(unit.last_name(of)),
+                    instance => instance,
+                }
             }
             Term::Call { .. } | Term::New { .. } => {
                 let Some((callee, call)) = self.callee_of(unit, term, env) else { return Value::Unknown };
@@ -200,6 +204,7 @@ impl<'a> Evaluator<'a> {
     fn unwrap(&mut self, value: &Value<'a>, word: Word<'a>) -> Value<'a> {
         match self.member(value, word, Space::Value) {
             found @ Found::Decls(..) => self.value_of(found),
+            Found::Value(element) if word.text == protocol::INDEX && matches!(value, Value::Tuple(_)) => element,
             _ if matches!(value, Value::Wrapper) => Value::Unknown,
             _ => value.clone(),
         }
@@ -302,7 +307,7 @@ impl<'a> Evaluator<'a> {
     pub fn instance_of(&mut self, named: Found<'a>, arguments: &[Value<'a>]) -> Value<'a> {
         let (decls, env) = match named {
             Found::Decls(decls, env) => (decls, env),
-            Found::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => return Value::Outside,
+            Found::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => return Value::Outside(""),
             Found::Outside(_) => return Value::Wrapper,
             Found::Value(Value::Type(class, env) | Value::Object(class, env)) => (vec![class], env),
             Found::Value(Value::Module(unit)) => match self.whole_module(unit, Space::Type) {

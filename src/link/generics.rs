@@ -107,7 +107,7 @@ impl<'a> Evaluator<'a> {
                 let listed = if literal.shape() == Shape::Object { *literal } else { ty };
                 for member in listed.children().take(MOST_MEMBERS_COMPARED) {
                     let wanted = self.read(&pattern, member.word().text);
-                    if !matches!(wanted, Value::Unknown | Value::Outside) && filled.iter().any(is_open) {
+                    if !matches!(wanted, Value::Unknown | Value::Outside(_)) && filled.iter().any(is_open) {
                         let actual = self.read(given, member.word().text);
                         self.unify(&wanted, &actual, filled, depth + 1);
                     }
@@ -138,7 +138,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         let wanted = self.call(pattern, &call);
-        if !matches!(wanted, Value::Unknown | Value::Outside | Value::Nothing) && filled.iter().any(is_open) {
+        if !matches!(wanted, Value::Unknown | Value::Outside(_) | Value::Nothing) && filled.iter().any(is_open) {
             let result = self.call(given, &call);
             self.unify(&wanted, &result, filled, depth);
         }

@@ -45,7 +45,8 @@ impl<'a> Evaluator<'a> {
         if found.is_none() && space == Space::Callee && self.rules.overloads {
             found = self.in_scopes(from, word, env, Space::Value);
         }
-        let may_be_ours = from.unit.facts.has_unseen_names && space == Space::Callee;
+        let may_be_ours = from.unit.facts.has_unseen_names
+            && (space == Space::Callee || self.rules.bare_calls && !word.text.starts_with(char::is_uppercase));
         let unresolved = if may_be_ours { Found::UNKNOWN } else { Found::Outside(Value::Library("")) };
         found.or_else(|| self.builtin(word, space)).unwrap_or(unresolved)
     }
@@ -223,8 +224,12 @@ impl<'a> Evaluator<'a> {
         if !decls.iter().any(is_substantial) && (!is_prototype || decls.is_empty()) {
             let aliases = decls.into_iter().filter(|decl| decl.shape() == Shape::Alias);
             let mut followed = aliases.map(|alias| self.follow(alias, space));
+            // A module and a function in it may both be brought in under one name.
+            let is_fit = |found: &Found<'a>| {
+                found.is_known() && !(space == Space::Callee && matches!(found, Found::Value(Value::Module(_))))
+            };
             let first = followed.next()?;
-            return Some(if first.is_known() { first } else { followed.find(Found::is_known).unwrap_or(first) });
+            return Some(if is_fit(&first) { first } else { followed.find(is_fit).unwrap_or(first) });
         }
         decls.retain(|decl| decl.shape() != Shape::Alias);
         // What is assigned to a variable tells its type, but says nothing of a method or a class.

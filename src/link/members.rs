@@ -32,20 +32,23 @@ impl<'a> Evaluator<'a> {
     pub fn member(&mut self, of: &Value<'a>, word: Word<'a>, space: Space) -> Found<'a> {
         let found = self.own_member(of, word, space);
         let is_settled = matches!(found, Found::Decls(..) | Found::Any(_));
-        if is_settled || space != Space::Callee || !self.rules.overloads {
+        if is_settled || space != Space::Callee {
             return found;
         }
         // A delegate in a field, or else an extension method.
-        match self.own_member(of, word, Space::Value) {
-            field @ Found::Decls(..) => field,
-            _ => self.extender(of, word).unwrap_or(found),
+        match self.rules.overloads.then(|| self.own_member(of, word, Space::Value)) {
+            Some(field @ Found::Decls(..)) => field,
+            _ if self.rules.extenders && !matches!(of, Value::Unknown | Value::Library(_)) => {
+                self.extender(of, word).unwrap_or(found)
+            }
+            _ => found,
         }
     }
 
     fn own_member(&mut self, of: &Value<'a>, word: Word<'a>, space: Space) -> Found<'a> {
         match of {
             Value::Unknown | Value::Nothing | Value::Hole(_) => Found::UNKNOWN,
-            Value::Outside => Found::Outside(Value::Outside),
+            Value::Outside(_) => Found::Outside(Value::Outside("")),
             Value::Wrapper => Found::Outside(Value::Unknown),
             // `typing.List` and `std::vector` are the prelude's, however they are reached.
             Value::Library(_) => self.builtin(word, space).unwrap_or_else(|| Found::Outside(of.clone())),
@@ -69,6 +72,9 @@ impl<'a> Evaluator<'a> {
             }
             Value::Function(..) if matches!(word.text, "call" | "apply") => Found::Outside(of.clone()),
             Value::Function(..) => Found::Outside(Value::Unknown),
+            Value::Tuple(items) if matches!(word.text, protocol::ELEMENT | protocol::INDEX) => {
+                Found::Value(Value::union(items.iter().cloned()))
+            }
             Value::Tuple(items) => match word.text.parse::<usize>() {
                 Ok(index) => Found::Outside(items.get(index).cloned().unwrap_or_default()),
                 Err(_) => {
@@ -203,7 +209,7 @@ impl<'a> Evaluator<'a> {
         for base in self.bases(ty, env) {
             let found = self.expand(ty, |this| match &base {
                 Value::Object(base, env) => this.seek(*base, env, sought),
-                Value::Library(_) | Value::Outside | Value::Wrapper => Some(Found::Outside(Value::Unknown)),
+                Value::Library(_) | Value::Outside(_) | Value::Wrapper => Some(Found::Outside(Value::Unknown)),
                 other => Some(this.member(other, sought.word, sought.space)).filter(Found::is_known),
             });
             best = match (best, found.flatten()) {
@@ -298,16 +304,25 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A function whose first parameter takes this receiver, as a C# extension method's does.
+    /// A method that is given to the receiver's type from outside. Of a library's type only the name is known, so
+    /// another name does not rule it out.
     fn extender(&mut self, receiver: &Value<'a>, word: Word<'a>) -> Option<Found<'a>> {
         let mut candidates = self.declared_as(self.unit.root.named(registry::EXTENDERS).child(word), MOST_PARTS);
+        let mut is_possible = false;
         candidates.retain(|function| {
-            let extended = function.decl().expected;
-            match (self.eval(function.unit, extended, &Env::default()), receiver) {
+            match (self.eval(function.unit, function.decl().expected, &Env::default()), receiver) {
                 (Value::Object(wanted, _), _) => self.as_instance_of(receiver, wanted).is_some(),
-                _ => false,
+                (Value::Outside(wanted), Value::Outside(given)) if wanted == *given && !wanted.is_empty() => true,
+                _ => {
+                    is_possible = true;
+                    false
+                }
             }
         });
-        (!candidates.is_empty()).then(|| Found::Decls(candidates, Env::default()))
+        if candidates.is_empty() {
+            is_possible.then_some(Found::UNKNOWN)
+        } else {
+            Some(Found::Decls(candidates, Env::default()))
+        }
     }
 }

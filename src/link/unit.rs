@@ -36,7 +36,7 @@ pub mod registry {
     pub const EXTENSIONS: &str = "<extensions>";
     /// Interfaces, by the names of their methods.
     pub const INTERFACES: &str = "<interfaces>";
-    /// Functions that extend their first parameter, by their name.
+    /// Methods that are given to a type from outside it, by their name.
     pub const EXTENDERS: &str = "<extenders>";
 }
 
@@ -105,9 +105,7 @@ impl Unit {
                 Shape::Function if rules.structural_interfaces && in_interface => {
                     Some((self.root.named(registry::INTERFACES), decl.parent))
                 }
-                _ if decl.traits.contains(Traits::EXTENDS_FIRST_PARAMETER) => {
-                    Some((self.root.named(registry::EXTENDERS), id))
-                }
+                _ if decl.traits.contains(Traits::EXTENDER) => Some((self.root.named(registry::EXTENDERS), id)),
                 _ => None,
             };
             let registered = registered.map(|(registry, id)| (registry.child(word), id));
@@ -138,6 +136,14 @@ impl Unit {
         let mut keys: Vec<u32> = self.declared.iter().map(|entry| entry.0.short()).collect();
         keys.dedup();
         keys
+    }
+
+    /// The `b` of `a.b` or `b`.
+    pub fn last_name(&self, term: TermId) -> &str {
+        match self.facts.term(term) {
+            Term::Name { name, .. } | Term::Member { name, .. } => self.facts.name(name),
+            _ => "",
+        }
     }
 
     pub fn word(&self, name: Name) -> Word<'_> {

@@ -80,8 +80,8 @@ pub enum Value<'a> {
     Nothing,
     /// Something that a library names, with the specifier that it was imported by.
     Library(&'a str),
-    /// A built-in or library value that holds nothing of the repository's.
-    Outside,
+    /// A built-in or library value that holds nothing of the repository's. Where overloads need it, its type's name.
+    Outside(&'a str),
     /// A library's value that may hold the repository's: its members are outside, and what they give is unknown.
     Wrapper,
     Module(&'a Unit),
@@ -108,12 +108,12 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_foreign(&self) -> bool {
-        matches!(self, Self::Library(_) | Self::Outside | Self::Wrapper)
+        matches!(self, Self::Library(_) | Self::Outside(_) | Self::Wrapper)
     }
 
     /// Whether nothing of the repository's can come out of it.
     pub fn is_sealed(&self) -> bool {
-        matches!(self, Self::Library(_) | Self::Outside | Self::Nothing)
+        matches!(self, Self::Library(_) | Self::Outside(_) | Self::Nothing)
     }
 
     /// Alternatives that say nothing are dropped when another says something.
@@ -152,7 +152,7 @@ impl<'a> Value<'a> {
             (Self::Object(a, a_env), Self::Object(b, b_env)) | (Self::Type(a, a_env), Self::Type(b, b_env)) => {
                 a == b && a_env.is_same(b_env)
             }
-            (Self::Outside, Self::Outside) | (Self::Wrapper, Self::Wrapper) => true,
+            (Self::Outside(_), Self::Outside(_)) | (Self::Wrapper, Self::Wrapper) => true,
             _ => false,
         }
     }

@@ -9,7 +9,7 @@
 [(friend_declaration) (template_parameter_list) (attribute_declaration) (namespace_alias_definition)] @skip
 
 (optional_parameter_declaration type: (_) @type declarator: (_)? @name default_value: (_) @value) @parameter
-(variadic_parameter_declaration) @rest
+[(variadic_parameter_declaration) "..."] @rest
 [(type_parameter_declaration (type_identifier) @name) (optional_type_parameter_declaration name: (_) @name)] @type_parameter
 
 [(if_statement) (while_statement) (catch_clause)] @block

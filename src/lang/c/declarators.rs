@@ -2,7 +2,7 @@
 
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
-use crate::model::{EdgeKind, SymbolKind};
+use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
 pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     let node = found.node;
@@ -49,10 +49,19 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             None => SymbolKind::Variable,
         };
         let mut declaration = walker.gather(kind, found, declarator.name);
+        if let Some((fixture, name)) = parameters.filter(|_| ty.is_none()).and_then(|it| test_case(declarator.name, it))
+        {
+            let (name, name_at, receiver) = (name.text().into(), name.start(), Some(fixture));
+            let (kind, flags, body) = (SymbolKind::Method, SymbolFlags::TEST, node.field("body"));
+            let head = node.start()..body.map_or(node.end(), Node::start);
+            walker.declare(Declaration { kind, name, name_at, receiver, flags, body, head, ..declaration });
+            continue;
+        }
         declaration.ty = ty;
         declaration.value = declarator.value.or(node.field("default_value"));
         declaration.body = node.field("body");
-        declaration.parameters.extend(parameters.into_iter().flat_map(Node::children));
+        let listed = parameters.into_iter().flat_map(Node::tokens);
+        declaration.parameters.extend(listed.filter(|it| it.is_named() || it.text() == "..."));
         declaration.receiver = declarator.scope.filter(|_| parameters.is_some());
         declaration.also.extend(node.child("field_initializer_list"));
         let values = node.fields("declarator").filter_map(|it| it.field("value"));
@@ -61,14 +70,27 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
         declaration.traits.set(Traits::BODILESS, declaration.has("extern") && declaration.body.is_none());
         let decl = walker.declare(declaration);
         let has_arguments = declarator.parameters.or(declarator.value.filter(|it| it.kind() == "argument_list"));
-        if kind == SymbolKind::Variable && has_arguments.is_some() {
-            let ty = walker.out.decl(decl).declared;
-            if let Term::Instance { of: callee, arguments: type_arguments } = walker.out.facts.term(ty) {
+        let ty = walker.out.decl(decl).declared;
+        if let (SymbolKind::Variable, Term::Instance { of: callee, arguments: type_arguments }) =
+            (kind, walker.out.facts.term(ty))
+        {
+            // An array is taken for its element, unless that has elements of its own.
+            if declarator.is_array && type_arguments != List::default() {
+                walker.out.decl(decl).declared = walker.out.tuple(&[ty]);
+            }
+            if has_arguments.is_some() {
                 let construction = walker.out.term(Term::New { callee, arguments: List::default(), type_arguments });
                 walker.out.site(EdgeKind::Call, construction, declarator.name.start());
             }
         }
     }
+}
+
+/// `TEST(Fixture, Name) { … }` is a method of its fixture.
+fn test_case<'t>(called: Node<'t>, parameters: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
+    let mut words = parameters.children().map(|parameter| parameter.field("type").unwrap_or(parameter));
+    let is_test = matches!(called.text(), "TEST" | "TEST_F" | "TEST_P" | "TYPED_TEST");
+    words.next().zip(words.next()).filter(|_| is_test)
 }
 
 struct Declarator<'t> {
@@ -78,18 +100,21 @@ struct Declarator<'t> {
     /// Set when it declares a function, and not a pointer to one.
     parameters: Option<Node<'t>>,
     value: Option<Node<'t>>,
+    is_array: bool,
 }
 
 impl<'t> Declarator<'t> {
     fn of(mut node: Node<'t>) -> Option<Self> {
         let (mut scope, mut parameters, value) = (None, None, node.field("value"));
+        let mut is_array = false;
         loop {
             match node.kind() {
+                "array_declarator" => is_array = true,
                 "qualified_identifier" => scope = node.field("scope"),
                 "function_declarator" => parameters = node.field("parameters"),
                 "pointer_declarator" | "pointer_type_declarator" => parameters = None,
                 kind if kind.ends_with("declarator") || kind.starts_with("template_") => {}
-                _ => return Some(Self { name: node, scope, parameters, value }),
+                _ => return Some(Self { name: node, scope, parameters, value, is_array }),
             }
             node = node.field("declarator").or(node.field("name")).or(node.children().last())?;
         }

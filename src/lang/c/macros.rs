@@ -8,7 +8,7 @@ use crate::lang::syntax::{Declaration, Walker};
 use crate::model::EdgeKind;
 
 /// How the names of macros end that stand for an attribute: a visibility, a calling convention, a lock annotation.
-const DECORATIONS: [&str; 16] = [
+const DECORATIONS: [&str; 17] = [
     "_API",
     "_EXPORT",
     "_EXTERN",
@@ -24,6 +24,7 @@ const DECORATIONS: [&str; 16] = [
     "GUARDED_BY",
     "LOCKS_REQUIRED",
     "LOCKS_EXCLUDED",
+    "LOCK_FUNCTION",
     "_ATTRIBUTE",
 ];
 
@@ -33,9 +34,7 @@ pub fn without_decorations(source: &str) -> String {
         let code = line.trim_start();
         if code.starts_with('#') {
             in_cpp_guard = code.contains("__cplusplus");
-        } else if in_cpp_guard && matches!(code.trim_end(), "extern \"C\" {" | "}")
-            || in_cpp_guard && code.starts_with("} /")
-        {
+        } else if in_cpp_guard && matches!(code.split('/').next().unwrap_or(code).trim_end(), "extern \"C\" {" | "}") {
             // The brace opens in one `#ifdef` and closes in another.
             hidden.push(start..start + line.len());
         } else if !code.starts_with(['/', '*']) {
@@ -56,7 +55,7 @@ fn decorations(line: &str) -> impl Iterator<Item = Range<usize>> {
                 && (before.ends_with("class") || before.ends_with("struct") && !after.contains([';', ',', ')']));
             let is_decoration = DECORATIONS.iter().any(|ending| text.ends_with(ending));
             match after.strip_prefix('(').and_then(|rest| rest.find(')')) {
-                Some(length) if is_decoration && (text.contains("LOCKS") || text.ends_with("_BY")) => {
+                Some(length) if is_decoration && (text.contains("LOCK") || text.ends_with("_BY")) => {
                     Some(word.start..word.end + length + 2)
                 }
                 None if names_no_class

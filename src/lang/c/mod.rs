@@ -53,6 +53,10 @@ struct Clike {
 }
 
 impl Dialect for Clike {
+    fn has_macros(&self) -> bool {
+        true
+    }
+
     fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
         if declaration.traits.contains(Traits::FILE_PRIVATE) {
             return Visibility::Private;

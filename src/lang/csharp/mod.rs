@@ -17,7 +17,7 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "csharp",
-    rules: Rules::NAMESPACED,
+    rules: Rules { extenders: true, ..Rules::NAMESPACED },
     prelude: ("prelude.cs", include_str!("prelude.txt")),
     ..Family::PLAIN
 };
@@ -40,16 +40,27 @@ impl Dialect for CSharp {
         if declaration.has("const") {
             declaration.kind = SymbolKind::Constant;
         }
+        declaration.traits.set(Traits::PARTIAL, declaration.has("partial") && declaration.kind.is_type());
+        let rest_type = declaration.node.field("parameters").and_then(|list| list.field("type"));
+        declaration.parameters.retain(|&parameter| Some(parameter) != rest_type);
         let extends = declaration.parameters.first().is_some_and(|first| first.text().starts_with("this "));
-        declaration.traits.set(Traits::EXTENDS_FIRST_PARAMETER, extends);
+        declaration.traits.set(Traits::EXTENDER, extends);
     }
 
-    /// An extension method's first parameter is its receiver, and takes no argument.
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        if !declaration.kind.is_callable() {
+            return;
+        }
         let parameters: Vec<DeclId> = walker.out.facts.decls_in(walker.out.facts.decl(decl).items).collect();
-        if let (true, [receiver, rest @ ..]) =
-            (declaration.traits.contains(Traits::EXTENDS_FIRST_PARAMETER), &parameters[..])
+        // The grammar spreads `params T[] a` over the list itself.
+        if let Some((ty, &rest)) =
+            declaration.node.field("parameters").and_then(|list| list.field("type")).zip(parameters.last())
         {
+            walker.out.decl(rest).declared = walker.inside(decl, |walker| walker.ty(ty));
+            walker.out.decl(rest).traits |= Traits::REST;
+        }
+        // An extension method's first parameter is its receiver, and takes no argument.
+        if let (true, [receiver, rest @ ..]) = (declaration.traits.contains(Traits::EXTENDER), &parameters[..]) {
             walker.out.decl(decl).expected = walker.out.decl(*receiver).declared;
             walker.out.decl(decl).items = walker.out.decls(rest);
         }

@@ -61,10 +61,18 @@ impl Dialect for Php {
         for &promoted in declaration.parameters.iter().filter(|it| it.kind() == "property_promotion_parameter") {
             walker.field_from_parameter(promoted);
         }
-        if declaration.ty.is_none()
-            && let Some(ty) = documented_type(walker, declaration)
-        {
-            walker.out.decl(decl).declared = ty;
+        let Some(comment) = walker.comments.before(declaration.range.start) else { return };
+        let tagged = |tag: &'static str| comment.split(tag).skip(1).map(str::split_whitespace);
+        let own = tagged(if declaration.kind == SymbolKind::Property { "@var " } else { "@return " });
+        let mut documented: Vec<(DeclId, &str)> = own.filter_map(|mut words| Some((decl, words.next()?))).collect();
+        let facts = &walker.out.facts;
+        for (ty, name) in tagged("@param ").filter_map(|mut words| words.next().zip(words.next())) {
+            let mut parameters = facts.decls_in(facts.decl(decl).items).filter(|_| declaration.kind.is_callable());
+            documented.extend(parameters.find(|&id| facts.name(facts.decl(id).name) == name).map(|id| (id, ty)));
+        }
+        for (typed, written) in documented {
+            let ty = documented_type(walker, written);
+            walker.out.decl(typed).declared = walker.out.decl(typed).declared.or(ty);
         }
     }
 
@@ -107,15 +115,20 @@ fn use_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
     }
 }
 
-/// The class in a `@var` or `@return` tag, where older code keeps its types.
-fn documented_type<'t>(walker: &mut Walker<'t>, declaration: &Declaration<'t>) -> Option<TermId> {
-    let tag = if declaration.kind == SymbolKind::Property { "@var " } else { "@return " };
-    let written = walker.comments.before(declaration.range.start)?.split_once(tag)?.1.split_whitespace().next()?;
-    let class = written.trim_start_matches('?').trim_end_matches("|null").trim_start_matches("null|");
-    let is_class = class.starts_with(|c: char| c.is_uppercase() || c == '\\')
-        && class.chars().all(|c| c.is_alphanumeric() || "_\\".contains(c));
-    let named = is_class.then(|| path(walker, class))?;
-    Some(walker.out.instance(named, &[]))
+/// A class, or a list of one, in a doc comment, where older code keeps its types.
+fn documented_type<'t>(walker: &mut Walker<'t>, written: &'t str) -> TermId {
+    let ty = written.trim_start_matches('?').trim_end_matches("|null").trim_start_matches("null|");
+    let generic = || ty.strip_prefix("array<").or(ty.strip_prefix("list<"))?.strip_suffix('>');
+    let element = ty.strip_suffix("[]").or_else(generic);
+    let class = element.unwrap_or(ty);
+    if !class.starts_with(|c: char| c.is_uppercase() || c == '\\')
+        || !class.chars().all(|c| c.is_alphanumeric() || "_\\".contains(c))
+    {
+        return TermId::UNKNOWN;
+    }
+    let named = path(walker, class);
+    let instance = walker.out.instance(named, &[]);
+    if element.is_some() { walker.out.tuple(&[instance]) } else { instance }
 }
 
 /// The folder and the content of each composer.json.

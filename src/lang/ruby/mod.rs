@@ -25,7 +25,7 @@ static FAMILY: Family = Family {
         bare_calls: true,
         ..Rules::MODULAR
     },
-    prelude: ("prelude.rb", "class Array; end"),
+    prelude: ("prelude.rb", include_str!("prelude.txt")),
     is_manifest: |name| name.ends_with(".gemspec"),
     project: |manifests| {
         let gems = manifests.paths().iter().filter_map(|path| path.strip_suffix(".gemspec"));
@@ -36,6 +36,28 @@ static FAMILY: Family = Family {
 };
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), include_str!("ruby.scm"));
+
+const CORE_CLASSES: [&str; 19] = [
+    "Array",
+    "Class",
+    "Date",
+    "DateTime",
+    "FalseClass",
+    "Float",
+    "Hash",
+    "Integer",
+    "Kernel",
+    "Module",
+    "NilClass",
+    "Numeric",
+    "Object",
+    "Range",
+    "Regexp",
+    "String",
+    "Symbol",
+    "Time",
+    "TrueClass",
+];
 
 struct Ruby;
 
@@ -68,7 +90,9 @@ impl Dialect for Ruby {
             node.kind() == "singleton_method" || in_singleton.is_some_and(|it| it.kind() == "singleton_class");
         declaration.flags.set(SymbolFlags::STATIC, on_class);
         declaration.traits.set(Traits::STATIC, on_class || declaration.name.starts_with(char::is_uppercase));
-        declaration.traits.set(Traits::FILE_PRIVATE, declaration.kind == SymbolKind::Variable && !walker.is_in_type());
+        // Reopening `String` does not make every string the repository's.
+        let is_hidden = declaration.kind == SymbolKind::Variable || CORE_CLASSES.contains(&&*declaration.name);
+        declaration.traits.set(Traits::FILE_PRIVATE, is_hidden && !walker.is_in_type());
         if declaration.name == "initialize" {
             declaration.kind = SymbolKind::Constructor;
         }

@@ -22,7 +22,7 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "rust",
-    rules: Rules { remote_extensions: true, ..Rules::MODULAR },
+    rules: Rules { remote_extensions: true, extenders: true, ..Rules::MODULAR },
     prelude: ("prelude.rs", include_str!("prelude.txt")),
     is_manifest: |name| name == "Cargo.toml",
     project: crates::project,
@@ -66,6 +66,16 @@ impl Dialect for Rust {
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        let holder = *walker.out.decl(walker.out.scope);
+        if holder.shape == Shape::Extension && holder.items != List::default() {
+            if declaration.kind == SymbolKind::Method {
+                walker.out.decl(decl).traits |= Traits::EXTENDER;
+                walker.out.decl(decl).expected = holder.value;
+            } else if declaration.name == "Target" {
+                let pointee = walker.out.declare(protocol::POINTEE, Shape::Variable);
+                walker.out.decl(pointee).declared = walker.out.decl(decl).value;
+            }
+        }
         if let (SymbolKind::Variant, Some(fields)) = (declaration.kind, declaration.node.field("body")) {
             walker.owned_by(decl, |walker| fields::of_variant(walker, &declaration.name, fields));
         }

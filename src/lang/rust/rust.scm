@@ -22,7 +22,7 @@
 [(mod_item) (use_declaration) (macro_definition) (macro_invocation) (token_tree) (crate) (super)
  (ordered_field_declaration_list)] @special
 [(inner_attribute_item) (extern_crate_declaration) (lifetime) (lifetime_parameter) (label) (visibility_modifier)
- (mutable_specifier) (type_binding) (const_parameter) (range_pattern)] @skip
+ (mutable_specifier) (const_parameter) (range_pattern)] @skip
 
 ; Parameters
 [(self_parameter) (parameter pattern: (self))] @this
@@ -59,7 +59,7 @@
 [(reference_expression value: (_) @value) (reference_type type: (_) @value) (pointer_type type: (_) @value)
  (parenthesized_expression (_) @value) (await_expression (_) @value) (unary_expression "*" (_) @value)
  (abstract_type trait: (_) @value) (dynamic_type trait: (_) @value) (else_clause (_) @value)
- (field_initializer value: (_) @value)] @same
+ (field_initializer value: (_) @value) (type_binding type: (_) @value)] @same
 [(trait_bounds (_)* @value) (bounded_type (_)* @value)] @both
 [(array_expression (_)* @value) (array_type element: (_) @value)] @list
 [(tuple_expression (_)* @value) (tuple_type (_)* @value) (tuple_pattern [(_) "_"]* @value)] @tuple

@@ -81,6 +81,11 @@ impl<'t> Walker<'t> {
             .iter()
             .filter_map(|declarator| Some((declarator.get(Part::Name)?, declarator.get(Part::Value))));
         for (name, value) in own.chain(others) {
+            if name.text() == "_" && !self.is_local && !kind.is_callable() {
+                self.type_of(found, Part::Type);
+                self.value_of(found, Part::Value);
+                continue;
+            }
             let mut declaration = self.gather(kind, found, name);
             if let Some(value) = value {
                 (declaration.value, declaration.head.end) = (Some(value), value.start());

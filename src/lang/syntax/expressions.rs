@@ -54,7 +54,7 @@ impl<'t> Walker<'t> {
             }),
             Role::Primitive => {
                 self.children(found.node);
-                TermId::PRIMITIVE
+                self.scalar(literal_type(found.node))
             }
             Role::Nothing => TermId::NOTHING,
             Role::Map => {
@@ -66,6 +66,14 @@ impl<'t> Walker<'t> {
                 TermId::UNKNOWN
             }
         }
+    }
+
+    pub(super) fn scalar(&mut self, ty: &'t str) -> TermId {
+        if ty.is_empty() || self.dialect.assignment_declares() {
+            return TermId::PRIMITIVE;
+        }
+        let name = self.out.name(ty);
+        self.out.term(Term::Scalar(name))
     }
 
     pub(super) fn combine(&mut self, role: Role, items: &[TermId]) -> TermId {
@@ -202,5 +210,22 @@ impl<'t> Walker<'t> {
         );
         let receiver = if let Term::Member { of, .. } = self.out.facts.term(callee) { Some(of) } else { None };
         Invocation { node, term, receiver, name: self.out.last_name(callee).unwrap_or_default(), arguments: read }
+    }
+}
+
+/// Empty when the node does not show it.
+fn literal_type(node: Node<'_>) -> &'static str {
+    let is_text = |node: Node<'_>| node.kind().contains("string");
+    match node.kind() {
+        _ if is_text(node)
+            || node.field("operator").is_some_and(|it| it.text() == "+") && node.children().any(is_text) =>
+        {
+            "string"
+        }
+        "true" | "false" | "boolean_literal" => "bool",
+        kind if kind.ends_with("literal") && node.text().starts_with(|c: char| c.is_ascii_digit()) => {
+            if node.text().contains('.') { "double" } else { "int" }
+        }
+        _ => "",
     }
 }

@@ -65,6 +65,11 @@ pub trait Dialect {
         false
     }
 
+    /// Whether what looks like a call may be a macro that needs no `;` behind it.
+    fn has_macros(&self) -> bool {
+        false
+    }
+
     /// Whether assigning to a name declares it for the whole function, as in Python.
     fn assignment_declares(&self) -> bool {
         false

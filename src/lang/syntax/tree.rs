@@ -14,8 +14,8 @@ pub struct Tree<'s> {
     /// In source order, each parent before its children. Comments are not among them.
     rows: Vec<Row>,
     pub comments: Vec<Range<usize>>,
-    /// Where the first syntax error is.
-    pub error_at: Option<usize>,
+    /// Where each syntax error is, and whether it is no more than a missing `;`.
+    pub errors: Vec<(usize, bool)>,
 }
 
 struct Row {
@@ -57,7 +57,7 @@ impl<'s> Tree<'s> {
         });
         let parsed = parsed.ok_or_else(|| format!("parsing was cut off after {} s", allowed.as_secs()))?;
         let rows = Vec::with_capacity(parsed.root_node().descendant_count());
-        let mut tree = Self { source, language: language.clone(), rows, comments: Vec::new(), error_at: None };
+        let mut tree = Self { source, language: language.clone(), rows, comments: Vec::new(), errors: Vec::new() };
         tree.copy(parsed.walk())?;
         Ok(tree)
     }
@@ -67,8 +67,8 @@ impl<'s> Tree<'s> {
         let mut open: Vec<u32> = Vec::new();
         loop {
             let (node, index) = (cursor.node(), self.rows.len() as u32);
-            if has_error && self.error_at.is_none() && (node.is_error() || node.is_missing()) {
-                self.error_at = Some(node.start_byte());
+            if has_error && (node.is_error() || node.is_missing()) {
+                self.errors.push((node.start_byte(), node.kind() == ";"));
             }
             if node.is_extra() && node.kind().ends_with("comment") {
                 self.comments.push(node.byte_range());

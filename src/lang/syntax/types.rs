@@ -4,6 +4,9 @@ use super::{Declaration, Match, Node, Part, Role, Walker};
 use crate::lang::facts::*;
 use crate::model::EdgeKind;
 
+/// Types that say nothing of a value.
+const ANY_TYPE: [&str; 7] = ["var", "auto", "dynamic", "any", "Any", "object", "Object"];
+
 impl<'t> Walker<'t> {
     pub fn ty(&mut self, node: Node<'t>) -> TermId {
         self.type_as(node, EdgeKind::UsesType)
@@ -34,7 +37,7 @@ impl<'t> Walker<'t> {
     fn type_term(&mut self, found: &Match<'t>, kind: EdgeKind) -> TermId {
         let node = found.node;
         match found.role {
-            Role::Identifier if matches!(node.text(), "var" | "auto" | "dynamic" | "any" | "Any") => TermId::UNKNOWN,
+            Role::Identifier | Role::Primitive if ANY_TYPE.contains(&node.text()) => TermId::UNKNOWN,
             Role::Identifier | Role::Member | Role::Global | Role::Generic | Role::ThisType => {
                 let (named, arguments) = (self.name_of(found), self.trailing_type_arguments(node));
                 self.instance(named, &arguments, kind, node)
@@ -55,7 +58,7 @@ impl<'t> Walker<'t> {
                 let entry = self.types_of(found, Part::Value);
                 self.out.builtin(protocol::MAP, &entry)
             }
-            Role::Primitive => self.quoted_type(node, kind).unwrap_or(TermId::PRIMITIVE),
+            Role::Primitive => self.quoted_type(node, kind).unwrap_or_else(|| self.scalar(node.text())),
             Role::Special if node.kind() == "qualified_name" => {
                 let named = self.value(node);
                 self.instance(named, &[], kind, node)

@@ -47,9 +47,11 @@ impl<'t> Walker<'t> {
         id
     }
 
-    pub(super) fn bind_match(&mut self, found: &Match<'t>) {
+    /// A variable that is declared as an argument, as in C#'s `out var a`, has the type of its parameter.
+    pub(super) fn bind_match(&mut self, found: &Match<'t>, argument: Option<(TermId, u32)>) {
         let declared = self.type_of(found, Part::Type);
-        let value = self.value_of(found, Part::Value);
+        let asked = argument.map(|(call, index)| self.out.term(Term::Argument { call, index }));
+        let value = self.value_of(found, Part::Value).or(asked.unwrap_or_default());
         self.value_of(found, Part::Also);
         found.all(Part::Target).for_each(|target| self.bind(target, declared.or(value)));
     }

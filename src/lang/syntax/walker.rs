@@ -38,7 +38,10 @@ impl<'t> Walker<'t> {
             returned: Vec::new(),
             published: FxHashSet::default(),
         };
-        if let Some(offset) = tree.error_at {
+        let follows_macro = |offset: usize| dialect.has_macros() && tree.source.as_bytes()[..offset].ends_with(b")");
+        if let Some(&(offset, _)) =
+            tree.errors.iter().find(|&&(at, lacks_semicolon)| !(lacks_semicolon && follows_macro(at)))
+        {
             let line = walker.out.line(offset);
             walker.out.mark_partial(|| format!("syntax error on line {line}"));
         }
@@ -97,7 +100,7 @@ impl<'t> Walker<'t> {
                 return TermId::NOTHING;
             }
             Role::Assign | Role::Update => return self.assign(found),
-            Role::Bind => self.bind_match(found),
+            Role::Bind => self.bind_match(found, argument),
             Role::Each => self.each(found),
             Role::Special => return self.dialect.special(self, found),
             _ => return self.expression(found, argument),
