@@ -25,6 +25,8 @@ mod steer;
 
 mod setup;
 
+mod mcp;
+
 mod cli;
 
 #[cfg(test)]

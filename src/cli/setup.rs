@@ -6,17 +6,17 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Subcommand};
+use clap::{Args, CommandFactory, Subcommand};
 use serde::Serialize;
 
-use super::{Global, NEGATIVE, print};
+use super::{Cli, Global, NEGATIVE, print};
 use crate::setup::install::{self, Request};
 use crate::setup::{Scope, doctor, eval};
-use crate::steer;
+use crate::{mcp, steer};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add the hooks, and allow rules for the read-only commands, to Claude Code's settings
+    /// Add the hooks, the MCP server, the skills and allow rules for the queries to Claude Code
     Install(Target),
     /// Remove what `install` added, and nothing else
     Uninstall(Target),
@@ -31,6 +31,10 @@ pub enum Command {
         #[arg(long, requires = "table")]
         fixtures: bool,
     },
+    /// Serve the queries to an MCP client on standard input and output
+    Mcp,
+    /// Print the script that completes codegraph's commands in a shell
+    Completions { shell: clap_complete::Shell },
     #[command(name = steer::WORKER_COMMAND, hide = true)]
     HookJob,
 }
@@ -65,6 +69,13 @@ impl Command {
                 let root = is_own_root.then(|| global.workspace()).transpose()?.map(|workspace| workspace.root);
                 let evaluation = eval::evaluate(table.as_deref(), root.as_deref())?;
                 tell(global, &evaluation, evaluation.mismatches.is_empty())
+            }
+            Self::Mcp => mcp::serve(global.root.clone()).map(|()| ExitCode::SUCCESS),
+            Self::Completions { shell } => {
+                // The generator panics on a closed pipe, so it writes to memory.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), steer::programs::MAIN, &mut script);
+                print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
             }
             Self::HookJob => steer::worker::serve().map(|()| ExitCode::SUCCESS),
         }

@@ -10,8 +10,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::json_file::JsonFile;
-use super::registration::{HOOKS, PRE_TOOL_USE, Scope};
-use super::{eval, settings};
+use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules};
+use super::server::{Registry, Standing};
+use super::{eval, settings, skills};
 use crate::index;
 use crate::snapshot::{Snapshot, Unreadable};
 use crate::steer::programs;
@@ -74,7 +75,7 @@ impl Examination {
 
     /// Gives the commands that are registered, in any scope.
     fn settings(&mut self, workspace: &Result<Workspace>) -> BTreeSet<String> {
-        let (mut commands, mut scopes) = (BTreeSet::new(), Vec::new());
+        let (mut commands, mut scopes, mut plugin) = (BTreeSet::new(), Vec::new(), None);
         for scope in Scope::ALL {
             let Ok(path) = scope.settings_path(workspace) else { continue };
             match JsonFile::open(&path) {
@@ -82,8 +83,19 @@ impl Examination {
                     let registered = self.settings_file(&file, scope);
                     scopes.extend((!registered.is_empty()).then_some(scope));
                     commands.extend(registered);
+                    plugin = settings::plugin_switch(&file.root()).or(plugin);
                 }
                 Err(error) => self.fault("settings", format!("{error:#}"), "repair the file, then run this again"),
+            }
+        }
+        for &scope in &scopes {
+            self.server(scope, workspace);
+            self.skills(scope, workspace);
+        }
+        if let Some((plugin, true)) = plugin {
+            self.plugin(&plugin, scopes.first().copied());
+            if scopes.is_empty() {
+                return HOOKS.iter().map(|hook| hook.program.into()).collect();
             }
         }
         match scopes[..] {
@@ -114,7 +126,7 @@ impl Examination {
         let entries = settings::entries(&root);
         let lacking = HOOKS.iter().filter(|hook| !entries.iter().any(|entry| entry.is(hook)));
         let lacking: Vec<&str> = lacking.map(|hook| hook.event).collect();
-        match (entries.is_empty(), lacking.is_empty(), settings::missing_allow_rules(&root).len()) {
+        match (entries.is_empty(), lacking.is_empty(), settings::missing_allow_rules(&root, command_rules()).len()) {
             (true, _, _) => {}
             (_, false, _) => {
                 self.fault("settings", format!("{path} lacks the hooks for {}", lacking.join(", ")), install)
@@ -123,6 +135,46 @@ impl Examination {
             (_, _, missing) => self.warn("settings", format!("{path} lacks {missing} of the allow rules"), install),
         }
         entries.into_iter().map(|entry| entry.command).collect()
+    }
+
+    fn plugin(&mut self, name: &str, installed_too: Option<Scope>) {
+        match installed_too {
+            None => self.ok("plugin", format!("{name} brings the hooks, the MCP server and the skills")),
+            Some(scope) => self.warn(
+                "plugin",
+                format!("both the plugin {name} and the {} settings run the hooks, so each runs twice", scope.name()),
+                format!("keep one: `claude plugin uninstall {name}` or `codegraph uninstall{}`", scope.flag()),
+            ),
+        }
+    }
+
+    fn server(&mut self, scope: Scope, workspace: &Result<Workspace>) {
+        let install = format!("run `codegraph install{}`", scope.flag());
+        let registry = match Registry::open(scope, workspace) {
+            Ok(registry) => registry,
+            Err(error) => return self.fault("mcp", format!("{error:#}"), "repair the file, then run this again"),
+        };
+        let path = registry.file.path.display();
+        match registry.standing() {
+            Standing::Absent => self.warn("mcp", format!("{path} lacks the MCP server"), install),
+            Standing::Foreign => self.warn("mcp", registry.conflict(), Registry::remedy(scope)),
+            Standing::Ours(command) if located(&command).is_some_and(|program| program.is_file()) => {
+                self.ok("mcp", format!("{path} starts `{command} mcp`"));
+            }
+            Standing::Ours(command) => self.fault("mcp", format!("{path} starts {command}, which is missing"), install),
+        }
+    }
+
+    fn skills(&mut self, scope: Scope, workspace: &Result<Workspace>) {
+        let plan = scope.folder(workspace).map(|folder| skills::place(&folder));
+        match plan.map_or(0, |plan| plan.changes.iter().filter(|change| change.is_needed()).count()) {
+            0 => self.ok("skills", "in place".into()),
+            behind => self.warn(
+                "skills",
+                format!("{behind} missing or from another version"),
+                format!("run `codegraph install{}`", scope.flag()),
+            ),
+        }
     }
 
     fn programs(&mut self, commands: &BTreeSet<String>) {
@@ -197,10 +249,13 @@ impl Examination {
     }
 }
 
+fn located(command: &str) -> Option<PathBuf> {
+    if Path::new(command).is_absolute() { Some(command.into()) } else { programs::on_path(command) }
+}
+
 /// The file that a registered command runs, if it is there and of this very build.
 fn working_program(command: &str) -> Result<PathBuf, String> {
-    let path = if Path::new(command).is_absolute() { Some(command.into()) } else { programs::on_path(command) };
-    let path: PathBuf = path.ok_or_else(|| format!("{command} is not on PATH"))?;
+    let path = located(command).ok_or_else(|| format!("{command} is not on PATH"))?;
     if !path.is_file() {
         return Err(format!("{command} is missing"));
     }

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use super::change::Change;
 use super::json_file::JsonFile;
-use super::registration::{HOOKS, PRE_TOOL_USE, Scope, allow_rules};
-use super::settings;
+use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules, tool_rules};
+use super::server::{Registry, Standing};
+use super::{settings, skills};
 use crate::steer::programs;
 use crate::workspace::Workspace;
 
@@ -39,63 +41,112 @@ pub struct FileReport {
 
 /// A file edited in memory, with what to say of it either way.
 struct Edit {
-    file: JsonFile,
+    change: Change,
     if_changed: String,
-    if_unchanged: &'static str,
+    /// `None` when that is not worth a line.
+    if_unchanged: Option<&'static str>,
 }
 
 pub fn install(request: &Request) -> Result<Report> {
-    let (scope, folder) = (request.scope, programs::own_folder().context("cannot tell where codegraph is installed")?);
-    if let Some(missing) = HOOKS.iter().map(|hook| programs::in_folder(&folder, hook.program)).find(|it| !it.is_file())
-    {
-        bail!(
-            "{} is missing; keep all of codegraph's binaries in one folder, as `cargo install` does",
-            missing.display()
-        );
+    let (scope, folder) = (request.scope, complete_folder()?);
+    let (file, registry) = open(request)?;
+    let (root, mut advice) = (file.root(), path_advice(scope, &folder));
+
+    let is_name_free = registry.standing() != Standing::Foreign;
+    if is_name_free {
+        registry.register(scope.command(&folder, programs::MAIN)?).with_context(|| untouched(&registry.file))?;
+    } else {
+        advice.push(format!("{}; {}.", registry.conflict(), Registry::remedy(scope)));
     }
-    let file = open_settings(request)?;
-    let root = file.root();
-    settings::register_hooks(&root, |program| scope.command(&folder, program))
-        .and_then(|()| settings::allow_queries(&root))
-        .with_context(|| format!("left {} untouched", file.path.display()))?;
+    let rules = [command_rules(), if is_name_free { tool_rules() } else { Vec::new() }].concat();
     let events: Vec<&str> = HOOKS.iter().map(|hook| hook.event).collect();
-    let if_changed =
-        format!("hooks for {}, and allow rules for {} read-only commands", events.join(", "), allow_rules().len());
-    let mut advice = path_advice(scope, &folder);
+    let added = format!("hooks for {}, and {} allow rules for its queries", events.join(", "), rules.len());
+    settings::register_hooks(&root, |program| scope.command(&folder, program))
+        .and_then(|()| settings::allow(&root, rules))
+        .with_context(|| untouched(&file))?;
+
+    let mut edits = vec![
+        Edit { change: file.change()?, if_changed: added, if_unchanged: Some("already up to date") },
+        Edit { change: registry.change()?, if_changed: "the MCP server".into(), if_unchanged: None },
+    ];
+    add_skills(skills::place(&scope.folder(&request.workspace)?), &mut edits, &mut advice);
+
     if settings::malformed_group(&root).is_some() || settings::disables_hooks(&root) {
-        advice.push("Another entry of that file keeps all hooks from running; `codegraph doctor` names it.".into());
+        advice.push("Another entry of the settings keeps all hooks from running; `codegraph doctor` names it.".into());
+    }
+    if let Some((plugin, true)) = settings::plugin_switch(&root) {
+        advice.push(format!("The plugin runs the same hooks; `claude plugin uninstall {plugin}` removes that copy."));
     }
     advice.extend(installed_elsewhere(request).map(|other| {
         format!("It is in the {} settings too; `codegraph uninstall{}` removes that copy.", other.name(), other.flag())
     }));
     advice.push("Start a new Claude Code session in a git repository. `codegraph doctor` checks the set-up.".into());
-    apply(vec![Edit { file, if_changed, if_unchanged: "already up to date" }], request, advice)
+    apply(edits, request, advice)
 }
 
 pub fn uninstall(request: &Request) -> Result<Report> {
-    let file = open_settings(request)?;
+    let (file, registry) = open(request)?;
     settings::remove_all(&file.root());
-    let mut advice: Vec<String> = installed_elsewhere(request)
-        .map(|other| format!("It is still in the {} settings: `codegraph uninstall{}`.", other.name(), other.flag()))
-        .collect();
+    registry.unregister();
+    let (removed, absent) = ("removed codegraph's entries".into(), Some("nothing of codegraph's to remove"));
+    let mut edits = vec![
+        Edit { change: file.change()?, if_changed: removed, if_unchanged: absent },
+        Edit { change: registry.change()?, if_changed: "removed the MCP server".into(), if_unchanged: None },
+    ];
+    let (mut advice, folder) = (Vec::new(), request.scope.folder(&request.workspace)?);
+    // The project's scope and the local one share their skills.
+    if !installed_elsewhere(request).any(|other| other.folder(&request.workspace).is_ok_and(|it| it == folder)) {
+        add_skills(skills::remove(&folder), &mut edits, &mut advice);
+    }
+    advice.extend(installed_elsewhere(request).map(|other| {
+        format!("It is still in the {} settings: `codegraph uninstall{}`.", other.name(), other.flag())
+    }));
     advice.push("Indexes and notes are kept. `cargo uninstall codegraph` removes the binaries.".into());
-    let if_changed = "removed codegraph's hooks and allow rules".into();
-    apply(vec![Edit { file, if_changed, if_unchanged: "nothing of codegraph's to remove" }], request, advice)
+    apply(edits, request, advice)
 }
 
-fn open_settings(request: &Request) -> Result<JsonFile> {
-    JsonFile::open(&request.scope.settings_path(&request.workspace)?).context("nothing was changed")
+/// The folder of this program, if the hooks are there too.
+fn complete_folder() -> Result<PathBuf> {
+    let folder = programs::own_folder().context("cannot tell where codegraph is installed")?;
+    match HOOKS.iter().map(|hook| programs::in_folder(&folder, hook.program)).find(|it| !it.is_file()) {
+        Some(missing) => bail!(
+            "{} is missing; keep all of codegraph's binaries in one folder, as `cargo install` does",
+            missing.display()
+        ),
+        None => Ok(folder),
+    }
+}
+
+fn open(Request { scope, workspace, .. }: &Request) -> Result<(JsonFile, Registry)> {
+    let settings = JsonFile::open(&scope.settings_path(workspace)?);
+    settings.and_then(|file| Ok((file, Registry::open(*scope, workspace)?))).context("nothing was changed")
+}
+
+fn untouched(file: &JsonFile) -> String {
+    format!("left {} untouched", file.path.display())
+}
+
+fn add_skills(plan: skills::Plan, edits: &mut Vec<Edit>, advice: &mut Vec<String>) {
+    advice.extend(plan.left.iter().map(|path| format!("{} is yours or edited, so it stays as it is.", path.display())));
+    edits.extend(plan.changes.into_iter().map(|change| {
+        let if_changed = if change.after.is_some() { "a skill" } else { "removed the skill" }.into();
+        Edit { change, if_changed, if_unchanged: None }
+    }));
 }
 
 fn apply(edits: Vec<Edit>, request: &Request, advice: Vec<String>) -> Result<Report> {
+    for change in edits.iter().map(|edit| &edit.change).filter(|change| change.is_needed() && !request.dry_run) {
+        change.ensure_writable().context("nothing was changed")?;
+    }
     let mut files = Vec::new();
-    for Edit { file, if_changed, if_unchanged } in edits {
-        let changed = file.is_edited();
+    for Edit { change, if_changed, if_unchanged } in edits {
+        let changed = change.is_needed();
+        let Some(summary) = (if changed { Some(if_changed) } else { if_unchanged.map(String::from) }) else { continue };
         files.push(FileReport {
-            backup: if changed && !request.dry_run { file.save()? } else { None },
-            diff: (changed && request.dry_run).then(|| file.diff()),
-            summary: if changed { if_changed } else { if_unchanged.into() },
-            path: file.path,
+            backup: if changed && !request.dry_run { change.make()? } else { None },
+            diff: (changed && request.dry_run).then(|| change.diff()),
+            summary,
+            path: change.path,
             changed,
         });
     }

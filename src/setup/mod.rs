@@ -1,10 +1,16 @@
 //! Installing into Claude Code, uninstalling, finding faults in a set-up, and checking hooks against a verdict table.
 
+mod change;
+mod cst;
 pub mod doctor;
 pub mod eval;
 pub mod install;
 mod json_file;
 mod registration;
+mod server;
 mod settings;
+mod skills;
 
-pub use registration::Scope;
+#[cfg(test)]
+pub use registration::ALLOWED_TOOLS;
+pub use registration::{SERVER_NAME, Scope};

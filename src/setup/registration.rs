@@ -32,8 +32,18 @@ pub const TIMEOUT_SECONDS: u32 = 10;
 const READ_ONLY_COMMANDS: &str = "summary,files,outline,deps,cycles,routes,find,show,grep,search,explore,refs,callers,\
     callees,impact,history,insights,check,status,note list,note search,label list";
 
-pub fn allow_rules() -> Vec<String> {
+pub fn command_rules() -> Vec<String> {
     READ_ONLY_COMMANDS.split(',').map(|command| format!("Bash(codegraph {command} *)")).collect()
+}
+
+pub const SERVER_NAME: &str = "codegraph";
+pub const PLUGIN_NAME: &str = "codegraph";
+
+/// The MCP tools that run without a prompt, on the same terms as the commands.
+pub const ALLOWED_TOOLS: &[&str] = &["find", "show", "trace", "project"];
+
+pub fn tool_rules() -> Vec<String> {
+    ALLOWED_TOOLS.iter().map(|tool| format!("mcp__{SERVER_NAME}__{tool}")).collect()
 }
 
 /// Whose settings are meant.
@@ -61,19 +71,25 @@ impl Scope {
         if self == Self::User { String::new() } else { format!(" --scope {}", self.name()) }
     }
 
-    /// `workspace` is an error outside any project, which matters to the project's scopes alone.
-    pub fn settings_path(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
-        let in_project = |name| match workspace {
-            Ok(workspace) => Ok(workspace.root.join(".claude").join(name)),
-            Err(error) => Err(anyhow::anyhow!("{error:#}")),
-        };
+    /// Holds the settings and the skills. `workspace` is an error outside any project, which the user's scope ignores.
+    pub fn folder(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
         match self {
-            Self::User => state::claude_config_dir()
-                .map(|folder| folder.join("settings.json"))
-                .context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR"),
-            Self::Project => in_project("settings.json"),
-            Self::Local => in_project("settings.local.json"),
+            Self::User => state::claude_config_dir().context(NO_HOME),
+            Self::Project | Self::Local => Ok(project_root(workspace)?.join(".claude")),
         }
+    }
+
+    pub fn settings_path(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
+        Ok(self.folder(workspace)?.join(if self == Self::Local { "settings.local.json" } else { "settings.json" }))
+    }
+
+    /// The file that lists this scope's MCP servers. The client ignores those in its settings.
+    pub fn servers_path(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
+        if self == Self::Project {
+            return Ok(project_root(workspace)?.join(".mcp.json"));
+        }
+        let is_moved = state::variable("CLAUDE_CONFIG_DIR").is_some();
+        Ok(if is_moved { state::claude_config_dir() } else { state::home() }.context(NO_HOME)?.join(".claude.json"))
     }
 
     /// How this scope's file names a program. A shared file holds no path of one machine, and so relies on PATH.
@@ -84,5 +100,39 @@ impl Scope {
         let path = programs::in_folder(folder, program);
         let text = path.to_str().with_context(|| format!("{} is not Unicode; move the binaries", path.display()))?;
         Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.into() })
+    }
+}
+
+const NO_HOME: &str = "there is no home folder; set HOME or CLAUDE_CONFIG_DIR";
+
+pub fn project_root(workspace: &Result<Workspace>) -> Result<&Path> {
+    workspace.as_ref().map(|workspace| workspace.root.as_path()).map_err(|error| anyhow::anyhow!("{error:#}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use jsonc_parser::cst::CstRootNode;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::setup::{server, settings};
+
+    fn parse(json: &str) -> Value {
+        serde_json::from_str(json).unwrap()
+    }
+
+    #[test]
+    fn the_plugin_holds_what_install_adds() {
+        let installed = CstRootNode::parse("{}", &Default::default()).unwrap();
+        settings::register_hooks(&installed.object_value_or_set(), |program| Ok(program.into())).unwrap();
+        assert_eq!(parse(include_str!("../../install/hooks/hooks.json")), parse(&installed.to_string()));
+
+        let installed = CstRootNode::parse("{}", &Default::default()).unwrap();
+        installed.object_value_or_set().append(SERVER_NAME, server::entry(programs::MAIN.into()));
+        assert_eq!(parse(include_str!("../../install/.mcp.json")), json!({"mcpServers": parse(&installed.to_string())}));
+
+        let manifest = parse(include_str!("../../install/.claude-plugin/plugin.json"));
+        assert_eq!([&manifest["name"], &manifest["version"]], [PLUGIN_NAME, env!("CARGO_PKG_VERSION")]);
+        assert_eq!(parse(include_str!("../../install/.claude-plugin/marketplace.json"))["plugins"][0]["name"], PLUGIN_NAME);
     }
 }

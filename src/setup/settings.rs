@@ -1,9 +1,10 @@
 //! codegraph's entries in a Claude Code settings file: finding, adding and removing them, and no others.
 
-use anyhow::{Context, Result, ensure};
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp};
+use anyhow::Result;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 
-use super::registration::{HOOKS, Hook, TIMEOUT_SECONDS, allow_rules};
+use super::cst::{list_at, object, object_at, remove, text, text_at};
+use super::registration::{HOOKS, Hook, PLUGIN_NAME, TIMEOUT_SECONDS, command_rules, tool_rules};
 
 /// One of our hooks, as a settings file has it.
 pub struct Entry {
@@ -72,9 +73,6 @@ pub fn register_hooks(root: &CstObject, command_of: impl Fn(&str) -> Result<Stri
 
 /// With `args` the client starts the program without a shell, which is faster and needs no quoting.
 fn group(hook: &Hook, command: String) -> CstInputValue {
-    let object = |fields: Vec<(&str, CstInputValue)>| {
-        CstInputValue::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
-    };
     let entry = object(vec![
         ("type", "command".into()),
         ("command", command.into()),
@@ -85,17 +83,17 @@ fn group(hook: &Hook, command: String) -> CstInputValue {
     object(matcher.into_iter().chain([("hooks", CstInputValue::Array(vec![entry]))]).collect())
 }
 
-pub fn missing_allow_rules(root: &CstObject) -> Vec<String> {
+pub fn missing_allow_rules(root: &CstObject, rules: Vec<String>) -> Vec<String> {
     let present: Vec<String> = allowed(root).iter().filter_map(text).collect();
-    allow_rules().into_iter().filter(|rule| !present.contains(rule)).collect()
+    rules.into_iter().filter(|rule| !present.contains(rule)).collect()
 }
 
-pub fn allow_queries(root: &CstObject) -> Result<()> {
+pub fn allow(root: &CstObject, rules: Vec<String>) -> Result<()> {
     let list = list_at(&object_at(root, "permissions")?, "allow")?;
     if list.elements().is_empty() {
         list.ensure_multiline();
     }
-    for rule in missing_allow_rules(root) {
+    for rule in missing_allow_rules(root, rules) {
         list.append(rule.into());
     }
     Ok(())
@@ -103,7 +101,7 @@ pub fn allow_queries(root: &CstObject) -> Result<()> {
 
 pub fn remove_all(root: &CstObject) {
     entries(root).into_iter().for_each(remove_entry);
-    let ours = allow_rules();
+    let ours = [command_rules(), tool_rules()].concat();
     allowed(root).into_iter().filter(|rule| text(rule).is_some_and(|rule| ours.contains(&rule))).for_each(remove);
 }
 
@@ -111,15 +109,6 @@ fn remove_entry(entry: Entry) {
     let group = entry.node.ancestors().find_map(|container| container.as_object());
     let is_alone = |group: &CstObject| group.array_value("hooks").is_some_and(|hooks| hooks.elements().len() == 1);
     remove(group.filter(is_alone).unwrap_or(entry.node).into());
-}
-
-/// Removes a node together with the lists and objects that held nothing else.
-fn remove(node: CstNode) {
-    let emptied = node.ancestors().take_while(|container| {
-        let is_top = container.is_root() || container.parent().is_some_and(|parent| parent.is_root());
-        !is_top && (container.is_object_prop() || container.children_exclude_trivia_and_tokens().len() == 1)
-    });
-    emptied.last().map_or(node, CstNode::from).remove();
 }
 
 /// The first `PreToolUse` group that makes Claude Code drop the whole file, counted from 1.
@@ -142,34 +131,17 @@ pub fn disables_hooks(root: &CstObject) -> bool {
     value.is_some_and(|value| value.value())
 }
 
+/// What this file says of our plugin, from whichever marketplace: its full name, and whether it is on.
+pub fn plugin_switch(root: &CstObject) -> Option<(String, bool)> {
+    root.object_value("enabledPlugins")?.properties().into_iter().find_map(|plugin| {
+        let name = plugin.decoded_name().filter(|name| name.split('@').next() == Some(PLUGIN_NAME))?;
+        Some((name, plugin.value()?.as_boolean_lit()?.value()))
+    })
+}
+
 fn allowed(root: &CstObject) -> Vec<CstNode> {
     let list = root.object_value("permissions").and_then(|permissions| permissions.array_value("allow"));
     list.map(|list| list.elements()).unwrap_or_default()
-}
-
-fn object_at(parent: &CstObject, key: &str) -> Result<CstObject> {
-    ensure_single(parent, key)?;
-    parent.object_value_or_create(key).with_context(|| format!("\"{key}\" is not an object; fix or remove it"))
-}
-
-fn list_at(parent: &CstObject, key: &str) -> Result<CstArray> {
-    ensure_single(parent, key)?;
-    parent.array_value_or_create(key).with_context(|| format!("\"{key}\" is not a list; fix or remove it"))
-}
-
-/// The client reads the last of two equal keys, and an edit would go to the first.
-fn ensure_single(parent: &CstObject, key: &str) -> Result<()> {
-    let count = parent.properties().iter().filter_map(CstObjectProp::decoded_name).filter(|name| name == key).count();
-    ensure!(count <= 1, "\"{key}\" is written {count} times; merge them into one");
-    Ok(())
-}
-
-fn text_at(object: &CstObject, key: &str) -> Option<String> {
-    text(&object.get(key)?.value()?)
-}
-
-fn text(node: &CstNode) -> Option<String> {
-    node.as_string_lit()?.decoded_value().ok()
 }
 
 #[cfg(test)]
@@ -185,7 +157,7 @@ mod tests {
     }
 
     fn installed(json: &str, folder: &str) -> Result<String> {
-        edited(json, |root| register_hooks(root, |program| Ok(format!("{folder}/{program}"))).and(allow_queries(root)))
+        edited(json, |root| register_hooks(root, |program| Ok(format!("{folder}/{program}"))).and(allow(root, command_rules())))
     }
 
     #[test]

@@ -13,7 +13,7 @@ use std::{env, fs, thread};
 use serde_json::{Value, json};
 
 use crate::hooks::SHOP;
-use crate::sandbox::{Sandbox, run, write};
+use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
 
 const CLIENT: &str = "CODEGRAPH_TEST_CLAUDE";
 const ISOLATED: &str = "CODEGRAPH_TEST_ISOLATED";
@@ -21,13 +21,7 @@ const ISOLATED: &str = "CODEGRAPH_TEST_ISOLATED";
 #[test]
 #[ignore = "needs the Claude Code client; .ci/run installs it"]
 fn the_real_client_hears_every_hook() {
-    let client = env::var(CLIENT).unwrap_or_else(|_| panic!("set {CLIENT} to the path of the claude binary"));
-    if env::var_os(ISOLATED).is_none() {
-        return run_again_isolated(&client);
-    }
-    let devices = fs::read_to_string("/proc/self/net/dev").unwrap();
-    assert_eq!(devices.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).collect::<Vec<_>>(), ["lo"]);
-
+    let Some(client) = isolated_client() else { return };
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", SHOP);
     write(&sandbox.home.join(".claude/settings.json"), r#"{"permissions": {"deny": ["Read(./src/vault/**)"]}}"#);
@@ -45,10 +39,10 @@ fn the_real_client_hears_every_hook() {
         bash("codegraph summary"),
         bash("codegraph uninstall"),
     ];
-    let messages = converse(&sandbox, &root, &client, "Look into applyDiscount", script.into());
+    let command = [&client, "-p", "Look into applyDiscount", "--allowedTools", "Edit"];
+    let messages = converse(&sandbox, &root, &command, script.into());
 
-    let blocks = messages.as_array().unwrap().iter().filter_map(|message| message["content"].as_array()).flatten();
-    let results: Vec<&Value> = blocks.filter(|block| block["type"] == "tool_result").collect();
+    let results = tool_results(&messages);
     let expected = [
         (true, "14-25 forSaleInAustria"),
         (true, "8-14 checkOut"),
@@ -74,6 +68,67 @@ fn the_real_client_hears_every_hook() {
     assert!(!all.contains("juniper"), "a denied file was quoted: {messages:#}");
 }
 
+#[test]
+#[ignore = "needs the Claude Code client; .ci/run installs it"]
+fn the_real_client_calls_the_server_unasked_and_lists_the_skills() {
+    let Some(client) = isolated_client() else { return };
+    for scope in ["user", "local"] {
+        let sandbox = Sandbox::new();
+        let root = sandbox.repo("shop", SHOP);
+        sandbox.codegraph(&root, &["install", "--scope", scope]).success();
+        let script = [("mcp__codegraph__show", json!({"target": "formatPrice"})), ("Skill", json!({"skill": "graph"}))];
+        let command = [&client, "-p", "Hello", "--allowedTools", "Skill"];
+        let messages = converse(&sandbox, &root, &command, script.into());
+        assert!(tool_results(&messages)[0].to_string().contains("toFixed"), "{messages:#}");
+        for text in ["graph-classify", "graph-insights", "graph-sync", "codegraph index --force"] {
+            assert!(messages.to_string().contains(text), "{text}: {messages:#}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the Claude Code client; .ci/run installs it"]
+fn the_real_client_installs_the_plugin() {
+    let Some(client) = isolated_client() else { return };
+    let sandbox = Sandbox::new();
+    let (root, folder) = (sandbox.repo("shop", SHOP), concat!(env!("CARGO_MANIFEST_DIR"), "/install"));
+    let plugin = |arguments: &[&str]| run(sandbox.command(&client, &root).arg("plugin").args(arguments), "").success();
+    for manifest in ["plugin.json", "marketplace.json"] {
+        let verdict = plugin(&["validate", &format!("{folder}/.claude-plugin/{manifest}")]);
+        assert!(!verdict.contains("warning"), "{verdict}");
+    }
+    plugin(&["marketplace", "add", folder]);
+    plugin(&["install", "codegraph@codegraph"]);
+
+    let path = format!("PATH={}:/usr/bin:/bin", Path::new(CODEGRAPH).parent().unwrap().display());
+    let tool = "mcp__plugin_codegraph_codegraph__show";
+    let command = ["env", &path, &client, "-p", "Hello", "--allowedTools", tool];
+    let all = converse(&sandbox, &root, &command, [(tool, json!({"target": "formatPrice"}))].into()).to_string();
+    for text in ["src/main.ts", "toFixed", "codegraph:graph-sync"] {
+        assert!(all.contains(text), "{text}: {all}");
+    }
+    run(sandbox.command("env", &root).args([&path, CODEGRAPH, "doctor"]), "").success();
+    sandbox.codegraph(&root, &["install"]).success();
+    assert!(sandbox.codegraph(&root, &["doctor"]).success().contains("each runs twice"));
+}
+
+fn tool_results(messages: &Value) -> Vec<&Value> {
+    let blocks = messages.as_array().unwrap().iter().filter_map(|message| message["content"].as_array()).flatten();
+    blocks.filter(|block| block["type"] == "tool_result").collect()
+}
+
+/// The client's path, in the namespace. Outside it, runs the calling test again in one and gives `None`.
+fn isolated_client() -> Option<String> {
+    let client = env::var(CLIENT).unwrap_or_else(|_| panic!("set {CLIENT} to the path of the claude binary"));
+    if env::var_os(ISOLATED).is_none() {
+        run_again_isolated(&client);
+        return None;
+    }
+    let devices = fs::read_to_string("/proc/self/net/dev").unwrap();
+    assert_eq!(devices.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).collect::<Vec<_>>(), ["lo"]);
+    Some(client)
+}
+
 fn run_again_isolated(client: &str) {
     let mut command = Command::new("unshare");
     command.args(["--net", "--map-root-user", "sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"]);
@@ -89,13 +144,8 @@ struct Model {
     messages: Value,
 }
 
-fn converse(
-    sandbox: &Sandbox,
-    root: &Path,
-    client: &str,
-    prompt: &str,
-    script: VecDeque<(&'static str, Value)>,
-) -> Value {
+/// Gives the messages of the last request.
+fn converse(sandbox: &Sandbox, root: &Path, command_line: &[&str], script: VecDeque<(&'static str, Value)>) -> Value {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     let model = Arc::new(Mutex::new(Model { script, messages: Value::Null }));
@@ -107,7 +157,7 @@ fn converse(
         }
     });
     let mut command = sandbox.command("timeout", root);
-    command.args(["120", client, "-p", prompt, "--allowedTools", "Edit"]);
+    command.arg("120").args(command_line);
     command.env("ANTHROPIC_BASE_URL", format!("http://{address}")).env("ANTHROPIC_API_KEY", "scripted");
     command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("DISABLE_AUTOUPDATER", "1");
     command.envs(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name, &sandbox.dir)));

@@ -114,6 +114,69 @@ fn project_settings_hold_no_path_of_this_machine() {
 }
 
 #[test]
+fn the_server_comes_and_goes_in_every_scope_and_leaves_no_trace() {
+    const STATE: &str = "{\n  \"numStartups\": 7,\n  \"projects\": {\n    \"/a\": {}\n  }\n}\n";
+    let sandbox = Sandbox::new();
+    let (root, state) = (sandbox.repo("shop", "//- a.ts\n"), sandbox.home.join(".claude/.claude.json"));
+    write(&state, STATE);
+    let local = format!("/projects/{}", root.display().to_string().replace('\\', "/").replace('/', "~1"));
+    for (scope, file, place) in [("user", &state, ""), ("local", &state, &local), ("project", &root.join(".mcp.json"), "")]
+    {
+        sandbox.codegraph(&root, &["install", "--scope", scope]).success();
+        let servers: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+        assert_eq!(servers.pointer(&format!("{place}/mcpServers/codegraph/args/0")).unwrap(), "mcp");
+        sandbox.codegraph(&root, &["uninstall", "--scope", scope]).success();
+        assert_eq!(fs::read_to_string(&state).unwrap(), STATE);
+    }
+    assert!(!root.join(".mcp.json").exists() && !root.join(".claude/skills/graph").exists());
+}
+
+#[test]
+fn another_tools_server_of_the_same_name_is_left_alone() {
+    const STATE: &str = r#"{"mcpServers": {"codegraph": {"command": "codegraph", "args": ["serve", "--mcp"]}}}"#;
+    let sandbox = Sandbox::new();
+    let state = sandbox.home.join(".claude/.claude.json");
+    write(&state, STATE);
+    assert!(at_home(&sandbox, &["install"]).contains("claude mcp remove codegraph"));
+    assert!(!fs::read_to_string(settings(&sandbox)).unwrap().contains("mcp__"));
+    assert!(at_home(&sandbox, &["doctor"]).contains("another MCP server"));
+    at_home(&sandbox, &["uninstall"]);
+    assert_eq!(fs::read_to_string(&state).unwrap(), STATE);
+}
+
+#[test]
+fn a_fault_in_one_file_leaves_all_untouched() {
+    let sandbox = Sandbox::new();
+    write(&sandbox.home.join(".claude/.claude.json"), "{\"mcpServers\": []}");
+    assert!(sandbox.codegraph(&sandbox.home, &["install"]).stderr.contains("\"mcpServers\" is not an object"));
+    assert!(!settings(&sandbox).exists() && !sandbox.home.join(".claude/skills").exists());
+}
+
+#[test]
+fn installing_again_brings_an_older_set_up_up_to_date() {
+    let sandbox = Sandbox::new();
+    let hook = r#"{"matcher": "Read", "hooks": [{"type": "command", "command": "/old/codegraph-pre-tool-use"}]}"#;
+    let server = r#"{"command": "/old/codegraph", "args": ["mcp"], "env": {"CODEGRAPH_NO_LOG": "1"}}"#;
+    let state = sandbox.home.join(".claude/.claude.json");
+    write(&settings(&sandbox), format!(r#"{{"hooks": {{"PreToolUse": [{hook}]}}}}"#));
+    write(&state, format!(r#"{{"mcpServers": {{"codegraph": {server}}}}}"#));
+    assert_eq!(sandbox.codegraph(&sandbox.home, &["doctor"]).code, Some(1));
+    at_home(&sandbox, &["install"]);
+    let both = fs::read_to_string(settings(&sandbox)).unwrap() + &fs::read_to_string(&state).unwrap();
+    assert!(!both.contains("/old/") && both.contains("CODEGRAPH_NO_LOG"), "{both}");
+    assert!(!at_home(&sandbox, &["doctor"]).contains("run `codegraph install`"));
+}
+
+#[test]
+fn completions_know_the_commands() {
+    let sandbox = Sandbox::new();
+    for shell in ["bash", "zsh", "fish"] {
+        let script = at_home(&sandbox, &["completions", shell]);
+        assert!(script.contains("callers") && script.contains("budget"), "{shell}");
+    }
+}
+
+#[test]
 fn doctor_names_each_fault_and_its_fix() {
     let sandbox = Sandbox::new();
     let (built, folder) = (Path::new(CODEGRAPH).parent().unwrap(), sandbox.dir.join("my tools"));

@@ -4,6 +4,7 @@ mod client;
 mod faults;
 mod hooks;
 mod install;
+mod mcp;
 mod queries;
 mod sandbox;
 mod upkeep;

@@ -1,0 +1,128 @@
+//! `codegraph mcp`, by raw JSON-RPC and by the official SDK's client.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::hooks::SHOP;
+use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
+
+struct Client {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    notifications: Vec<Value>,
+}
+
+impl Client {
+    fn start(sandbox: &Sandbox, cwd: &Path, arguments: &[&str]) -> Self {
+        let mut command = sandbox.command(CODEGRAPH, cwd);
+        let mut server = command.arg("mcp").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let replies = BufReader::new(server.stdout.take().unwrap());
+        let mut client = Self { server, replies, notifications: Vec::new() };
+        let me = json!({"name": "test", "version": "1"});
+        client.ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": me}));
+        client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        client
+    }
+
+    fn send(&mut self, message: Value) {
+        writeln!(self.server.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
+        for line in (&mut self.replies).lines() {
+            match serde_json::from_str::<Value>(&line.unwrap()).unwrap() {
+                reply if reply["id"] == 1 => return reply,
+                notification => self.notifications.push(notification),
+            }
+        }
+        panic!("the server ended");
+    }
+
+    /// Whether it is an error, and the text.
+    fn call(&mut self, tool: &str, arguments: Value) -> (bool, String) {
+        let reply = self.ask("tools/call", json!({"name": tool, "arguments": arguments, "_meta": {"progressToken": 7}}));
+        let text = reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}"));
+        (reply["result"]["isError"] == true, text.into())
+    }
+
+    fn finish(mut self) {
+        drop(self.server.stdin.take());
+        assert!(self.server.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn each_tool_answers_as_its_command_does() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", SHOP);
+    write(&root.join("src/money.ts"), std::fs::read_to_string(root.join("src/money.ts")).unwrap().replace("100", "10"));
+    let mut client = Client::start(&sandbox, &sandbox.home, &["--root", root.to_str().unwrap()]);
+    let cases = [
+        ("find", json!({"query": "round", "kinds": ["function"]}), "find round --kind function"),
+        ("find", json!({"query": "ROUNDcents", "by": "text", "ignore_case": true}), "grep -i ROUNDcents"),
+        ("show", json!({"target": "formatPrice"}), "show formatPrice"),
+        ("show", json!({"target": "src/tax.ts", "outline": true, "budget": 100}), "outline src/tax.ts --budget 100"),
+        ("trace", json!({"relation": "callers", "target": "roundCents", "depth": 2}), "callers roundCents --depth 2"),
+        ("trace", json!({"relation": "callees", "target": "checkOut"}), "callees checkOut"),
+        ("trace", json!({"relation": "refs", "target": "roundCents"}), "refs roundCents"),
+        ("trace", json!({"relation": "impact", "target": "roundCents"}), "impact roundCents"),
+        ("trace", json!({"relation": "impact", "since": "HEAD"}), "impact --since HEAD"),
+        ("trace", json!({"relation": "deps", "target": "src/tax.ts"}), "deps src/tax.ts"),
+        ("project", json!({"report": "summary"}), "summary"),
+        ("project", json!({"report": "files", "filter": "src"}), "files src"),
+    ];
+    for (tool, arguments, command) in cases {
+        let expected = sandbox.codegraph(&root, &command.split(' ').collect::<Vec<_>>()).success();
+        assert_eq!(client.call(tool, arguments), (false, expected), "{command}");
+    }
+    client.finish();
+}
+
+#[test]
+fn faults_are_tool_errors_and_the_server_goes_on() {
+    let sandbox = Sandbox::new();
+    let (root, other) = (sandbox.repo("shop", SHOP), sandbox.repo("other", "//- a.ts\nexport function theirs() {}\n"));
+    write(&root.join(".claude/settings.json"), r#"{"permissions": {"deny": ["Read(./src/vault/**)"]}}"#);
+    let mut client = Client::start(&sandbox, &root, &[]);
+    for (tool, arguments, cause) in [
+        ("show", json!({"symbol": "a"}), "unknown field `symbol`"),
+        ("find", json!({"kinds": ["gizmo"]}), "`kinds` has `gizmo`"),
+        ("trace", json!({"relation": "callers"}), "`target` is missing"),
+        ("trace", json!({"relation": "impact", "since": "--output=x"}), "--output=x"),
+        ("show", json!({"target": "theirs", "root": other}), "not trusted"),
+    ] {
+        let (is_error, text) = client.call(tool, arguments);
+        assert!(is_error && text.contains(cause) && text.contains("built-in"), "{text}");
+    }
+    assert_eq!(client.ask("tools/call", json!({"name": "nope"}))["error"]["code"], -32602);
+    assert!(!client.call("find", json!({"query": "juniper", "by": "text"})).1.contains("vault"));
+    let (_, text) = client.call("trace", json!({"relation": "refs", "target": "roundCents", "depth": 2}));
+    assert!(text.contains("src/money.ts") && text.contains("`depth` does not apply"), "{text}");
+    client.finish();
+}
+
+#[test]
+fn a_first_build_reports_its_progress() {
+    let sandbox = Sandbox::new();
+    let files: String = (0..300).map(|n| format!("//- f{n}.ts\nexport function f{n}() {{}}\n")).collect();
+    let mut client = Client::start(&sandbox, &sandbox.repo("many", &files), &[]);
+    assert!(client.call("project", json!({"report": "reindex"})).1.contains("300 files"));
+    let progress = &client.notifications[0]["params"];
+    assert_eq!((progress["progressToken"].as_u64(), progress["total"].as_f64()), (Some(7), Some(300.0)));
+    client.finish();
+}
+
+#[test]
+#[ignore = "needs the MCP SDK; .ci/run installs it"]
+fn the_official_client_connects_lists_and_calls() {
+    let modules = std::env::var_os("CODEGRAPH_TEST_NODE_MODULES").expect("set CODEGRAPH_TEST_NODE_MODULES");
+    let sandbox = Sandbox::new();
+    let mut node = sandbox.command("node", &sandbox.repo("shop", SHOP));
+    node.env("NODE_PATH", modules).args([concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/mcp_client.cjs"), CODEGRAPH]);
+    let seen = run(&mut node, "").success();
+    assert!(seen.contains("trace") && seen.contains("toFixed"), "{seen}");
+}

@@ -1,0 +1,17 @@
+// Connects the official SDK's client to the server at the given path, and prints the tools and one answer.
+
+const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
+const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
+
+/** @param {string} command */
+async function main(command) {
+  const client = new Client({ name: "test", version: "1" });
+  const env = /** @type {Record<string, string>} */ (process.env);
+  await client.connect(new StdioClientTransport({ command, args: ["mcp"], env }));
+  const { tools } = await client.listTools();
+  const result = await client.callTool({ name: "show", arguments: { target: "formatPrice" } });
+  console.log(JSON.stringify({ tools: tools.map((tool) => tool.name), result }));
+  await client.close();
+}
+
+main(process.argv[2]);
