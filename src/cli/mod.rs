@@ -2,20 +2,24 @@
 
 mod grep;
 mod queries;
+mod reports;
 mod setup;
 mod upkeep;
 
+use std::env;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::iter::successors;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::memory::usage::{Invocation, Kind};
 use crate::query::ask::{FALLBACK, Reply, Request};
 use crate::query::{Answer, Context};
 use crate::workspace::trust::Caller;
@@ -43,6 +47,8 @@ enum Command {
     /// Search the text of the files, with hits grouped by enclosing symbol
     Grep(grep::Grep),
     #[command(flatten)]
+    Report(reports::Command),
+    #[command(flatten)]
     Upkeep(upkeep::Command),
     #[command(flatten)]
     Setup(setup::Command),
@@ -56,6 +62,8 @@ struct Global {
     /// Print JSON
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
+    #[arg(skip)]
+    invocation: Invocation,
 }
 
 #[derive(Args, Clone, Copy, Default)]
@@ -73,7 +81,7 @@ const PATIENCE: Duration = Duration::from_millis(150);
 
 /// Runs `codegraph` with the arguments of this process.
 pub fn main() -> ExitCode {
-    let Cli { mut global, command } = match Cli::try_parse() {
+    let Cli { mut global, command } = match parse() {
         Ok(cli) => cli,
         Err(usage) => return report_usage(&usage),
     };
@@ -81,6 +89,7 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Query(command) => command.run(&global),
         Command::Grep(command) => command.run(&global),
+        Command::Report(command) => command.run(&global),
         Command::Upkeep(command) => command.run(&global),
         Command::Setup(command) => command.run(&global),
     };
@@ -95,6 +104,19 @@ pub fn main() -> ExitCode {
         warn(global.request().explain(&error));
         ExitCode::from(ERROR)
     })
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let matches = Cli::command().try_get_matches()?;
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    let names: Vec<&str> = successors(matches.subcommand(), |(_, inner)| inner.subcommand()).map(|it| it.0).collect();
+    let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    cli.global.invocation = Invocation {
+        kind: if Caller::of_this_process() == Caller::Agent { Kind::Shell } else { Kind::Person },
+        name: names.join(" "),
+        arguments: words.filter(|word| !names.contains(&word.as_str())).collect(),
+    };
+    Ok(cli)
 }
 
 /// Clap reports `--help` and `--version` as errors too.
@@ -130,8 +152,8 @@ impl Global {
     }
 
     fn request(&self) -> Request<'static> {
-        let (root, caller) = (self.root.clone(), Caller::of_this_process());
-        Request { root, standpoint: ".".into(), caller, json: self.json, budget: None, progress: None }
+        let (root, caller, invocation) = (self.root.clone(), Caller::of_this_process(), self.invocation.clone());
+        Request { root, standpoint: ".".into(), caller, json: self.json, budget: None, progress: None, invocation }
     }
 
     /// On a terminal, a long refresh shows a bar, which is gone when `work` is done.

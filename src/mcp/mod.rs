@@ -17,6 +17,7 @@ use tokio::sync::watch;
 
 use self::arguments::Arguments;
 use self::tools::{INSTRUCTIONS, TOOLS, Tool};
+use crate::memory::usage::{Invocation, Kind};
 use crate::query::ask::Request;
 use crate::query::page::{clip, some_of};
 use crate::setup::SERVER_NAME;
@@ -99,13 +100,32 @@ impl Server {
     fn request(&self) -> Request<'static> {
         let launched_in = || state::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
         let standpoint = self.root.clone().or_else(launched_in).unwrap_or_else(|| ".".into());
-        Request { root: self.root.clone(), standpoint, caller: Caller::Agent, json: false, budget: None, progress: None }
+        Request {
+            root: self.root.clone(),
+            standpoint,
+            caller: Caller::Agent,
+            json: false,
+            budget: None,
+            progress: None,
+            invocation: Invocation::default(),
+        }
     }
 
     /// The text of the result, or of the tool error.
-    fn answer(&self, tool: &Tool, given: JsonObject, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<String, String> {
-        let usual = self.request();
-        let arguments = Arguments::check(tool.all_parameters(), given).map_err(|error| usual.explain(&error))?;
+    fn answer(
+        &self,
+        tool: &Tool,
+        given: JsonObject,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<String, String> {
+        let logged =
+            given.iter().map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or(&value.to_string())));
+        let invocation = Invocation { kind: Kind::Mcp, name: tool.name.into(), arguments: logged.collect() };
+        let usual = Request { invocation, ..self.request() };
+        let arguments = Arguments::check(tool.all_parameters(), given).map_err(|error| {
+            usual.log(None, Duration::ZERO, None);
+            usual.explain(&error)
+        })?;
         let request = Request {
             root: arguments.text("root").map(PathBuf::from).or(usual.root),
             budget: arguments.number("budget"),

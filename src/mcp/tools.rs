@@ -22,6 +22,7 @@ use crate::query::page::{clip, some_of};
 use crate::query::refs::References;
 use crate::query::routes::Routes;
 use crate::query::show::Shown;
+use crate::query::stats::Stats;
 use crate::query::status::{Indexed, Status};
 use crate::query::summary::Summary;
 use crate::query::{grep, select};
@@ -90,9 +91,9 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "project",
         description: "The repository as a whole: summary (entry points, modules, key abstractions), files, import \
-            cycles, HTTP routes, the index's status, or reindex (rebuild it; other calls refresh it by themselves).",
+            cycles, HTTP routes, usage stats, the index's status, or reindex (rebuild it; other calls refresh it by themselves).",
         parameters: &[
-            required("report", OneOf(&["summary", "files", "cycles", "routes", "status", "reindex"]), ""),
+            required("report", OneOf(&["summary", "files", "cycles", "routes", "stats", "status", "reindex"]), ""),
             optional("filter", Text, "For files, a folder or glob; for routes, part of the path"),
         ],
         is_always_loaded: false,
@@ -110,7 +111,9 @@ impl Tool {
         let listing = model::Tool::new(self.name, self.description, schema(self.all_parameters()))
             .with_annotations(ToolAnnotations::new().read_only(self.is_read_only).open_world(false));
         match self.is_always_loaded {
-            true => listing.with_meta(MetaObject(JsonObject::from_iter([("anthropic/alwaysLoad".into(), true.into())]))),
+            true => {
+                listing.with_meta(MetaObject(JsonObject::from_iter([("anthropic/alwaysLoad".into(), true.into())])))
+            }
             false => listing,
         }
     }
@@ -178,9 +181,11 @@ fn project(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
         "files" => request.ask(|cx| Files::of(cx, arguments.text("filter"), &[])),
         "cycles" => request.ask(|cx| Ok(Cycles::of(cx.graph, false))),
         "routes" => request.ask(|cx| Ok(Routes::of(cx.graph, arguments.text("filter")))),
+        "stats" => request.ask(|cx| Ok(Stats::of(cx))),
         "status" => request.tell(&Status::of(request.workspace()?)),
         "reindex" => {
-            let (began, options) = (Instant::now(), index::Options { force: true, verify: true, progress: request.progress });
+            let (began, options) =
+                (Instant::now(), index::Options { force: true, verify: true, progress: request.progress });
             request.tell(&Indexed::of(&Session::open(request.workspace()?, options)?, began.elapsed())?)
         }
         _ => request.ask(|cx| Ok(Summary::of(cx.graph))),

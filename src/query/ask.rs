@@ -1,6 +1,7 @@
 //! What every front end does around a question: settle the root, refresh, fit the answer and sign it.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -10,6 +11,7 @@ use super::page::CHARS_PER_TOKEN;
 use super::select::Miss;
 use super::{Answer, Context, Page};
 use crate::index::{self, Refreshed};
+use crate::memory::usage::{Invocation, Record};
 use crate::workspace::Workspace;
 use crate::workspace::trust::{self, Caller};
 
@@ -32,6 +34,8 @@ pub struct Request<'a> {
     pub budget: Option<usize>,
     /// Told how many files are parsed, and of how many.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
+    /// For the usage log.
+    pub invocation: Invocation,
 }
 
 pub struct Reply {
@@ -67,7 +71,10 @@ impl Request<'_> {
 
     /// Refreshes the index, and builds it if there is none.
     pub fn session(&self) -> Result<Session> {
-        let workspace = self.workspace()?;
+        self.session_in(self.workspace()?)
+    }
+
+    fn session_in(&self, workspace: Workspace) -> Result<Session> {
         if !workspace.config.auto_index && !workspace.snapshot_path().exists() {
             bail!("{} has no index, and auto_index is off; `codegraph index` builds one", workspace.root.display());
         }
@@ -75,7 +82,23 @@ impl Request<'_> {
     }
 
     pub fn ask<A: Answer>(&self, question: impl FnOnce(&Context<'_>) -> Result<A>) -> Result<Reply> {
-        let session = self.session()?;
+        let (began, workspace) = (Instant::now(), self.workspace());
+        let asked_about = workspace.as_ref().ok().cloned();
+        let reply = workspace.and_then(|workspace| self.answer(self.session_in(workspace)?, question));
+        self.log(asked_about, began.elapsed(), reply.as_ref().ok());
+        reply
+    }
+
+    /// Without a reply, it is a failure. Without a workspace, it is logged where the caller stands.
+    pub fn log(&self, workspace: Option<Workspace>, took: Duration, reply: Option<&Reply>) {
+        let Invocation { kind, name, arguments } = &self.invocation;
+        let record = Record::new(*kind, name, reply.map_or(0, |reply| reply.text.len()), took);
+        if let Some(workspace) = workspace.or_else(|| Workspace::around(&self.standpoint).ok()) {
+            Record { failed: reply.is_none(), ..record }.with_arguments(arguments).log(&workspace);
+        }
+    }
+
+    fn answer<A: Answer>(&self, session: Session, question: impl FnOnce(&Context<'_>) -> Result<A>) -> Result<Reply> {
         let cx = session.context()?;
         let provenance = Provenance {
             project: (!cx.workspace.is_own_project()).then(|| project(&cx)),

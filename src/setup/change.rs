@@ -44,7 +44,8 @@ impl Change {
     /// Works through any symlink. Gives the path of the backup, if one was made.
     pub fn make(&self) -> Result<Option<PathBuf>> {
         let (path, target) = (self.path.display(), link_target(&self.path));
-        let backup = self.before.as_deref().filter(|_| !self.is_ours).map(|bytes| back_up(&self.path, bytes)).transpose()?;
+        let backup =
+            self.before.as_deref().filter(|_| !self.is_ours).map(|bytes| back_up(&self.path, bytes)).transpose()?;
         let draft = self.after.as_ref().map(|bytes| draft(&target, bytes, fs::metadata(&target).ok().as_ref()));
         let draft = draft.transpose().with_context(|| format!("cannot write beside {}", target.display()))?;
         ensure!(read(&self.path)? == self.before, "another program has just changed {path}; run the command again");

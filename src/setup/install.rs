@@ -98,9 +98,11 @@ pub fn uninstall(request: &Request) -> Result<Report> {
     if !installed_elsewhere(request).any(|other| other.folder(&request.workspace).is_ok_and(|it| it == folder)) {
         add_skills(skills::remove(&folder), &mut edits, &mut advice);
     }
-    advice.extend(installed_elsewhere(request).map(|other| {
-        format!("It is still in the {} settings: `codegraph uninstall{}`.", other.name(), other.flag())
-    }));
+    advice.extend(
+        installed_elsewhere(request).map(|other| {
+            format!("It is still in the {} settings: `codegraph uninstall{}`.", other.name(), other.flag())
+        }),
+    );
     advice.push("Indexes and notes are kept. `cargo uninstall codegraph` removes the binaries.".into());
     apply(edits, request, advice)
 }

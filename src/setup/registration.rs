@@ -129,10 +129,16 @@ mod tests {
 
         let installed = CstRootNode::parse("{}", &Default::default()).unwrap();
         installed.object_value_or_set().append(SERVER_NAME, server::entry(programs::MAIN.into()));
-        assert_eq!(parse(include_str!("../../install/.mcp.json")), json!({"mcpServers": parse(&installed.to_string())}));
+        assert_eq!(
+            parse(include_str!("../../install/.mcp.json")),
+            json!({"mcpServers": parse(&installed.to_string())})
+        );
 
         let manifest = parse(include_str!("../../install/.claude-plugin/plugin.json"));
         assert_eq!([&manifest["name"], &manifest["version"]], [PLUGIN_NAME, env!("CARGO_PKG_VERSION")]);
-        assert_eq!(parse(include_str!("../../install/.claude-plugin/marketplace.json"))["plugins"][0]["name"], PLUGIN_NAME);
+        assert_eq!(
+            parse(include_str!("../../install/.claude-plugin/marketplace.json"))["plugins"][0]["name"],
+            PLUGIN_NAME
+        );
     }
 }

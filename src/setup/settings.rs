@@ -157,7 +157,9 @@ mod tests {
     }
 
     fn installed(json: &str, folder: &str) -> Result<String> {
-        edited(json, |root| register_hooks(root, |program| Ok(format!("{folder}/{program}"))).and(allow(root, command_rules())))
+        edited(json, |root| {
+            register_hooks(root, |program| Ok(format!("{folder}/{program}"))).and(allow(root, command_rules()))
+        })
     }
 
     #[test]

@@ -33,7 +33,8 @@ pub fn remove(folder: &Path) -> Plan {
 /// Leaves the wanted skills, and none of the others that any version has placed.
 fn plan(folder: &Path, wanted: &[(&str, &str)]) -> Plan {
     let folder = folder.join("skills");
-    let present = fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
+    let present =
+        fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
     let mut names: Vec<String> = present.chain(wanted.iter().map(|&(name, _)| name.into())).collect();
     names.sort_unstable();
     names.dedup();

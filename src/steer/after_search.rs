@@ -187,7 +187,7 @@ fn tell(mut facts: Vec<Fact<'_>>, root: &str, ledger: &Ledger) -> Decision {
     }
     require(!told.is_empty(), Rule::AlreadyTold)?;
     ledger.record_told(told)?;
-    Ok(Speech { rule: Rule::EnclosingSymbols, text })
+    Ok(Speech::new(Rule::EnclosingSymbols, text))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The text of a denial: one line that says it is an answer, the answer, and the exact next steps.
 
+use super::account;
 use super::call::Search;
 use super::policy::Lookup;
 use super::rule::{Decision, Rule, Speech, require};
@@ -24,13 +25,21 @@ const CHARS_PER_KEPT_LINE: usize = 200;
 const LEAST_QUOTING_ROOM: usize = 4000;
 /// Of a symbol too long to show, the start is shown.
 const OPENING_LINES: u32 = 20;
+/// Past this many lines around a hit, its file has as a rule ended.
+const MOST_CONTEXT: usize = 200;
 
 /// `body` gets a page with the room that the first and the last line leave.
-fn framed(rule: Rule, given: &str, next: &str, body: impl FnOnce(&mut Page) -> Result<(), Rule>) -> Decision {
+fn framed(
+    rule: Rule,
+    displaced: u64,
+    given: &str,
+    next: &str,
+    body: impl FnOnce(&mut Page) -> Result<(), Rule>,
+) -> Decision {
     let (opening, closing) = (format!("{OPENING} codegraph gives you {given}.\n"), format!("Next: {next}"));
     let mut page = Page::new(MOST_CHARS.saturating_sub(opening.len() + closing.len()));
     body(&mut page)?;
-    Ok(Speech { rule, text: opening + &page.finish() + &closing })
+    Ok(Speech { rule, text: opening + &page.finish() + &closing, displaced })
 }
 
 pub fn outline(file: File<'_>) -> Decision {
@@ -42,7 +51,7 @@ pub fn outline(file: File<'_>) -> Decision {
     let outline = Outline::of(file);
     require((outline.text(usize::MAX).len() as u64) < file.size() / 3, Rule::PoorOutline)?;
     let shortened = format!("Shortened; `codegraph outline {} --budget 0` gives all.", quoted(file.path()));
-    framed(Rule::LargeRead, "this large file's outline, with line ranges", &next, |page| {
+    framed(Rule::LargeRead, file.size(), "this large file's outline, with line ranges", &next, |page| {
         page.part(97, |page| outline.write(page));
         if page.is_cut() {
             page.line(shortened);
@@ -56,7 +65,8 @@ pub fn source(graph: Graph<'_>, symbol: Symbol<'_>, text: &str) -> Decision {
         "`codegraph callers {}` quotes each call. To edit these lines, repeat the same call first.",
         selector(graph, symbol)
     );
-    framed(Rule::SymbolRead, "the symbol on these lines, and its callers", &next, |page| {
+    let displaced = account::bytes_of(symbol.file(), Some(symbol.lines()));
+    framed(Rule::SymbolRead, displaced, "the symbol on these lines, and its callers", &next, |page| {
         let callers = callers::brief(graph, symbol, CALLERS_ROOM);
         let source = source::numbered(text, symbol.lines(), usize::MAX);
         page.line(place(symbol));
@@ -88,7 +98,7 @@ pub fn search(
     };
     let next =
         format!("`codegraph {command}, or Read with offset and limit. For the raw output, repeat the same call.");
-    framed(rule, &given, &next, |page| {
+    framed(rule, raw_size(&hits, search), &given, &next, |page| {
         match rule {
             Rule::DefinitionSearch => write_sources(page, workspace, &symbols, search, &mut hits)?,
             Rule::FragmentSearch => write_definitions(page, "Symbols that match:", &symbols, MOST_MATCHING_NAMES),
@@ -107,6 +117,20 @@ pub fn search(
         page.keep(hits.caveat());
         Ok(())
     })
+}
+
+/// About what the search itself would have printed, with context lines as long as the hits.
+fn raw_size(hits: &Hits, search: &Search) -> u64 {
+    let rows = hits.files.iter().flat_map(|file| {
+        let quoted: Vec<usize> = file.groups.iter().flat_map(|group| &group.hits).map(|hit| hit.text.len()).collect();
+        let width = file.path.len() + ":123:\n".len() + quoted.iter().sum::<usize>() / quoted.len().max(1);
+        let around = (search.lines_before as usize).saturating_add(search.lines_after as usize).min(MOST_CONTEXT);
+        match search.names_only {
+            true => std::iter::repeat_n(file.path.len() + 1, 1),
+            false => std::iter::repeat_n(width, file.count * (1 + around)),
+        }
+    });
+    rows.take(search.head.map_or(usize::MAX, |lines| lines as usize)).sum::<usize>() as u64
 }
 
 fn quoting_room(search: &Search) -> usize {

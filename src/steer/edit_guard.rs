@@ -168,7 +168,7 @@ pub fn report(workspace: &Workspace, graph: Graph<'_>, edit: &Edit) -> Decision 
             page.line("`codegraph grep -w NAME` lists every use of a name.");
         }
     });
-    Ok(Speech { rule: Rule::BrokenUses, text })
+    Ok(Speech::new(Rule::BrokenUses, text))
 }
 
 /// Without a quoter, each file gets one line.

@@ -32,11 +32,11 @@ pub fn decide(event: &Event<'_>) -> Decision {
         // A summary also quotes manifests and READMEs, so only the very same rules will do.
         require(graph.deny_fingerprint() == workspace.deny_rules().fingerprint(), Rule::DenyRulesChanged)?;
         require(graph.file_count() > 0, Rule::NoSource)?;
-        Ok(Speech { rule: Rule::Summary, text: summary::briefing(graph, &workspace) })
+        Ok(Speech::new(Rule::Summary, summary::briefing(graph, &workspace)))
     });
     match summary {
         Err(Rule::NoIndex | Rule::DenyRulesChanged) if is_building => {
-            Ok(Speech { rule: Rule::IndexBuilding, text: BUILDING.into() })
+            Ok(Speech::new(Rule::IndexBuilding, BUILDING.into()))
         }
         summary => summary,
     }

@@ -63,7 +63,7 @@ pub fn decide(event: &Event<'_>) -> Decision {
         }
         require(!told.is_empty(), Rule::AlreadyTold)?;
         ledger.record_told(told)?;
-        Ok(Speech { rule: Rule::NamedInPrompt, text })
+        Ok(Speech::new(Rule::NamedInPrompt, text))
     });
     job::catch_up_after(decision, &workspace)
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 use std::{env, panic};
 
 use serde::Deserialize;
@@ -10,7 +11,7 @@ use serde_json::value::RawValue;
 use super::call::parse;
 use super::ledger::Ledger;
 use super::rule::{Decision, Effect, Rule, Speech, require};
-use super::{job, programs};
+use super::{account, job, programs};
 use crate::snapshot::{Graph, Snapshot};
 use crate::workspace::trust::{self, Caller};
 use crate::workspace::{Mode, Workspace, state};
@@ -34,6 +35,8 @@ pub(super) struct Event<'a> {
     tool_input: Option<&'a RawValue>,
     #[serde(borrow)]
     tool_response: Option<&'a RawValue>,
+    #[serde(skip, default = "Instant::now")]
+    pub began: Instant,
 }
 
 /// Nothing may escape from here: exit code 2 would block the user's call, and any other would show as a fault.
@@ -62,6 +65,7 @@ fn respond(events: &[&str], decide: fn(&Event<'_>) -> Decision) -> Decision {
     require(events.contains(&event.hook_event_name.as_str()) && event.cwd.is_absolute(), Rule::BadInput)?;
     let speech = decide(&event)?;
     let _ = io::stdout().write_all(reply(&event.hook_event_name, &speech).as_bytes());
+    account::added_context(&event, &speech);
     Ok(speech)
 }
 

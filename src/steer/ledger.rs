@@ -25,6 +25,11 @@ impl Topic {
     pub fn outline(root: &str, path: &str) -> Self {
         Self::of(&["outline", root, path])
     }
+
+    /// Any read of a file.
+    pub fn file(root: &str, path: &str) -> Self {
+        Self::of(&["file", root, path])
+    }
 }
 
 #[derive(Default)]
@@ -32,12 +37,21 @@ pub struct Ledger {
     path: PathBuf,
     denials: Vec<Denial>,
     told: Vec<Topic>,
+    /// Files, each with the denial that pointed the agent to it.
+    leads: Vec<(Topic, Topic)>,
 }
 
 struct Denial {
     topic: Topic,
     tool_use: Topic,
     overridden: bool,
+}
+
+impl Denial {
+    /// With two installs, two hooks see the very same call. That is no override.
+    fn is_overridden_by(&self, tool_use: Topic) -> bool {
+        self.tool_use != tool_use || tool_use == tool_use_topic(None)
+    }
 }
 
 impl Ledger {
@@ -58,13 +72,13 @@ impl Ledger {
             let mut topic = || Some(Topic(u64::from_str_radix(fields.next()?, 16).ok()?));
             match (kind, topic(), topic()) {
                 ("told", Some(topic), _) => ledger.told.push(topic),
+                ("lead", Some(file), Some(denial)) => ledger.leads.push((file, denial)),
                 ("denied", Some(topic), Some(tool_use)) if !ledger.was_denied(topic) => {
                     ledger.denials.push(Denial { topic, tool_use, overridden: false });
                 }
                 ("again", Some(topic), Some(tool_use)) => {
-                    // With two installs, two hooks see the very same call. That is no override.
                     for denial in ledger.denials.iter_mut().filter(|denial| denial.topic == topic) {
-                        denial.overridden |= denial.tool_use != tool_use || tool_use == tool_use_topic(None);
+                        denial.overridden |= denial.is_overridden_by(tool_use);
                     }
                 }
                 _ => {}
@@ -81,13 +95,34 @@ impl Ledger {
         self.told.contains(&topic)
     }
 
+    /// Whether this call is the first to repeat a denied one.
+    pub fn is_override(&self, topic: Topic, tool_use: Option<&str>) -> bool {
+        self.standing(topic).is_some_and(|denial| denial.is_overridden_by(tool_use_topic(tool_use)))
+    }
+
+    /// The last denial that pointed the agent to this file, and was not overridden.
+    pub fn denial_behind(&self, file: Topic) -> Option<Topic> {
+        let mut leads = self.leads.iter().rev().filter(|&&(to, denial)| to == file && self.standing(denial).is_some());
+        leads.next().map(|&(_, denial)| denial)
+    }
+
+    /// Tells a denial from those of other agents, in the usage log.
+    pub fn id_of(&self, topic: Topic) -> String {
+        format!("{:x}", topic.0 ^ state::stable_hash(self.path.as_os_str().as_encoded_bytes()))
+    }
+
+    fn standing(&self, topic: Topic) -> Option<&Denial> {
+        self.denials.iter().find(|denial| denial.topic == topic && !denial.overridden)
+    }
+
     pub fn overrode_twice_in_a_row(&self) -> bool {
         self.denials.windows(2).any(|pair| pair.iter().all(|denial| denial.overridden))
     }
 
     /// A denial that could not be recorded would be given again and again, so then there must be none.
-    pub fn record_denial(&self, topic: Topic, tool_use: Option<&str>) -> Result<(), Rule> {
-        self.append(&format!("\ndenied {:x} {:x}", topic.0, tool_use_topic(tool_use).0))
+    pub fn record_denial(&self, topic: Topic, tool_use: Option<&str>, leads: &[Topic]) -> Result<(), Rule> {
+        let leads: String = leads.iter().map(|file| format!("\nlead {:x} {:x}", file.0, topic.0)).collect();
+        self.append(&format!("\ndenied {:x} {:x}{leads}", topic.0, tool_use_topic(tool_use).0))
     }
 
     pub fn record_repeat(&self, topic: Topic, tool_use: Option<&str>) -> Result<(), Rule> {

@@ -2,6 +2,7 @@
 //!
 //! The hook binaries reach everything here except [`worker`], which parses and scans and so runs in `codegraph`.
 
+mod account;
 mod after_search;
 mod call;
 mod denial;

@@ -9,6 +9,7 @@ use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::{Config, Mode};
 
 const SHORTEST_FRAGMENT: usize = 5;
+const MOST_LEADS: usize = 5;
 
 /// What a denial would hold in place of the call's result.
 pub enum Answer<'a> {
@@ -61,6 +62,16 @@ pub fn spare(answer: &Answer<'_>, topic: Topic, root: &str, ledger: &Ledger) -> 
 }
 
 impl Answer<'_> {
+    /// The files that it points the agent to.
+    pub fn leads(&self, root: &str) -> Vec<Topic> {
+        let files = match self {
+            Self::Outline(file) => vec![*file],
+            Self::Source(symbol) => vec![symbol.file()],
+            Self::Hits(lookup) => lookup.symbols.iter().take(MOST_LEADS).map(|symbol| symbol.file()).collect(),
+        };
+        files.into_iter().map(|file| Topic::file(root, file.path())).collect()
+    }
+
     /// Equal for calls that ask the same in other words, or through another tool.
     pub fn topic(&self, call: &Call, root: &str) -> Topic {
         match self {

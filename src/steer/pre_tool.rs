@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::call::{self, Call, Placed};
-use super::denial;
 use super::hook::{Event, require_permitted, with_graph};
 use super::job::{self, Job};
 use super::policy::{self, Answer};
 use super::rule::{Decision, Rule, require};
+use super::{account, denial};
 use crate::snapshot::Graph;
 use crate::workspace::Workspace;
 
@@ -15,23 +15,36 @@ pub fn decide(event: &Event<'_>) -> Decision {
     let Placed { folder, call } = call::understand(&event.tool_name, event.tool_input())?;
     policy::screen(&call, None)?;
     let workspace = event.workspace()?;
-    policy::screen(&call, Some(workspace.config.mode))?;
     let folder = event.cwd.join(folder);
-    let call = locate(call, &folder, &workspace)?;
-    let decision = with_graph(&workspace, |graph| {
-        let answer = policy::judge(&call, graph, &workspace.config)?;
-        let (ledger, topic) = (event.ledger(&workspace)?, answer.topic(&call, graph.root()));
-        let spared = policy::spare(&answer, topic, graph.root(), &ledger);
-        if spared == Err(Rule::Repeated) {
-            ledger.record_repeat(topic, event.tool_use_id.as_deref())?;
-        }
-        spared?;
-        let speech = speak(&answer, &call, &folder, graph, &workspace)?;
-        require(speech.text.len() <= denial::MOST_CHARS, Rule::NoAnswer)?;
-        ledger.record_denial(topic, event.tool_use_id.as_deref())?;
-        Ok(speech)
-    });
+    let screened = policy::screen(&call, Some(workspace.config.mode));
+    let call = locate(call, &folder, &workspace).map_err(|rule| screened.err().unwrap_or(rule))?;
+    let decision =
+        screened.and_then(|()| with_graph(&workspace, |graph| judge(event, &call, &folder, graph, &workspace)));
+    if let (Err(rule), Call::Read { path, lines }) = (&decision, &call)
+        && *rule != Rule::Repeated
+    {
+        account::follow_up(event, &workspace, *rule, path, *lines);
+    }
     job::catch_up_after(decision, &workspace)
+}
+
+fn judge(event: &Event<'_>, call: &Call, folder: &Path, graph: Graph<'_>, workspace: &Workspace) -> Decision {
+    let answer = policy::judge(call, graph, &workspace.config)?;
+    let (ledger, topic) = (event.ledger(workspace)?, answer.topic(call, graph.root()));
+    let (spared, tool_use) = (policy::spare(&answer, topic, graph.root(), &ledger), event.tool_use_id.as_deref());
+    if spared == Err(Rule::Repeated) {
+        ledger.record_repeat(topic, tool_use)?;
+        if ledger.is_override(topic, tool_use) {
+            account::overridden(event, workspace, ledger.id_of(topic));
+        }
+    }
+    spared?;
+    let speech = speak(&answer, call, folder, graph, workspace)?;
+    require(speech.text.len() <= denial::MOST_CHARS, Rule::NoAnswer)?;
+    ledger.record_denial(topic, tool_use, &answer.leads(graph.root()))?;
+    let read = if let Call::Read { path, .. } = call { Some(path.as_str()) } else { None };
+    account::denial(event, workspace, &speech, ledger.id_of(topic), read);
+    Ok(speech)
 }
 
 fn speak(answer: &Answer<'_>, call: &Call, folder: &Path, graph: Graph<'_>, workspace: &Workspace) -> Decision {

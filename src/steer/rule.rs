@@ -117,6 +117,14 @@ impl Rule {
 pub struct Speech {
     pub rule: Rule,
     pub text: String,
+    /// Of a denial: about how many bytes the call would have given.
+    pub displaced: u64,
+}
+
+impl Speech {
+    pub fn new(rule: Rule, text: String) -> Self {
+        Self { rule, text, displaced: 0 }
+    }
 }
 
 /// The error is the rule by which a hook keeps silent, so that `?` lets a call through.

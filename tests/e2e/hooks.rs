@@ -52,6 +52,44 @@ impl Project {
 }
 
 #[test]
+fn the_usage_log_follows_a_denial_to_its_end_and_holds_nothing_private() {
+    let project = Project::indexed(SHOP);
+    let stats = || -> Value {
+        serde_json::from_str(&project.sandbox.codegraph(&project.root, &["stats", "--json"]).success()).unwrap()
+    };
+    let counts = || -> Vec<u64> {
+        let items = stats()["estimated_saving"]["items"].take();
+        items.as_array().unwrap().iter().map(|item| item["count"].as_u64().unwrap()).collect()
+    };
+    project.bash("sed -n 1,9p src/tax.ts");
+    let denied_unlogged = json!({
+        "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "grep -rn formatPrice ."},
+    });
+    assert!(
+        project.fire(PRE_TOOL_USE, denied_unlogged, &[("CODEGRAPH_NO_LOG", Path::new("1"))]).stdout.contains("deny")
+    );
+    assert_eq!(counts(), [0; 7]);
+
+    project.start(&[]);
+    project.bash("cat src/tax.ts");
+    assert_eq!(counts(), [1, 1, 0, 0, 0, 1, 0]);
+    project.bash("sed -n 1,9p src/tax.ts");
+    assert_eq!(counts(), [1, 1, 0, 1, 1, 1, 0]);
+    (0..2).for_each(|_| drop(project.bash("cat src/tax.ts")));
+    project.bash("sed -n 1,9p src/tax.ts");
+    assert_eq!(counts(), [0, 0, 1, 1, 2, 1, 0]);
+    assert!(stats()["estimated_saving"]["net_tokens"].as_i64().unwrap() < 0);
+
+    project.bash("grep -rn roundCents .");
+    project.sandbox.codegraph(&project.root, &["grep", "return (unclosed"]);
+    assert!(stats()["commands"].as_array().unwrap().iter().any(|it| it["name"] == "grep" && it["failures"] == 1));
+    let status = project.sandbox.codegraph(&project.root, &["status", "--json"]).success();
+    let data = serde_json::from_str::<Value>(&status).unwrap()["data"].take();
+    let log = fs::read_to_string(Path::new(data.as_str().unwrap()).join("usage.jsonl")).unwrap();
+    assert!(log.contains("identifier-search") && !log.contains("roundCents") && !log.contains("unclosed"), "{log}");
+}
+
+#[test]
 fn the_built_in_table_holds() {
     let sandbox = Sandbox::new();
     let outcome = sandbox.codegraph(&sandbox.home, &["eval"]);

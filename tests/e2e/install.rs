@@ -120,7 +120,8 @@ fn the_server_comes_and_goes_in_every_scope_and_leaves_no_trace() {
     let (root, state) = (sandbox.repo("shop", "//- a.ts\n"), sandbox.home.join(".claude/.claude.json"));
     write(&state, STATE);
     let local = format!("/projects/{}", root.display().to_string().replace('\\', "/").replace('/', "~1"));
-    for (scope, file, place) in [("user", &state, ""), ("local", &state, &local), ("project", &root.join(".mcp.json"), "")]
+    for (scope, file, place) in
+        [("user", &state, ""), ("local", &state, &local), ("project", &root.join(".mcp.json"), "")]
     {
         sandbox.codegraph(&root, &["install", "--scope", scope]).success();
         let servers: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();

@@ -18,7 +18,8 @@ struct Client {
 impl Client {
     fn start(sandbox: &Sandbox, cwd: &Path, arguments: &[&str]) -> Self {
         let mut command = sandbox.command(CODEGRAPH, cwd);
-        let mut server = command.arg("mcp").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server =
+            command.arg("mcp").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
         let mut client = Self { server, replies, notifications: Vec::new() };
         let me = json!({"name": "test", "version": "1"});
@@ -44,7 +45,8 @@ impl Client {
 
     /// Whether it is an error, and the text.
     fn call(&mut self, tool: &str, arguments: Value) -> (bool, String) {
-        let reply = self.ask("tools/call", json!({"name": tool, "arguments": arguments, "_meta": {"progressToken": 7}}));
+        let reply =
+            self.ask("tools/call", json!({"name": tool, "arguments": arguments, "_meta": {"progressToken": 7}}));
         let text = reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}"));
         (reply["result"]["isError"] == true, text.into())
     }
