@@ -177,7 +177,27 @@ mod tests {
 
     #[test]
     fn every_cost_is_set_against_the_gains() {
-        expect![[r#""#]].assert_eq(&stats(include_str!("../../fixtures/usage/v1.jsonl")));
+        expect![[r#"
+            The usage log covers 2 days.
+            Estimated net saving: 9900 tokens
+                 +20100  results that denials replaced (2)
+                  -1200  answers given in their place (2)
+                   -300  denials that were overridden (1)
+                  -1000  reads and queries after a denial (2)
+                  -7200  extra requests for those two (3)
+                   -500  summaries at the start (1)
+            Queries                 calls   tokens  median ms      failed
+              show                      2      400        8.0           1
+              find                      1       75        6.0           0
+              mcp explore               1     1400       20.0           0
+            Denials                 calls   tokens  median ms  overridden
+              large-read                2     1300        0.7           1
+              identifier-search         1      200       30.0           0
+            Added context           calls   tokens  median ms
+              summary                   1      500        9.0
+            Languages (files): typescript 2
+            Most imported (importers):
+                  1 b.ts"#]].assert_eq(&stats(include_str!("../../fixtures/usage/v1.jsonl")));
     }
 
     #[test]

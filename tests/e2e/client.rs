@@ -95,7 +95,7 @@ fn the_real_client_installs_the_plugin() {
     let plugin = |arguments: &[&str]| run(sandbox.command(&client, &root).arg("plugin").args(arguments), "").success();
     for manifest in ["plugin.json", "marketplace.json"] {
         let verdict = plugin(&["validate", &format!("{folder}/.claude-plugin/{manifest}")]);
-        assert!(!verdict.contains("warning"), "{verdict}");
+        assert!(verdict.trim_end().ends_with("Validation passed"), "{verdict}");
     }
     plugin(&["marketplace", "add", folder]);
     plugin(&["install", "codegraph@codegraph"]);
