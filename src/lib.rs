@@ -25,6 +25,8 @@ mod steer;
 
 mod setup;
 
+mod proxy;
+
 mod mcp;
 
 mod cli;

@@ -1,6 +1,7 @@
 //! The command line. It translates, and holds no logic of its own.
 
 mod grep;
+mod proxy;
 mod queries;
 mod reports;
 mod setup;
@@ -51,6 +52,8 @@ enum Command {
     #[command(flatten)]
     Upkeep(upkeep::Command),
     #[command(flatten)]
+    Proxy(proxy::Command),
+    #[command(flatten)]
     Setup(setup::Command),
 }
 
@@ -91,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Grep(command) => command.run(&global),
         Command::Report(command) => command.run(&global),
         Command::Upkeep(command) => command.run(&global),
+        Command::Proxy(command) => command.run(),
         Command::Setup(command) => command.run(&global),
     };
     outcome.unwrap_or_else(|error| {

@@ -17,7 +17,13 @@ use crate::{mcp, steer};
 #[derive(Subcommand)]
 pub enum Command {
     /// Add the hooks, the MCP server, the skills and allow rules for the queries to Claude Code
-    Install(Target),
+    Install {
+        #[command(flatten)]
+        target: Target,
+        /// Also send Claude Code's requests through `codegraph proxy`, which then starts by itself
+        #[arg(long)]
+        proxy: bool,
+    },
     /// Remove what `install` added, and nothing else
     Uninstall(Target),
     /// Check the settings, the binaries, the hooks and the index, and name the fix for each fault
@@ -58,7 +64,10 @@ impl Command {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
         let request = |Target { scope, dry_run }| Request { scope, dry_run, workspace: global.workspace() };
         match self {
-            Self::Install(target) => tell(global, &install::install(&request(target))?, true),
+            Self::Install { target, proxy } => {
+                let port = proxy.then(super::proxy::chosen_port).transpose()?;
+                tell(global, &install::install(&request(target), port)?, true)
+            }
             Self::Uninstall(target) => tell(global, &install::uninstall(&request(target))?, true),
             Self::Doctor => {
                 let examination = doctor::examine(&global.workspace());

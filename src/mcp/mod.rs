@@ -21,10 +21,12 @@ use crate::memory::usage::{Invocation, Kind};
 use crate::query::ask::Request;
 use crate::query::page::{clip, some_of};
 use crate::setup::SERVER_NAME;
+use crate::steer::proxy;
 use crate::workspace::state;
 use crate::workspace::trust::Caller;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+const PROXY_WATCH_INTERVAL: Duration = Duration::from_secs(30);
 /// What the same query has on the main thread of the command line.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -39,6 +41,12 @@ struct Server {
 pub fn serve(root: Option<PathBuf>) -> Result<()> {
     let server = Server { root: root.map(|root| std::path::absolute(state::expand_home(&root))).transpose()? };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().thread_stack_size(STACK_BYTES).build()?;
+    std::thread::spawn(|| {
+        loop {
+            proxy::keep_running();
+            std::thread::sleep(PROXY_WATCH_INTERVAL);
+        }
+    });
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),

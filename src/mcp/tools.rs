@@ -14,6 +14,7 @@ use crate::query::callees::Callees;
 use crate::query::callers::{Callers, DEEPEST};
 use crate::query::cycles::Cycles;
 use crate::query::deps::Dependencies;
+use crate::query::explore::Exploration;
 use crate::query::files::Files;
 use crate::query::find::{Matches, Search};
 use crate::query::impact::Impact;
@@ -21,6 +22,7 @@ use crate::query::outline::Outline;
 use crate::query::page::{clip, some_of};
 use crate::query::refs::References;
 use crate::query::routes::Routes;
+use crate::query::search::Results;
 use crate::query::show::Shown;
 use crate::query::stats::Stats;
 use crate::query::status::{Indexed, Status};
@@ -47,11 +49,20 @@ const COMMON: &[Parameter] = &[optional("root", Text, ""), optional("budget", Nu
 
 pub const TOOLS: &[Tool] = &[
     Tool {
+        name: "explore",
+        description: "Answer a question about the code in one call: the symbols that matter, the call path between \
+            them, their source and tests.",
+        parameters: &[required("question", Text, "A plain question, an area or some names")],
+        is_always_loaded: true,
+        is_read_only: true,
+        run: |request, arguments| request.ask(|cx| Exploration::of(cx, arguments.needed("question")?)),
+    },
+    Tool {
         name: "find",
-        description: "Find symbols by name or part of one (default), or regex hits in the text, grouped by enclosing symbol.",
+        description: "Find symbols by name or part of one (default) or by meaning, or regex hits in the text by enclosing symbol.",
         parameters: &[
             optional("query", Text, "Omit to list all that pass the filters"),
-            optional("by", OneOf(&["name", "text"]), ""),
+            optional("by", OneOf(&["name", "meaning", "text"]), ""),
             optional("path", Text, "Only this folder or file"),
             optional("kinds", Texts, "By name: function, class, type…"),
             optional("exported", Switch, ""),
@@ -121,6 +132,7 @@ impl Tool {
 
 fn find(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
     match arguments.text("by") {
+        Some("meaning") => request.ask(|cx| Results::of(cx, arguments.needed("query")?)),
         Some("text") => find_text(request, arguments),
         _ => find_name(request, arguments),
     }

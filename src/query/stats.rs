@@ -197,7 +197,8 @@ mod tests {
               summary                   1      500        9.0
             Languages (files): typescript 2
             Most imported (importers):
-                  1 b.ts"#]].assert_eq(&stats(include_str!("../../fixtures/usage/v1.jsonl")));
+                  1 b.ts"#]]
+        .assert_eq(&stats(include_str!("../../fixtures/usage/v1.jsonl")));
     }
 
     #[test]

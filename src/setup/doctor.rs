@@ -10,6 +10,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::json_file::JsonFile;
+use super::proxy::{self, Health};
 use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules};
 use super::server::{Registry, Standing};
 use super::{eval, settings, skills};
@@ -82,6 +83,7 @@ impl Examination {
                 Ok(file) => {
                     let registered = self.settings_file(&file, scope);
                     scopes.extend((!registered.is_empty()).then_some(scope));
+                    self.proxy(&file, scope, !registered.is_empty());
                     commands.extend(registered);
                     plugin = settings::plugin_switch(&file.root()).or(plugin);
                 }
@@ -162,6 +164,34 @@ impl Examination {
                 self.ok("mcp", format!("{path} starts `{command} mcp`"));
             }
             Standing::Ours(command) => self.fault("mcp", format!("{path} starts {command}, which is missing"), install),
+        }
+    }
+
+    fn proxy(&mut self, file: &JsonFile, scope: Scope, has_hooks: bool) {
+        let Some(port) = proxy::registered_port(&file.root()) else { return };
+        let flag = scope.flag();
+        match proxy::health(port) {
+            Health::NotRunning if has_hooks && !settings::disables_hooks(&file.root()) => {
+                self.ok("proxy", format!("not running; the next session starts it on port {port}"));
+            }
+            Health::NotRunning => self.fault(
+                "proxy",
+                format!("{} sends requests to port {port}, and no hook starts the proxy", file.path.display()),
+                format!("run `codegraph install{flag}`, or `codegraph uninstall{flag}`"),
+            ),
+            Health::Stranger => self.fault(
+                "proxy",
+                format!("another program has port {port}, and gets Claude Code's requests"),
+                format!("set CODEGRAPH_PROXY_PORT to a free port and run `codegraph install --proxy{flag}`"),
+            ),
+            Health::Running { build, pid, .. } if build != programs::build() => self.warn(
+                "proxy",
+                format!("version {build} is still running on port {port}"),
+                format!("end process {pid}; the next session starts this version"),
+            ),
+            Health::Running { pid, requests, .. } => {
+                self.ok("proxy", format!("process {pid} on port {port} has forwarded {requests} requests"));
+            }
         }
     }
 

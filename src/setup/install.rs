@@ -10,9 +10,14 @@ use super::change::Change;
 use super::json_file::JsonFile;
 use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules, tool_rules};
 use super::server::{Registry, Standing};
-use super::{settings, skills};
+use super::{proxy, settings, skills};
 use crate::steer::programs;
 use crate::workspace::Workspace;
+
+const PROXY_COSTS: &str = "The proxy removes at most 2 to 3% of a history. Claude Code turns Remote Control off behind \
+    it, and a conversation resumed without it may lose its earlier thinking.";
+const AFTER_THE_PROXY: &str = "A running proxy goes on serving open sessions, and exits after a day idle. A conversation \
+    that went through it may lose its earlier thinking when it is resumed without.";
 
 pub struct Request {
     pub scope: Scope,
@@ -47,7 +52,8 @@ struct Edit {
     if_unchanged: Option<&'static str>,
 }
 
-pub fn install(request: &Request) -> Result<Report> {
+/// With a port, the proxy is made permanent. Without one, its entry stays as it is.
+pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
     let (scope, folder) = (request.scope, complete_folder()?);
     let (file, registry) = open(request)?;
     let (root, mut advice) = (file.root(), path_advice(scope, &folder));
@@ -60,10 +66,19 @@ pub fn install(request: &Request) -> Result<Report> {
     }
     let rules = [command_rules(), if is_name_free { tool_rules() } else { Vec::new() }].concat();
     let events: Vec<&str> = HOOKS.iter().map(|hook| hook.event).collect();
-    let added = format!("hooks for {}, and {} allow rules for its queries", events.join(", "), rules.len());
+    let mut added = format!("hooks for {}, and {} allow rules for its queries", events.join(", "), rules.len());
     settings::register_hooks(&root, |program| scope.command(&folder, program))
         .and_then(|()| settings::allow(&root, rules))
         .with_context(|| untouched(&file))?;
+    if let Some(port) = proxy_port {
+        match proxy::register(&root, scope, port).with_context(|| untouched(&file))? {
+            Some(reason) => advice.push(format!("The proxy was not set up: {reason}.")),
+            None => {
+                added += &format!("; the proxy on port {port}");
+                advice.push(PROXY_COSTS.into());
+            }
+        }
+    }
 
     let mut edits = vec![
         Edit { change: file.change()?, if_changed: added, if_unchanged: Some("already up to date") },
@@ -86,14 +101,16 @@ pub fn install(request: &Request) -> Result<Report> {
 
 pub fn uninstall(request: &Request) -> Result<Report> {
     let (file, registry) = open(request)?;
+    let mut advice = Vec::from_iter(proxy::registered_port(&file.root()).map(|_| AFTER_THE_PROXY.into()));
     settings::remove_all(&file.root());
+    proxy::unregister(&file.root());
     registry.unregister();
     let (removed, absent) = ("removed codegraph's entries".into(), Some("nothing of codegraph's to remove"));
     let mut edits = vec![
         Edit { change: file.change()?, if_changed: removed, if_unchanged: absent },
         Edit { change: registry.change()?, if_changed: "removed the MCP server".into(), if_unchanged: None },
     ];
-    let (mut advice, folder) = (Vec::new(), request.scope.folder(&request.workspace)?);
+    let folder = request.scope.folder(&request.workspace)?;
     // The project's scope and the local one share their skills.
     if !installed_elsewhere(request).any(|other| other.folder(&request.workspace).is_ok_and(|it| it == folder)) {
         add_skills(skills::remove(&folder), &mut edits, &mut advice);

@@ -6,6 +6,7 @@ pub mod doctor;
 pub mod eval;
 pub mod install;
 mod json_file;
+mod proxy;
 mod registration;
 mod server;
 mod settings;

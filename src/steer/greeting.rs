@@ -7,7 +7,7 @@ use std::path::Path;
 use super::hook::{Event, require_trusted, with_graph};
 use super::job::Job;
 use super::rule::{Decision, Rule, Speech, require};
-use super::{ledger, programs};
+use super::{ledger, programs, proxy};
 use crate::query::page::quoted;
 use crate::query::summary;
 use crate::workspace::{Workspace, state};
@@ -18,6 +18,10 @@ const BUILDING: &str = "codegraph is still building this repository's index. In 
 pub fn decide(event: &Event<'_>) -> Decision {
     let workspace = event.workspace();
     let is_session = event.hook_event_name == "SessionStart";
+    if is_session {
+        // In any mode and any folder: a session whose base URL is dead cannot work at all.
+        proxy::keep_running();
+    }
     if is_session && workspace.as_ref().err() != Some(&Rule::ModeOff) {
         export_to_shell();
     }

@@ -157,12 +157,7 @@ fn folder(workspace: &Workspace) -> PathBuf {
 
 /// Removes the ledgers of sessions that ended long ago.
 pub fn prune(workspace: &Workspace) {
-    for entry in fs::read_dir(folder(workspace)).into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
-        if matches!(age, Ok(Ok(age)) if age > KEPT_FOR) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
+    state::remove_older_than(&folder(workspace), KEPT_FOR);
 }
 
 #[cfg(test)]

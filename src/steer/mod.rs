@@ -4,7 +4,7 @@
 
 mod account;
 mod after_search;
-mod call;
+pub mod call;
 mod denial;
 mod edit_guard;
 pub mod entry;
@@ -17,6 +17,7 @@ mod pattern;
 mod policy;
 mod pre_tool;
 pub mod programs;
+pub mod proxy;
 pub mod rule;
 mod shell;
 pub mod worker;

@@ -37,9 +37,14 @@ pub fn is_own(program: &Path) -> bool {
 
 /// Starts a program that may outlive this one. It holds none of our streams, for which the client would wait.
 pub fn start(command: &mut Command) -> Option<Child> {
+    detached(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()
+}
+
+/// Out of reach of the signals that a terminal sends to the client.
+pub fn detached(command: &mut Command) -> &mut Command {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()
+    command.stderr(Stdio::null())
 }
 
 /// The first line that a program prints in time. A slower one is left to finish: its refresh serves the next call.

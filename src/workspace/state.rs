@@ -5,6 +5,7 @@ use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::Duration;
 use std::{env, fs};
 
 /// The folder of the cache that holds one folder for each root.
@@ -104,6 +105,16 @@ pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.write_all(bytes)?;
     draft.persist(path)?;
     Ok(())
+}
+
+/// Removes the files of a folder that have not been written for this long.
+pub fn remove_older_than(folder: &Path, limit: Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+        if matches!(age, Ok(Ok(age)) if age > limit) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 fn open(options: &mut OpenOptions, path: &Path) -> io::Result<File> {

@@ -13,6 +13,7 @@ use std::{env, fs, thread};
 use serde_json::{Value, json};
 
 use crate::hooks::SHOP;
+use crate::proxy::Permanent;
 use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
 
 const CLIENT: &str = "CODEGRAPH_TEST_CLAUDE";
@@ -112,6 +113,25 @@ fn the_real_client_installs_the_plugin() {
     assert!(sandbox.codegraph(&root, &["doctor"]).success().contains("each runs twice"));
 }
 
+#[test]
+#[ignore = "needs the Claude Code client; .ci/run installs it"]
+fn the_real_client_works_through_the_proxy() {
+    let Some(client) = isolated_client() else { return };
+    for is_permanent in [false, true] {
+        let sandbox = Sandbox::new();
+        let root = sandbox.repo("shop", SHOP);
+        let command = match is_permanent {
+            true => &[&client, "-p", "Hello"][..],
+            false => &[CODEGRAPH, "wrap", &client, "-p", "Hello"],
+        };
+        let _stopped_on_drop = is_permanent.then(|| Permanent::install(&sandbox));
+        let read = ("Bash", json!({"command": "head -40 src/tax.ts"}));
+        let messages = converse(&sandbox, &root, command, [read.clone(), read].into());
+        let [first, second] = tool_results(&messages)[..] else { panic!("{messages:#}") };
+        assert!(first.to_string().contains("forSaleIn") && second.to_string().contains("identical to"), "{messages:#}");
+    }
+}
+
 fn tool_results(messages: &Value) -> Vec<&Value> {
     let blocks = messages.as_array().unwrap().iter().filter_map(|message| message["content"].as_array()).flatten();
     blocks.filter(|block| block["type"] == "tool_result").collect()
@@ -159,6 +179,7 @@ fn converse(sandbox: &Sandbox, root: &Path, command_line: &[&str], script: VecDe
     let mut command = sandbox.command("timeout", root);
     command.arg("120").args(command_line);
     command.env("ANTHROPIC_BASE_URL", format!("http://{address}")).env("ANTHROPIC_API_KEY", "scripted");
+    command.env("CODEGRAPH_PROXY_UPSTREAM", format!("http://{address}"));
     command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("DISABLE_AUTOUPDATER", "1");
     command.envs(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name, &sandbox.dir)));
     run(command.env("SHELL", "/bin/bash").env("CODEGRAPH_HOOK_DEADLINE_MS", "8000"), "").success();

@@ -5,6 +5,7 @@ mod faults;
 mod hooks;
 mod install;
 mod mcp;
+mod proxy;
 mod queries;
 mod sandbox;
 mod upkeep;

@@ -63,7 +63,11 @@ fn each_tool_answers_as_its_command_does() {
     let root = sandbox.repo("shop", SHOP);
     write(&root.join("src/money.ts"), std::fs::read_to_string(root.join("src/money.ts")).unwrap().replace("100", "10"));
     let mut client = Client::start(&sandbox, &sandbox.home, &["--root", root.to_str().unwrap()]);
+    // The first search says once that there is no model.
+    sandbox.codegraph(&root, &["search", "tax"]);
     let cases = [
+        ("explore", json!({"question": "checkOut"}), "explore checkOut"),
+        ("find", json!({"query": "discount", "by": "meaning"}), "search discount"),
         ("find", json!({"query": "round", "kinds": ["function"]}), "find round --kind function"),
         ("find", json!({"query": "ROUNDcents", "by": "text", "ignore_case": true}), "grep -i ROUNDcents"),
         ("show", json!({"target": "formatPrice"}), "show formatPrice"),
