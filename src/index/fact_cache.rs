@@ -18,7 +18,7 @@ use crate::snapshot::{EXTRACTOR_VERSION, Snapshot};
 
 const NAME: &str = "facts";
 const HEADER: [u8; 8] = (u64::from_le_bytes(*b"FACT\0\0\0\0") | (EXTRACTOR_VERSION as u64) << 32).to_le_bytes();
-/// A record is its key, the checksum of its payload, the payload's length in four bytes, and the payload.
+/// A record is its key, the checksum of its payload, the payload's length in four bytes, and the LZ4 payload.
 const RECORD_HEADER: usize = 16 + 16 + 4;
 /// Records of old contents are kept, for a switch back to another branch, until they outweigh the rest by this much.
 const SLACK_BYTES: usize = 4 << 20;
@@ -83,13 +83,13 @@ impl FactCache {
     }
 
     pub fn get(&self, key: Key) -> Option<Facts> {
-        postcard::from_bytes(&self.record(key)?[RECORD_HEADER..]).ok()
+        postcard::from_bytes(&lz4_flex::decompress_size_prepended(&self.record(key)?[RECORD_HEADER..]).ok()?).ok()
     }
 
     pub fn put(&self, key: Key, facts: &Facts) {
-        let Ok(mut record) = postcard::to_extend(facts, vec![0; RECORD_HEADER]) else { return };
-        let (header, payload) = record.split_at_mut(RECORD_HEADER);
-        header.copy_from_slice(&[&key.0[..], &checksum(key, payload), &(payload.len() as u32).to_le_bytes()].concat());
+        let Ok(plain) = postcard::to_stdvec(facts) else { return };
+        let payload = lz4_flex::compress_prepend_size(&plain);
+        let record = [&key.0[..], &checksum(key, &payload), &(payload.len() as u32).to_le_bytes(), &payload].concat();
         if let Ok(mut output) = self.output.lock() {
             output.take_if(|output| output.append(key, &record).is_err());
         }
