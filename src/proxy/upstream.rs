@@ -14,7 +14,7 @@ use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
-use rustls::crypto::aws_lc_rs;
+use rustls::crypto::ring;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
 /// Shorter than a load balancer's, so that a request seldom meets a connection that is being closed.
@@ -51,7 +51,7 @@ impl Upstream {
         let mut builder = Client::builder(TokioExecutor::new());
         builder.pool_idle_timeout(KEPT_OPEN_FOR).pool_timer(TokioTimer::new());
         let client = if uri.scheme_str() == Some("https") {
-            let tls = HttpsConnectorBuilder::new().with_provider_and_native_roots(aws_lc_rs::default_provider());
+            let tls = HttpsConnectorBuilder::new().with_provider_and_native_roots(ring::default_provider());
             let tls = tls.context("found no root certificates; install them, or set SSL_CERT_FILE")?;
             Transport::Tls(builder.build(tls.https_only().enable_http1().wrap_connector(tcp)))
         } else {

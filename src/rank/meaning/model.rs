@@ -69,8 +69,10 @@ pub fn fetch(from: Option<&Path>, progress: &dyn Fn(usize, usize)) -> Result<Pat
 
 fn download(url: &str) -> Result<impl Read + use<>> {
     let patience = Some(Duration::from_secs(60));
+    let crypto = rustls::crypto::ring::default_provider().into();
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto);
     let config = ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .tls_config(tls.build())
         .timeout_connect(patience)
         .timeout_recv_response(patience.map(|patience| patience * 5));
     Ok(config.build().new_agent().get(url).call()?.into_body().into_reader())
