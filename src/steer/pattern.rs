@@ -45,6 +45,7 @@ impl Named {
             rest.pop();
         }
         let (lead, name, trail, has_receiver) = match rest[..] {
+            [ref lead @ .., Mark(':'), Mark(':'), name] => (lead.to_vec(), name, None, false),
             [keyword, Anything, name] | [keyword, Mark('('), .., Mark(')'), name] => (vec![keyword], name, None, true),
             [keyword, name, trail @ Word(word)] if is_trail(word) => (vec![keyword], name, Some(trail), false),
             [ref lead @ .., name] if !lead.is_empty() => (lead.to_vec(), name, None, false),
@@ -116,7 +117,7 @@ fn pieces(pattern: &str, dialect: Dialect) -> Option<Vec<Piece>> {
         let (piece, after) = match operator(rest, dialect) {
             Some((Piece::LineStart, _)) if !pieces.is_empty() => return None,
             Some(found) => found,
-            None => literal(rest, dialect)?,
+            None => dot_after_def_self(&pieces, rest, dialect).or_else(|| literal(rest, dialect))?,
         };
         match (pieces.last_mut(), piece) {
             (Some(Piece::Word(word)), Piece::Word(more)) => word.push_str(&more),
@@ -125,6 +126,14 @@ fn pieces(pattern: &str, dialect: Dialect) -> Option<Vec<Piece>> {
         rest = after;
     }
     Some(pieces)
+}
+
+/// Ruby defines a class method as `def self.name`. Any other dot makes the pattern text.
+fn dot_after_def_self<'a>(before: &[Piece], text: &'a str, dialect: Dialect) -> Option<(Piece, &'a str)> {
+    let [.., Piece::Word(keyword), Piece::Space(_), Piece::Word(receiver)] = before else { return None };
+    let spellings: &[_] = if dialect == Dialect::Fixed { &[(".", "\\.")] } else { &[(".", "."), ("\\.", "\\.")] };
+    let dot = spellings.iter().find_map(|(spelling, regex)| Some((Piece::Space(regex), text.strip_prefix(spelling)?)));
+    dot.filter(|_| keyword == "def" && receiver == "self")
 }
 
 fn operator(text: &str, dialect: Dialect) -> Option<(Piece, &str)> {
@@ -185,6 +194,8 @@ mod tests {
             (r"func (s \*Till) Pay", Basic, "func", "Pay", r"func \(s \*Till\) Pay"),
             ("func.*Pay", Extended, "func", "Pay", "func.*Pay"),
             ("type Till struct {", Basic, "type", "Till", r"type Till struct \{"),
+            ("def self.pay", Basic, "def self", "pay", "def self.pay"),
+            ("int Till::Pay(", Fixed, "int Till", "Pay", r"int Till::Pay\("),
             ("char *pay(", Fixed, "char", "pay", r"char \*pay\("),
         ] {
             let named = Named::read(pattern, dialect).unwrap_or_else(|| panic!("{pattern}"));

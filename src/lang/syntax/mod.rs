@@ -25,25 +25,26 @@ pub use walker::{Walker, names_in};
 use super::Facts;
 use super::facts::{DeclId, TermId};
 use query::Query;
-use tree::Tree;
+use tree::{Tree, Vocabulary};
 
 pub struct Grammar {
     language: fn() -> tree_sitter::Language,
     query_text: &'static str,
-    query: OnceLock<Query>,
+    compiled: OnceLock<(Query, Vocabulary)>,
 }
 
 impl Grammar {
     pub const fn new(language: fn() -> tree_sitter::Language, query_text: &'static str) -> Self {
-        Self { language, query_text, query: OnceLock::new() }
+        Self { language, query_text, compiled: OnceLock::new() }
     }
 
     /// Keeps what parsed of a text with syntax errors, and says where the first one is.
     pub fn read(&self, dialect: &dyn Dialect, source: &str) -> Result<Facts, String> {
         let language = (self.language)();
-        let query =
-            self.query.get_or_init(|| Query::new(&language, self.query_text).expect("a test compiles every query"));
-        let tree = Tree::parse(&language, source)?;
+        let (query, vocabulary) = self.compiled.get_or_init(|| {
+            (Query::new(&language, self.query_text).expect("a test compiles every query"), Vocabulary::of(&language))
+        });
+        let tree = Tree::parse(&language, vocabulary, source)?;
         Ok(Walker::read(&tree, query, dialect))
     }
 }

@@ -8,9 +8,40 @@ use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
 
 const DEEPEST: usize = 10_000;
 
+/// A grammar's names by id, since tree-sitter measures and validates one each time that it is asked.
+pub struct Vocabulary {
+    kinds: Vec<Kind>,
+    fields: Vec<Box<str>>,
+}
+
+struct Kind {
+    name: Box<str>,
+    is_named: bool,
+    is_comment: bool,
+}
+
+impl Vocabulary {
+    pub fn of(language: &Language) -> Self {
+        let kind = |id| {
+            let name = language.node_kind_for_id(id).unwrap_or_default();
+            Kind { name: name.into(), is_named: language.node_kind_is_named(id), is_comment: name.ends_with("comment") }
+        };
+        let field = |id| language.field_name_for_id(id).unwrap_or_default().into();
+        Self {
+            kinds: (0..language.node_kind_count() as u16).map(kind).collect(),
+            fields: (0..=language.field_count() as u16).map(field).collect(),
+        }
+    }
+
+    /// The id of an error node is in no grammar.
+    fn kind(&self, id: u16) -> Option<&Kind> {
+        self.kinds.get(usize::from(id))
+    }
+}
+
 pub struct Tree<'s> {
     pub source: &'s str,
-    language: Language,
+    vocabulary: &'s Vocabulary,
     /// In source order, each parent before its children. Comments are not among them.
     rows: Vec<Row>,
     pub comments: Vec<Range<usize>>,
@@ -36,7 +67,7 @@ pub struct Node<'t> {
 }
 
 impl<'s> Tree<'s> {
-    pub fn parse(language: &Language, source: &'s str) -> Result<Self, String> {
+    pub fn parse(language: &Language, vocabulary: &'s Vocabulary, source: &'s str) -> Result<Self, String> {
         thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
         // Twenty times what valid code takes. Error recovery can take for ever.
         let allowed = Duration::from_secs(3) + Duration::from_micros(4 * source.len() as u64);
@@ -57,7 +88,7 @@ impl<'s> Tree<'s> {
         });
         let parsed = parsed.ok_or_else(|| format!("parsing was cut off after {} s", allowed.as_secs()))?;
         let rows = Vec::with_capacity(parsed.root_node().descendant_count());
-        let mut tree = Self { source, language: language.clone(), rows, comments: Vec::new(), errors: Vec::new() };
+        let mut tree = Self { source, vocabulary, rows, comments: Vec::new(), errors: Vec::new() };
         tree.copy(parsed.walk())?;
         Ok(tree)
     }
@@ -70,13 +101,16 @@ impl<'s> Tree<'s> {
             if has_error && (node.is_error() || node.is_missing()) {
                 self.errors.push((node.start_byte(), node.kind() == ";"));
             }
-            if node.is_extra() && node.kind().ends_with("comment") {
+            let kind = node.kind_id();
+            let known = self.vocabulary.kind(kind);
+            if known.is_some_and(|kind| kind.is_comment) && node.is_extra() {
                 self.comments.push(node.byte_range());
             } else {
-                let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, u16::from));
+                let (is_named, field) =
+                    (known.is_none_or(|kind| kind.is_named), cursor.field_id().map_or(0, u16::from));
                 let (start, end, parent) =
                     (node.start_byte() as u32, node.end_byte() as u32, open.last().copied().unwrap_or(0));
-                self.rows.push(Row { kind, field, is_named: node.is_named(), start, end, parent, after: index + 1 });
+                self.rows.push(Row { kind, field, is_named, start, end, parent, after: index + 1 });
                 if node.child_count() > 0 && cursor.goto_first_child() {
                     open.push(index);
                     if open.len() > DEEPEST {
@@ -124,7 +158,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn kind(self) -> &'t str {
-        self.tree.language.node_kind_for_id(self.kind_id()).unwrap_or_default()
+        self.tree.vocabulary.kind(self.kind_id()).map_or("ERROR", |kind| &kind.name)
     }
 
     pub(super) fn kind_id(self) -> u16 {
@@ -181,8 +215,8 @@ impl<'t> Node<'t> {
     }
 
     pub fn fields(self, name: &str) -> impl Iterator<Item = Self> + use<'t> {
-        let id = self.tree.language.field_id_for_name(name).map(u16::from);
-        self.tokens().filter(move |child| Some(child.field_id()) == id)
+        let id = self.tree.vocabulary.fields.iter().position(|field| **field == *name);
+        self.tokens().filter(move |child| Some(usize::from(child.field_id())) == id)
     }
 
     /// Itself and all below it, in source order.
