@@ -1,6 +1,7 @@
 //! The command line. It translates, and holds no logic of its own.
 
 mod grep;
+mod knowledge;
 mod proxy;
 mod queries;
 mod reports;
@@ -48,6 +49,8 @@ enum Command {
     /// Search the text of the files, with hits grouped by enclosing symbol
     Grep(grep::Grep),
     #[command(flatten)]
+    Knowledge(knowledge::Command),
+    #[command(flatten)]
     Report(reports::Command),
     #[command(flatten)]
     Upkeep(upkeep::Command),
@@ -93,6 +96,7 @@ pub fn main() -> ExitCode {
         Command::Query(command) => command.run(&global),
         Command::Grep(command) => command.run(&global),
         Command::Report(command) => command.run(&global),
+        Command::Knowledge(command) => command.run(&global),
         Command::Upkeep(command) => command.run(&global),
         Command::Proxy(command) => command.run(),
         Command::Setup(command) => command.run(&global),

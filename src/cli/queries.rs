@@ -80,6 +80,9 @@ pub enum Command {
         /// Only in this folder, file or glob
         #[arg(long = "in", value_name = "PATH")]
         within: Option<String>,
+        /// Only what is labelled with this domain
+        #[arg(long)]
+        domain: Option<String>,
         #[command(flatten)]
         budget: BudgetArg,
     },
@@ -88,6 +91,9 @@ pub enum Command {
         /// name, Class.method, path:name, path:line, path:start-end or a path
         #[arg(value_name = "SYMBOL|FILE")]
         target: String,
+        /// Add the last commit that changed it
+        #[arg(long)]
+        history: bool,
         #[command(flatten)]
         budget: BudgetArg,
     },
@@ -159,7 +165,7 @@ pub struct Hops {
 impl Command {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
         match self {
-            Self::Summary(budget) => global.ask(budget, |cx| Ok(Summary::of(cx.graph))),
+            Self::Summary(budget) => global.ask(budget, |cx| Ok(Summary::of(cx))),
             Self::Files { path, kind, budget } => global.ask(budget, |cx| Files::of(cx, path.as_deref(), &kind)),
             Self::Outline { file, docs, budget } => global.ask(budget, |cx| {
                 let outline = Outline::of(select::file(cx, &file)?);
@@ -168,11 +174,13 @@ impl Command {
             Self::Deps { file, budget } => global.ask(budget, |cx| Dependencies::of(cx, &file)),
             Self::Cycles { all, budget } => global.ask(budget, |cx| Ok(Cycles::of(cx.graph, all))),
             Self::Routes { text, budget } => global.ask(budget, |cx| Ok(Routes::of(cx.graph, text.as_deref()))),
-            Self::Find { name, kind, exported, within, budget } => {
-                let search = Search { name: name.as_deref(), kinds: &kind, exported, within: within.as_deref() };
+            Self::Find { name, kind, exported, within, domain, budget } => {
+                let (name, within, domain) = (name.as_deref(), within.as_deref(), domain.as_deref());
+                let search = Search { name, kinds: &kind, exported, within, domain };
                 global.ask(budget, |cx| Matches::of(cx, &search))
             }
-            Self::Show { target, budget } => global.ask(budget, |cx| Shown::of(cx, &target)),
+            Self::Show { target, history: true, budget } => global.ask(budget, |cx| Shown::with_history(cx, &target)),
+            Self::Show { target, budget, .. } => global.ask(budget, |cx| Shown::of(cx, &target)),
             Self::Search(Words { words, budget }) => {
                 global.ask(BudgetArg { budget }, |cx| Results::of(cx, &words.join(" ")))
             }
@@ -203,7 +211,10 @@ fn export(global: &Global) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
     let chosen = move |typed: String| all.iter().copied().find(|&value| name(value) == typed).ok_or("unknown kind");
     PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(chosen)
 }

@@ -1,6 +1,7 @@
 //! `codegraph mcp`: the queries as tools of the Model Context Protocol, over standard input and output.
 
 mod arguments;
+mod knowledge;
 mod tools;
 
 use std::path::PathBuf;

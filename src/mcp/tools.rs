@@ -7,6 +7,7 @@ use rmcp::model::{self, JsonObject, MetaObject, ToolAnnotations};
 
 use super::arguments::Shape::{Number, OneOf, Switch, Text, Texts};
 use super::arguments::{Arguments, Parameter, optional, required, schema};
+use super::knowledge;
 use crate::index;
 use crate::model::SymbolKind;
 use crate::query::ask::{Reply, Request, Session};
@@ -31,8 +32,9 @@ use crate::query::{grep, select};
 
 pub const INSTRUCTIONS: &str = "\
 A fresh index of this repository's code. Use it before grep or reading whole files: explore for a question, find for \
-a name or text, show for source, trace before a change, project for the architecture. A symbol is name, Class.method, \
-path:name or path:line. Every tool takes root (another worktree, or a dependency's folder) and budget (tokens; 0 for all).";
+a name or text, show for source, trace before a change, project for the architecture, recall for notes, history, \
+rules and insights. A symbol is name, Class.method, path:name or path:line. Every tool takes root (another worktree, or \
+a dependency's folder) and budget (tokens; 0 for all).";
 
 pub struct Tool {
     pub name: &'static str,
@@ -46,6 +48,23 @@ pub struct Tool {
 }
 
 const COMMON: &[Parameter] = &[optional("root", Text, ""), optional("budget", Number(0, 1_000_000), "")];
+
+const RECALLED: &[&str] = &[
+    "notes",
+    "history",
+    "rules",
+    "violations",
+    "labels",
+    "unclassified",
+    "insights",
+    "hubs",
+    "pipelines",
+    "bridges",
+    "cycles",
+    "layers",
+    "api",
+    "dead",
+];
 
 pub const TOOLS: &[Tool] = &[
     Tool {
@@ -66,6 +85,7 @@ pub const TOOLS: &[Tool] = &[
             optional("path", Text, "Only this folder or file"),
             optional("kinds", Texts, "By name: function, class, type…"),
             optional("exported", Switch, ""),
+            optional("domain", Text, ""),
             optional("globs", Texts, "By text"),
             optional("ignore_case", Switch, ""),
             optional("whole_word", Switch, ""),
@@ -111,6 +131,51 @@ pub const TOOLS: &[Tool] = &[
         is_read_only: true,
         run: project,
     },
+    Tool {
+        name: "recall",
+        description: "What the code does not say: saved notes, git history (exact to a symbol's lines), the architecture \
+            rules that bind a path, their violations, domain labels, a batch of unclassified symbols to label, and \
+            insights (all in brief, or hubs, pipelines, bridges, cycles, layers, api or dead code).",
+        parameters: &[
+            required("what", OneOf(RECALLED), ""),
+            optional("target", Text, "Only this file or folder; for notes and history, also a symbol"),
+            optional("query", Text, "For notes: words to search for"),
+            optional("tag", Text, "For notes"),
+            optional("since", Text, "For history: a git ref"),
+            optional("application", Switch, "For dead: nothing imports this repository, so judge public names too"),
+        ],
+        is_always_loaded: false,
+        is_read_only: true,
+        run: knowledge::recall,
+    },
+    Tool {
+        name: "remember",
+        description: "Store or remove a note that outlives the conversation, or the domain label of some code.",
+        parameters: &[
+            required("action", OneOf(&["add_note", "remove_note", "set_label", "remove_label"]), ""),
+            optional("text", Text, "The note"),
+            optional("on", Text, "The symbol or file that the note is about, and is shown with"),
+            optional("tags", Texts, ""),
+            optional("id", Text, "Of the note to remove"),
+            optional("domain", Text, "One of the config's domains"),
+            optional("targets", Texts, "The symbols, files or folders to label"),
+        ],
+        is_always_loaded: false,
+        is_read_only: false,
+        run: knowledge::remember,
+    },
+    Tool {
+        name: "logs",
+        description: "Search the log files that the config names, with each hit tied to the symbol that wrote it.",
+        parameters: &[
+            required("pattern", Text, "A regular expression"),
+            optional("level", OneOf(&["trace", "debug", "info", "warn", "error", "fatal"]), "This level and above"),
+            optional("since", Text, "An age such as 2h, or a date"),
+        ],
+        is_always_loaded: false,
+        is_read_only: true,
+        run: knowledge::logs,
+    },
 ];
 
 impl Tool {
@@ -148,6 +213,7 @@ fn find_name(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
         kinds: &arguments.texts("kinds").iter().map(kind).collect::<Result<Vec<_>>>()?,
         exported: arguments.switch("exported"),
         within: arguments.text("path"),
+        domain: arguments.text("domain"),
     };
     request.ask(|cx| Matches::of(cx, &search))
 }
@@ -200,7 +266,7 @@ fn project(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
                 (Instant::now(), index::Options { force: true, verify: true, progress: request.progress });
             request.tell(&Indexed::of(&Session::open(request.workspace()?, options)?, began.elapsed())?)
         }
-        _ => request.ask(|cx| Ok(Summary::of(cx.graph))),
+        _ => request.ask(|cx| Ok(Summary::of(cx))),
     }
 }
 

@@ -149,6 +149,7 @@ impl Request<'_> {
 impl Session {
     pub fn open(workspace: Workspace, options: index::Options<'_>) -> Result<Self> {
         let refreshed = index::refresh(&workspace, options)?;
+        workspace.repository().settle();
         if refreshed.parsed > 0 {
             index::cache::prune_daily(&workspace);
         }

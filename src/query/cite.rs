@@ -39,6 +39,11 @@ impl Definition {
         }
     }
 
+    /// `name path:lines`, without the path where it is that of the file just named.
+    pub fn cite_after(&self, last_file: &str) -> String {
+        format!("{} {}:{}", self.name, if self.file == last_file { "" } else { &self.file }, self.lines)
+    }
+
     /// A SYMBOL argument that means this one, ready for a shell.
     pub fn selector(&self) -> String {
         quoted(&format!("{}:{}", self.file, self.name)).into_owned()

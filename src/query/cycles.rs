@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::fmt;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -39,27 +40,50 @@ impl Cycles {
     pub fn of(graph: Graph<'_>, all_imports: bool) -> Self {
         let counts =
             |import: &Import<'_>| import.is_eager() || all_imports && !import.flags.contains(ImportFlags::IMPLICIT);
-        let targets =
-            |file: File<'_>| file.imports().filter(counts).filter_map(|it| Some(it.to?.id().index())).collect();
-        let edges: Vec<Vec<usize>> = graph.files().map(targets).collect();
-        let cycle = |members: Vec<usize>| {
-            let files: Vec<File<'_>> = members.into_iter().filter_map(|id| graph.file(FileId(id as u32))).collect();
+        let cycle = |files: Vec<File<'_>>| {
             let example = shortest_round(&files, counts).unwrap_or_default();
             Cycle { files: files.into_iter().map(|file| file.path().into()).collect(), example }
         };
-        let mut cycles: Vec<Cycle> = knots(&edges).into_iter().map(cycle).collect();
+        let mut cycles: Vec<Cycle> = file_knots(graph, counts).into_iter().map(cycle).collect();
         cycles.sort_by(|a, b| (Reverse(a.files.len()), &a.files).cmp(&(Reverse(b.files.len()), &b.files)));
         Self { all_imports, cycles }
     }
+}
+
+impl fmt::Display for Cycle {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} files: ", self.files.len())?;
+        self.example.iter().try_for_each(|step| write!(out, "{}:{} → ", step.file, step.line))?;
+        out.write_str(self.example.first().map_or("", |step| &step.file))
+    }
+}
+
+/// The groups of files that reach each other through the imports that count, each sorted.
+pub fn file_knots<'a>(graph: Graph<'a>, counts: impl Fn(&Import<'_>) -> bool) -> Vec<Vec<File<'a>>> {
+    let targets = |file: File<'_>| file.imports().filter(&counts).filter_map(|it| Some(it.to?.id().index())).collect();
+    let edges: Vec<Vec<usize>> = graph.files().map(targets).collect();
+    let files = |knot: Vec<usize>| knot.into_iter().filter_map(|id| graph.file(FileId(id as u32))).collect();
+    knots(&edges).into_iter().map(files).collect()
 }
 
 fn shortest_round<'a>(files: &[File<'a>], counts: impl Fn(&Import<'a>) -> bool) -> Option<Vec<Step>> {
     let is_inside = |file| files.binary_search(&file).is_ok();
     let popularity = |file: &File<'a>| file.importers().filter(|it| counts(it) && is_inside(it.from)).count();
     let start = *files.iter().rev().max_by_key(|file| popularity(file))?;
+    shortest_way(files, start, start, counts)
+}
+
+/// The imports that lead from one of some sorted files to another, or round to the same.
+pub fn shortest_way<'a>(
+    files: &[File<'a>],
+    start: File<'a>,
+    end: File<'a>,
+    counts: impl Fn(&Import<'a>) -> bool,
+) -> Option<Vec<Step>> {
+    let is_inside = |file| files.binary_search(&file).is_ok();
     let mut arrivals: FxHashMap<File<'_>, Import<'_>> = FxHashMap::default();
     let mut queue = VecDeque::from([start]);
-    while !arrivals.contains_key(&start) {
+    while !arrivals.contains_key(&end) {
         let file = queue.pop_front()?;
         for import in file.imports().filter(&counts) {
             if let Some(to) = import.to.filter(|&to| to != file && is_inside(to) && !arrivals.contains_key(&to)) {
@@ -68,7 +92,7 @@ fn shortest_round<'a>(files: &[File<'a>], counts: impl Fn(&Import<'a>) -> bool) 
             }
         }
     }
-    let back = std::iter::successors(arrivals.get(&start), |it| arrivals.get(&it.from).filter(|_| it.from != start));
+    let back = std::iter::successors(arrivals.get(&end), |it| arrivals.get(&it.from).filter(|_| it.from != start));
     let mut steps: Vec<Step> =
         back.take(files.len()).map(|it| Step { file: it.from.path().into(), line: it.line }).collect();
     steps.reverse();
@@ -120,10 +144,8 @@ impl Answer for Cycles {
             false => ("run-time import cycle", " (--all counts type-only and lazy imports too)"),
         };
         page.keep(format_args!("{}{scope}", count(self.cycles.len(), noun)));
-        for Cycle { files, example } in &self.cycles {
-            let round: Vec<String> = example.iter().map(|step| format!("{}:{}", step.file, step.line)).collect();
-            let home = example.first().map_or("", |step| &step.file);
-            page.line(format_args!("{} files: {} → {home}", files.len(), round.join(" → ")));
+        for cycle @ Cycle { files, example } in &self.cycles {
+            page.line(cycle);
             if files.len() > example.len() {
                 let others = files.iter().filter(|&file| example.iter().all(|step| step.file != *file));
                 page.line(format_args!("  with {}", some_of(others, MOST_MEMBERS_SHOWN)));

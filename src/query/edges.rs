@@ -170,3 +170,63 @@ pub fn in_reading_order(links: &mut Vec<Link<'_>>) {
     });
     links.dedup_by_key(|link| (link.site.file(), link.site.line(), link.to.name()));
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::query::answer;
+    use crate::query::callers::Callers;
+    use crate::testing::Repo;
+
+    #[test]
+    fn a_cpp_constructor_is_run_by_each_way_of_making_its_class() {
+        let repo = Repo::new(
+            r#"
+//- till.h
+class Till {
+ public:
+  explicit Till(int coins);
+};
+//- till.cc
+#include "till.h"
+Till::Till(int coins) {}
+//- shop.cc
+#include "till.h"
+void on_heap() { auto* till = new Till(1); }
+void on_stack() { Till till(2); }
+void as_value() { use(Till(3)); }
+"#,
+        );
+        let callers = ["till.cc:2", "till.h:3", "till.h:1"].map(|it| answer(&repo, |cx| Callers::of(cx, it, 1)));
+        expect![[r#""#]].assert_eq(&callers.concat());
+    }
+
+    #[test]
+    fn detached_methods_belong_to_their_own_type_and_not_to_its_namesake() {
+        let repo = Repo::new(
+            "
+//- go.mod
+module shop
+//- till/till.go
+package till
+type Till struct{}
+func (t *Till) Open() {}
+//- till/close.go
+package till
+func (t Till) Close() {}
+//- toy/toy.go
+package toy
+import \"shop/till\"
+type Till struct{ real till.Till }
+func (t Till) Ring() {}
+",
+        );
+        let methods = |path| {
+            let owner = repo.graph().file_at(path).unwrap().symbols().next().unwrap();
+            Vec::from_iter(detached_methods(repo.graph(), owner).into_iter().map(Symbol::name))
+        };
+        assert_eq!([methods("till/till.go"), methods("toy/toy.go")], [vec!["Close", "Open"], vec!["Ring"]]);
+    }
+}

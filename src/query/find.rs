@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::cite::Definition;
 use super::page::{clip, count};
 use super::select::{self, Miss};
-use super::{Answer, Context, Page, outline};
+use super::{Answer, Context, Page, labels, outline};
 use crate::model::{SymbolFlags, SymbolKind};
 use crate::snapshot::{Graph, Symbol};
 
@@ -26,6 +26,8 @@ pub struct Search<'a> {
     pub exported: bool,
     /// A folder, a file or a glob.
     pub within: Option<&'a str>,
+    /// A label of the symbol, or of what is around it.
+    pub domain: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -66,10 +68,12 @@ impl Matches {
                 named.filter(|it| !it.flags().contains(SymbolFlags::LOCAL)).map(|it| (Closeness::Listed, it)).collect()
             }
         };
+        let in_domain = search.domain.map(|domain| labels::members_of(cx, domain)).transpose()?;
         found.retain(|(_, symbol)| {
             (search.kinds.is_empty() || search.kinds.contains(&symbol.kind()))
                 && (!search.exported || symbol.is_exported())
                 && files.binary_search(&symbol.file()).is_ok()
+                && in_domain.as_ref().is_none_or(|is_member| is_member(*symbol))
         });
         let describe = |(closeness, symbol): (Closeness, Symbol<'_>)| {
             let definition = Definition::of(symbol);

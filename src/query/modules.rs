@@ -26,9 +26,13 @@ pub struct Module<'a> {
 
 /// The most central first. Tests, examples and tool configs count only where there is nothing else.
 pub fn modules(graph: Graph<'_>) -> Vec<Module<'_>> {
-    let mut files: Vec<File<'_>> = graph.files().filter(|file| file.kind() == FileKind::Source).collect();
-    if files.is_empty() {
-        files = graph.files().collect();
+    modules_of(graph, graph.files().collect())
+}
+
+/// The same for some files, which are sorted.
+pub fn modules_of<'a>(graph: Graph<'a>, mut files: Vec<File<'a>>) -> Vec<Module<'a>> {
+    if files.iter().any(|file| file.kind() == FileKind::Source) {
+        files.retain(|file| file.kind() == FileKind::Source);
     }
     let total = files.len();
     let packages: FxHashSet<&str> = graph.packages().map(|it| it.folder).filter(|it| !it.is_empty()).collect();
@@ -111,7 +115,8 @@ impl<'a> Module<'a> {
     }
 }
 
-fn using_files(symbol: Symbol<'_>) -> usize {
+/// How many source files besides its own use it.
+pub fn using_files(symbol: Symbol<'_>) -> usize {
     let users = symbol.incoming().filter(|site| site.kind() != EdgeKind::Import).map(|site| site.file());
     let mut files: Vec<File<'_>> = users.filter(|&it| it != symbol.file() && it.kind() == FileKind::Source).collect();
     files.dedup();

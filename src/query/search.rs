@@ -4,12 +4,14 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::cite::Definition;
+use super::notes::Notes;
 use super::page::clip;
 use super::relevance::Relevance;
 use super::{Answer, Context, Page, explore, outline};
 use crate::rank::Method;
 
 const MOST_SYMBOLS: usize = 15;
+const MOST_NOTES: usize = 8;
 /// Of the best score. Below it, a match is by chance.
 const LEAST_SHARE: f32 = 0.3;
 const LONGEST_DOC: usize = 100;
@@ -18,6 +20,8 @@ const LONGEST_DOC: usize = 100;
 pub struct Results {
     /// The best first.
     symbols: Vec<Found>,
+    #[serde(flatten)]
+    notes: Notes,
     #[serde(flatten)]
     method: Method,
 }
@@ -42,7 +46,10 @@ impl Results {
             let score = (score / top * 100.0).round() / 100.0;
             Found { heading: outline::heading(symbol, &definition.name), definition, score }
         });
-        Ok(Self { symbols: found.collect(), method: relevance.ranking.method })
+        let notes = Notes::those(cx, |_, _| true);
+        let scores = relevance.ranking.of_texts(cx.workspace, &relevance.question, &notes.texts());
+        let notes = notes.best(&scores, LEAST_SHARE, MOST_NOTES);
+        Ok(Self { symbols: found.collect(), notes, method: relevance.ranking.method })
     }
 }
 
@@ -52,6 +59,7 @@ impl Answer for Results {
         if self.is_empty() {
             page.keep(explore::NOTHING);
         }
+        self.notes.rows().iter().for_each(|row| page.line(row));
         for Found { definition: Definition { file, lines, doc, .. }, heading, .. } in &self.symbols {
             let dash = if doc.is_empty() { "" } else { " — " };
             page.line(format_args!("{file}:{lines} {heading}{dash}{}", clip(doc, LONGEST_DOC)));
@@ -63,6 +71,6 @@ impl Answer for Results {
     }
 
     fn is_empty(&self) -> bool {
-        self.symbols.is_empty()
+        self.symbols.is_empty() && self.notes.is_empty()
     }
 }

@@ -85,6 +85,10 @@ impl Answer for Miss {
 }
 
 impl Miss {
+    pub fn plain(message: String) -> Self {
+        Self::unknown(message, Vec::new())
+    }
+
     fn unknown(message: String, candidates: Vec<Candidate>) -> Self {
         Self {
             message: if candidates.is_empty() { message } else { format!("{message} Did you mean:") },
@@ -203,7 +207,8 @@ fn is_known_extension(graph: Graph<'_>, extension: &str) -> bool {
         || graph.files().any(|file| file.path().rsplit('.').next() == Some(extension))
 }
 
-fn readings(cx: &Context<'_>, path: &str) -> impl Iterator<Item = String> {
+/// What a typed path may mean, from the root.
+pub fn readings(cx: &Context<'_>, path: &str) -> impl Iterator<Item = String> {
     let workspace = cx.workspace;
     let here = workspace.standpoint.starts_with(&workspace.root).then(|| workspace.standpoint.join(path));
     let elsewhere = workspace.standpoint.join(path);
@@ -222,7 +227,7 @@ fn files_matching<'a>(cx: &Context<'a>, argument: &str) -> Vec<File<'a>> {
     cx.graph.files().filter(|file| file.path().ends_with(&ending)).collect()
 }
 
-fn is_visible(cx: &Context<'_>, path: &str) -> bool {
+pub fn is_visible(cx: &Context<'_>, path: &str) -> bool {
     cx.workspace.root.join(path).exists() && !cx.workspace.deny_rules().denies(path)
 }
 

@@ -9,8 +9,11 @@ use super::edges::{self, Link};
 use super::impact::covering::{self, TestFile};
 use super::outline::Outline;
 use super::page::{count, quoted, some_of};
+use super::remarks::{self, Remarks};
 use super::select::{self, Selection, Subject};
-use super::{Answer, Context, Page, callees, callers, source};
+use super::target::Target;
+use super::{Answer, Context, Page, callees, callers, history, source};
+use crate::memory::anchor::Place;
 use crate::model::Lines;
 use crate::snapshot::{File, Symbol};
 
@@ -23,12 +26,16 @@ const TEST_DEPTH: u32 = 3;
 /// Of the budget, in percent. The rest is for callers, callees and tests.
 const SOURCE_SHARE: usize = 90;
 
-#[derive(Serialize)]
+#[derive(Serialize, Default)]
 pub struct Shown {
     file: String,
     source: Vec<Excerpt>,
     #[serde(flatten)]
     symbol: Option<Surroundings>,
+    #[serde(flatten)]
+    remarks: Remarks,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_change: Option<String>,
     /// Stands in for a class or a file that is too long to print.
     #[serde(skip)]
     outline: Option<Outline>,
@@ -43,6 +50,7 @@ struct Excerpt {
 #[derive(Serialize)]
 struct Surroundings {
     symbol: Subject,
+    marks: Vec<String>,
     /// Outside tests, one for each calling symbol, the most used first.
     callers: Vec<Caller>,
     callees: Vec<Definition>,
@@ -80,14 +88,25 @@ impl Shown {
         }
         if select::is_file(cx, argument) {
             let file = select::file(cx, argument)?;
-            return Self::of_lines(cx, file, &[Lines { start: 1, end: u32::MAX }], Some(Outline::of(file)));
+            let shown = Self::of_lines(cx, file, &[Lines { start: 1, end: u32::MAX }], Some(Outline::of(file)))?;
+            return Ok(Self { remarks: Remarks::of(cx, &[file], &[Place::Path(file.path())]), ..shown });
         }
         let selection = select::symbol(cx, argument)?;
         let longest = selection.all.iter().copied().max_by_key(|it| it.lines().count()).unwrap_or(selection.first);
         let has_parts = !longest.kind().is_callable() && longest.members().next().is_some();
         let ranges: Vec<Lines> = selection.all.iter().map(|symbol| symbol.lines()).collect();
         let shown = Self::of_lines(cx, longest.file(), &ranges, has_parts.then(|| Outline::of_symbol(longest)))?;
-        Ok(Self { symbol: Some(Surroundings::of(cx, &selection)), ..shown })
+        let remarks = Remarks::of(cx, &[longest.file()], &[Place::Symbol(selection.first), Place::Path(&shown.file)]);
+        Ok(Self { symbol: Some(Surroundings::of(cx, &selection)), remarks, ..shown })
+    }
+
+    /// The same, with the last commit that changed it.
+    pub fn with_history(cx: &Context<'_>, argument: &str) -> Result<Self> {
+        let shown = Self::of(cx, argument)?;
+        let symbol = shown.symbol.is_some().then(|| select::symbol(cx, argument)).transpose()?;
+        let target =
+            symbol.map_or_else(|| Target::Path(shown.file.clone()), |selection| Target::Symbol(selection.first));
+        Ok(Self { last_change: Some(history::last_change(cx, &target)?), ..shown })
     }
 
     /// A range that starts a symbol is widened to the comment above it.
@@ -103,7 +122,13 @@ impl Shown {
             let text = source::slice(&text, lines).filter(|_| lines.start <= lines.end);
             Excerpt { start: lines.start, lines: text.map(str::to_owned).collect() }
         };
-        Ok(Self { file: file.path().into(), source: ranges.iter().map(&mut excerpt).collect(), symbol: None, outline })
+        let source = ranges.iter().map(&mut excerpt).collect();
+        Ok(Self { file: file.path().into(), source, outline, ..Self::default() })
+    }
+
+    fn write_remarks(&self, page: &mut Page) {
+        self.last_change.iter().for_each(|change| page.keep(format_args!("Last change: {change}")));
+        page.part(40, |page| self.remarks.write(page, false));
     }
 
     /// What is too long gives way to its outline, or else loses its long comments and then its end.
@@ -145,11 +170,13 @@ impl Answer for Shown {
     fn write(&self, page: &mut Page) {
         let Some(surroundings) = &self.symbol else {
             page.keep(format_args!("{}{}", self.file, if self.is_empty() { " has no such lines." } else { "" }));
+            self.write_remarks(page);
             return self.write_source(page);
         };
         let definition = &surroundings.symbol.definition;
-        page.keep(definition);
+        page.keep(format_args!("{definition}{}", remarks::bracketed(&surroundings.marks)));
         surroundings.symbol.write_namesakes(page);
+        self.write_remarks(page);
         let words: String = definition.doc.chars().take_while(|c| c.is_alphanumeric() || *c == ' ').take(16).collect();
         let is_doc_printed = self.source.iter().flat_map(|it| &it.lines).any(|line| line.contains(words.trim_end()));
         if !is_doc_printed {
@@ -192,6 +219,7 @@ impl Surroundings {
             hops.iter().enumerate().flat_map(|(hop, links)| links.iter().map(move |link| (hop + 1, link.site)));
         Self {
             symbol: selection.subject(),
+            marks: remarks::marks(cx, &[first]).concat(),
             callers: callers.into_iter().map(caller).collect(),
             callees: callees.map(Definition::of).collect(),
             methods: edges::detached_methods(cx.graph, first).into_iter().map(Definition::of).collect(),
@@ -206,12 +234,11 @@ impl Surroundings {
     }
 
     fn write(&self, page: &mut Page) {
-        let cite = |it: &Definition| {
-            let file = if it.file == self.symbol.definition.file { "" } else { &it.file };
-            format!("{} {file}:{}", it.name, it.lines)
-        };
+        let cite = |it: &Definition| it.cite_after(&self.symbol.definition.file);
         if !self.methods.is_empty() {
-            page.line(format_args!("Methods: {}", some_of(self.methods.iter().map(cite), MOST_METHODS_SHOWN)));
+            let own = format!("{}.", self.symbol.definition.name);
+            let methods = self.methods.iter().map(|method| cite(method).replacen(&own, "", 1));
+            page.line(format_args!("Methods: {}", some_of(methods, MOST_METHODS_SHOWN)));
         }
         let mut list = |title: &str, items: Vec<String>| {
             if !items.is_empty() {
@@ -307,7 +334,7 @@ describe('the till', () => {
         let repo = Repo::new(&format!("//- a.ts\nfunction long() {{\n{comment}{code}}}\n"));
         let shown = Shown::of(&Context { graph: repo.graph(), workspace: &repo.workspace }, "long").unwrap();
         expect![[r#"
-            long (function, a.ts:1-52)
+            long (function, a.ts:1-52) [possibly dead]
             1	function long() {
             2	  // A remark of some length.
             3	  // A remark of some length.

@@ -9,9 +9,11 @@ use serde::Serialize;
 use super::cite::Definition;
 use super::cycles::Cycles;
 use super::modules::{self, Module};
+use super::notes::Notes;
 use super::page::{clip, count, some_of};
 use super::select::stem;
-use super::{Answer, Page};
+use super::{Answer, Context, Page, labels, remarks};
+use crate::memory::labels::Domains;
 use crate::model::{EdgeKind, EntryRole, FileKind, SymbolKind};
 use crate::snapshot::{File, Graph, Site, Symbol};
 use crate::workspace::{Workspace, trust};
@@ -25,6 +27,7 @@ const MOST_PARTS: usize = 6;
 /// In files. Such a module gets a second line.
 const LARGE_MODULE: usize = 50;
 const LONGEST_PURPOSE: usize = 72;
+const LONGEST_NOTE: usize = 160;
 /// The names after a module share this many characters.
 const NAMES_WIDTH: usize = 64;
 /// Where a package's own code starts.
@@ -32,8 +35,8 @@ const MAIN_STEMS: &[&str] = &["index", "main", "__init__", "mod", "lib", "doc", 
 
 const GUIDANCE: &str = "\
 Run these in the shell in place of grep and whole-file reads; answers are always fresh:
-codegraph outline FILE (symbols with line ranges) | show SYMBOL (source, callers, tests) | find NAME | grep PATTERN
-codegraph refs|callers|callees SYMBOL | impact SYMBOL (before a change) | deps FILE. SYMBOL: name, Class.method, path:line
+codegraph explore 'QUESTION' (key symbols, call path, source) | outline FILE | show SYMBOL (source, callers, tests) | find NAME | grep PATTERN
+codegraph refs|callers|callees|history SYMBOL | impact SYMBOL (before a change) | deps FILE | note add TEXT --on SYMBOL. SYMBOL: name, Class.method, path:line
 ";
 const OTHER_ROOTS: &str =
     "Add --root PATH to ask about a dependency's source; `codegraph status` lists the trusted roots.\n";
@@ -54,6 +57,8 @@ pub struct Summary {
     /// The most central first.
     modules: Vec<ModuleSummary>,
     abstractions: Vec<Abstraction>,
+    /// With their numbers of top-level symbols, the largest first.
+    domains: Vec<(String, usize)>,
     #[serde(flatten)]
     cycles: Cycles,
 }
@@ -71,6 +76,8 @@ struct ModuleSummary {
     files: usize,
     importers: usize,
     purpose: String,
+    /// That of most of its labelled symbols.
+    domain: Option<String>,
     /// What other files use most, leaving out the key abstractions.
     symbols: Vec<String>,
     /// Of a large module: its largest subfolders, or its most imported files.
@@ -84,7 +91,7 @@ struct Abstraction {
     used_in_files: usize,
 }
 
-/// The summary with a few lines on which command fits which job. Empty when nothing is indexed.
+/// The summary with the newest notes, and a few lines on which command fits which job. Empty when nothing is indexed.
 pub fn briefing(graph: Graph<'_>, workspace: &Workspace) -> String {
     briefing_within(graph, workspace, BRIEFING)
 }
@@ -94,12 +101,16 @@ pub fn briefing_within(graph: Graph<'_>, workspace: &Workspace, limit: usize) ->
         return String::new();
     }
     let other_roots = if trust::trusted_roots(&workspace.config).is_empty() { "" } else { OTHER_ROOTS };
-    let room = limit.saturating_sub(GUIDANCE.len() + other_roots.len());
-    Page::render(room, |page| Summary::of(graph).write(page)) + GUIDANCE + other_roots
+    let cx = Context { graph, workspace };
+    let notes = Notes::those(&cx, |_, _| true).rows_of(LONGEST_NOTE);
+    let notes = Page::render(limit / 3, |page| notes.iter().for_each(|note| page.line(note)));
+    let room = limit.saturating_sub(notes.len() + GUIDANCE.len() + other_roots.len());
+    Page::render(room, |page| Summary::of(&cx).write(page)) + &notes + GUIDANCE + other_roots
 }
 
 impl Summary {
-    pub fn of(graph: Graph<'_>) -> Self {
+    pub fn of(&Context { graph, workspace }: &Context<'_>) -> Self {
+        let domains = Domains::load(workspace, graph);
         let modules = modules::modules(graph);
         let pillars: Vec<Vec<(Symbol<'_>, usize)>> =
             modules.iter().take(3 * MOST_MODULES).map(Module::pillars).collect();
@@ -112,6 +123,7 @@ impl Summary {
                 files: module.files.len(),
                 importers: module.importers,
                 purpose: purpose(graph, module).into(),
+                domain: labels::sizes(&domains, module.files.iter().copied()).into_iter().next().map(|it| it.0),
                 symbols: pillars
                     .filter(|it| seen.insert(it.name()))
                     .take(5)
@@ -138,6 +150,7 @@ impl Summary {
                 .into_iter()
                 .map(|(symbol, used_in_files)| Abstraction { definition: Definition::of(symbol), used_in_files })
                 .collect(),
+            domains: labels::sizes(&domains, graph.files()),
             cycles: Cycles::of(graph, false),
         }
     }
@@ -177,6 +190,10 @@ impl Summary {
         if !self.abstractions.is_empty() {
             rows.push("Key abstractions (files that use them):".into());
             rows.extend(self.abstractions.iter().take(share(MOST_ABSTRACTIONS)).map(Abstraction::text));
+        }
+        if !self.domains.is_empty() {
+            let domains = self.domains.iter().map(|(domain, symbols)| format!("{} {symbols}", clip(domain, 30)));
+            rows.push(format!("Domains (symbols; `find --domain` lists them): {}", some_of(domains, share(8))));
         }
         rows.push(self.cycle_row());
         rows.retain(|row| !row.is_empty());
@@ -233,7 +250,8 @@ impl ModuleSummary {
         };
         let symbols = &self.symbols[..self.symbols.iter().take_while(fits).count()];
         let separator = if purpose.is_empty() || symbols.is_empty() { "" } else { ": " };
-        let row = format!("  {} {purpose}{separator}{}", self.name(), symbols.join(", ")).trim_end().into();
+        let domain = remarks::bracketed(self.domain.as_slice());
+        let row = format!("  {}{domain} {purpose}{separator}{}", self.name(), symbols.join(", ")).trim_end().into();
         [row].into_iter().chain(self.layout.as_ref().map(|layout| format!("    {layout}")))
     }
 }
@@ -390,7 +408,7 @@ export const audit = () => new Ledger();
               function round (1) src/books/ledger.ts:4
             Run-time import cycles: 1; the largest has 2 files around src/books/audit.ts
         "#]]
-        .assert_eq(&answer(&repo, |cx| Ok(Summary::of(cx.graph))));
+        .assert_eq(&answer(&repo, |cx| Ok(Summary::of(cx))));
     }
 
     #[test]

@@ -40,7 +40,7 @@ pub const SERVER_NAME: &str = "codegraph";
 pub const PLUGIN_NAME: &str = "codegraph";
 
 /// The MCP tools that run without a prompt, on the same terms as the commands.
-pub const ALLOWED_TOOLS: &[&str] = &["explore", "find", "show", "trace", "project"];
+pub const ALLOWED_TOOLS: &[&str] = &["explore", "find", "show", "trace", "project", "recall"];
 
 pub fn tool_rules() -> Vec<String> {
     ALLOWED_TOOLS.iter().map(|tool| format!("mcp__{SERVER_NAME}__{tool}")).collect()

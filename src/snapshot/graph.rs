@@ -19,7 +19,7 @@ pub struct Language<'a> {
     pub family: &'a str,
     definition_keywords: &'a str,
     api_is_what_entries_export: bool,
-    pub(super) imports_run: bool,
+    pub imports_run: bool,
 }
 
 impl<'a> Language<'a> {

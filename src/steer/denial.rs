@@ -4,17 +4,21 @@ use super::account;
 use super::call::Search;
 use super::policy::Lookup;
 use super::rule::{Decision, Rule, Speech, require};
+use crate::memory::anchor::Place;
 use crate::model::Lines;
 use crate::query::grep::Hits;
+use crate::query::notes::Notes;
 use crate::query::outline::Outline;
 use crate::query::page::{clip, count, quoted};
 use crate::query::select::selector;
-use crate::query::{Answer, Page, callers, source};
+use crate::query::{Answer, Context, Page, callers, source};
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::Workspace;
 
 pub const MOST_CHARS: usize = 8000;
 const OPENING: &str = "This is an answer, not a fault:";
+/// Of the room, in percent.
+const NOTES_SHARE: usize = 18;
 const CALLERS_ROOM: usize = 800;
 const MOST_DEFINITIONS: usize = 5;
 const MOST_MATCHING_NAMES: usize = 15;
@@ -42,7 +46,7 @@ fn framed(
     Ok(Speech { rule, text: opening + &page.finish() + &closing, displaced })
 }
 
-pub fn outline(file: File<'_>) -> Decision {
+pub fn outline(cx: &Context<'_>, file: File<'_>) -> Decision {
     let show = format!("`codegraph show {}`", quoted(&format!("{}:NAME", file.path())));
     let next = format!(
         "Read with offset and limit for the lines you need (enough for an Edit), or {show}. \
@@ -52,6 +56,7 @@ pub fn outline(file: File<'_>) -> Decision {
     require((outline.text(usize::MAX).len() as u64) < file.size() / 3, Rule::PoorOutline)?;
     let shortened = format!("Shortened; `codegraph outline {} --budget 0` gives all.", quoted(file.path()));
     framed(Rule::LargeRead, file.size(), "this large file's outline, with line ranges", &next, |page| {
+        write_notes(page, &Notes::those(cx, |_, at| at.is_some_and(|at| at.path() == file.path())));
         page.part(97, |page| outline.write(page));
         if page.is_cut() {
             page.line(shortened);
@@ -60,7 +65,8 @@ pub fn outline(file: File<'_>) -> Decision {
     })
 }
 
-pub fn source(graph: Graph<'_>, symbol: Symbol<'_>, text: &str) -> Decision {
+pub fn source(cx: &Context<'_>, symbol: Symbol<'_>, text: &str) -> Decision {
+    let graph = cx.graph;
     let next = format!(
         "`codegraph callers {}` quotes each call. To edit these lines, repeat the same call first.",
         selector(graph, symbol)
@@ -70,6 +76,7 @@ pub fn source(graph: Graph<'_>, symbol: Symbol<'_>, text: &str) -> Decision {
         let callers = callers::brief(graph, symbol, CALLERS_ROOM);
         let source = source::numbered(text, symbol.lines(), usize::MAX);
         page.line(place(symbol));
+        write_notes(page, &Notes::about(cx, &[Place::Symbol(symbol)]));
         require(source.len() + callers.len() < page.room(), Rule::LongSymbol)?;
         source.lines().chain(callers.lines()).for_each(|line| page.keep(line));
         Ok(())
@@ -99,6 +106,8 @@ pub fn search(
     let next =
         format!("`codegraph {command}, or Read with offset and limit. For the raw output, repeat the same call.");
     framed(rule, raw_size(&hits, search), &given, &next, |page| {
+        let places: Vec<Place<'_>> = symbols.iter().copied().map(Place::Symbol).collect();
+        write_notes(page, &Notes::about(&Context { graph, workspace }, &places));
         match rule {
             Rule::DefinitionSearch => write_sources(page, workspace, &symbols, search, &mut hits)?,
             Rule::FragmentSearch => write_definitions(page, "Symbols that match:", &symbols, MOST_MATCHING_NAMES),
@@ -131,6 +140,10 @@ fn raw_size(hits: &Hits, search: &Search) -> u64 {
         }
     });
     rows.take(search.head.map_or(usize::MAX, |lines| lines as usize)).sum::<usize>() as u64
+}
+
+fn write_notes(page: &mut Page, notes: &Notes) {
+    page.part(NOTES_SHARE, |page| notes.rows().iter().for_each(|row| page.line(row)));
 }
 
 fn quoting_room(search: &Search) -> usize {

@@ -93,6 +93,10 @@ pub(super) fn after_edit(event: &Event<'_>) -> Decision {
     let path = workspace.relative(&event.cwd.join(Path::new(&file_path))).ok_or(Rule::OutsideRoot)?;
     let is_indexed = with_graph(&workspace, |graph| Ok(graph.file_at(&path).is_some()))?;
     let before = parse(event.tool_response()).ok().and_then(|response: EditResponse| response.original_file);
+    // A new file has no users yet, but it can break a rule.
+    if before.is_none() && workspace.config.rules.iter().any(|rule| rule.is_checkable()) {
+        return Job::Edit { path, before: String::new() }.decision(&workspace);
+    }
     if before.is_none() || !is_indexed {
         start_refresh(&workspace);
     }

@@ -19,6 +19,7 @@ mod pre_tool;
 pub mod programs;
 pub mod proxy;
 pub mod rule;
+mod rule_guard;
 mod shell;
 pub mod worker;
 

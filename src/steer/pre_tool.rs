@@ -8,6 +8,7 @@ use super::job::{self, Job};
 use super::policy::{self, Answer};
 use super::rule::{Decision, Rule, require};
 use super::{account, denial};
+use crate::query::Context;
 use crate::snapshot::Graph;
 use crate::workspace::Workspace;
 
@@ -52,12 +53,12 @@ fn speak(answer: &Answer<'_>, call: &Call, folder: &Path, graph: Graph<'_>, work
         (Answer::Outline(file), _) => {
             require(file.is_fresh(&workspace.root), Rule::Stale)?;
             require_permitted(workspace, graph)?;
-            denial::outline(*file)
+            denial::outline(&Context { graph, workspace }, *file)
         }
         (Answer::Source(symbol), _) => {
             let text = symbol.file().read(&workspace.root).ok_or(Rule::Stale)?;
             require_permitted(workspace, graph)?;
-            denial::source(graph, *symbol, &text)
+            denial::source(&Context { graph, workspace }, *symbol, &text)
         }
         (Answer::Hits(_), Call::Search(search)) => {
             let folder = workspace.relative(folder).ok_or(Rule::OutsideRoot)?;

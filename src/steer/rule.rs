@@ -63,6 +63,7 @@ rules! {
         IndexBuilding = "index-building",
         EnclosingSymbols = "enclosing-symbols",
         BrokenUses = "broken-uses",
+        BrokenRule = "broken-rule",
         NamedInPrompt = "named-in-prompt",
     }
     Pass {
@@ -102,6 +103,7 @@ rules! {
         AlreadyTold = "already-told",
         SameSignatures = "same-signatures",
         NoOtherUses = "no-other-uses",
+        NoNewViolation = "no-new-violation",
         NothingNamed = "nothing-named",
     }
 }

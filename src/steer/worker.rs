@@ -9,10 +9,11 @@ use super::call::Search;
 use super::edit_guard::{self, Edit};
 use super::hook::{require_trusted, workspace_around};
 use super::job::Job;
-use super::rule::{Decision, Rule, require};
-use super::{denial, policy};
+use super::rule::{Decision, Rule, Speech, require};
+use super::{denial, policy, rule_guard};
 use crate::index::{self, Options};
-use crate::query::grep;
+use crate::query::rules::Rulebook;
+use crate::query::{Context, grep};
 use crate::snapshot::Graph;
 use crate::workspace::Workspace;
 
@@ -27,23 +28,37 @@ pub fn serve() -> Result<()> {
     match serde_json::from_str(&line)? {
         Job::Refresh { verify } => {
             index::refresh(&workspace, Options { verify, ..Options::default() })?;
+            workspace.repository().settle();
             reply(&Err(Rule::NothingToAdd))
         }
         Job::Search { search, folder } => {
             reply(&with_fresh_graph(&workspace, |graph| answer_search(&workspace, graph, &search, folder)))
         }
-        Job::Edit { path, before } => match Edit::examine(&workspace, &path, &before) {
-            Ok(edit) => reply(&with_fresh_graph(&workspace, |graph| edit_guard::report(&workspace, graph, &edit))),
-            Err(rule) => {
-                // The agent need not wait for this refresh.
-                let replied = reply(&Err(rule));
-                if workspace.config.auto_index {
-                    index::refresh(&workspace, Options::default())?;
-                }
-                replied
-            }
-        },
+        Job::Edit { path, before } => guard_edit(&workspace, &path, &before),
     }
+}
+
+fn guard_edit(workspace: &Workspace, path: &str, before: &str) -> Result<()> {
+    let (edit, book) = (Edit::examine(workspace, path, before), Rulebook::of(&workspace.config));
+    if let (Err(rule), false) = (&edit, book.checks(path)) {
+        // The agent need not wait for this refresh.
+        let replied = reply(&Err(*rule));
+        if workspace.config.auto_index {
+            index::refresh(workspace, Options::default())?;
+        }
+        return replied;
+    }
+    reply(&with_fresh_graph(workspace, |graph| {
+        let uses = edit.and_then(|edit| edit_guard::report(workspace, graph, &edit));
+        if !book.checks(path) {
+            return uses;
+        }
+        match (uses, rule_guard::report(&Context { graph, workspace }, &book, path, before)) {
+            (Ok(uses), Ok(rules)) => Ok(Speech { text: uses.text + &rules.text, ..uses }),
+            (Ok(uses), Err(_)) => Ok(uses),
+            (Err(_), rules) => rules,
+        }
+    }))
 }
 
 fn reply(decision: &Decision) -> Result<()> {

@@ -2,11 +2,13 @@
 //!
 //! Loading never fails. A value that cannot be used is left out and described in [`Config::problems`].
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{env, fmt};
 
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
+pub use super::config_value::Value;
+use super::rules::{self, ArchitectureRule};
 use super::state;
 
 pub const PROJECT_FILE: &str = ".codegraph.toml";
@@ -51,6 +53,11 @@ pub struct Config {
     pub max_files: usize,
     /// Only the user's own config and environment can add to these.
     pub trusted_roots: Vec<PathBuf>,
+    /// What symbols may be labelled as.
+    pub domains: Vec<String>,
+    /// Globs of the files that `logs` searches.
+    pub logs: Vec<String>,
+    pub rules: Vec<ArchitectureRule>,
     /// Each names a file and line, or a variable.
     pub problems: Vec<String>,
     origins: Vec<(&'static str, Origin)>,
@@ -64,6 +71,13 @@ pub enum Origin {
     Variable(&'static str),
 }
 
+impl Origin {
+    /// Zero unless it is a file.
+    pub fn line(&self) -> usize {
+        if let Self::File { line, .. } = self { *line } else { 0 }
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -72,16 +86,6 @@ impl fmt::Display for Origin {
             Self::Variable(name) => out.write_str(name),
         }
     }
-}
-
-/// A value of an option, from a file or as typed.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(untagged)]
-pub enum Value {
-    Text(String),
-    Number(u64),
-    Switch(bool),
-    List(Vec<String>),
 }
 
 /// One option. Adding an option is a field of [`Config`] and a row of [`KEYS`].
@@ -138,6 +142,18 @@ pub const KEYS: &[Key] = &[
         set: |config, value| value.number().map(|files| config.max_files = files),
     },
     Key {
+        name: "domains",
+        variable: None,
+        get: |config| Value::List(config.domains.clone()),
+        set: |config, value| value.names().map(|names| config.domains = names),
+    },
+    Key {
+        name: "logs",
+        variable: None,
+        get: |config| Value::List(config.logs.clone()),
+        set: |config, value| value.globs().map(|globs| config.logs = globs),
+    },
+    Key {
         name: TRUSTED_ROOTS,
         variable: Some("CODEGRAPH_TRUSTED_ROOTS"),
         get: |config| Value::List(config.trusted_roots.iter().map(|root| root.display().to_string()).collect()),
@@ -148,12 +164,12 @@ pub const KEYS: &[Key] = &[
 impl Key {
     /// The error suggests the nearest name.
     pub fn named(name: &str) -> Result<&'static Self, String> {
-        KEYS.iter().find(|key| key.name == name).ok_or_else(|| {
-            let nearest = KEYS.iter().map(|key| (strsim::levenshtein(key.name, &name.to_lowercase()), key.name)).min();
-            match nearest.filter(|&(distance, _)| distance <= 3) {
-                Some((_, nearest)) => format!("unknown option `{name}`; did you mean `{nearest}`?"),
-                None => format!("unknown option `{name}`; `codegraph config` lists them"),
+        let known = KEYS.iter().map(|key| key.name).chain([rules::KEY]);
+        KEYS.iter().find(|key| key.name == name).ok_or_else(|| match name {
+            rules::KEY => {
+                format!("`[[{name}]]` are written in {PROJECT_FILE}, and `codegraph check --for .` lists them")
             }
+            _ => unknown_key(name, known, "`codegraph config` lists them"),
         })
     }
 
@@ -162,6 +178,15 @@ impl Key {
         let mut trial = Config::default();
         (self.set)(&mut trial, value).map_err(|expected| format!("`{}` {expected}", self.name))?;
         Ok((self.get)(&trial))
+    }
+}
+
+/// Suggests the nearest known name, or else gives the advice.
+pub(super) fn unknown_key<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, advice: &str) -> String {
+    let nearest = known.into_iter().map(|known| (strsim::levenshtein(known, &name.to_lowercase()), known)).min();
+    match nearest.filter(|&(distance, _)| distance <= 3) {
+        Some((_, nearest)) => format!("unknown option `{name}`; did you mean `{nearest}`?"),
+        None => format!("unknown option `{name}`; {advice}"),
     }
 }
 
@@ -176,6 +201,9 @@ impl Default for Config {
             max_file_bytes: 5_000_000,
             max_files: 200_000,
             trusted_roots: Vec::new(),
+            domains: Vec::new(),
+            logs: Vec::new(),
+            rules: Vec::new(),
             problems: Vec::new(),
             origins: Vec::new(),
         }
@@ -239,6 +267,9 @@ impl Config {
             match Key::named(name.get_ref()) {
                 // What the parser recovered from a faulty line is a guess.
                 _ if faulty.contains(&origin) => {}
+                _ if name.get_ref() == rules::KEY && author == Author::Repository => {
+                    self.rules = rules::read(value, &at, &mut self.problems);
+                }
                 Err(problem) => self.problems.push(format!("{origin}: {problem}")),
                 Ok(key) if key.name == TRUSTED_ROOTS && author == Author::Repository => {
                     self.problems.push(format!("{origin}: a repository cannot grant trust; use `codegraph trust`"));
@@ -252,84 +283,6 @@ impl Config {
         match value.map_or_else(|| Err("has a value of the wrong type".into()), |value| (key.set)(self, value)) {
             Ok(()) => self.origins.push((key.name, origin)),
             Err(expected) => self.problems.push(format!("{origin}: `{}` {expected}", key.name)),
-        }
-    }
-}
-
-impl Value {
-    fn of(value: &DeValue<'_>) -> Option<Self> {
-        match value {
-            DeValue::String(text) => Some(Self::Text(text.to_string())),
-            DeValue::Boolean(on) => Some(Self::Switch(*on)),
-            DeValue::Integer(number) => Some(
-                u64::from_str_radix(number.as_str(), number.radix())
-                    .map_or_else(|_| Self::Text(number.to_string()), Self::Number),
-            ),
-            DeValue::Array(items) => {
-                items.iter().map(|item| Some(item.get_ref().as_str()?.into())).collect::<Option<_>>().map(Self::List)
-            }
-            _ => None,
-        }
-    }
-
-    fn mode(self) -> Result<Mode, String> {
-        let mode = if let Self::Text(name) = &self { Mode::from_name(name) } else { None };
-        mode.ok_or_else(|| format!("must be off, advise, balanced or strict, not {self}"))
-    }
-
-    fn number<N: TryFrom<u64>>(self) -> Result<N, String> {
-        let number = match &self {
-            Self::Number(number) => Some(*number),
-            Self::Text(text) => text.replace('_', "").parse().ok(),
-            _ => None,
-        };
-        number.and_then(|number| number.try_into().ok()).ok_or_else(|| format!("must be a whole number, not {self}"))
-    }
-
-    fn switch(self) -> Result<bool, String> {
-        match self.to_string().trim_matches('"').to_lowercase().as_str() {
-            "true" | "1" | "yes" | "on" => Ok(true),
-            "false" | "0" | "no" | "off" => Ok(false),
-            _ => Err(format!("must be true or false, not {self}")),
-        }
-    }
-
-    fn globs(self) -> Result<Vec<String>, String> {
-        let globs = match self {
-            Self::List(globs) => globs,
-            Self::Text(glob) => vec![glob],
-            _ => return Err(format!("must be a list of globs, not {self}")),
-        };
-        for glob in &globs {
-            globset::Glob::new(glob).map_err(|error| format!("has the bad glob \"{glob}\": {}", error.kind()))?;
-            if glob.split('/').any(|part| part == "..") {
-                return Err(format!("has the glob \"{glob}\", which points outside the root"));
-            }
-        }
-        Ok(globs)
-    }
-
-    fn folders(self) -> Result<Vec<PathBuf>, String> {
-        let folders: Vec<PathBuf> = match &self {
-            Self::List(folders) => folders.iter().map(PathBuf::from).collect(),
-            Self::Text(list) => env::split_paths(list).filter(|folder| !folder.as_os_str().is_empty()).collect(),
-            _ => return Err(format!("must be a list of folders, not {self}")),
-        };
-        let absolute = |folder: &PathBuf| {
-            let refusal = || format!("must hold absolute paths, not {}", folder.display());
-            Some(state::expand_home(folder)).filter(|folder| folder.is_absolute()).ok_or_else(refusal)
-        };
-        folders.iter().map(absolute).collect()
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Text(text) => write!(out, "{text:?}"),
-            Self::Number(number) => write!(out, "{number}"),
-            Self::Switch(on) => write!(out, "{on}"),
-            Self::List(items) => write!(out, "{items:?}"),
         }
     }
 }
@@ -377,6 +330,18 @@ mod tests {
             .codegraph.toml:6: a repository cannot grant trust; use `codegraph trust`"#]]
         .assert_eq(&config.problems.join("\n"));
         assert!(!config.auto_index && config.trusted_roots.is_empty() && config.exclude.is_empty());
+    }
+
+    #[test]
+    fn a_faulty_rule_is_named_with_its_line_and_the_others_still_count() {
+        let rules = ["forbid_import = 'web'", "paths = ['src/[a']", "paths = 'src'", "no_new_cycles = true"];
+        let config = read("", &rules.map(|rule| format!("[[rules]]\n{rule}\n")).concat());
+        expect![[r#"
+            .codegraph.toml:2: unknown option `forbid_import`; did you mean `forbid_imports`?
+            .codegraph.toml:4: `paths` has the bad glob "src/[a": unclosed character class; missing ']'
+            .codegraph.toml:5: this rule says nothing; give it an `invariant`, or forbid something"#]]
+        .assert_eq(&config.problems.join("\n"));
+        assert_eq!(Vec::from_iter(config.rules.iter().map(|rule| rule.line)), [7]);
     }
 
     #[test]

@@ -75,6 +75,11 @@ pub fn head_commit(root: &Path) -> Option<String> {
     Some(target).filter(|hash| hash.len() >= 40 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
+/// Whether the clone lacks its older commits.
+pub fn is_shallow(root: &Path) -> bool {
+    worktree_top(root).and_then(git_dir).is_some_and(|dir| common_dir(&dir).join("shallow").exists())
+}
+
 fn packed_ref(common: &Path, name: &str) -> Option<String> {
     let refs = super::state::read_text(&common.join("packed-refs"))?;
     refs.lines().find_map(|line| line.strip_suffix(name)?.strip_suffix(' ')).map(str::to_owned)

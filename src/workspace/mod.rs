@@ -4,10 +4,14 @@
 
 pub mod config;
 pub mod config_file;
+mod config_value;
 mod deny;
 pub mod diff;
 pub mod git;
+mod globs;
 mod pattern;
+mod repository;
+pub mod rules;
 mod settings;
 pub mod state;
 mod sweep;
@@ -21,6 +25,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 pub use config::{Config, Mode};
 pub use deny::DenyRules;
+pub use globs::Globs;
+use repository::Repository;
 pub use sweep::sweep;
 pub use walk::{Found, walk};
 
@@ -106,11 +112,14 @@ impl Workspace {
         home.join(state::INDEXES).join(state::folder_name(root))
     }
 
-    /// For what the user stores. The worktrees of a repository share it.
+    /// For what the user stores. The worktrees of a repository share it, and it stays theirs when they move.
     pub fn data_dir(&self) -> PathBuf {
+        self.repository().data_dir()
+    }
+
+    pub fn repository(&self) -> Repository<'_> {
         let home = self.state_home.as_ref().map_or_else(state::data_home, |home| home.join("data"));
-        let repository = git::main_worktree(&self.root);
-        home.join("repositories").join(state::folder_name(repository.as_ref().unwrap_or(&self.root)))
+        Repository::of(&self.root, home.join("repositories"))
     }
 
     pub fn snapshot_path(&self) -> PathBuf {

@@ -99,12 +99,24 @@ pub fn append_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Replaces a file by a rename, so that a reader sees the old content or the new.
 pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    draft_of(path, bytes)?.persist(path)?;
+    Ok(())
+}
+
+/// The same for what cannot be made again: after a power cut too, the file is the old one or the new.
+pub fn replace_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = draft_of(path, bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn draft_of(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     create_private_dir(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(bytes)?;
-    draft.persist(path)?;
-    Ok(())
+    Ok(draft)
 }
 
 /// Removes the files of a folder that have not been written for this long.

@@ -284,7 +284,7 @@ fn layer(file: &Path, place: &Place) -> Option<Arc<(Place, Gitignore)>> {
     (!rules.is_empty()).then(|| Arc::new((place.clone(), rules)))
 }
 
-fn matcher<'a>(lines: impl Iterator<Item = &'a str>) -> Gitignore {
+pub(super) fn matcher<'a>(lines: impl Iterator<Item = &'a str>) -> Gitignore {
     let mut builder = GitignoreBuilder::new(".");
     for line in lines {
         // Git passes over a line that it cannot read, too.
@@ -294,6 +294,6 @@ fn matcher<'a>(lines: impl Iterator<Item = &'a str>) -> Gitignore {
 }
 
 /// People write `./src` where `.gitignore` wants `/src`.
-fn anchored(glob: &str) -> &str {
+pub(super) fn anchored(glob: &str) -> &str {
     glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob)
 }

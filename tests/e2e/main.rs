@@ -2,9 +2,11 @@
 
 mod client;
 mod faults;
+mod history;
 mod hooks;
 mod install;
 mod mcp;
+mod memory;
 mod proxy;
 mod queries;
 mod sandbox;

@@ -80,10 +80,39 @@ fn each_tool_answers_as_its_command_does() {
         ("trace", json!({"relation": "deps", "target": "src/tax.ts"}), "deps src/tax.ts"),
         ("project", json!({"report": "summary"}), "summary"),
         ("project", json!({"report": "files", "filter": "src"}), "files src"),
+        ("recall", json!({"what": "history", "target": "checkOut"}), "history checkOut"),
+        ("recall", json!({"what": "dead", "application": true}), "insights dead --application"),
+        ("recall", json!({"what": "insights"}), "insights"),
+        ("recall", json!({"what": "rules", "target": "src"}), "check --for src"),
+        ("recall", json!({"what": "unclassified"}), "label list --unclassified"),
     ];
     for (tool, arguments, command) in cases {
         let expected = sandbox.codegraph(&root, &command.split(' ').collect::<Vec<_>>()).success();
         assert_eq!(client.call(tool, arguments), (false, expected), "{command}");
+    }
+    client.finish();
+}
+
+#[test]
+fn notes_labels_and_logs_go_through_their_tools() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", SHOP);
+    write(&root.join(".codegraph.toml"), "domains = 'billing'\nlogs = 'app.log'\n");
+    write(&root.join("app.log"), "WARN refunds skip roundCents\n");
+    let mut client = Client::start(&sandbox, &root, &[]);
+    let (_, added) = client.call("remember", json!({"action": "add_note", "text": "Ask the bank.", "on": "refund"}));
+    let id = added.lines().nth(1).unwrap().split(' ').next().unwrap();
+    for (tool, arguments, expected) in [
+        ("recall", json!({"what": "notes", "query": "bank"}), "src/checkout.ts:refund: Ask the bank."),
+        ("remember", json!({"action": "remove_note", "id": id}), "was removed"),
+        ("recall", json!({"what": "notes"}), "No notes"),
+        ("remember", json!({"action": "set_label", "domain": "billing", "targets": ["refund"]}), "Stored 1 label"),
+        ("find", json!({"domain": "billing"}), "refund"),
+        ("remember", json!({"action": "remove_label", "targets": ["refund"]}), "Removed 1 label"),
+        ("logs", json!({"pattern": "skip", "level": "warn"}), "refund src/checkout.ts:17"),
+    ] {
+        let (is_error, text) = client.call(tool, arguments);
+        assert!(!is_error && text.contains(expected), "{text}");
     }
     client.finish();
 }

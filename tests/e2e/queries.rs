@@ -50,6 +50,11 @@ const QUERIES: &[&str] = &[
     "callees close",
     "impact round",
     "impact --since main",
+    "explore round",
+    "search cents",
+    "history round",
+    "insights",
+    "check",
 ];
 
 fn words(command: &str) -> Vec<&str> {

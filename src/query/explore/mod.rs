@@ -11,7 +11,9 @@ use serde::Serialize;
 use super::cite::Definition;
 use super::impact::covering::{self, TestFile};
 use super::relevance::Relevance;
+use super::remarks::{self, Remarks};
 use super::{Context, callers, source};
+use crate::memory::anchor::Place;
 use crate::model::{Lines, SymbolFlags};
 use crate::rank::{Method, knob};
 use crate::snapshot::Symbol;
@@ -22,6 +24,8 @@ use spread::Gaze;
 pub const BUDGET: usize = 1500;
 pub const NOTHING: &str = "Nothing matches those words. Try others, or `codegraph grep` for exact text.";
 const MOST_SYMBOLS: usize = 40;
+/// So many of the best, and those on the path, come with their marks and notes.
+const FOREMOST: usize = 8;
 const MOST_SOURCES: usize = 4;
 /// Of the best weight. Below it, a symbol is there by chance.
 const LEAST_SHARE: f32 = 0.04;
@@ -37,6 +41,8 @@ pub struct Exploration {
     /// Of the central ones.
     source: Vec<Excerpt>,
     tests: Vec<TestFile>,
+    #[serde(flatten)]
+    remarks: Remarks,
     #[serde(flatten)]
     method: Method,
 }
@@ -86,7 +92,10 @@ impl Exploration {
         let users: Vec<(Symbol<'a>, Step<'a>)> = asked_about
             .flat_map(|&named| neighbours.callers(named).iter().map(|&it| (named, it)).collect::<Vec<_>>())
             .collect();
+        let foremost: Vec<Symbol<'a>> = on_path.iter().chain(ranked.iter().take(FOREMOST)).copied().collect();
+        let marks = remarks::marks(cx, &foremost);
         let entry = |symbol: Symbol<'a>| {
+            let marks = foremost.iter().position(|&it| it == symbol).map_or(&[][..], |at| &marks[at]);
             let calls = users.iter().filter(|(_, step)| step.symbol == symbol).map(|(named, step)| {
                 format!(
                     "{} {} at :{}",
@@ -95,7 +104,7 @@ impl Exploration {
                     step.site.line()
                 )
             });
-            Entry { definition: Definition::of(symbol), marks: calls.collect() }
+            Entry { definition: Definition::of(symbol), marks: calls.chain(marks.iter().cloned()).collect() }
         };
         let steps = [None].into_iter().chain(chain.iter().flat_map(|chain| chain.steps.iter().copied().map(Some)));
         let hop = |(&symbol, step): (&Symbol<'a>, Option<Step<'a>>)| Hop {
@@ -105,6 +114,8 @@ impl Exploration {
         };
         let central = central(&ranked);
         let listed: Vec<Symbol<'a>> = on_path.iter().chain(&ranked).copied().collect();
+        let files = central.iter().map(|symbol| Place::Path(symbol.file().path()));
+        let noted: Vec<Place<'a>> = foremost.iter().copied().map(Place::Symbol).chain(files).collect();
         let hops = callers::hops(&cx.workspace.root, &central, TEST_DEPTH);
         let reaching = (1..).zip(&hops).flat_map(|(hop, links)| links.iter().map(move |link| (hop, link.site)));
         Ok(Self {
@@ -112,6 +123,7 @@ impl Exploration {
             symbols: ranked.iter().copied().filter(|symbol| !on_path.contains(symbol)).map(entry).collect(),
             source: central.iter().filter_map(|&symbol| Excerpt::of(cx, symbol, &relevance, &listed)).collect(),
             tests: covering::reached(&cx.workspace.root, reaching),
+            remarks: Remarks::of(cx, &Vec::from_iter(central.iter().map(|symbol| symbol.file())), &noted),
             method: relevance.ranking.method.clone(),
         })
     }

@@ -2,7 +2,7 @@
 
 use super::{BUDGET, Entry, Excerpt, Exploration, Hop, NOTHING};
 use crate::query::page::{clip, some_of};
-use crate::query::{Answer, Page, source};
+use crate::query::{Answer, Page, remarks, source};
 use crate::rank::knob;
 
 /// The best few symbols come with their doc line.
@@ -28,6 +28,7 @@ impl Answer for Exploration {
         if shown != Some(self.symbols.len()) {
             page.note_cut();
         }
+        page.part(35, |page| self.remarks.write(page, true));
         if !self.tests.is_empty() {
             let tests = some_of(self.tests.iter().map(|test| test.row(1)), MOST_TESTS_SHOWN);
             page.part(25, |page| page.line(format_args!("Tests: {tests}")));
@@ -99,7 +100,7 @@ impl Exploration {
 
 impl Entry {
     fn remarks(&self, with_doc: bool) -> String {
-        let marks = if self.marks.is_empty() { String::new() } else { format!(" [{}]", self.marks.join(", ")) };
+        let marks = remarks::bracketed(&self.marks);
         match self.definition.doc.trim_end_matches('.') {
             doc if with_doc && !doc.is_empty() => format!("{marks} — {}", clip(doc, LONGEST_DOC)),
             _ => marks,

@@ -170,7 +170,7 @@ fn is_code(line: &str) -> bool {
 }
 
 /// As [`old_symbols`] names them.
-fn owned_name(symbol: Symbol<'_>) -> String {
+pub fn owned_name(symbol: Symbol<'_>) -> String {
     symbol
         .with_owners()
         .map(|it| it.name().to_owned())
@@ -179,7 +179,7 @@ fn owned_name(symbol: Symbol<'_>) -> String {
 }
 
 /// Each under its name with its owners in front.
-fn old_symbols(path: &str, text: &str) -> Option<Vec<SymbolFacts>> {
+pub fn old_symbols(path: &str, text: &str) -> Option<Vec<SymbolFacts>> {
     let mut named: Vec<SymbolFacts> = Vec::new();
     for mut symbol in lang::symbols(path, text)? {
         if let Some(owner) = symbol.owner.and_then(|owner| named.get(owner as usize)) {

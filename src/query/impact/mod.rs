@@ -1,6 +1,6 @@
 //! The blast radius of a change: who depends on it, which tests and routes get there, and whether it is public.
 
-mod changes;
+pub(super) mod changes;
 pub mod covering;
 mod reach;
 mod text;

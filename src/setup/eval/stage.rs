@@ -153,6 +153,19 @@ impl Session<'_> {
                 let input = json!({"file_path": file, "old_string": old, "new_string": new});
                 after("Edit", input, json!({"originalFile": original}))
             }
+            Step::Write { path, text } => {
+                append(root, path, text)?;
+                after(
+                    "Write",
+                    json!({"file_path": inside(root, path)?, "content": text}),
+                    json!({"originalFile": null}),
+                )
+            }
+            Step::Note { text, on } => {
+                let output = run(self.stage.command(programs::MAIN).args(["note", "add", text, "--on", on]), "")?;
+                ensure!(output.status.success(), "no note could be put on {on}");
+                return Ok(None);
+            }
             Step::Prompt(prompt) => ("UserPromptSubmit", json!({"prompt": prompt})),
             Step::SessionStart(source) => ("SessionStart", json!({"source": source})),
             Step::SubagentStart(kind) => ("SubagentStart", json!({"agent_id": "agent", "agent_type": kind})),

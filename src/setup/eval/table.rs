@@ -77,6 +77,16 @@ pub enum Step {
         old: String,
         new: String,
     },
+    /// Makes a new file, then sends the event that follows a Write.
+    Write {
+        path: String,
+        text: String,
+    },
+    /// Stores a note, and sends no event.
+    Note {
+        text: String,
+        on: String,
+    },
     Prompt(String),
     /// With its source, such as `startup` or `compact`.
     SessionStart(String),
@@ -137,7 +147,12 @@ impl Row {
 
     /// Whether it needs a repository of its own.
     pub fn changes_files(&self) -> bool {
-        let changes = |step: &Step| matches!(step, Step::Edit { .. } | Step::Append { .. } | Step::Unindex);
+        let changes = |step: &Step| {
+            matches!(
+                step,
+                Step::Edit { .. } | Step::Write { .. } | Step::Note { .. } | Step::Append { .. } | Step::Unindex
+            )
+        };
         self.before.iter().chain([&self.call]).any(changes)
     }
 }
