@@ -29,6 +29,7 @@ impl<'a> Link<'a> {
 pub fn links_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
     let link = |site, through| Link { site, to: symbol, through };
     let mut links: Vec<Link<'a>> = symbol.incoming().map(|site| link(site, None)).collect();
+    links.extend(definitions(symbol).flat_map(Symbol::incoming).map(|site| link(site, None)));
     for other in constructing(symbol) {
         links.extend(other.incoming().filter(|site| site.kind() == EdgeKind::Call).map(|site| link(site, None)));
     }
@@ -68,7 +69,8 @@ fn names_the_base(line: &str, member: &str) -> bool {
 
 /// The other symbols whose calls run this one: `new` names a class, and runs the nearest constructor above it.
 fn constructing(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
-    match (symbol.kind(), symbol.owner()) {
+    let declared = || symbol.namesakes().find(|&it| is_prototype_of(it, symbol))?.owner();
+    match (symbol.kind(), symbol.owner().or_else(|| (symbol.kind() == SymbolKind::Constructor).then(declared)?)) {
         (SymbolKind::Constructor, Some(class)) => {
             let heirs =
                 |class| sources(class, &[EdgeKind::Extends]).filter(|&heir| constructors(heir).next().is_none());
@@ -77,6 +79,21 @@ fn constructing(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
         (SymbolKind::Class | SymbolKind::Struct, _) => constructors(symbol).collect(),
         _ => Vec::new(),
     }
+}
+
+/// As in C and C++, where a header declares what a file that includes it defines. Uses lead to the definition.
+pub fn is_prototype_of<'a>(prototype: Symbol<'a>, definition: Symbol<'a>) -> bool {
+    let is_bodiless = |symbol: Symbol<'_>| symbol.flags().contains(SymbolFlags::ABSTRACT);
+    is_bodiless(prototype)
+        && !is_bodiless(definition)
+        && prototype.kind().is_callable()
+        && prototype.qualified_name() == definition.qualified_name()
+        && definition.file().imports().any(|import| import.to == Some(prototype.file()))
+}
+
+fn definitions(symbol: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
+    let namesakes = symbol.flags().contains(SymbolFlags::ABSTRACT).then(|| symbol.namesakes());
+    namesakes.into_iter().flatten().filter(move |&other| is_prototype_of(symbol, other))
 }
 
 pub fn constructors(class: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
@@ -146,7 +163,15 @@ pub fn detached_methods<'a>(graph: Graph<'a>, owner: Symbol<'a>) -> Vec<Symbol<'
         return Vec::new();
     }
     let home = owner.file();
-    let mut files: Vec<File<'a>> = owner.incoming().map(Site::file).chain([home]).collect();
+    let folder = |file: File<'a>| file.path().rsplit_once('/').map_or("", |(folder, _)| folder);
+    // A Go receiver is no use of its type, and the files of a package need no import.
+    let is_neighbour = |&file: &File<'a>| {
+        folder(file) == folder(home)
+            && file.symbols().any(|symbol| symbol.receiver() == Some(owner.name()))
+            && file.sites().all(|site| site.name() != owner.name())
+    };
+    let neighbours = graph.files_under(folder(home)).filter(is_neighbour);
+    let mut files: Vec<File<'a>> = owner.incoming().map(Site::file).chain([home]).chain(neighbours).collect();
     files.sort_unstable();
     files.dedup();
     files.retain(|&file| {
@@ -181,26 +206,49 @@ mod tests {
     use crate::testing::Repo;
 
     #[test]
-    fn a_cpp_constructor_is_run_by_each_way_of_making_its_class() {
+    fn cpp_constructors_and_methods_have_their_callers_where_declared_and_where_defined() {
         let repo = Repo::new(
             r#"
 //- till.h
 class Till {
  public:
   explicit Till(int coins);
+  void open();
 };
 //- till.cc
 #include "till.h"
 Till::Till(int coins) {}
+void Till::open() {}
 //- shop.cc
 #include "till.h"
 void on_heap() { auto* till = new Till(1); }
-void on_stack() { Till till(2); }
+void on_stack() { Till till(2); till.open(); }
 void as_value() { use(Till(3)); }
 "#,
         );
-        let callers = ["till.cc:2", "till.h:3", "till.h:1"].map(|it| answer(&repo, |cx| Callers::of(cx, it, 1)));
-        expect![[r#""#]].assert_eq(&callers.concat());
+        let callers =
+            ["Till.Till", "till.h:3", "Till.open", "till.h:4"].map(|it| answer(&repo, |cx| Callers::of(cx, it, 1)));
+        expect![[r#"
+            Callers of Till.Till (constructor, till.cc:2): 3 sites in 1 file
+            Others of that name: till.h:Till.Till
+            shop.cc:2 on_heap | void on_heap() { auto* till = new Till(1); }
+              :3 on_stack | void on_stack() { Till till(2); till.open(); }
+              :4 as_value | void as_value() { use(Till(3)); }
+            Not counted: 0 unresolved calls named Till; 0 files skipped.
+            Callers of Till.Till (constructor, till.h:3): 3 sites in 1 file
+            shop.cc:2 on_heap | void on_heap() { auto* till = new Till(1); }
+              :3 on_stack | void on_stack() { Till till(2); till.open(); }
+              :4 as_value | void as_value() { use(Till(3)); }
+            Not counted: 0 unresolved calls named Till; 0 files skipped.
+            Callers of Till.open (method, till.cc:3): 1 site in 1 file
+            Others of that name: till.h:Till.open
+            shop.cc:3 on_stack | void on_stack() { Till till(2); till.open(); }
+            Not counted: 0 unresolved calls named open; 0 files skipped.
+            Callers of Till.open (method, till.h:4): 1 site in 1 file
+            shop.cc:3 on_stack | void on_stack() { Till till(2); till.open(); }
+            Not counted: 0 unresolved calls named open; 0 files skipped.
+        "#]]
+        .assert_eq(&callers.concat());
     }
 
     #[test]

@@ -105,7 +105,12 @@ impl<'a> Module<'a> {
     pub fn pillars(&self) -> Vec<(Symbol<'a>, usize)> {
         let symbols = self.files.iter().flat_map(|file| file.symbols());
         let mut shortlist: Vec<Symbol<'a>> = symbols
-            .filter(|it| it.incoming_count() > 0 && it.owner().is_none() && !it.flags().contains(SymbolFlags::TEST))
+            .filter(|it| {
+                it.incoming_count() > 0
+                    && it.owner().is_none()
+                    && it.receiver().is_none()
+                    && !it.flags().contains(SymbolFlags::TEST)
+            })
             .collect();
         shortlist.sort_by_cached_key(|&symbol| (Reverse(symbol.incoming_count()), symbol));
         let mut pillars: Vec<_> = shortlist.into_iter().take(SHORTLIST).map(|it| (it, using_files(it))).collect();

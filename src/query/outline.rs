@@ -207,7 +207,11 @@ pub(super) fn heading(symbol: Symbol<'_>, name: &str) -> String {
         let opens_a_function = || symbol.file().language().definition_keywords().any(|keyword| keyword == word);
         matches!(word, "public" | "declare") || symbol.kind().is_callable() && (word == "const" || opens_a_function())
     };
-    let before: String = before.split_inclusive(' ').filter(|word| !is_implied(word.trim_end())).collect();
+    let mut before: String = before.split_inclusive(' ').filter(|word| !is_implied(word.trim_end())).collect();
+    // Go's receiver, whose type the name holds already.
+    if symbol.receiver().is_some() && before.starts_with('(') && name != symbol.name() {
+        before.clear();
+    }
     let name = if before.ends_with([':', '.']) { symbol.name() } else { name };
     let after = after
         .strip_prefix(" = ")
@@ -242,6 +246,13 @@ mod tests {
             … and 36 less used; `codegraph find --in FILE NAME` finds one
         "#]]
         .assert_eq(&(outline("a.ts") + &outline("b.ts")));
+    }
+
+    #[test]
+    fn a_go_method_names_its_type_once() {
+        let repo = Repo::new("//- a.go\npackage a\nfunc (t *Till) Open(coins int) error { return nil }\n");
+        let text = Outline::of(repo.graph().file_at("a.go").unwrap()).text(999);
+        assert!(text.ends_with("\n2 Till.Open(coins int) error\n"), "{text}");
     }
 
     #[test]

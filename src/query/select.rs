@@ -326,7 +326,9 @@ pub fn stem(path: &str) -> &str {
 /// `None` when there is nothing to choose from.
 fn choose<'a>(argument: &str, mut matches: Vec<Symbol<'a>>) -> Option<Result<Selection<'a>, Miss>> {
     let written = dotted(split_path(argument).map_or(argument, |(_, name)| name));
-    let rank = |symbol: Symbol<'_>| (obscurity(symbol), symbol.qualified_name() != written);
+    let is_prototype = |symbol: Symbol<'a>| matches.iter().any(|&other| super::edges::is_prototype_of(symbol, other));
+    let prototypes: Vec<Symbol<'a>> = matches.iter().copied().filter(|&symbol| is_prototype(symbol)).collect();
+    let rank = |it: Symbol<'a>| (obscurity(it), it.qualified_name() != written, prototypes.contains(&it));
     matches.sort_by_cached_key(|&symbol| (rank(symbol), unpopularity(symbol), symbol));
     let likeliest = *matches.first()?;
     let (mut all, passed_over): (Vec<_>, Vec<_>) = matches.iter().partition(|&&it| is_same_declaration(it, likeliest));

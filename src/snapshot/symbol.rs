@@ -44,6 +44,11 @@ impl<'a> Symbol<'a> {
         parts.join(".")
     }
 
+    /// Every symbol of its name, itself included.
+    pub fn namesakes(self) -> impl Iterator<Item = Self> {
+        self.file.graph.symbols_named(self.name())
+    }
+
     /// The type that it belongs to when it is written outside of it, as a Go method or one in a Rust `impl` is.
     pub fn receiver(self) -> Option<&'a str> {
         Some(self.file.graph.name(self.row.receiver.into())).filter(|name| !name.is_empty())
