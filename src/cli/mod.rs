@@ -1,5 +1,6 @@
 //! The command line. It translates, and holds no logic of its own.
 
+mod export;
 mod grep;
 mod knowledge;
 mod proxy;

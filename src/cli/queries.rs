@@ -1,14 +1,15 @@
 //! The commands that ask the graph something.
 
-use std::io::{self, BufWriter};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 
-use super::{BudgetArg, Global, warn};
+use super::export::Export;
+use super::{BudgetArg, Global};
 use crate::model::{EdgeKind, FileKind, SymbolKind};
+use crate::query::bench::Bench;
 use crate::query::callees::Callees;
 use crate::query::callers::{Callers, DEEPEST};
 use crate::query::cycles::Cycles;
@@ -21,9 +22,9 @@ use crate::query::outline::Outline;
 use crate::query::refs::References;
 use crate::query::routes::Routes;
 use crate::query::search::Results;
+use crate::query::select;
 use crate::query::show::Shown;
 use crate::query::summary::Summary;
-use crate::query::{export, select};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -133,8 +134,15 @@ pub enum Command {
         #[command(flatten)]
         budget: BudgetArg,
     },
-    /// The whole graph as JSON Lines
-    Export,
+    /// How many tokens outlines save on this repository, against whole files
+    Bench {
+        /// Only this folder, file or glob
+        path: Option<String>,
+        #[command(flatten)]
+        budget: BudgetArg,
+    },
+    /// The graph as JSON Lines, as a picture for Graphviz or Mermaid, or as CSV files for Neo4j
+    Export(Export),
 }
 
 const SYMBOL: &str = "name, Class.method, path:name or path:line";
@@ -199,16 +207,10 @@ impl Command {
                     false => global.ask(budget, |cx| Impact::of(cx, symbol, since)),
                 }
             }
-            Self::Export => export(global),
+            Self::Bench { path, budget } => global.ask(budget, |cx| Bench::of(cx, path.as_deref())),
+            Self::Export(export) => export.run(global),
         }
     }
-}
-
-fn export(global: &Global) -> Result<ExitCode> {
-    let session = global.with_progress(|request| request.session())?;
-    session.workspace.config.problems.iter().chain(&session.refreshed.caveat).for_each(warn);
-    export::write_json_lines(session.context()?.graph, &mut BufWriter::with_capacity(1 << 16, io::stdout().lock()))?;
-    Ok(ExitCode::SUCCESS)
 }
 
 pub fn one_of<T: Copy + Send + Sync>(

@@ -4,6 +4,7 @@
 //! trust, the refresh, the budget and the footer. Hooks call the modules directly, on a snapshot that they mapped.
 
 pub mod ask;
+pub mod bench;
 pub mod callees;
 pub mod callers;
 pub mod cite;

@@ -55,6 +55,7 @@ const QUERIES: &[&str] = &[
     "history round",
     "insights",
     "check",
+    "bench",
 ];
 
 fn words(command: &str) -> Vec<&str> {
@@ -94,6 +95,8 @@ fn nothing_found_exits_1_and_an_error_exits_2_with_its_cause() {
         ("show rounds", 1, "src/price.ts:round"),
         ("outline nope.ts", 1, "No file `nope.ts`"),
         ("callers close --depth 0", 2, "depth"),
+        ("export --format dot --out here", 2, "--format neo4j"),
+        ("export --format neo4j --out src/price.ts", 2, "cannot write"),
         ("find --kind clas", 2, "class"),
         ("impact --since no-such-ref", 2, "no-such-ref"),
         ("impact --since=--output=planted", 2, "--output=planted"),
