@@ -6,6 +6,8 @@ mod history;
 mod hooks;
 mod install;
 mod mcp;
+#[cfg(feature = "embeddings")]
+mod meaning;
 mod memory;
 mod proxy;
 mod queries;

@@ -3,6 +3,8 @@
 mod neighbours;
 mod path;
 mod spread;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use anyhow::Result;
@@ -15,7 +17,7 @@ use super::remarks::{self, Remarks};
 use super::{Context, callers, source};
 use crate::memory::anchor::Place;
 use crate::model::{Lines, SymbolFlags};
-use crate::rank::{Method, knob};
+use crate::rank::Method;
 use crate::snapshot::Symbol;
 use neighbours::{Neighbours, Step};
 use spread::Gaze;
@@ -86,7 +88,7 @@ impl Exploration {
         let on_path: Vec<Symbol<'a>> = chain.iter().flat_map(|chain| chain.symbols()).collect();
         let least = weights.first().map_or(0.0, |&(_, weight)| weight * LEAST_SHARE);
         let ranked: Vec<Symbol<'a>> =
-            weights.iter().filter(|it| it.1 >= least).map(|it| it.0).take(knob("MOST", 40.0) as usize).collect();
+            weights.iter().filter(|it| it.1 >= least).map(|it| it.0).take(MOST_SYMBOLS).collect();
 
         let asked_about = relevance.named.iter().flatten().filter(|_| gaze == Gaze::AtUsers);
         let users: Vec<(Symbol<'a>, Step<'a>)> = asked_about

@@ -65,7 +65,11 @@ fn heaviest<'a>(
     neighbours: &mut Neighbours<'a>,
 ) -> Option<Chain<'a>> {
     let top = weights.iter().map(|&(_, weight)| weight).fold(f32::MIN_POSITIVE, f32::max);
-    let weight: FxHashMap<Symbol<'a>, f32> = weights.iter().map(|&(symbol, weight)| (symbol, weight / top)).collect();
+    // A good match may weigh little beside a better one, and is still a step worth taking.
+    let best_match = weights.iter().map(|&(symbol, _)| relevance.score(symbol)).fold(f32::MIN_POSITIVE, f32::max);
+    let share = knob("MATCH", 0.2);
+    let share = |symbol, weight: f32| (1.0 - share) * weight / top + share * relevance.score(symbol) / best_match;
+    let weight: FxHashMap<Symbol<'a>, f32> = weights.iter().map(|&(it, weight)| (it, share(it, weight))).collect();
     // Each step has to earn its place, and a chain gains by every word of the question that it covers.
     let (toll, cover) = (knob("TOLL", 0.2), knob("COVER", 0.1));
     let worth = |chain: &Chain<'a>| {
