@@ -224,7 +224,9 @@ impl<'a> Evaluator<'a> {
             return *only;
         }
         let functions: Vec<Ref<'a>> = decls.iter().copied().filter(|decl| decl.shape() == Shape::Function).collect();
-        if let Some(call) = call.filter(|_| self.rules.overloads)
+        // Without overloads, a type still gets one name from several traits, or from `From<A>` and `From<B>`.
+        let are_rivals = self.rules.extenders && functions.iter().all(|it| it.parent().shape() == Shape::Extension);
+        if let Some(call) = call.filter(|_| self.rules.overloads || are_rivals)
             && let Some(chosen) = self.choose(&functions, env, call)
         {
             let is_definition = |it: &Ref<'a>| !it.is(Traits::BODILESS) && takes(*it, chosen.parameters().len());

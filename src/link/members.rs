@@ -268,9 +268,8 @@ impl<'a> Evaluator<'a> {
                 let namesakes =
                     self.declared_as(ty.unit.home.named(registry::EXTENSIONS).child(word), MOST_EXTENDING_FILES);
                 let same = others.clone();
-                others.extend(namesakes.into_iter().filter(|extension| {
-                    matches!(self.eval(extension.unit, extension.decl().value, &Env::default()), Value::Object(it, _) if same.contains(&it))
-                }));
+                others.extend(namesakes);
+                others.retain(|&other| other.shape() != Shape::Extension || self.extends_one_of(other, &same));
             }
             for other in others {
                 if (other.shape().has_members() || other.shape() == Shape::Namespace) && !parts.contains(&other) {
@@ -281,6 +280,11 @@ impl<'a> Evaluator<'a> {
         let parts: Rc<[Ref<'a>]> = parts.into();
         self.parts.insert(ty.identity(), parts.clone());
         parts
+    }
+
+    fn extends_one_of(&mut self, extension: Ref<'a>, types: &[Ref<'a>]) -> bool {
+        let extended = self.eval(extension.unit, extension.decl().value, &Env::default());
+        matches!(extended, Value::Object(ty, _) if types.contains(&ty))
     }
 
     /// The bindings under which a value is an instance of a type, if it is one, however indirectly.

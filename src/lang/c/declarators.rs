@@ -40,7 +40,7 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             Some(_)
                 if ty.is_none()
                     && !declarator.name.text().starts_with('~')
-                    && (walker.is_in_type() || declarator.scope.is_some()) =>
+                    && (walker.is_in_type() || !declarator.scopes.is_empty()) =>
             {
                 SymbolKind::Constructor
             }
@@ -51,7 +51,7 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
         let mut declaration = walker.gather(kind, found, declarator.name);
         if let Some((fixture, name)) = parameters.filter(|_| ty.is_none()).and_then(|it| test_case(declarator.name, it))
         {
-            let (name, name_at, receiver) = (name.text().into(), name.start(), Some(fixture));
+            let (name, name_at, receiver) = (name.text().into(), name.start(), vec![fixture]);
             let (kind, flags, body) = (SymbolKind::Method, SymbolFlags::TEST, node.field("body"));
             let head = node.start()..body.map_or(node.end(), Node::start);
             walker.declare(Declaration { kind, name, name_at, receiver, flags, body, head, ..declaration });
@@ -62,7 +62,7 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
         declaration.body = node.field("body");
         let listed = parameters.into_iter().flat_map(Node::tokens);
         declaration.parameters.extend(listed.filter(|it| it.is_named() || it.text() == "..."));
-        declaration.receiver = declarator.scope.filter(|_| parameters.is_some());
+        declaration.receiver.extend(declarator.scopes.iter().filter(|_| parameters.is_some()));
         declaration.also.extend(node.child("field_initializer_list"));
         let values = node.fields("declarator").filter_map(|it| it.field("value"));
         let rest = declaration.also.iter().copied().chain(declaration.body).chain(declaration.value).chain(values);
@@ -95,8 +95,8 @@ fn test_case<'t>(called: Node<'t>, parameters: Node<'t>) -> Option<(Node<'t>, No
 
 struct Declarator<'t> {
     name: Node<'t>,
-    /// The `A` of `A::b`.
-    scope: Option<Node<'t>>,
+    /// The `A` and `B` of `A::B::c`.
+    scopes: Vec<Node<'t>>,
     /// Set when it declares a function, and not a pointer to one.
     parameters: Option<Node<'t>>,
     value: Option<Node<'t>>,
@@ -105,16 +105,16 @@ struct Declarator<'t> {
 
 impl<'t> Declarator<'t> {
     fn of(mut node: Node<'t>) -> Option<Self> {
-        let (mut scope, mut parameters, value) = (None, None, node.field("value"));
+        let (mut scopes, mut parameters, value) = (Vec::new(), None, node.field("value"));
         let mut is_array = false;
         loop {
             match node.kind() {
                 "array_declarator" => is_array = true,
-                "qualified_identifier" => scope = node.field("scope"),
+                "qualified_identifier" => scopes.extend(node.field("scope")),
                 "function_declarator" => parameters = node.field("parameters"),
                 "pointer_declarator" | "pointer_type_declarator" => parameters = None,
                 kind if kind.ends_with("declarator") || kind.starts_with("template_") => {}
-                _ => return Some(Self { name: node, scope, parameters, value, is_array }),
+                _ => return Some(Self { name: node, scopes, parameters, value, is_array }),
             }
             node = node.field("declarator").or(node.field("name")).or(node.children().last())?;
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::lang::facts::*;
 use crate::lang::masking::{blanked, words};
-use crate::lang::syntax::{Declaration, Walker};
+use crate::lang::syntax::{Declaration, Node, Walker};
 use crate::model::EdgeKind;
 
 /// How the names of macros end that stand for an attribute: a visibility, a calling convention, a lock annotation.
@@ -27,6 +27,8 @@ const DECORATIONS: [&str; 17] = [
     "LOCK_FUNCTION",
     "_ATTRIBUTE",
 ];
+
+const STANDARD: [&str; 8] = ["NULL", "EOF", "NAN", "INFINITY", "M_PI", "offsetof", "va_copy", "static_assert"];
 
 pub fn without_decorations(source: &str) -> String {
     let (mut hidden, mut start, mut in_cpp_guard) = (Vec::new(), 0, false);
@@ -67,6 +69,21 @@ fn decorations(line: &str) -> impl Iterator<Item = Range<usize>> {
             }
         },
     )
+}
+
+/// `#ifndef UINT8_MAX` defines a macro for the rare compiler that lacks it, so other files mean the library's.
+pub fn stands_in_for_the_library(declaration: &Declaration<'_>) -> bool {
+    let name = &*declaration.name;
+    let is_limit = |name: &str| {
+        let of = name.strip_suffix("_MAX").or(name.strip_suffix("_MIN")).or(name.strip_suffix("_C")).unwrap_or("");
+        let of = of.trim_start_matches('U').trim_end_matches(char::is_numeric);
+        matches!(of, "INT" | "INTPTR" | "INTMAX" | "CHAR" | "SHRT" | "LONG" | "LLONG" | "SIZE" | "SSIZE" | "PATH")
+    };
+    let is_standard =
+        is_limit(name) || name.starts_with("PRI") && name.contains(char::is_numeric) || STANDARD.contains(&name);
+    let guards =
+        |outer: Node<'_>| outer.kind() == "preproc_ifdef" && outer.field("name").is_some_and(|it| it.text() == name);
+    is_standard && declaration.node.ancestors().any(guards)
 }
 
 /// A function that only a macro calls is still called.

@@ -85,6 +85,9 @@ impl Dialect for Clike {
             || declaration.kind == SymbolKind::Macro
             || node.ancestors().any(is_unnamed_namespace);
         declaration.traits.set(Traits::FILE_PRIVATE, is_local_to_file && !self.is_header && !walker.is_in_type());
+        if macros::stands_in_for_the_library(declaration) {
+            declaration.traits |= Traits::FILE_PRIVATE;
+        }
         let template =
             node.parent().filter(|outer| outer.kind() == "template_declaration").and_then(|it| it.field("parameters"));
         declaration.generics.extend(template.into_iter().flat_map(Node::children));

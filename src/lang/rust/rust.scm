@@ -26,7 +26,7 @@
 
 ; Parameters
 [(self_parameter) (parameter pattern: (self))] @this
-(parameter pattern: (_) @name type: (_) @type) @parameter
+(parameter pattern: [(_) @name "_"] type: (_) @type) @parameter
 (type_parameter name: (_) @name bounds: (_)? @type) @type_parameter
 
 ; Statements and patterns

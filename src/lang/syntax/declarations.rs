@@ -49,8 +49,8 @@ pub struct Declaration<'t> {
     pub ty: Option<Node<'t>>,
     pub value: Option<Node<'t>>,
     pub body: Option<Node<'t>>,
-    /// The type that it is a method of, when it is written outside of that type.
-    pub receiver: Option<Node<'t>>,
+    /// The path to the type that it is a method of, when it is written outside of that type.
+    pub receiver: Vec<Node<'t>>,
     /// More to be read inside it.
     pub also: Vec<Node<'t>>,
     /// Takes the place of the comment above it.
@@ -122,7 +122,7 @@ impl<'t> Walker<'t> {
             ty: found.get(Part::Type),
             value,
             body,
-            receiver: found.get(Part::Receiver),
+            receiver: Vec::from_iter(found.get(Part::Receiver)),
             also: found.all(Part::Also).collect(),
             doc: None,
             this_name: "",
@@ -276,7 +276,7 @@ impl<'t> Walker<'t> {
     pub(super) fn extension(&mut self, found: &Match<'t>) {
         let Some(target) = found.get(Part::Receiver) else { return };
         let generics: Vec<Node<'t>> = found.all(Part::Generic).collect();
-        let decl = self.extension_of(target, &generics);
+        let decl = self.extension_of(target, &[], &generics);
         self.inside(decl, |this| {
             this.enter_type(decl);
             // An `impl` is no symbol, so the type of that name in this file stands for it.
@@ -293,8 +293,8 @@ impl<'t> Walker<'t> {
         });
     }
 
-    /// A scope whose declarations are members of the type `target`.
-    pub(super) fn extension_of(&mut self, target: Node<'t>, generics: &[Node<'t>]) -> DeclId {
+    /// A scope whose declarations are members of the type `target`, or of the one that is `nested` in it.
+    pub(super) fn extension_of(&mut self, target: Node<'t>, nested: &[Node<'t>], generics: &[Node<'t>]) -> DeclId {
         let decl = self.out.declare("", Shape::Extension);
         let (sites, outer) = (self.out.facts.sites.len(), self.out.scope);
         let extended = self.inside(decl, |this| {
@@ -303,7 +303,13 @@ impl<'t> Walker<'t> {
             if generics.is_empty() {
                 this.out.scope = outer;
             }
-            this.ty(target)
+            if nested.is_empty() {
+                return this.ty(target);
+            }
+            let outermost = this.named(target);
+            let names = nested.iter().map(|part| part.field("name").unwrap_or(*part).text());
+            let named = names.fold(outermost, |of, name| this.out.member(of, name));
+            this.out.instance(named, &[])
         });
         // Giving a type a method is no use of it.
         self.out.facts.sites.truncate(sites);

@@ -6,8 +6,8 @@ use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
 impl<'t> Walker<'t> {
     pub(super) fn function(&mut self, declaration: &mut Declaration<'t>) -> DeclId {
-        let Some(receiver) = declaration.receiver else { return self.function_here(declaration) };
-        let extension = self.extension_of(receiver, &[]);
+        let [target, nested @ ..] = &declaration.receiver[..] else { return self.function_here(declaration) };
+        let extension = self.extension_of(*target, nested, &[]);
         self.inside(extension, |this| {
             this.enter_type(extension);
             this.function_here(declaration)
