@@ -209,6 +209,8 @@ bitflags::bitflags! {
         const VARIANT = 1 << 12;
         /// One of several parts of a class.
         const PARTIAL = 1 << 13;
+        /// A type outside any header. Other files mean it only when nothing else has its name.
+        const UNSHARED = 1 << 14;
     }
 }
 

@@ -95,12 +95,13 @@ impl<'a> Evaluator<'a> {
         let Value::Object(class, env) = &receiver else { return None };
         let mut sides = [side, if side == Side::Static { Side::Instance } else { Side::Static }].into_iter();
         let member = sides.find_map(|side| self.member_of_type(*class, env, &receiver, word, side, space));
-        // An out-of-line method also sees the namespace of its class.
+        // An out-of-line method also sees the namespace of its class, if it does not stand in it anyway.
+        let namespace_of = |decl: Ref<'a>| decl.unit.key(decl.parent().id);
+        let is_apart = ty.shape() == Shape::Extension && namespace_of(ty) != namespace_of(*class);
         let beside_class = |this: &mut Self| this.in_scope(class.parent(), word, &Env::default(), space);
-        member.filter(|found| matches!(found, Found::Decls(..))).or_else(|| {
-            (ty.shape() == Shape::Extension && class.parent().shape() == Shape::Namespace)
-                .then(|| beside_class(self))?
-        })
+        member
+            .filter(|found| matches!(found, Found::Decls(..)))
+            .or_else(|| (is_apart && class.parent().shape() == Shape::Namespace).then(|| beside_class(self))?)
     }
 
     /// A name directly in a block, a function, a namespace or a file, or brought into it by a wildcard.
@@ -173,7 +174,10 @@ impl<'a> Evaluator<'a> {
         files
             .sort_by_key(|&file| (file != own, std::cmp::Reverse(shared_folders(layout.path(file), layout.path(own)))));
         let units: Vec<&'a Unit> = files.into_iter().map(|file| self.consult(file)).collect();
-        units.into_iter().flat_map(|unit| unit.declared_as(key).map(move |id| Ref { unit, id })).collect()
+        let mut decls =
+            units.into_iter().flat_map(|unit| unit.declared_as(key).map(move |id| Ref { unit, id })).collect();
+        keep_if_any(&mut decls, |decl| decl.unit.number == own || !decl.is(Traits::UNSHARED));
+        decls
     }
 
     pub fn builtin(&mut self, word: Word<'a>, space: Space) -> Option<Found<'a>> {

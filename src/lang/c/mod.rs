@@ -85,6 +85,9 @@ impl Dialect for Clike {
             || declaration.kind == SymbolKind::Macro
             || node.ancestors().any(is_unnamed_namespace);
         declaration.traits.set(Traits::FILE_PRIVATE, is_local_to_file && !self.is_header && !walker.is_in_type());
+        let is_type =
+            matches!(declaration.kind, SymbolKind::Class | SymbolKind::Struct | SymbolKind::Enum | SymbolKind::Type);
+        declaration.traits.set(Traits::UNSHARED, is_type && !self.is_header);
         if macros::stands_in_for_the_library(declaration) {
             declaration.traits |= Traits::FILE_PRIVATE;
         }
