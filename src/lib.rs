@@ -25,6 +25,8 @@ mod steer;
 
 mod setup;
 
+mod report;
+
 mod proxy;
 
 mod mcp;

@@ -29,6 +29,7 @@ use crate::query::stats::Stats;
 use crate::query::status::{Indexed, Status};
 use crate::query::summary::Summary;
 use crate::query::{grep, select};
+use crate::report::Report;
 
 pub const INSTRUCTIONS: &str = "\
 A fresh index of this repository's code. Use it before grep or reading whole files: explore for a question, find for \
@@ -122,9 +123,14 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "project",
         description: "The repository as a whole: summary (entry points, modules, key abstractions), files, import \
-            cycles, HTTP routes, usage stats, the index's status, or reindex (rebuild it; other calls refresh it by themselves).",
+            cycles, HTTP routes, usage stats, the index's status, or reindex (rebuild it; other calls refresh it by themselves). \
+            map and dashboard write an HTML page for the user to open, and give its path.",
         parameters: &[
-            required("report", OneOf(&["summary", "files", "cycles", "routes", "stats", "status", "reindex"]), ""),
+            required(
+                "report",
+                OneOf(&["summary", "files", "cycles", "routes", "stats", "map", "dashboard", "status", "reindex"]),
+                "",
+            ),
             optional("filter", Text, "For files, a folder or glob; for routes, part of the path"),
         ],
         is_always_loaded: false,
@@ -260,6 +266,9 @@ fn project(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
         "cycles" => request.ask(|cx| Ok(Cycles::of(cx.graph, false))),
         "routes" => request.ask(|cx| Ok(Routes::of(cx.graph, arguments.text("filter")))),
         "stats" => request.ask(|cx| Ok(Stats::of(cx))),
+        // This tool runs without a prompt, so it takes no path and starts no browser.
+        "map" => request.ask(|cx| Report::Map.write(cx, None)),
+        "dashboard" => request.ask(|cx| Report::Dashboard.write(cx, None)),
         "status" => request.tell(&Status::of(request.workspace()?)),
         "reindex" => {
             let (began, options) =

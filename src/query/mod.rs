@@ -21,7 +21,7 @@ pub mod impact;
 pub mod insights;
 pub mod labels;
 pub mod logs;
-mod modules;
+pub mod modules;
 pub mod notes;
 pub mod outline;
 pub mod page;

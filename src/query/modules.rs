@@ -69,7 +69,7 @@ pub fn modules_of<'a>(graph: Graph<'a>, mut files: Vec<File<'a>>) -> Vec<Module<
 }
 
 /// The files that lie in the folder itself are under its own name.
-fn by_subfolder<'a>(folder: &'a str, files: Vec<File<'a>>) -> BTreeMap<&'a str, Vec<File<'a>>> {
+pub fn by_subfolder<'a>(folder: &'a str, files: Vec<File<'a>>) -> BTreeMap<&'a str, Vec<File<'a>>> {
     let mut parts: BTreeMap<&str, Vec<File<'a>>> = BTreeMap::new();
     for file in files {
         let mut ends = file.path().match_indices('/').map(|(at, _)| at);

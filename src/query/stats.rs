@@ -23,6 +23,8 @@ pub struct Stats {
     pub days: u64,
     pub unreadable_lines: usize,
     pub estimated_saving: Saving,
+    /// The days on which something was logged, oldest first.
+    pub activity: Vec<Day>,
     /// The most used first, as are the rules.
     pub commands: Vec<Tally>,
     pub denials: Vec<Tally>,
@@ -32,6 +34,15 @@ pub struct Stats {
     pub most_imported: Vec<(String, usize)>,
     /// Of all projects.
     pub proxy: Option<Traffic>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Day {
+    /// Counted from 1970, in UTC.
+    pub day: u64,
+    pub queries: usize,
+    pub denials: usize,
+    pub added_context: usize,
 }
 
 #[derive(Serialize)]
@@ -60,6 +71,7 @@ impl Stats {
             days: times().max().zip(times().min()).map_or(0, |(last, first)| (last - first) / SECONDS_A_DAY + 1),
             unreadable_lines: *unreadable,
             estimated_saving: Saving::of(records),
+            activity: activity(records),
             commands: tally(&[Kind::Person, Kind::Shell, Kind::Mcp]),
             denials: tally(&[Kind::DeniedRead, Kind::DeniedSearch]),
             added_context: tally(&[Kind::Context]),
@@ -80,6 +92,20 @@ impl Stats {
         }
         text + if self.is_logging { "" } else { " CODEGRAPH_NO_LOG is set, so nothing is being added." }
     }
+}
+
+fn activity(records: &[Record]) -> Vec<Day> {
+    let mut days: BTreeMap<u64, Day> = BTreeMap::new();
+    for record in records {
+        let day = days.entry(record.time / SECONDS_A_DAY).or_insert_with_key(|&day| Day { day, ..Day::default() });
+        match record.kind {
+            Kind::Person | Kind::Shell | Kind::Mcp => day.queries += 1,
+            Kind::DeniedRead | Kind::DeniedSearch => day.denials += 1,
+            Kind::Context => day.added_context += 1,
+            Kind::Override | Kind::FollowUp => {}
+        }
+    }
+    days.into_values().collect()
 }
 
 fn tallies<'a>(records: impl Iterator<Item = &'a Record>, has_failed: impl Fn(&Record) -> bool) -> Vec<Tally> {

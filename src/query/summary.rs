@@ -64,10 +64,10 @@ pub struct Summary {
 }
 
 #[derive(Serialize)]
-struct EntryPoint {
-    file: String,
-    role: EntryRole,
-    label: String,
+pub struct EntryPoint {
+    pub file: String,
+    pub role: EntryRole,
+    pub label: String,
 }
 
 #[derive(Serialize)]
@@ -317,7 +317,7 @@ fn abstractions<'a>(pillars: &[Vec<(Symbol<'a>, usize)>]) -> Vec<(Symbol<'a>, us
 }
 
 /// In the project's own words: the manifest, else the README, else the header of the folder's main file.
-fn purpose<'a>(graph: Graph<'a>, module: &Module<'a>) -> &'a str {
+pub fn purpose<'a>(graph: Graph<'a>, module: &Module<'a>) -> &'a str {
     let folder = module.folder;
     let manifest = graph.packages().find(|package| package.folder == folder).map(|package| package.description);
     // Packages of one repository often share one blurb, which tells them apart no better than none.
@@ -335,7 +335,7 @@ fn purpose<'a>(graph: Graph<'a>, module: &Module<'a>) -> &'a str {
 }
 
 /// What manifests name, each package's first entry before anyone's second; then programs; else files named like one.
-fn entry_points(graph: Graph<'_>, modules: &[Module<'_>]) -> Vec<EntryPoint> {
+pub fn entry_points(graph: Graph<'_>, modules: &[Module<'_>]) -> Vec<EntryPoint> {
     let mut places: BTreeMap<(&str, EntryRole), usize> = BTreeMap::new();
     let mut ranked = Vec::new();
     for entry in graph.entries().filter(|entry| entry.file.kind() == FileKind::Source) {

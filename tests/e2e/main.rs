@@ -9,6 +9,7 @@ mod mcp;
 #[cfg(feature = "embeddings")]
 mod meaning;
 mod memory;
+mod pages;
 mod proxy;
 mod queries;
 mod sandbox;

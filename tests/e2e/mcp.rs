@@ -141,6 +141,19 @@ fn faults_are_tool_errors_and_the_server_goes_on() {
 }
 
 #[test]
+fn pages_are_written_beside_the_index_and_nowhere_else() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::start(&sandbox, &sandbox.repo("shop", SHOP), &[]);
+    for report in ["map", "dashboard"] {
+        let (_, text) = client.call("project", json!({"report": report}));
+        let path = Path::new(text.lines().next().unwrap().split_once(" to ").unwrap().1);
+        assert!(path.starts_with(&sandbox.state) && std::fs::read_to_string(path).unwrap().contains("src/money.ts"));
+    }
+    assert!(client.call("project", json!({"report": "map", "out": "a.html"})).0);
+    client.finish();
+}
+
+#[test]
 fn a_first_build_reports_its_progress() {
     let sandbox = Sandbox::new();
     let files: String = (0..300).map(|n| format!("//- f{n}.ts\nexport function f{n}() {{}}\n")).collect();
@@ -154,10 +167,9 @@ fn a_first_build_reports_its_progress() {
 #[test]
 #[ignore = "needs the MCP SDK; .ci/run installs it"]
 fn the_official_client_connects_lists_and_calls() {
-    let modules = std::env::var_os("CODEGRAPH_TEST_NODE_MODULES").expect("set CODEGRAPH_TEST_NODE_MODULES");
     let sandbox = Sandbox::new();
     let mut node = sandbox.command("node", &sandbox.repo("shop", SHOP));
-    node.env("NODE_PATH", modules).args([concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/mcp_client.cjs"), CODEGRAPH]);
+    node.args([concat!(env!("CARGO_MANIFEST_DIR"), "/tests/node/mcp_client.js"), CODEGRAPH]);
     let seen = run(&mut node, "").success();
     assert!(seen.contains("trace") && seen.contains("toFixed"), "{seen}");
 }

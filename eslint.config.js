@@ -1,0 +1,22 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["fixtures/", "target/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
+  { files: ["evals/**", "tests/**"], languageOptions: { globals: globals.node } },
+  // Parts of a browser test run in the page.
+  { files: ["tests/node/*.test.js"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["src/report/pages/**"],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      // Text from a repository must never be parsed as markup.
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML", "write"].map((property) => ({ property })),
+      ],
+    },
+  },
+];

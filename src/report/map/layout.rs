@@ -1,0 +1,119 @@
+//! Which cards and links make a legible picture, and where they go.
+//!
+//! Real import graphs are too dense to draw whole. The picture holds the most connected cards and their heaviest links;
+//! the page lists the other cards below it, and draws all links of a card once it is selected.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use dagre::graph::{Graph, GraphOptions};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use serde::Serialize;
+
+use super::compact::compact;
+use super::rows;
+
+const MOST_CARDS: usize = 16;
+const MOST_IN_A_ROW: usize = 4;
+const MOST_LINKS: usize = 18;
+pub const CARD_GAP: u32 = 24;
+pub const LINK_GAP: u32 = 14;
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+/// From a card, to a card, and the number of imports between files that it stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Link(pub usize, pub usize, pub u32);
+
+pub type Point = (i32, i32);
+
+#[derive(Serialize)]
+pub struct Layout {
+    #[serde(flatten)]
+    pub size: Size,
+    /// The centre of each card that is in the picture.
+    pub centres: BTreeMap<usize, Point>,
+    /// For each link that is drawn, where it passes the rows of cards between its ends.
+    pub routes: BTreeMap<usize, Vec<Point>>,
+}
+
+/// `links` come heaviest first. `None` when there is no link to draw.
+pub fn of(links: &[Link], may_draw: impl Fn(usize) -> bool, card: Size) -> Option<Layout> {
+    let drawable = links.iter().copied().enumerate().filter(|(_, link)| may_draw(link.0) && may_draw(link.1));
+    let chosen = backbone(&among_the_busiest(&drawable.collect::<Vec<_>>()));
+    let mut layout = (!chosen.is_empty()).then(|| arrange(&chosen, links, card))?;
+    compact(&mut layout, links, card);
+    Some(layout)
+}
+
+/// Cards are admitted link by link, so none is in the picture without one.
+fn among_the_busiest(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
+    let mut traffic: BTreeMap<usize, u32> = BTreeMap::new();
+    for &(_, Link(from, to, weight)) in links {
+        [from, to].into_iter().for_each(|card| *traffic.entry(card).or_default() += weight);
+    }
+    let mut ranked = links.to_vec();
+    ranked.sort_by_key(|(_, Link(from, to, weight))| Reverse((*weight, traffic[from].min(traffic[to]))));
+    let mut cards: Vec<usize> = Vec::new();
+    ranked.retain(|&(_, Link(from, to, _))| {
+        let new: Vec<usize> = [from, to].into_iter().filter(|card| !cards.contains(card)).collect();
+        let fits = cards.len() + new.len() <= MOST_CARDS;
+        cards.extend(new.into_iter().filter(|_| fits));
+        fits
+    });
+    ranked
+}
+
+/// The heaviest links that keep the cards connected, and then the heaviest of the rest.
+fn backbone(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
+    let mut island: BTreeMap<usize, usize> =
+        links.iter().flat_map(|&(_, Link(from, to, _))| [(from, from), (to, to)]).collect();
+    let (mut chosen, spare): (Vec<_>, Vec<_>) = links.iter().copied().partition(|(_, Link(from, to, _))| {
+        let (kept, merged) = (island[from], island[to]);
+        island.values_mut().filter(|it| **it == merged).for_each(|it| *it = kept);
+        kept != merged
+    });
+    chosen.extend(spare.into_iter().take(MOST_LINKS.saturating_sub(chosen.len())));
+    chosen
+}
+
+fn arrange(links: &[(usize, Link)], all: &[Link], card: Size) -> Layout {
+    let rows = rows::assign(&links.iter().map(|&(_, link)| link).collect::<Vec<_>>(), all, MOST_IN_A_ROW);
+    let mut graph: Graph<NodeLabel, EdgeLabel> =
+        Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: false });
+    for id in rows.keys() {
+        let node = NodeLabel { width: card.width.into(), height: card.height.into(), ..Default::default() };
+        graph.set_node(id.to_string(), Some(node));
+    }
+    let points_up = |Link(from, to, _)| rows[&from] < rows[&to];
+    let ends = |link: Link| if points_up(link) { [link.1, link.0] } else { [link.0, link.1] }.map(|it| it.to_string());
+    for &(at, link) in links {
+        let edge = EdgeLabel { minlen: rows[&link.0].abs_diff(rows[&link.1]) as i32, ..Default::default() };
+        let [upper, lower] = ends(link);
+        graph.set_edge(upper, lower, Some(edge), Some(&at.to_string()));
+    }
+    let options = LayoutOptions { nodesep: CARD_GAP.into(), edgesep: LINK_GAP.into(), ..Default::default() };
+    dagre::layout(&mut graph, Some(options));
+
+    let centre = |&id: &usize| {
+        let node = graph.node(&id.to_string())?;
+        Some((id, (node.x? as i32, node.y? as i32)))
+    };
+    let route = |&(at, link): &(usize, Link)| {
+        let [upper, lower] = ends(link);
+        let points = &graph.edge(&upper, &lower, Some(&at.to_string()))?.points;
+        // After the start, the points lie by turns between two rows and in one.
+        let in_rows = points.get(2..points.len().checked_sub(1)?)?.iter().step_by(2);
+        let mut via: Vec<Point> = in_rows.map(|point| (point.x as i32, point.y as i32)).collect();
+        if points_up(link) {
+            via.reverse();
+        }
+        Some((at, via))
+    };
+    let (centres, routes) = (rows.keys().filter_map(centre).collect(), links.iter().filter_map(route).collect());
+    Layout { size: card, centres, routes }
+}
