@@ -306,6 +306,8 @@ pub mod protocol {
     pub const WHOLE_MODULE: &str = "export=";
     /// What an optional value or a result holds.
     pub const UNWRAPPED: &str = "__unwrapped";
+    /// Marks a file whose imports hold in other files too, as C#'s `global using` does.
+    pub const SHARED_IMPORTS: &str = "<shared imports>";
     /// The built-in dictionary.
     pub const MAP: &str = "__Map";
     /// The built-in collection whose members a tuple has.

@@ -69,6 +69,10 @@ impl<'a> Evaluator<'a> {
                 side = if scope.is(Traits::STATIC) { Side::Static } else { Side::Instance };
             }
         }
+        if self.rules.reach == Reach::Everybody && !from.unit.is_prelude {
+            let sharers = self.declared_as(from.unit.root.named(protocol::SHARED_IMPORTS), NEAREST_FILES);
+            return sharers.into_iter().find_map(|it| self.in_scope(it.parent(), word, &Env::default(), space));
+        }
         let sees_ambient_names =
             from.unit.key(DeclId::FILE).is_none() && self.rules.separate_types && !from.unit.is_prelude;
         sees_ambient_names.then(|| self.in_namespace(from.unit.root, word, space))?

@@ -52,6 +52,7 @@
 (generic_name (identifier) @name (type_argument_list (_)* @type_argument)) @generic
 (invocation_expression function: (_) @callee arguments: (_ (_)* @argument)) @call
 (constructor_initializer ["base" "this"] @callee (argument_list (_)* @argument)) @call
+(implicit_object_creation_expression) @special
 (object_creation_expression type: (_) @callee arguments: (_ (_)* @argument)? initializer: (_)? @also) @new
 (lambda_expression parameters: [(implicit_parameter) @parameter (parameter_list (_)* @parameter)] body: (_) @body) @lambda
 (anonymous_method_expression parameters: (_ (_)* @parameter)? (block) @body) @lambda

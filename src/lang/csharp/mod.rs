@@ -3,7 +3,7 @@
 use super::facts::*;
 use super::syntax::*;
 use super::{Family, Language, Rules};
-use crate::model::{ImportFlags, SymbolKind};
+use crate::model::{EdgeKind, ImportFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
     name: "csharp",
@@ -77,6 +77,7 @@ impl Dialect for CSharp {
                     node.children().last().map_or(TermId::UNKNOWN, |access| walker.value(access))
                 });
             }
+            ("implicit_object_creation_expression", _) => return construct_declared_type(walker, node),
             (".", _) => return walker.out.lookup("."),
             ("using_directive", _) => {
                 let path = node.children().last().map_or("", Node::text).trim_start_matches("global::");
@@ -85,6 +86,9 @@ impl Dialect for CSharp {
                 match name.filter(|_| node.children().count() > 1) {
                     Some(alias) => _ = walker.out.alias(walker.out.scope, alias, target),
                     None => walker.open(target),
+                }
+                if node.text().starts_with("global ") {
+                    walker.out.declare_in(DeclId::FILE, protocol::SHARED_IMPORTS, Shape::Variable);
                 }
             }
             (_, Some(body)) => walker.in_block(|walker| {
@@ -98,4 +102,18 @@ impl Dialect for CSharp {
         }
         TermId::UNKNOWN
     }
+}
+
+/// `Till till = new(1)` calls a constructor of `Till`.
+fn construct_declared_type<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
+    walker.children(node);
+    let holder = node.ancestors().find(|it| !matches!(it.kind(), "variable_declarator" | "arrow_expression_clause"));
+    let declaration = holder.filter(|it| it.kind().ends_with("_declaration"));
+    let Some(ty) = declaration.and_then(|it| it.field("type").or(it.field("returns"))) else { return TermId::UNKNOWN };
+    let ty = walker.ty(ty);
+    if let Term::Instance { of: callee, arguments: type_arguments } = walker.out.facts.term(ty) {
+        let construction = walker.out.term(Term::New { callee, arguments: List::default(), type_arguments });
+        walker.out.site(EdgeKind::Call, construction, node.start());
+    }
+    ty
 }

@@ -25,7 +25,7 @@
 [(block) (if_statement) (for_statement) (expression_switch_statement) (expression_case) (communication_case)] @block
 (range_clause left: (_ (_) @name (_) @target) right: (_) @value) @each
 (range_clause left: (_ (_) @name) right: (_) @value) @each
-(receive_statement left: (_) @target right: (_) @also) @bind
+(receive_statement left: (_) @target right: (_) @value) @bind
 (assignment_statement left: (_) @target right: (_) @value) @assign
 (return_statement (_)? @value) @return
 
@@ -43,6 +43,7 @@
 [(func_literal parameters: (_ (_)* @parameter) result: (_)? @type body: (_) @body)
  (function_type parameters: (_ (_)* @parameter) result: (_)? @type)] @lambda
 (index_expression operand: (_) @object index: (_) @argument) @index
+(unary_expression operator: "<-" operand: (_) @object) @index
 (keyed_element key: (_ (identifier)) value: (_) @value) @same
 (expression_list (_) @value (_)+ @value) @tuple
 [(expression_list (_) @value) (parenthesized_expression (_) @value) (parenthesized_type (_) @value)

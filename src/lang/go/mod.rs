@@ -52,6 +52,8 @@ impl Dialect for Go {
     fn adjust<'t>(&self, _: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
         let receiver = declaration.node.field("receiver").and_then(|list| list.children().next()?.field("name"));
         declaration.this_name = receiver.map_or("", Node::text);
+        let parts = declaration.receiver.iter().flat_map(|ty| ty.descendants());
+        declaration.receiver_generics = parts.filter(|part| part.kind() == "type_identifier").skip(1).collect();
         let is_hook = declaration.kind == SymbolKind::Function && declaration.name == "init";
         declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, is_hook);
         if declaration.kind == SymbolKind::Interface {

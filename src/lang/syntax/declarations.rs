@@ -51,6 +51,8 @@ pub struct Declaration<'t> {
     pub body: Option<Node<'t>>,
     /// The path to the type that it is a method of, when it is written outside of that type.
     pub receiver: Vec<Node<'t>>,
+    /// The type parameters that the receiver introduces, as in Go's `(b *Box[T])`.
+    pub receiver_generics: Vec<Node<'t>>,
     /// More to be read inside it.
     pub also: Vec<Node<'t>>,
     /// Takes the place of the comment above it.
@@ -123,6 +125,7 @@ impl<'t> Walker<'t> {
             value,
             body,
             receiver: Vec::from_iter(found.get(Part::Receiver)),
+            receiver_generics: Vec::new(),
             also: found.all(Part::Also).collect(),
             doc: None,
             this_name: "",

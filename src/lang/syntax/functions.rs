@@ -7,7 +7,7 @@ use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 impl<'t> Walker<'t> {
     pub(super) fn function(&mut self, declaration: &mut Declaration<'t>) -> DeclId {
         let [target, nested @ ..] = &declaration.receiver[..] else { return self.function_here(declaration) };
-        let extension = self.extension_of(*target, nested, &[]);
+        let extension = self.extension_of(*target, nested, &declaration.receiver_generics);
         self.inside(extension, |this| {
             this.enter_type(extension);
             this.function_here(declaration)

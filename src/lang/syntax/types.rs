@@ -79,6 +79,8 @@ impl<'t> Walker<'t> {
     /// A forward reference, such as Python's `"Till"`.
     fn quoted_type(&mut self, node: Node<'t>, kind: EdgeKind) -> Option<TermId> {
         let text = node.string()?;
+        let optional = text.strip_prefix("Optional[").and_then(|rest| rest.strip_suffix(']'));
+        let text = optional.or(text.strip_suffix("| None")).unwrap_or(text).trim();
         if !text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '.') {
             return Some(TermId::UNKNOWN);
         }
