@@ -18,6 +18,8 @@ pub struct History<'a> {
     pub fingerprint: blake3::Hash,
     /// Whether the API is asked to drop old results, among which may be the one that a stub would name.
     pub is_cleared_upstream: bool,
+    /// Whether the API is asked to drop thinking whose history has changed. Then no 400 would warn of that.
+    pub drops_thinking_silently: bool,
 }
 
 /// A tool call with its result.
@@ -40,6 +42,7 @@ struct Request<'a> {
     #[serde(borrow)]
     messages: Vec<Message<'a>>,
     context_management: Option<&'a RawValue>,
+    thinking: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -66,7 +69,7 @@ impl<'a> History<'a> {
     /// `None` for anything but a request with tool results.
     pub fn parse(body: &'a [u8]) -> Option<Self> {
         let body = str::from_utf8(body).ok()?;
-        let Request { messages, context_management } = serde_json::from_str(body).ok()?;
+        let Request { messages, context_management, thinking } = serde_json::from_str(body).ok()?;
         let (mut calls, mut exchanges, mut bound, mut era) = (FxHashMap::default(), Vec::new(), 0, 0);
         for block in messages.iter().flat_map(|message| &message.content) {
             match word(block.kind) {
@@ -94,7 +97,8 @@ impl<'a> History<'a> {
         let parts: Vec<&str> = opening.chain([exchanges.first()?.id, exchanges.first()?.input]).collect();
         let fingerprint = blake3::hash(parts.concat().as_bytes());
         let is_cleared_upstream = raw(context_management).contains("clear_tool_uses");
-        Some(Self { body, exchanges, fingerprint, is_cleared_upstream })
+        let drops_thinking_silently = raw(thinking).contains("drop_block");
+        Some(Self { body, exchanges, fingerprint, is_cleared_upstream, drops_thinking_silently })
     }
 
     /// The request with a new text for some results, which must come in order. `None` when there are none.

@@ -33,8 +33,9 @@ pub fn plan(history: &History<'_>, conversation: &Conversation, may_rewrite: boo
             changes.push(Change { at, kind: Kind::Rewrite, text, is_new: false });
             continue;
         }
+        let may_stub = may_change && !(exchange.is_bound && history.drops_thinking_silently);
         match firsts.entry((exchange.era, &exchange.texts)) {
-            Entry::Occupied(first) if may_change || accepted.is_some() => {
+            Entry::Occupied(first) if may_stub || accepted.is_some() => {
                 let text = stub(&history.exchanges[*first.get()]);
                 changes.push(Change { at, kind: Kind::Duplicate, text, is_new: accepted.is_none() });
                 is_free[*first.get()] = false;

@@ -153,6 +153,16 @@ fn no_stub_names_a_result_that_the_model_cannot_see() {
 }
 
 #[test]
+fn where_no_refusal_would_warn_a_resumed_history_gets_no_stub_before_its_thinking() {
+    let mut chat = Chat::new(false);
+    chat.run("a", lines("a")).run("b", lines("a")).think().run("c", lines("a"));
+    let thinking = json!({"block_binding": {"prefix_mismatch_behavior": "drop_block"}});
+    let body = json!({"messages": chat.messages, "thinking": thinking}).to_string();
+    let changes = shrink(&body.into(), chat.journals.path(), false).unwrap().trial.unwrap().changes;
+    assert_eq!(changes.into_iter().map(|(_, id)| id).collect::<Vec<_>>(), ["toolu_6"]);
+}
+
+#[test]
 fn a_superseded_read_becomes_an_outline_or_one_line() {
     let source = format!("export class Till {{\n  open(at: Date) {{\n{}  }}\n}}\n", "    ring();\n".repeat(60));
     let numbered: String = source.lines().zip(1..).map(|(line, number)| format!("{number}\t{line}\n")).collect();

@@ -28,11 +28,11 @@ pub fn wrap(options: &Options, program: &OsString, arguments: &[OsString]) -> Re
 
 #[cfg(unix)]
 async fn supervise(mut command: Command) -> io::Result<ExitStatus> {
-    use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     use tokio::signal::unix::{SignalKind, signal};
 
     let (sender, mut caught) = tokio::sync::mpsc::unbounded_channel();
-    for number in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2] {
+    for number in [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2] {
         let (mut arrivals, sender) = (signal(SignalKind::from_raw(number))?, sender.clone());
         tokio::spawn(async move { while arrivals.recv().await.is_some() && sender.send(number).is_ok() {} });
     }
@@ -40,12 +40,25 @@ async fn supervise(mut command: Command) -> io::Result<ExitStatus> {
     loop {
         tokio::select! {
             status = child.wait() => return status,
-            Some(number) = caught.recv() => {
+            Some(number) = caught.recv() => match number {
+                SIGCHLD => share_suspension(&child),
                 // The terminal has sent these two to the program itself, and a second Ctrl-C would mean more.
-                if !(matches!(number, SIGINT | SIGQUIT) && is_in_foreground()) {
-                    send(&child, number);
-                }
+                SIGINT | SIGQUIT if is_in_foreground() => {}
+                _ => send(&child, number),
             }
+        }
+    }
+}
+
+/// A program that reads Ctrl-Z as a key may suspend only itself. The shell waits for this process, and would hang.
+#[cfg(unix)]
+fn share_suspension(child: &Child) {
+    let Some(id) = child.id().filter(|_| is_in_foreground()) else { return };
+    // SAFETY: all zeros is a valid `siginfo_t`, and asking only for a stop reaps nothing.
+    unsafe {
+        let mut report: libc::siginfo_t = std::mem::zeroed();
+        if libc::waitid(libc::P_PID, id, &mut report, libc::WSTOPPED | libc::WNOHANG) == 0 && report.si_signo != 0 {
+            libc::raise(libc::SIGSTOP);
         }
     }
 }

@@ -189,8 +189,11 @@ impl Examination {
                 format!("version {build} is still running on port {port}"),
                 format!("end process {pid}; the next session starts this version"),
             ),
-            Health::Running { pid, requests, .. } => {
-                self.ok("proxy", format!("process {pid} on port {port} has forwarded {requests} requests"));
+            Health::Running { pid, requests, upstream, .. } => {
+                self.ok(
+                    "proxy",
+                    format!("process {pid} on port {port} has forwarded {requests} requests to {upstream}"),
+                );
             }
         }
     }

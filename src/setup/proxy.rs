@@ -58,6 +58,7 @@ pub enum Health {
         build: String,
         pid: u64,
         requests: u64,
+        upstream: String,
     },
 }
 
@@ -69,7 +70,8 @@ pub fn health(port: u16) -> Health {
         let reply = std::io::read_to_string((&stream).take(1 << 16)).ok()?;
         let health: Value = serde_json::from_str(reply.split_once("\r\n\r\n")?.1).ok()?;
         let (pid, requests) = (health["pid"].as_u64()?, health["totals"]["requests"].as_u64()?);
-        Some(Health::Running { build: health["codegraph"].as_str()?.into(), pid, requests })
+        let (build, upstream) = (health["codegraph"].as_str()?.into(), health["upstream"].as_str()?.into());
+        Some(Health::Running { build, pid, requests, upstream })
     };
     ask().unwrap_or(Health::Stranger)
 }

@@ -70,7 +70,7 @@ fn start(port: u16) -> Option<()> {
     let mut command = Command::new(programs::in_folder(&folder, programs::MAIN));
     command.args(["proxy", "--port", &port.to_string(), "--idle", IDLE_SECONDS]).current_dir(folder);
     // It outlives this session and serves others, so it has no business with this one's keys.
-    command.env_remove("ANTHROPIC_API_KEY").env_remove("ANTHROPIC_AUTH_TOKEN");
+    command.env_remove("ANTHROPIC_API_KEY").env_remove("ANTHROPIC_AUTH_TOKEN").env_remove("CLAUDE_CODE_OAUTH_TOKEN");
     let mut child = programs::detached(&mut command).stdin(Stdio::null()).stdout(Stdio::null()).spawn().ok()?;
     let began = Instant::now();
     while connect(port).is_none() && began.elapsed() < START_DEADLINE && child.try_wait().ok()?.is_none() {

@@ -166,6 +166,18 @@ fn wrap_passes_on_exit_codes_and_signals() {
     assert_eq!((wrapper.wait().unwrap().code(), gateway), (Some(42), json!(upstream.url)));
 }
 
+/// `script` gives the shell a terminal.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_wrapped_program_that_suspends_itself_gives_the_terminal_back() {
+    let sandbox = Sandbox::new();
+    let wrap = format!("'{CODEGRAPH}' wrap --upstream {} sh -c 'kill -STOP $$; exit 7'", Upstream::new().url);
+    write(&sandbox.home.join("job.sh"), format!("set -m\n{wrap}\necho suspended\nfg\necho ended $?\n"));
+    let mut terminal = sandbox.command("timeout", &sandbox.home);
+    let seen = run(terminal.args(["30", "script", "-qc", "bash job.sh", "/dev/null"]), "").stdout;
+    assert!(seen.contains("suspended") && seen.contains("ended 7"), "{seen}");
+}
+
 /// A proxy that is set up by `install`, and stopped on drop if anything started it.
 pub struct Permanent {
     port: u16,
