@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::{Context, edges, select};
 use crate::model::{FileKind, SymbolFlags, SymbolKind};
-use crate::rank::{Question, Ranking, knob};
+use crate::rank::{Question, Ranking};
 use crate::snapshot::{Graph, Symbol};
 
 /// In characters. A pasted trace fits, and a pasted file does not.
@@ -20,7 +20,6 @@ pub struct Relevance<'a> {
     pub named: Vec<Vec<Symbol<'a>>>,
     wants_tests: bool,
     wants_side_code: bool,
-    k: [f32; 6],
 }
 
 impl<'a> Relevance<'a> {
@@ -34,14 +33,6 @@ impl<'a> Relevance<'a> {
             wants_tests: question.says(&["test", "tests", "tested", "testing", "spec", "specs"]),
             wants_side_code: question.says(&["generated", "example", "examples", "benchmark", "vendored", "fixture"]),
             question,
-            k: [
-                knob("PTYPE", 0.65),
-                knob("PCLASS", 0.9),
-                knob("PVALUE", 0.6),
-                knob("PLOCAL", 0.7),
-                knob("PUSE", 0.03),
-                knob("PLEN", 0.05),
-            ],
         };
         relevance.named = names(text).filter_map(|name| relevance.meanings(cx.graph, name)).collect();
         Ok(relevance)
@@ -73,39 +64,26 @@ impl<'a> Relevance<'a> {
     pub fn prior(&self, symbol: Symbol<'_>) -> f32 {
         let length = symbol.lines().count() as f32;
         let kind = match symbol.kind() {
-            _ if symbol.flags().contains(SymbolFlags::LOCAL) => self.k[3],
-            kind if kind.is_callable() => {
-                if symbol.flags().contains(SymbolFlags::ABSTRACT) {
-                    self.k[0]
-                } else {
-                    1.0
-                }
-            }
-            SymbolKind::Class | SymbolKind::Struct | SymbolKind::Trait => self.k[1],
-            kind if kind.is_type() => self.k[0],
-            _ if length > 5.0 => self.k[1],
-            _ => self.k[2],
+            _ if symbol.flags().contains(SymbolFlags::LOCAL) => 0.7,
+            kind if kind.is_callable() && symbol.flags().contains(SymbolFlags::ABSTRACT) => 0.65,
+            kind if kind.is_callable() => 1.0,
+            SymbolKind::Class | SymbolKind::Struct | SymbolKind::Trait => 0.9,
+            kind if kind.is_type() => 0.65,
+            // A value that is long enough to hold code.
+            _ if length > 5.0 => 0.9,
+            _ => 0.6,
         };
-        let place = match symbol.file().kind() {
-            _ if edges::is_test(symbol) => {
-                if self.wants_tests {
-                    0.9
-                } else {
-                    0.4
-                }
-            }
-            FileKind::Source => 1.0,
-            FileKind::Config => 0.7,
-            _ => {
-                if self.wants_side_code {
-                    1.0
-                } else {
-                    0.5
-                }
-            }
+        let place = match (edges::is_test(symbol), symbol.file().kind()) {
+            (true, _) if self.wants_tests => 0.9,
+            (true, _) => 0.4,
+            (_, FileKind::Source) => 1.0,
+            (_, FileKind::Config) => 0.7,
+            _ if self.wants_side_code => 1.0,
+            _ => 0.5,
         };
-        let centrality = 1.0 + self.k[4] * (symbol.incoming_count().min(30) as f32).ln_1p();
-        kind * place * centrality * (1.0 + self.k[5] * length.min(40.0).ln()) / 1.2
+        let centrality = 1.0 + 0.03 * (symbol.incoming_count().min(30) as f32).ln_1p();
+        let substance = (1.0 + 0.05 * length.min(40.0).ln()) / 1.2;
+        kind * place * centrality * substance
     }
 
     fn meanings(&self, graph: Graph<'a>, name: &str) -> Option<Vec<Symbol<'a>>> {

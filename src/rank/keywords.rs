@@ -1,6 +1,5 @@
 //! BM25 over the fields of each symbol: its name, its doc, its comments, its code, its owner and its path.
 
-use super::knob;
 use super::question::{Concept, Question};
 use super::shelf::Shelf;
 use super::terms::{Term, Vocabulary};
@@ -8,11 +7,32 @@ use super::word_index::{self, ArchivedDocument, ArchivedPosting, Places, WordInd
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::Workspace;
 
+/// What a term counts for in each place.
+const PLACES: [(Places, f32); 5] = [
+    (Places::NAME, 3.0),
+    (Places::SUMMARY, 0.8),
+    (Places::OWNER, 0.8),
+    (Places::FILE_NAME, 0.8),
+    (Places::FOLDER, 0.3),
+];
+/// What it counts for each time that it stands in comments or in code, and their usual length in terms.
+const PROSE: (f32, f32) = (0.6, 30.0);
+const CODE: (f32, f32) = (0.4, 80.0);
+/// BM25's k1 and b.
+const SATURATION: f32 = 1.5;
+const LENGTH_PENALTY: f32 = 0.6;
+/// The bonus for a name that holds nothing but words of the question.
+const WHOLE_NAME: f32 = 0.3;
+/// What the rest of its file counts for.
+const NEIGHBOURS: f32 = 0.3;
+
 /// Each vector is indexed by symbol id.
 pub struct Matches {
     pub scores: Vec<f32>,
     /// A bit for each concept of the question that the symbol holds.
     pub words: Vec<u32>,
+    /// The words of the question that are nowhere, in any form.
+    pub unknown_words: Vec<String>,
 }
 
 /// A symbol that holds a term.
@@ -27,39 +47,17 @@ struct Hit<'a> {
     is_own: bool,
 }
 
-struct Weights {
-    name: f32,
-    summary: f32,
-    owner: f32,
-    file: f32,
-    folder: f32,
-    prose: f32,
-    code: f32,
-    k: f32,
-    b: f32,
-}
-
 pub fn matches(workspace: &Workspace, graph: Graph<'_>, question: &Question) -> Matches {
     let shelf = word_index::open(workspace, graph);
-    let w = Weights {
-        name: knob("NAME", 3.0),
-        summary: knob("SUMM", 0.8),
-        owner: knob("OWNER", 0.8),
-        file: knob("FILE", 0.8),
-        folder: knob("FOLDER", 0.3),
-        prose: knob("PROSE", 0.6),
-        code: knob("CODE", 0.4),
-        k: knob("K", 1.5),
-        b: knob("B", 0.6),
-    };
     let total = graph.symbol_count();
     let (mut scores, mut words, mut of_name) = (vec![0.0; total], vec![0u32; total], vec![0.0; total]);
     let (mut best, mut touched) = (vec![(0.0, 0.0); total], Vec::new());
     let (mut file_scores, mut in_file) = (vec![0.0; graph.file_count()], vec![0.0; graph.file_count()]);
+    let mut unknown_words = Vec::new();
     for (bit, concept) in question.concepts.iter().enumerate() {
         let mut own_rarity = None;
         for (term, sureness) in distinct(concept) {
-            let hits = hits(&shelf, term, &w);
+            let hits = hits(&shelf, term);
             let rarity = rarity(hits.iter().filter(|hit| hit.is_own).count(), total);
             // A rare stand-in says no more than the word that was asked for.
             let worth = concept.weight * sureness * rarity.min(*own_rarity.get_or_insert(rarity));
@@ -72,6 +70,7 @@ pub fn matches(workspace: &Workspace, graph: Graph<'_>, question: &Question) -> 
                 words[hit.symbol] |= u32::from(hit.is_own) << bit;
             }
         }
+        unknown_words.extend((touched.is_empty() && concept.weight == 1.0).then(|| concept.word.clone()));
         for &(symbol, file) in &touched {
             let (score, name) = std::mem::take(&mut best[symbol]);
             scores[symbol] += score;
@@ -82,23 +81,15 @@ pub fn matches(workspace: &Workspace, graph: Graph<'_>, question: &Question) -> 
             .drain(..)
             .for_each(|(_, file)| file_scores[file.id().index()] += std::mem::take(&mut in_file[file.id().index()]));
     }
-    let coord = knob("COORD", 0.0);
-    let (whole_name, of_file, size) = (knob("WHOLE", 0.3), knob("OFFILE", 0.3), knob("SIZE", 0.1));
     for file in graph.files().filter(|file| file_scores[file.id().index()] > 0.0) {
         // What the neighbours hold counts too, though less in a file that holds some of everything.
-        let context = of_file * file_scores[file.id().index()] / (1.0 + file.symbols().len() as f32 / 20.0).powf(size);
+        let context =
+            NEIGHBOURS * file_scores[file.id().index()] / (1.0 + file.symbols().len() as f32 / 20.0).powf(0.1);
         for at in file.symbols().map(|symbol| symbol.id().index()).filter(|&at| at < total) {
-            scores[at] = if words[at] == 0 && scores[at] == 0.0 {
-                0.0
-            } else {
-                scores[at]
-                    * (words[at].count_ones().max(1) as f32).powf(coord)
-                    * (1.0 + whole_name * f32::min(of_name[at], 1.0))
-                    + context.min(scores[at])
-            };
+            scores[at] = scores[at] * (1.0 + WHOLE_NAME * f32::min(of_name[at], 1.0)) + context.min(scores[at]);
         }
     }
-    Matches { scores, words }
+    Matches { scores, words, unknown_words }
 }
 
 /// Each term once, the surest first.
@@ -111,7 +102,7 @@ fn rarity(holders: usize, total: usize) -> f32 {
     (1.0 + (total.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
 }
 
-fn hits<'a>(shelf: &Shelf<'a, WordIndex>, term: Term, w: &Weights) -> Vec<Hit<'a>> {
+fn hits<'a>(shelf: &Shelf<'a, WordIndex>, term: Term) -> Vec<Hit<'a>> {
     let mut hits = Vec::new();
     for (index, files) in shelf.volumes() {
         hits.extend(index.postings(term).iter().filter_map(|posting| {
@@ -123,7 +114,7 @@ fn hits<'a>(shelf: &Shelf<'a, WordIndex>, term: Term, w: &Weights) -> Vec<Hit<'a
             Some(Hit {
                 file,
                 symbol: first.index() + document.symbol.to_native() as usize,
-                strength: strength(posting, document, w),
+                strength: strength(posting, document),
                 of_name: if places.contains(Places::NAME) { 1.0 / name_length.max(1.0) } else { 0.0 },
                 is_own: places.intersects(Places::NAME | Places::SUMMARY) || posting.prose > 0 || posting.code > 0,
             })
@@ -132,21 +123,16 @@ fn hits<'a>(shelf: &Shelf<'a, WordIndex>, term: Term, w: &Weights) -> Vec<Hit<'a
     hits
 }
 
-fn strength(posting: &ArchivedPosting, document: &ArchivedDocument, w: &Weights) -> f32 {
+fn strength(posting: &ArchivedPosting, document: &ArchivedDocument) -> f32 {
     let places = Places::from_bits_truncate(posting.places);
-    let worths = [
-        (Places::NAME, w.name),
-        (Places::SUMMARY, w.summary),
-        (Places::OWNER, w.owner),
-        (Places::FILE_NAME, w.file),
-        (Places::FOLDER, w.folder),
-    ];
-    let placed: f32 = worths.iter().filter(|(place, _)| places.contains(*place)).map(|(_, worth)| worth).sum();
-    let counted = |count: u8, length: u16, usual: f32| f32::from(count) / (1.0 - w.b + w.b * f32::from(length) / usual);
+    let placed: f32 = PLACES.iter().filter(|(place, _)| places.contains(*place)).map(|(_, worth)| worth).sum();
+    let counted = |count: u8, length: u16, (worth, usual): (f32, f32)| {
+        worth * f32::from(count) / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * f32::from(length) / usual)
+    };
     let frequency = placed
-        + w.prose * counted(posting.prose, document.prose_length.into(), 30.0)
-        + w.code * counted(posting.code, document.code_length.into(), 80.0);
-    frequency / (frequency + w.k)
+        + counted(posting.prose, document.prose_length.into(), PROSE)
+        + counted(posting.code, document.code_length.into(), CODE);
+    frequency / (frequency + SATURATION)
 }
 
 /// The share of the question that each text holds, with rare words counting for more.

@@ -23,14 +23,15 @@ use crate::snapshot::{Graph, Symbol};
 use crate::workspace::{Workspace, state};
 use meaning::Meaning;
 
-pub fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(format!("KNOB_{name}")).ok().and_then(|it| it.parse().ok()).unwrap_or(usual)
-}
-
 /// Its presence says that the want of a model was mentioned.
 const HINTED: &str = "model-hinted";
 /// A text that is less like the question than this is about something else.
 const LEAST_LIKENESS: f32 = 0.3;
+/// A symbol gains nothing by its meaning below this share of the best likeness, nor below this likeness.
+const FLOOR_SHARE: f32 = 0.45;
+const FLOOR: f32 = 0.2;
+/// Of a fused score. The rest comes from keywords.
+const MEANING_SHARE: f32 = 0.4;
 
 /// Each vector is indexed by symbol id.
 pub struct Ranking {
@@ -38,6 +39,7 @@ pub struct Ranking {
     scores: Vec<f32>,
     /// A bit for each word of the question that the symbol holds.
     words: Vec<u32>,
+    pub unknown_words: Vec<String>,
     meaning: Option<Meaning>,
     pub method: Method,
 }
@@ -53,7 +55,7 @@ pub struct Method {
 
 impl Ranking {
     pub fn of(workspace: &Workspace, graph: Graph<'_>, question: &Question) -> Self {
-        let keywords::Matches { mut scores, words } = keywords::matches(workspace, graph, question);
+        let keywords::Matches { mut scores, words, unknown_words } = keywords::matches(workspace, graph, question);
         scale(&mut scores);
         let (meaning, notice) = match Meaning::of(workspace, &question.text) {
             Ok(Some(meaning)) => match meaning.likeness_of_symbols(workspace, graph) {
@@ -67,7 +69,7 @@ impl Ranking {
             Err(error) => (None, Some(format!("Ranked by keywords alone: {error:#}"))),
         };
         let ranked_by = if meaning.is_some() { "keywords and meaning" } else { "keywords" };
-        Self { scores, words, meaning, method: Method { ranked_by, notice } }
+        Self { scores, words, unknown_words, meaning, method: Method { ranked_by, notice } }
     }
 
     pub fn score(&self, symbol: Symbol<'_>) -> f32 {
@@ -114,11 +116,10 @@ fn scale(scores: &mut [f32]) {
 /// Scores are added and not ranks, so that one clear match stays well ahead of a crowd of poor ones.
 fn fuse(scores: &mut [f32], likeness: &[f32]) {
     let best = likeness.iter().copied().fold(0.0, f32::max);
-    let floor = (best * knob("FLOOR", 0.45)).max(knob("LEAST", 0.2));
-    let share = knob("SHARE", 0.4);
+    let floor = (best * FLOOR_SHARE).max(FLOOR);
     for (score, &likeness) in scores.iter_mut().zip(likeness) {
         let meaning = if likeness > floor { (likeness - floor) / (best - floor) } else { 0.0 };
-        *score = (1.0 - share) * *score + share * meaning;
+        *score = (1.0 - MEANING_SHARE) * *score + MEANING_SHARE * meaning;
     }
     scale(scores);
 }

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::knob;
 use super::terms::{Term, Vocabulary, words};
 
 /// A bit of a `u32` stands for each.
@@ -13,6 +12,10 @@ const THESAURUS: &str = include_str!("thesaurus.txt");
 const ASKING: &str = "code work works happen happens decide decides end ends turn turned become becomes way thing make \
     makes made sure lead leads reach reaches go goes come comes cope deal implemented implementation logic place \
     different kind kinds use uses used call calls called one only other still already once out off explain show find";
+const ASKING_WEIGHT: f32 = 0.25;
+/// How surely these stand for a word.
+const RELATIVE: f32 = 0.7;
+const SYNONYM: f32 = 0.65;
 
 pub struct Question {
     pub text: String,
@@ -21,6 +24,7 @@ pub struct Question {
 
 /// One word of a question.
 pub(super) struct Concept {
+    pub word: String,
     pub weight: f32,
     /// The word itself first, and then what may stand for it, each with how surely it does.
     pub terms: Vec<(Term, f32)>,
@@ -41,10 +45,10 @@ impl Question {
             // `file name` may be written `filename`.
             let pairs = [all.get(at.wrapping_sub(1)..=at), all.get(at..=at + 1)].into_iter().flatten();
             terms.extend(pairs.filter_map(|pair| Some((vocabulary.term(&pair.concat())?, 1.0))));
-            terms.extend(relatives(word).filter_map(|it| Some((vocabulary.term(&it)?, knob("REL", 0.7)))));
-            terms.extend(synonyms.get(&term).into_iter().flatten().map(|&synonym| (synonym, knob("SYN", 0.55))));
+            terms.extend(relatives(word).filter_map(|it| Some((vocabulary.term(&it)?, RELATIVE))));
+            terms.extend(synonyms.get(&term).into_iter().flatten().map(|&synonym| (synonym, SYNONYM)));
             let is_asking = ASKING.split_whitespace().any(|asking| asking == word);
-            concepts.push(Concept { weight: if is_asking { knob("ASK", 0.25) } else { 1.0 }, terms });
+            concepts.push(Concept { word: word.clone(), weight: if is_asking { ASKING_WEIGHT } else { 1.0 }, terms });
         }
         Self { text: text.into(), concepts }
     }

@@ -43,6 +43,8 @@ pub struct Exploration {
     /// Of the central ones.
     source: Vec<Excerpt>,
     tests: Vec<TestFile>,
+    /// Of the question. Other words may find more.
+    unknown_words: Vec<String>,
     #[serde(flatten)]
     remarks: Remarks,
     #[serde(flatten)]
@@ -125,6 +127,7 @@ impl Exploration {
             symbols: ranked.iter().copied().filter(|symbol| !on_path.contains(symbol)).map(entry).collect(),
             source: central.iter().filter_map(|&symbol| Excerpt::of(cx, symbol, &relevance, &listed)).collect(),
             tests: covering::reached(&cx.workspace.root, reaching),
+            unknown_words: relevance.ranking.unknown_words.clone(),
             remarks: Remarks::of(cx, &Vec::from_iter(central.iter().map(|symbol| symbol.file())), &noted),
             method: relevance.ranking.method.clone(),
         })

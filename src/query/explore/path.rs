@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::neighbours::{Neighbours, Step};
 use crate::query::relevance::Relevance;
-use crate::rank::knob;
 use crate::snapshot::Symbol;
 
 const LONGEST: usize = 8;
@@ -14,6 +13,11 @@ const LONGEST: usize = 8;
 const BEAM: usize = 60;
 /// How many symbols a search from one name to another looks at.
 const MOST_VISITED: usize = 3000;
+/// Of a step's worth, what comes from its own words. The rest is its weight.
+const MATCH_SHARE: f32 = 0.4;
+/// What each step costs, so that it has to earn its place, and what a chain gains by each word that it covers.
+const TOLL: f32 = 0.2;
+const COVER: f32 = 0.1;
 
 #[derive(Clone)]
 pub struct Chain<'a> {
@@ -67,17 +71,15 @@ fn heaviest<'a>(
     let top = weights.iter().map(|&(_, weight)| weight).fold(f32::MIN_POSITIVE, f32::max);
     // A good match may weigh little beside a better one, and is still a step worth taking.
     let best_match = weights.iter().map(|&(symbol, _)| relevance.score(symbol)).fold(f32::MIN_POSITIVE, f32::max);
-    let share = knob("MATCH", 0.2);
-    let share = |symbol, weight: f32| (1.0 - share) * weight / top + share * relevance.score(symbol) / best_match;
+    let share =
+        |symbol, weight: f32| (1.0 - MATCH_SHARE) * weight / top + MATCH_SHARE * relevance.score(symbol) / best_match;
     let weight: FxHashMap<Symbol<'a>, f32> = weights.iter().map(|&(it, weight)| (it, share(it, weight))).collect();
-    // Each step has to earn its place, and a chain gains by every word of the question that it covers.
-    let (toll, cover) = (knob("TOLL", 0.2), knob("COVER", 0.1));
     let worth = |chain: &Chain<'a>| {
         let words = chain.symbols().fold(0, |words, symbol| words | relevance.ranking.words_in(symbol));
         let doubt: f32 = chain.steps.iter().map(|step| 1.0 - step.sureness).sum();
-        let gain: f32 = chain.symbols().map(|symbol| weight.get(&symbol).unwrap_or(&0.0) - toll).sum();
+        let gain: f32 = chain.symbols().map(|symbol| weight.get(&symbol).unwrap_or(&0.0) - TOLL).sum();
         let is_on_topic = relevance.named.is_empty() || chain.symbols().any(|symbol| relevance.is_named(symbol));
-        gain - 0.5 * doubt + cover * words.count_ones() as f32 + f32::from(is_on_topic)
+        gain - 0.5 * doubt + COVER * words.count_ones() as f32 + f32::from(is_on_topic)
     };
     let mut beam: Vec<Chain<'a>> =
         weights.iter().take(BEAM).map(|&(start, _)| Chain { start, steps: vec![] }).collect();

@@ -8,8 +8,26 @@ use rustc_hash::FxHashMap;
 use super::neighbours::{Neighbours, Step};
 use crate::query::edges;
 use crate::query::relevance::{Relevance, by_score};
-use crate::rank::knob;
 use crate::snapshot::{Graph, Symbol};
+
+const MOST_MATCHES: usize = 150;
+/// In lines. A nested function is found through the function around it, unless that is too long to be an answer.
+const LONGEST_OUTER: u32 = 150;
+/// The first weight of a symbol that the question spells out. The best other match has 1.
+const NAMED: f32 = 2.0;
+/// What only shares some words with a name hardly matters to `Who calls X?`.
+const BESIDE_USERS: f32 = 0.05;
+const ROUNDS: usize = 3;
+/// So many of the heaviest hand weight on in each round.
+const WAVE: usize = 40;
+/// The shares of its weight that a symbol hands on.
+const TO_CALLEES: f32 = 0.5;
+const TO_CALLERS: f32 = 0.3;
+const TO_CALLERS_IF_ASKED: f32 = 3.0;
+const TO_MEMBERS: f32 = 0.5;
+/// What a symbol keeps for each better one in its file, and for each that holds the same words.
+const SAME_FILE: f32 = 0.95;
+const SAME_WORDS: f32 = 0.85;
 
 /// Which way a question looks from the symbols that it names.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,30 +62,29 @@ pub fn weigh<'a>(
     neighbours: &mut Neighbours<'a>,
     gaze: Gaze,
 ) -> Vec<(Symbol<'a>, f32)> {
-    let matches = relevance.best(graph, 150);
+    let matches = relevance.best(graph, MOST_MATCHES);
     let top = matches.first().map_or(1.0, |&(_, score)| score);
-    let (sharp, base, damp, hubs) = (knob("SHARP", 3.0), knob("BASE", 0.15), knob("DAMP", 0.5), knob("HUBS", 0.3));
-    let (down, up, members, named_weight, pull) =
-        (knob("DOWN", 0.5), knob("UP", 0.3), knob("MEMBERS", 0.5), knob("NAMED", 2.0), knob("PULL", 1.0));
+    let unnamed = if gaze == Gaze::AtUsers && !relevance.named.is_empty() { BESIDE_USERS } else { 1.0 };
     let mut wave = Vec::new();
     for (symbol, score) in matches {
-        let weight = if relevance.is_named(symbol) { named_weight } else { (score / top).powf(sharp) };
-        // A nested function is found through the function around it, unless that is too long to be an answer.
-        let outer = edges::outside_bodies(symbol).filter(|outer| outer.lines().count() < 150);
+        // Cubed, so that a crowd of fair matches does not outweigh a good one.
+        let weight = if relevance.is_named(symbol) { NAMED } else { unnamed * (score / top).powi(3) };
+        let outer = edges::outside_bodies(symbol).filter(|outer| outer.lines().count() < LONGEST_OUTER);
         wave.push((outer.unwrap_or(symbol), weight));
     }
     let mut weights: FxHashMap<Symbol<'a>, f32> = FxHashMap::default();
     wave.retain(|&(symbol, weight)| *weights.entry(symbol).or_insert(weight) == weight);
+    // A neighbour draws more for words of its own, and less for being called from everywhere.
     let appeal = |symbol: Symbol<'a>| {
-        let is_utility = (1.0 + symbol.incoming_count() as f32 / 4.0).powf(hubs);
-        (base * relevance.prior(symbol).powi(2) + (relevance.score(symbol) / top).powf(pull)) / is_utility
+        let is_utility = (1.0 + symbol.incoming_count() as f32 / 4.0).powf(0.3);
+        (0.15 * relevance.prior(symbol).powi(2) + relevance.score(symbol) / top) / is_utility
     };
     let mut gains: FxHashMap<Symbol<'a>, f32> = FxHashMap::default();
-    for round in 0..knob("ROUNDS", 3.0) as usize {
+    for round in 0..ROUNDS {
         let mut next: FxHashMap<Symbol<'a>, f32> = FxHashMap::default();
-        for &(symbol, weight) in wave.iter().take(knob("WAVE", 40.0) as usize) {
+        for &(symbol, weight) in wave.iter().take(WAVE) {
             let mut hand_on = |targets: Vec<(Symbol<'a>, f32)>, share: f32| {
-                let crowd = (targets.iter().map(|(_, appeal)| appeal).sum::<f32>() + knob("CROWD", 0.3)).powf(damp);
+                let crowd = (targets.iter().map(|(_, appeal)| appeal).sum::<f32>() + 0.3).sqrt();
                 for (target, appeal) in targets {
                     *next.entry(target).or_default() += weight * share * appeal / crowd;
                 }
@@ -75,20 +92,23 @@ pub fn weigh<'a>(
             let along =
                 |steps: &[Step<'a>]| steps.iter().map(|it| (it.symbol, it.sureness * appeal(it.symbol))).collect();
             let is_asked_for_users = round == 0 && gaze == Gaze::AtUsers && relevance.is_named(symbol);
-            hand_on(along(&neighbours.callees(symbol)), down);
-            hand_on(along(&neighbours.callers(symbol)), if is_asked_for_users { 3.0 } else { up });
+            hand_on(along(&neighbours.callees(symbol)), TO_CALLEES);
+            hand_on(
+                along(&neighbours.callers(symbol)),
+                if is_asked_for_users { TO_CALLERS_IF_ASKED } else { TO_CALLERS },
+            );
             if symbol.kind().is_type() {
                 let methods = symbol.members().chain(edges::detached_methods(graph, symbol));
-                hand_on(methods.map(|method| (method, appeal(method))).collect(), members);
+                hand_on(methods.map(|method| (method, appeal(method))).collect(), TO_MEMBERS);
             }
         }
         wave = next.into_iter().collect();
         by_score(&mut wave);
         wave.iter().for_each(|&(symbol, weight)| *gains.entry(symbol).or_default() += weight);
     }
-    let concave = knob("CONCAVE", 0.7);
+    // Gains level off, so that no symbol wins by its neighbours alone.
     for (symbol, gain) in gains {
-        *weights.entry(symbol).or_default() += knob("GAIN", 0.7) * gain.powf(concave);
+        *weights.entry(symbol).or_default() += 0.7 * gain.powf(0.7);
     }
     let mut weights: Vec<_> = weights.into_iter().collect();
     by_score(&mut weights);
@@ -100,13 +120,12 @@ pub fn weigh<'a>(
 /// The tenth symbol of one file, or the tenth that holds the very same words, adds less than the first of another.
 fn diversify<'a>(weights: &mut [(Symbol<'a>, f32)], relevance: &Relevance<'a>) {
     let (mut files, mut words) = (FxHashMap::default(), FxHashMap::default());
-    let (f, w) = (knob("DFILE", 0.95), knob("DWORDS", 0.85));
     for (symbol, weight) in weights.iter_mut() {
         let of_file: &mut f32 = files.entry(symbol.file()).or_insert(1.0);
         let held = relevance.ranking.words_in(*symbol);
         let of_words: &mut f32 = words.entry(held).or_insert(1.0);
         *weight *= *of_file * of_words.max(0.3);
-        (*of_file, *of_words) = (*of_file * f, *of_words * w);
+        (*of_file, *of_words) = (*of_file * SAME_FILE, *of_words * SAME_WORDS);
     }
     by_score(weights);
 }

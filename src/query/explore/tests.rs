@@ -73,6 +73,14 @@ fn tests_rank_low_unless_they_are_asked_for_and_comments_count() {
 }
 
 #[test]
+fn a_question_for_users_gets_no_namesake_and_unknown_words_are_told() {
+    let repo = shop("//- games/poker.py\ndef deal_card(): ...\n");
+    let text = answer(&repo, |cx| Exploration::of(cx, "Who calls charge_card on holidays?"));
+    assert!(text.contains("[calls charge_card at :3]") && !text.contains("poker"), "{text}");
+    assert!(text.starts_with("Words that no symbol holds: holidays\n"), "{text}");
+}
+
+#[test]
 fn the_words_follow_an_edit() {
     let mut repo = shop("");
     repo.write("mail/letters.py", "def send_pigeon(to): ...\n");

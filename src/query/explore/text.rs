@@ -3,13 +3,15 @@
 use super::{BUDGET, Entry, Excerpt, Exploration, Hop, NOTHING};
 use crate::query::page::{clip, some_of};
 use crate::query::{Answer, Page, remarks, source};
-use crate::rank::knob;
 
 /// The best few symbols come with their doc line.
 const DOCUMENTED: usize = 5;
+/// Of the room, in percent, for the path and the other symbols.
+const LIST_SHARE: usize = 55;
 const LONGEST_DOC: usize = 80;
 const LONGEST_LINE: usize = 160;
 const MOST_TESTS_SHOWN: usize = 3;
+const MOST_WORDS_SHOWN: usize = 5;
 /// With less room than this, an excerpt would say nothing.
 const LEAST_EXCERPT: usize = 300;
 
@@ -19,7 +21,10 @@ impl Answer for Exploration {
         if self.is_empty() {
             return page.keep(NOTHING);
         }
-        let list_room = page.room() / 100 * knob("LIST", 55.0) as usize;
+        if !self.unknown_words.is_empty() {
+            page.line(format_args!("Words that no symbol holds: {}", some_of(&self.unknown_words, MOST_WORDS_SHOWN)));
+        }
+        let list_room = page.room() / 100 * LIST_SHARE;
         let path = self.path_rows();
         path.iter().for_each(|row| page.line(row));
         let list_room = list_room.saturating_sub(size(&path));

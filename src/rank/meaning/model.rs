@@ -69,6 +69,7 @@ pub fn fetch(from: Option<&Path>, progress: &dyn Fn(usize, usize)) -> Result<Pat
 
 fn download(url: &str) -> Result<impl Read + use<>> {
     let patience = Some(Duration::from_secs(60));
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but the download is public and checksummed")]
     let crypto = rustls::crypto::ring::default_provider().into();
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto);
     let config = ureq::Agent::config_builder()
