@@ -20,6 +20,9 @@ pub struct Export {
     /// For a picture: a box for each file, where over 40 would be drawn as modules
     #[arg(long)]
     files: bool,
+    /// For a picture of modules: every arrow, where over 60 would be thinned to the heaviest
+    #[arg(long)]
+    all_arrows: bool,
     /// For neo4j: where the files go [default: the current folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -42,9 +45,12 @@ enum Format {
 
 impl Export {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
-        let Self { format, within, files, out, name } = self;
+        let Self { format, within, files, all_arrows, out, name } = self;
         let is_picture = matches!(format, Format::Dot | Format::Mermaid);
-        ensure!(is_picture || within.is_none() && !files, "--in and --files need --format dot or mermaid");
+        ensure!(
+            is_picture || within.is_none() && !files && !all_arrows,
+            "--in, --files and --all-arrows need --format dot or mermaid"
+        );
         ensure!(
             format == Format::Neo4j || out.is_none() && name.is_none(),
             "--out and --name need --format neo4j; the other formats go to standard output"
@@ -56,11 +62,12 @@ impl Export {
             Format::Jsonl => {
                 export::write_json_lines(cx.graph, &mut BufWriter::with_capacity(1 << 16, io::stdout().lock()))?;
             }
-            Format::Dot => print(&Picture::of(&cx, within.as_deref(), files)?.dot())?,
-            Format::Mermaid => {
-                let (text, warning) = Picture::of(&cx, within.as_deref(), files)?.mermaid();
-                warning.iter().for_each(warn);
-                print(&text)?;
+            Format::Dot | Format::Mermaid => {
+                let whole = Picture::of(&cx, within.as_deref(), files)?;
+                let picture = if all_arrows { whole } else { whole.legible() };
+                let picture = if format == Format::Dot { picture } else { picture.within_mermaids_limit() };
+                picture.warnings.iter().for_each(warn);
+                print(&if format == Format::Dot { picture.dot() } else { picture.mermaid() })?;
             }
             Format::Neo4j => {
                 return global.tell(&Tables::write(&cx, out.as_deref().unwrap_or(Path::new(".")), name.as_deref())?);

@@ -13,6 +13,9 @@ use crate::snapshot::File;
 
 /// More files are drawn as their modules.
 const MOST_FILES: usize = 40;
+/// A picture of modules with more arrows than this keeps only the heaviest few of each module.
+const MOST_ARROWS: usize = 60;
+const KEPT_ARROWS: usize = 3;
 /// Mermaid refuses to draw more.
 const MOST_MERMAID_ARROWS: usize = 500;
 
@@ -21,6 +24,8 @@ pub struct Picture {
     boxes: Vec<(String, Option<usize>)>,
     /// From one box to another. Between modules, with the number of importing files.
     arrows: BTreeMap<(usize, usize), Option<usize>>,
+    /// What was left out. The picture says so too, in a comment.
+    pub warnings: Vec<String>,
 }
 
 impl Picture {
@@ -37,6 +42,7 @@ impl Picture {
         Self {
             boxes: files.iter().map(|file| (file.path().into(), None)).collect(),
             arrows: arrows.filter(|((from, to), _)| from != to).collect(),
+            warnings: Vec::new(),
         }
     }
 
@@ -46,7 +52,35 @@ impl Picture {
             .imports
             .iter()
             .map(|(&ends, imports)| (ends, Some(BTreeSet::from_iter(imports.iter().map(|import| import.from)).len())));
-        Self { boxes: boxes.collect(), arrows: arrows.collect() }
+        Self { boxes: boxes.collect(), arrows: arrows.collect(), warnings: Vec::new() }
+    }
+
+    /// Thins a tangle of modules out.
+    pub fn legible(mut self) -> Self {
+        if self.arrows.len() > MOST_ARROWS && self.arrows.values().all(Option::is_some) {
+            let mut kept = vec![0; self.boxes.len()];
+            self.keep_heaviest("--all-arrows draws all", |from| {
+                kept[from] += 1;
+                kept[from] <= KEPT_ARROWS
+            });
+        }
+        self
+    }
+
+    pub fn within_mermaids_limit(mut self) -> Self {
+        let mut room = 0..MOST_MERMAID_ARROWS;
+        self.keep_heaviest("Mermaid takes no more, and --in PATH narrows the picture", |_| room.next().is_some());
+        self
+    }
+
+    /// `has_room` is asked for each arrow's start, the heaviest arrow first.
+    fn keep_heaviest(&mut self, advice: &str, mut has_room: impl FnMut(usize) -> bool) {
+        let mut arrows = Vec::from_iter(std::mem::take(&mut self.arrows));
+        arrows.sort_by_key(|&(_, files)| Reverse(files));
+        self.arrows = arrows.iter().copied().filter(|&((from, _), _)| has_room(from)).collect();
+        if self.arrows.len() < arrows.len() {
+            self.warnings.push(format!("{} of {} arrows are drawn; {advice}", self.arrows.len(), arrows.len()));
+        }
     }
 
     pub fn dot(&self) -> String {
@@ -63,28 +97,20 @@ impl Picture {
             let style = |files: usize| format!(" [label={files}, penwidth={}]", 1 + files.max(1).ilog(4));
             text += &format!("  n{from} -> n{to}{};\n", files.map(style).unwrap_or_default());
         }
+        text.extend(self.warnings.iter().map(|warning| format!("  // {warning}\n")));
         text + "}\n"
     }
 
-    /// With a warning if the lightest arrows had to go.
-    pub fn mermaid(&self) -> (String, Option<String>) {
+    pub fn mermaid(&self) -> String {
         let mut text = "flowchart LR\n".to_owned();
         for (at, label) in self.labels(without_markup).enumerate() {
             text += &format!("  n{at}[\"{label}\"]\n");
         }
-        let mut arrows = Vec::from_iter(&self.arrows);
-        arrows.sort_by_key(|&(_, files)| Reverse(files));
-        for ((from, to), files) in arrows.iter().take(MOST_MERMAID_ARROWS) {
+        for ((from, to), files) in &self.arrows {
             text += &format!("  n{from} -->{} n{to}\n", files.map(|files| format!("|{files}|")).unwrap_or_default());
         }
-        let warning = (arrows.len() > MOST_MERMAID_ARROWS).then(|| {
-            format!(
-                "Mermaid draws only {MOST_MERMAID_ARROWS} of the {} arrows; --in PATH narrows the picture",
-                arrows.len()
-            )
-        });
-        text.extend(warning.iter().map(|warning| format!("  %% {warning}\n")));
-        (text, warning)
+        text.extend(self.warnings.iter().map(|warning| format!("  %% {warning}\n")));
+        text
     }
 
     fn labels(&self, escape: impl Fn(&str) -> String) -> impl Iterator<Item = String> {
@@ -117,7 +143,7 @@ mod tests {
     #[test]
     fn a_hostile_path_stays_text() {
         let boxes = vec![("a\"];<b>&amp;\\N\n%%{init}.ts".into(), None), ("my_app/__init__.py".into(), None)];
-        let picture = Picture { boxes, arrows: [((0, 1), None)].into() };
+        let picture = Picture { boxes, arrows: [((0, 1), None)].into(), warnings: Vec::new() };
         expect![[r#"
             digraph imports {
               rankdir=LR;
@@ -131,7 +157,7 @@ mod tests {
               n1["my_app/#95;#95;init#95;#95;.py"]
               n0 --> n1
         "#]]
-        .assert_eq(&(picture.dot() + &picture.mermaid().0));
+        .assert_eq(&(picture.dot() + &picture.mermaid()));
     }
 
     #[test]
@@ -139,7 +165,8 @@ mod tests {
         let pair = |n| format!("//- base/b{n}.ts\nexport {{}};\n//- web/w{n}.ts\nimport '../base/b{n}';\n");
         let repo = Repo::new(&(0..501).map(pair).collect::<String>());
         let cx = Context { graph: repo.graph(), workspace: &repo.workspace };
-        let mermaid = |within, by_file| Picture::of(&cx, within, by_file).unwrap().mermaid();
+        let mermaid =
+            |within, by_file| Picture::of(&cx, within, by_file).unwrap().legible().within_mermaids_limit().mermaid();
         expect![[r#"
             flowchart LR
               n0["base/ (501 files)"]
@@ -150,8 +177,15 @@ mod tests {
               n1["web/w7.ts"]
               n1 --> n0
         "#]]
-        .assert_eq(&(mermaid(None, false).0 + &mermaid(Some("[bw]7.*"), false).0));
-        let (text, warning) = mermaid(None, true);
-        assert!(text.matches("-->").count() == 500 && warning.unwrap().contains("501 arrows"));
+        .assert_eq(&(mermaid(None, false) + &mermaid(Some("[bw]7.*"), false)));
+        let text = mermaid(None, true);
+        assert!(text.matches("-->").count() == 500 && text.contains("%% 500 of 501 arrows"));
+    }
+
+    #[test]
+    fn a_tangle_keeps_the_heaviest_arrows_of_each_module() {
+        let arrows = (0..9).flat_map(|from| (0..9).map(move |to| ((from, to), Some(to)))).collect();
+        let picture = Picture { boxes: vec![("a/".into(), Some(9)); 9], arrows, warnings: Vec::new() }.legible();
+        assert!(picture.arrows.keys().all(|&(_, to)| to >= 6) && picture.dot().contains("// 27 of 81 arrows"));
     }
 }
