@@ -46,7 +46,11 @@ impl<T: Record> Journal<T> {
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
         let text = text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes));
-        Ok(Self { lines: text.lines().map(str::to_owned).collect(), path, record: PhantomData })
+        Ok(Self {
+            lines: text.lines().flat_map(|line| line.split('\r')).map(str::to_owned).collect(),
+            path,
+            record: PhantomData,
+        })
     }
 
     /// Saves what `change` makes of the journal, unless it fails.
@@ -85,13 +89,15 @@ impl<T: Record> Journal<T> {
     }
 }
 
-fn parse<T: Record>(line: &str) -> Result<T, &'static str> {
+fn parse<T: Record>(line: &str) -> Result<T, String> {
     #[derive(Deserialize)]
     struct Version {
         v: u32,
     }
     match serde_json::from_str(line) {
-        Ok(Version { v }) if v > VERSION => Err("is from a later codegraph, and was passed over"),
-        version => version.and_then(|_| serde_json::from_str(line)).map_err(|_| "is damaged, and was passed over"),
+        Ok(Version { v }) if v > VERSION => Err("is from a later codegraph, and was passed over".into()),
+        version => version.and_then(|_| serde_json::from_str(line)).map_err(|error| {
+            format!("is damaged, and was passed over: {}", error.to_string().replace("at line 1 ", "at "))
+        }),
     }
 }

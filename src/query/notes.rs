@@ -140,7 +140,7 @@ impl Entry {
     }
 
     fn write(&self, page: &mut Page) {
-        let (date, tags) = (self.time.split('T').next().unwrap_or_default(), self.tags.iter());
+        let (date, tags) = (self.time.split(['T', ' ']).next().unwrap_or_default(), self.tags.iter());
         let tags: String = tags.map(|tag| format!(" #{tag}")).collect();
         page.line(format_args!("{} {date}{tags}{}: {}", self.id, self.subject(), self.text));
     }

@@ -197,16 +197,19 @@ impl Check {
     pub fn of(cx: &Context<'_>) -> Self {
         let (config, files) = (&cx.workspace.config, Vec::from_iter(cx.graph.files()));
         let checkable = || config.rules.iter().filter(|rule| rule.is_checkable());
-        let globs = checkable().flat_map(|rule| rule.paths.iter().chain(&rule.forbid_imports).chain(&rule.layers));
         let is_idle = |glob: &&String| {
             let matcher = Globs::new([*glob]);
             !glob.starts_with('!') && !files.iter().any(|file| matcher.covers(file.path()))
+        };
+        let idle = |rule: &ArchitectureRule| -> Vec<String> {
+            let globs = rule.paths.iter().chain(&rule.forbid_imports).chain(&rule.layers);
+            globs.filter(is_idle).map(|glob| format!("{glob} ({PROJECT_FILE}:{})", rule.line)).collect()
         };
         Self {
             rules: checkable().count(),
             violations: Rulebook::of(config).violations(cx, &files),
             problems: config.problems.iter().filter(|problem| problem.contains(PROJECT_FILE)).cloned().collect(),
-            idle_globs: globs.filter(is_idle).cloned().collect(),
+            idle_globs: checkable().flat_map(idle).collect(),
             skipped_files: cx.graph.skipped().len(),
         }
     }
@@ -320,7 +323,7 @@ import './ping';
             core/money.ts:1: is part of an import cycle: core/money.ts → web/page.ts → core/money.ts (.codegraph.toml:7)
             core/money.ts:3: imports react, which is forbidden here (.codegraph.toml:1: The core runs without a browser.)
             web/page.ts:1: is part of an import cycle: web/page.ts → core/money.ts → web/page.ts (.codegraph.toml:7)
-            These globs match no indexed file: gone
+            These globs match no indexed file: gone (.codegraph.toml:1)
             4 violations of 2 rules; 0 files skipped.
         "#]].assert_eq(&answer(&repo(SHOP), |cx| Ok(Check::of(cx))));
     }

@@ -63,7 +63,7 @@ rules! {
         IndexBuilding = "index-building",
         EnclosingSymbols = "enclosing-symbols",
         BrokenUses = "broken-uses",
-        BrokenRule = "broken-rule",
+        NewViolation = "new-violation",
         NamedInPrompt = "named-in-prompt",
     }
     Pass {

@@ -26,5 +26,5 @@ pub fn report(cx: &Context<'_>, book: &Rulebook<'_>, path: &str, before: &str) -
         page.line("codegraph: this edit breaks the project's architecture rules, so `codegraph check` will fail.");
         added.iter().for_each(|violation| page.line(format_args!(" {violation}")));
     });
-    Ok(Speech::new(Rule::BrokenRule, text))
+    Ok(Speech::new(Rule::NewViolation, text))
 }

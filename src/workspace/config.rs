@@ -268,7 +268,7 @@ impl Config {
                 // What the parser recovered from a faulty line is a guess.
                 _ if faulty.contains(&origin) => {}
                 _ if name.get_ref() == rules::KEY && author == Author::Repository => {
-                    self.rules = rules::read(value, &at, &mut self.problems);
+                    self.rules = rules::read(value, &at, &faulty, &mut self.problems);
                 }
                 Err(problem) => self.problems.push(format!("{origin}: {problem}")),
                 Ok(key) if key.name == TRUSTED_ROOTS && author == Author::Repository => {
@@ -342,6 +342,8 @@ mod tests {
             .codegraph.toml:5: this rule says nothing; give it an `invariant`, or forbid something"#]]
         .assert_eq(&config.problems.join("\n"));
         assert_eq!(Vec::from_iter(config.rules.iter().map(|rule| rule.line)), [7]);
+        let config = read("", "[[rules]]\nforbid_imports = 'a'\npaths = 'src\n[[rules]]\nno_new_cycles = true\n");
+        assert_eq!(Vec::from_iter(config.rules.iter().map(|rule| rule.line)), [4], "{:?}", config.problems);
     }
 
     #[test]

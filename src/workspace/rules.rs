@@ -40,12 +40,17 @@ impl ArchitectureRule {
 pub(super) fn read(
     value: &toml::Spanned<DeValue<'_>>,
     at: &dyn Fn(usize) -> Origin,
+    syntax_errors: &[Origin],
     problems: &mut Vec<String>,
 ) -> Vec<ArchitectureRule> {
     let mut rules = Vec::new();
     let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items.as_ref());
-    for item in items {
+    for (place, item) in items.iter().enumerate() {
         let origin = at(item.span().start);
+        let lines = origin.line()..items.get(place + 1).map_or(usize::MAX, |next| at(next.span().start).line());
+        if syntax_errors.iter().any(|error| lines.contains(&error.line())) {
+            continue;
+        }
         let table = item.get_ref().as_table().filter(|_| value.get_ref().is_array());
         match table.ok_or((item.span(), format!("each rule must open with `[[{KEY}]]`"))).and_then(rule) {
             Ok(rule) if rule.invariant.is_empty() && !rule.is_checkable() => {

@@ -165,6 +165,27 @@ fn what_is_known_of_a_denied_file_is_as_absent_as_the_file() {
 }
 
 #[test]
+fn the_skills_name_only_commands_that_work() {
+    let (sandbox, root) = shop();
+    write(&root.join(".codegraph.toml"), "domains = 'billing'\n");
+    let skills = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/install/skills")).unwrap();
+    let texts = Vec::from_iter(skills.map(|it| fs::read_to_string(it.unwrap().path().join("SKILL.md")).unwrap()));
+    let commands =
+        Vec::from_iter(texts.iter().flat_map(|it| it.split('`')).filter_map(|it| it.strip_prefix("codegraph ")));
+    assert!(commands.len() > 10, "{commands:?}");
+    let filled_in = |word| match word {
+        "SYMBOL" | "TARGET…" => "roundCents",
+        "DOMAIN" => "billing",
+        "KIND" => "dead",
+        word => word,
+    };
+    for command in commands {
+        let outcome = sandbox.codegraph(&root, &Vec::from_iter(command.split_whitespace().map(filled_in)));
+        assert!(matches!(outcome.code, Some(0 | 1)), "{command}: {outcome:?}");
+    }
+}
+
+#[test]
 fn check_fails_on_a_violation_and_on_a_misspelt_rule() {
     let (sandbox, root) = shop();
     for (rule, code, expected) in [

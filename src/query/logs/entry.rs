@@ -65,15 +65,17 @@ impl Reader {
             if file.read_until(b'\n', &mut bytes)? == 0 {
                 break;
             }
-            let line = String::from_utf8_lossy(&bytes);
-            let line = self.colour.replace_all(line.trim_start_matches('\u{feff}').trim_end(), "");
-            let has_time = self.time.is_match(head(&line));
-            let opens = has_time || line.starts_with('{') || !is_dated && !goes_on(&line, open.as_ref());
-            match open.as_mut().filter(|entry| !opens && entry.text.len() < LONGEST_ENTRY) {
-                Some(entry) => entry.text.extend(["\n", &line]),
-                None => {
-                    is_dated = has_time && !line.starts_with('{');
-                    open.replace(Entry { line: number, text: line.into() }).into_iter().for_each(&mut *take);
+            // A progress bar ends its lines with a lone carriage return.
+            for line in String::from_utf8_lossy(&bytes).trim_end().split('\r') {
+                let line = self.colour.replace_all(line.trim_start_matches('\u{feff}').trim_end(), "");
+                let has_time = self.time.is_match(head(&line));
+                let opens = has_time || line.starts_with('{') || !is_dated && !goes_on(&line, open.as_ref());
+                match open.as_mut().filter(|entry| !opens && entry.text.len() < LONGEST_ENTRY) {
+                    Some(entry) => entry.text.extend(["\n", &line]),
+                    None => {
+                        is_dated = has_time && !line.starts_with('{');
+                        open.replace(Entry { line: number, text: line.into() }).into_iter().for_each(&mut *take);
+                    }
                 }
             }
         }
@@ -116,7 +118,8 @@ fn goes_on(line: &str, open: Option<&Entry>) -> bool {
 
 /// Of an entry that is a JSON object.
 fn field(entry: &Entry, names: &[&str]) -> Option<String> {
-    let object: Value = serde_json::from_str(entry.text.lines().next().filter(|line| line.starts_with('{'))?).ok()?;
+    let line = entry.text.lines().next().filter(|line| line.starts_with('{'))?;
+    let object: Value = serde_json::Deserializer::from_str(line).into_iter().next()?.ok()?;
     let value = names.iter().find_map(|name| object.get(name))?;
     Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
@@ -142,6 +145,7 @@ goes on without a time
 {\"msg\": \"INFO\", \"level\": 50, \"time\": 1740823200000}
 ::1 - - [01/Mar/2025:10:00:00 +0000] \"GET /\" 200
 time=\"2025-03-01 10:00:00,123Z\" level=debug msg=x
+{\"level\": \"info\"},\r{\"level\": \"warn\"}
 ";
         let (reader, mut rows) = (Reader::new().unwrap(), String::new());
         let mut row = |entry: Entry| {
@@ -156,6 +160,8 @@ time=\"2025-03-01 10:00:00,123Z\" level=debug msg=x
             10 Some(Error) Some(2025-03-01T10:00:00Z)
             11 None Some(2025-03-01T10:00:00Z)
             12 Some(Debug) Some(2025-03-01T10:00:00.123Z)
+            13 Some(Info) None
+            13 Some(Warn) None
         "#]]
         .assert_eq(&rows);
     }

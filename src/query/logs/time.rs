@@ -5,10 +5,11 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
-/// ISO 8601 and its near relatives, and the form of web servers.
+/// ISO 8601 and its near relatives, the form of web servers, and that of syslog.
 pub const PATTERN: &str = concat!(
     r"[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ][0-9]{2}:[0-9]{2}(:[0-9]{2}([.,][0-9]{1,9})?)?(Z| ?[+-][0-9]{2}:?[0-9]{2})?",
-    r"|[0-9]{2}/[A-Z][a-z]{2}/[0-9]{4}:[0-9:]{8} [+-][0-9]{4}",
+    r"|[0-9]{2}/[A-Z][a-z]{2}/[0-9]{4}[: ][0-9:]{8}( [+-][0-9]{4})?",
+    r"|^[A-Z][a-z]{2} [ 0-9][0-9] [0-9:]{8}",
 );
 /// A larger number counts milliseconds.
 const MOST_SECONDS: f64 = 1e11;
@@ -19,8 +20,20 @@ pub fn parse(text: &str) -> Option<Timestamp> {
         return Timestamp::from_millisecond(if number > MOST_SECONDS { number } else { number * 1000.0 } as i64).ok();
     }
     let iso = text.replace('/', "-").replace(" +", "+").replace(" -", "-");
-    let local = || Offset::from_seconds(local_offset()).ok()?.to_timestamp(iso.parse::<DateTime>().ok()?).ok();
-    iso.parse().ok().or_else(local).or_else(|| Timestamp::strptime("%d/%b/%Y:%H:%M:%S %z", text).ok())
+    let zoned = iso.parse().or_else(|_| Timestamp::strptime("%d/%b/%Y:%H:%M:%S %z", text));
+    let plain = || iso.parse().or_else(|_| DateTime::strptime("%d/%b/%Y %H:%M:%S", text)).ok();
+    zoned.ok().or_else(|| local(plain()?)).or_else(|| without_year(text, Timestamp::now()))
+}
+
+fn local(time: DateTime) -> Option<Timestamp> {
+    Offset::from_seconds(local_offset()).ok()?.to_timestamp(time).ok()
+}
+
+/// The latest such time that is not days ahead.
+fn without_year(text: &str, now: Timestamp) -> Option<Timestamp> {
+    let year = Offset::UTC.to_datetime(now).year();
+    let in_year = |year| local(DateTime::strptime("%Y %b %e %H:%M:%S", format!("{year} {text}")).ok()?);
+    [year + 1, year, year - 1].into_iter().filter_map(in_year).find(|time| time.duration_since(now).as_hours() < 24)
 }
 
 /// An age, or a time.
@@ -46,4 +59,16 @@ fn local_offset() -> i32 {
     }
     #[cfg(not(unix))]
     0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_without_a_zone_or_a_year_are_local_and_past() {
+        let expected = parse("2024-12-03T10:00:00").unwrap();
+        assert_eq!(parse("03/Dec/2024 10:00:00"), Some(expected));
+        assert_eq!(without_year("Dec  3 10:00:00", "2025-03-01T00:00:00Z".parse().unwrap()), Some(expected));
+    }
 }
