@@ -211,6 +211,8 @@ bitflags::bitflags! {
         const PARTIAL = 1 << 13;
         /// A type outside any header. Other files mean it only when nothing else has its name.
         const UNSHARED = 1 << 14;
+        /// An alias in a header, which other files see.
+        const SHARED = 1 << 15;
     }
 }
 

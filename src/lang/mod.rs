@@ -100,6 +100,10 @@ pub struct Rules {
     pub structural_interfaces: bool,
     /// Functions of one name are told apart by their parameters.
     pub overloads: bool,
+    /// A function is also sought in the namespaces of its arguments' types.
+    pub argument_lookup: bool,
+    /// A library's generic type may lend out the members of what it holds, as a smart pointer does.
+    pub wrappers_lend: bool,
     /// Naming a method calls it.
     pub bare_calls: bool,
 }
@@ -123,6 +127,8 @@ impl Rules {
         extenders: false,
         structural_interfaces: false,
         overloads: false,
+        argument_lookup: false,
+        wrappers_lend: false,
         bare_calls: false,
     };
 

@@ -70,7 +70,22 @@ impl<'a> Evaluator<'a> {
 
     pub fn lookup_callee(&mut self, callee: TermId, call: &Call<'a>) -> Found<'a> {
         let names_a_type = call.constructs && !self.rules.separate_types && !self.rules.bare_calls;
-        self.lookup(call.unit, callee, &call.env, if names_a_type { Space::Type } else { Space::Callee })
+        let found = self.lookup(call.unit, callee, &call.env, if names_a_type { Space::Type } else { Space::Callee });
+        match (&found, call.unit.facts.term(callee)) {
+            (Found::Outside(_), Term::Name { name, .. }) if self.rules.argument_lookup => {
+                self.beside_an_argument(call.unit.word(name), call).unwrap_or(found)
+            }
+            _ => found,
+        }
+    }
+
+    fn beside_an_argument(&mut self, word: Word<'a>, call: &Call<'a>) -> Option<Found<'a>> {
+        call.arguments().find_map(|argument| match self.eval(call.unit, argument, &call.env) {
+            Value::Object(ty, _) if ty.parent().shape() == Shape::Namespace && !ty.unit.is_prelude => {
+                self.in_namespace(ty.unit.key(ty.parent().id)?, word, Space::Callee)
+            }
+            _ => None,
+        })
     }
 
     pub fn call(&mut self, callee: &Value<'a>, call: &Call<'a>) -> Value<'a> {

@@ -227,6 +227,10 @@ impl<'a> Evaluator<'a> {
     /// Of the declarations of one name in one place, keeps those that suit the use, and follows an alias.
     pub fn settle(&mut self, mut decls: Vec<Ref<'a>>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
         decls.retain(|&decl| self.suits(decl, space));
+        // `a = None` stands in for an import that failed.
+        if decls.len() > 1 && decls.iter().any(|decl| decl.shape() == Shape::Alias) {
+            decls.retain(|decl| decl.shape() != Shape::Variable || decl.decl().value != TermId::NOTHING);
+        }
         let is_substantial = |decl: &Ref<'a>| !matches!(decl.shape(), Shape::Alias | Shape::Extension);
         let is_prototype = space == Space::Type && decls.iter().all(|decl| decl.shape() == Shape::Extension);
         if !decls.iter().any(is_substantial) && (!is_prototype || decls.is_empty()) {

@@ -49,6 +49,7 @@ impl<'a> Evaluator<'a> {
         match of {
             Value::Unknown | Value::Nothing | Value::Hole(_) => Found::UNKNOWN,
             Value::Outside(_) => Found::Outside(Value::Outside("")),
+            Value::Wrapper if self.rules.wrappers_lend => Found::UNKNOWN,
             Value::Wrapper => Found::Outside(Value::Unknown),
             // `typing.List` and `std::vector` are the prelude's, however they are reached.
             Value::Library(_) => self.builtin(word, space).unwrap_or_else(|| Found::Outside(of.clone())),

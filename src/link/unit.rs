@@ -95,7 +95,8 @@ impl Unit {
             let key = match decl.shape {
                 _ if is_global(&decl) => Some(self.root),
                 _ if id == DeclId::FILE => (rules.reach != Reach::Nobody).then_some(self.home),
-                Shape::Block | Shape::Object | Shape::Alias | Shape::TypeParameter | Shape::Extension => None,
+                Shape::Alias if !decl.traits.contains(Traits::SHARED) => None,
+                Shape::Block | Shape::Object | Shape::TypeParameter | Shape::Extension => None,
                 _ if word.text.is_empty() || decl.traits.contains(Traits::FILE_PRIVATE) => None,
                 _ => self.container_key(decl.parent).map(|container| container.child(word)),
             };

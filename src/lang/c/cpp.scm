@@ -5,8 +5,8 @@
   (base_class_clause [(access_specifier) (_) @base]*)? body: (_) @body) @declare.struct
 (alias_declaration name: (_) @name type: (_) @type) @declare.type
 (template_declaration) @wrapper
-[(namespace_definition) (using_declaration)] @special
-[(friend_declaration) (template_parameter_list) (attribute_declaration) (namespace_alias_definition)] @skip
+[(namespace_definition) (namespace_alias_definition) (using_declaration)] @special
+[(friend_declaration) (template_parameter_list) (attribute_declaration)] @skip
 
 (optional_parameter_declaration type: (_) @type declarator: (_)? @name default_value: (_) @value) @parameter
 [(variadic_parameter_declaration) "..."] @rest

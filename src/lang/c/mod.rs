@@ -28,7 +28,7 @@ pub static CPP: Language = Language {
 
 static FAMILY: Family = Family {
     name: "c",
-    rules: Rules { remote_extensions: true, ..Rules::NAMESPACED },
+    rules: Rules { remote_extensions: true, argument_lookup: true, wrappers_lend: true, ..Rules::NAMESPACED },
     prelude: ("prelude.hpp", include_str!("prelude.txt")),
     project: |_| Box::new(Includes),
     imports_run: true,
@@ -50,6 +50,13 @@ fn read(path: &str, source: &str) -> Result<Facts, String> {
 
 struct Clike {
     is_header: bool,
+}
+
+impl Clike {
+    fn alias<'t>(&self, walker: &mut Walker<'t>, name: &'t str, target: TermId) {
+        let alias = walker.out.alias(walker.out.scope, name, target);
+        walker.out.decl(alias).traits.set(Traits::SHARED, self.is_header);
+    }
 }
 
 impl Dialect for Clike {
@@ -127,7 +134,8 @@ impl Dialect for Clike {
                     .map(|path| walker.out.import(path.text().trim_matches('"'), node.start(), ImportFlags::empty()))
             }
             "namespace_definition" => walker.in_block(|walker| {
-                walker.enter_namespace(node.field("name").map_or("", Node::text));
+                let name = node.field("name").filter(|_| !node.text().starts_with("inline"));
+                walker.enter_namespace(name.map_or("", Node::text));
                 node.field("body").map(|body| walker.children(body));
             }),
             "using_declaration" => {
@@ -136,9 +144,13 @@ impl Dialect for Clike {
                 };
                 let target = walker.named(path);
                 match names_in(path.text()).last().filter(|_| !node.text().contains("namespace ")) {
-                    Some(name) => _ = walker.out.alias(walker.out.scope, name, target),
+                    Some(name) => self.alias(walker, name, target),
                     None => walker.open(target),
                 }
+            }
+            "namespace_alias_definition" => {
+                let target = walker.relative(node.children().last().map_or("", Node::text));
+                self.alias(walker, node.field("name").map_or("", Node::text), target);
             }
             // A pointer is its own element, and a container has one.
             "subscript_expression" => {

@@ -44,6 +44,7 @@
  (scoped_type_identifier (_) @object (type_identifier) @name) (method_reference (_) @object (identifier) @name)] @member
 (generic_type (_) @name (type_arguments (_)* @type_argument)) @generic
 (method_invocation object: (_)? @object name: (_) @name arguments: (_ (_)* @argument)) @call
+(explicit_constructor_invocation constructor: (this) arguments: (_) @also) @same
 (explicit_constructor_invocation constructor: (_) @callee arguments: (_ (_)* @argument)) @call
 (object_creation_expression type: (_) @callee arguments: (_ (_)* @argument) (class_body)? @body) @new
 (lambda_expression parameters: [(identifier) @parameter (_ (_)* @parameter)] body: (_) @body) @lambda

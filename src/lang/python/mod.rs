@@ -2,11 +2,13 @@
 
 mod imports;
 mod routes;
+mod type_variables;
 
 use super::facts::*;
 use super::syntax::*;
 use super::{Family, Language, Rules, prose};
 use crate::model::{ImportFlags, SymbolFlags, SymbolKind};
+use type_variables::TypeVariables;
 
 pub static LANGUAGE: Language = Language {
     name: "python",
@@ -15,7 +17,7 @@ pub static LANGUAGE: Language = Language {
     definition_keywords: "def class",
     test_names: &["test_*", "*_test", "tests", "conftest"],
     config_names: &["setup", "noxfile"],
-    read: |_, source| GRAMMAR.read(&Python, source),
+    read: |_, source| GRAMMAR.read(&Python { type_variables: TypeVariables::of(source) }, source),
 };
 
 static FAMILY: Family = Family {
@@ -31,11 +33,17 @@ static FAMILY: Family = Family {
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into(), include_str!("python.scm"));
 
-struct Python;
+struct Python<'s> {
+    type_variables: TypeVariables<'s>,
+}
 
-impl Dialect for Python {
+impl Dialect for Python<'_> {
     fn assignment_declares(&self) -> bool {
         true
+    }
+
+    fn names_for_own_type(&self) -> &[&str] {
+        &["Self"]
     }
 
     fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
@@ -57,6 +65,7 @@ impl Dialect for Python {
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
         declaration.doc = declaration.body.and_then(docstring);
+        self.type_variables.introduce(walker, declaration);
         if declaration.kind != SymbolKind::Function || !walker.is_in_type() {
             return;
         }
@@ -80,15 +89,24 @@ impl Dialect for Python {
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        self.type_variables.apply_bounds(walker, decl);
         declaration.decorators.iter().for_each(|&decorator| routes::decorator(walker, decorator, decl, declaration));
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
-        routes::call(walker, call)
+        match (walker.out.facts.name(call.name), &call.arguments[..]) {
+            ("cast", &[(_, ty), _]) => Some(walker.out.instance(ty, &[])),
+            ("TypeVar", _) => Some(type_variables::bound(walker, call)),
+            _ => routes::call(walker, call),
+        }
     }
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let node = found.node;
+        if node.kind() == "case_pattern" {
+            captures(walker, node);
+            return TermId::UNKNOWN;
+        }
         let is_for_checkers =
             |outer: Node<'_>| outer.field("condition").is_some_and(|test| test.text().ends_with("TYPE_CHECKING"));
         let mut flags = ImportFlags::empty();
@@ -119,6 +137,26 @@ impl Dialect for Python {
             walker.out.alias(walker.out.scope, bound, target);
         }
         TermId::UNKNOWN
+    }
+}
+
+/// Declares what a `case` binds. A dotted name, or one before brackets, is compared with instead.
+fn captures<'t>(walker: &mut Walker<'t>, pattern: Node<'t>) {
+    for part in pattern.descendants() {
+        let is_class = part.parent().is_some_and(|outer| outer.kind() == "class_pattern");
+        match (part.kind(), part.children().last()) {
+            ("dotted_name", _) if is_class || part.text().contains('.') => {
+                let named = walker.relative(part.text());
+                walker.out.site(crate::model::EdgeKind::Reference, named, part.start());
+            }
+            ("dotted_name" | "splat_pattern" | "as_pattern", Some(name)) => {
+                let class = part.child("case_pattern").and_then(|it| it.child("class_pattern")?.child("dotted_name"));
+                let class = class.map(|class| walker.relative(class.text()));
+                let value = class.map_or(TermId::UNKNOWN, |class| walker.out.instance(class, &[]));
+                walker.local(name.text().into(), TermId::UNKNOWN, value);
+            }
+            _ => {}
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name (_ (_)* @generic))])
   right: (_) @type) @declare.type
 (decorator [(call function: (_) @name) (_) @name] @value) @decorator
-[(import_statement) (import_from_statement)] @special
+[(import_statement) (import_from_statement) (case_pattern)] @special
 [(future_import_statement) (global_statement) (nonlocal_statement) (keyword_separator) (positional_separator)] @skip
 
 ; Parameters
@@ -28,6 +28,7 @@
 
 ; Expressions and types
 (identifier) @identifier
+(attribute attribute: (_) @text (#eq? @text "Self")) @this_type
 (attribute object: (_) @object attribute: (_) @name) @member
 (member_type (_) @object (identifier) @name) @member
 (generic_type (identifier) @name (type_parameter (_)* @type_argument)) @generic

@@ -102,12 +102,30 @@ impl Dialect for Ruby {
         }
     }
 
+    fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
+        let (class, name) = (walker.enclosing_type()?, walker.out.facts.name(call.name));
+        if name == "class" && call.receiver == Some(walker.this) {
+            return Some(walker.out.term(Term::ThisType(class)));
+        }
+        // `before_save :tidy` has the method called.
+        let sets_visibility = name.starts_with("private") || matches!(name, "public" | "protected" | "module_function");
+        if call.receiver.is_none() && (!walker.is_local && !sets_visibility || matches!(name, "send" | "method")) {
+            let instance = walker.out.term(Term::This(class));
+            let values = call.arguments.iter().map(|(argument, _)| argument.field("value").unwrap_or(*argument));
+            values.for_each(|value| use_method_by_symbol(walker, EdgeKind::Reference, instance, value));
+        }
+        None
+    }
+
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let (node, arguments) = (found.node, found.all(Part::Argument));
         match found.get(Part::Name).map_or(node.kind(), Node::text) {
             "singleton_class" => _ = node.field("body").map(|body| walker.children(body)),
             "class" | "module" => _ = walker.in_block(|walker| nested_definition(walker, found)),
             "new" | "identifier" => return own_instance(walker, found),
+            "block_argument" => {
+                use_method_by_symbol(walker, EdgeKind::Call, TermId::UNKNOWN, node.children().next().unwrap_or(node));
+            }
             "extend" => arguments.for_each(|module| _ = walker.value(module)),
             verb @ ("require" | "require_relative" | "autoload") => {
                 let flags =
@@ -122,6 +140,13 @@ impl Dialect for Ruby {
                 .for_each(|symbol| attribute(walker, found, verb, symbol)),
         }
         TermId::UNKNOWN
+    }
+}
+
+fn use_method_by_symbol<'t>(walker: &mut Walker<'t>, kind: EdgeKind, receiver: TermId, symbol: Node<'t>) {
+    if symbol.kind() == "simple_symbol" {
+        let method = walker.out.member(receiver, symbol.text().trim_start_matches(':'));
+        walker.out.site(kind, method, symbol.start());
     }
 }
 

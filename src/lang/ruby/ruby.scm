@@ -1,5 +1,5 @@
 ; Declarations
-[(class name: (scope_resolution)) (module name: (scope_resolution)) (singleton_class)] @special
+[(class name: (scope_resolution)) (module name: (scope_resolution)) (singleton_class) (block_argument (simple_symbol))] @special
 (class name: (_) @name superclass: (_ (_) @base)? body: (_)? @body) @declare.class
 (module name: (_) @name body: (_)? @body) @declare.namespace
 [(method name: (_) @name parameters: (_ (_)* @parameter)? body: (_)? @body)

@@ -16,14 +16,18 @@ struct Crate {
     package: toml::Value,
     /// As code names it.
     name: String,
+    /// What manifests rename it to.
+    aliases: Vec<String>,
     library: String,
     /// The name and the root of each target that the manifest gives a path.
     targets: Vec<(String, String)>,
 }
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
-    let read = |(folder, text): (&str, String)| {
-        let manifest: toml::Table = text.parse().ok()?;
+    let parsed = manifests.named("Cargo.toml").filter_map(|(folder, text)| Some((folder, text.parse().ok()?)));
+    let parsed: Vec<(&str, toml::Table)> = parsed.collect();
+    let renamings: Vec<(&str, &str)> = parsed.iter().flat_map(|(_, manifest)| renamings(manifest)).collect();
+    let read = |(folder, manifest): &(&str, toml::Table)| {
         let package = manifest.get("package")?.clone();
         let setting = |table: Option<&toml::Value>, key: &str| Some(table?.get(key)?.as_str()?.to_owned());
         let name = setting(manifest.get("lib"), "name").or(setting(Some(&package), "name"))?.replace('-', "_");
@@ -32,9 +36,20 @@ pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
         let targets = programs
             .filter_map(|it| Some((setting(Some(it), "name")?, join(folder, &setting(Some(it), "path")?)?)))
             .collect();
-        Some(Crate { folder: folder.to_owned(), package, name, library, targets })
+        let published_as = setting(Some(&package), "name");
+        let own = renamings.iter().filter(|(_, of)| Some(*of) == published_as.as_deref());
+        let aliases = own.map(|(alias, _)| alias.replace('-', "_")).collect();
+        Some(Crate { folder: (*folder).to_owned(), package, name, aliases, library, targets })
     };
-    Box::new(Crates(manifests.named("Cargo.toml").filter_map(read).collect()))
+    Box::new(Crates(parsed.iter().filter_map(read).collect()))
+}
+
+/// The new name and the package of each `a = { package = "b" }`.
+fn renamings(manifest: &toml::Table) -> impl Iterator<Item = (&str, &str)> {
+    let shared = manifest.get("workspace").and_then(|workspace| workspace.get("dependencies"));
+    let lists = [manifest.get("dependencies"), manifest.get("dev-dependencies"), shared];
+    let dependencies = lists.into_iter().flatten().filter_map(toml::Value::as_table).flatten();
+    dependencies.filter_map(|(name, dependency)| Some((name.as_str(), dependency.get("package")?.as_str()?)))
 }
 
 impl Project for Crates {
@@ -56,7 +71,8 @@ impl Project for Crates {
     }
 
     fn submodule(&self, search: &Search<'_>, folder: &str, name: &str) -> Option<Target> {
-        let found = self.0.iter().find(|it| folder == ALL_CRATES && it.name == name)?;
+        let is_named = |it: &&Crate| it.name == name || it.aliases.iter().any(|alias| alias == name);
+        let found = self.0.iter().filter(|_| folder == ALL_CRATES).find(is_named)?;
         search.file(&found.library).map(Target::File)
     }
 

@@ -4,6 +4,7 @@ mod crates;
 mod fields;
 mod macros;
 mod paths;
+mod wrapped_items;
 
 use super::facts::*;
 use super::syntax::*;
@@ -17,12 +18,12 @@ pub static LANGUAGE: Language = Language {
     definition_keywords: "fn struct enum trait type mod const static union macro_rules!",
     test_names: &["tests", "*_test", "*_tests"],
     config_names: &["build"],
-    read: |_, source| GRAMMAR.read(&Rust, source),
+    read,
 };
 
 static FAMILY: Family = Family {
     name: "rust",
-    rules: Rules { remote_extensions: true, extenders: true, ..Rules::MODULAR },
+    rules: Rules { remote_extensions: true, extenders: true, wrappers_lend: true, ..Rules::MODULAR },
     prelude: ("prelude.rs", include_str!("prelude.txt")),
     is_manifest: |name| name == "Cargo.toml",
     project: crates::project,
@@ -31,6 +32,11 @@ static FAMILY: Family = Family {
 };
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), include_str!("rust.scm"));
+
+fn read(_: &str, source: &str) -> Result<Facts, String> {
+    let unwrapped = wrapped_items::unwrapped(source).and_then(|source| GRAMMAR.read(&Rust, &source).ok());
+    unwrapped.filter(|facts| facts.fault.is_empty()).map_or_else(|| GRAMMAR.read(&Rust, source), Ok)
+}
 
 struct Rust;
 
