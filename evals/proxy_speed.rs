@@ -23,7 +23,7 @@ fn main() -> Result<ExitCode> {
     let address = upstream.local_addr()?;
     thread::spawn(move || upstream.incoming().flatten().for_each(|stream| drop(thread::spawn(|| answer(stream)))));
     println!("{:20}{:>10}{:>10}{:>10}{:>24}", "mode", "direct", "proxied", "added", "memory at 100, 1000");
-    let mut is_on_target = true;
+    let (template, mut is_on_target) = (body(), true);
     for flags in [&[][..], &["--rewrite-history"]] {
         let scratch = tempfile::tempdir()?;
         let mut command = Command::new(env!("CARGO_BIN_EXE_codegraph"));
@@ -33,7 +33,8 @@ fn main() -> Result<ExitCode> {
         let announced =
             BufReader::new(proxy.stderr.take().context("no pipe")?).lines().next().context("no address")??;
         let port: u16 = announced.split([':', ' ']).find_map(|word| word.parse().ok()).context(announced.clone())?;
-        let measured = measure(flags.first().unwrap_or(&"default"), [address, (address.ip(), port).into()], proxy.id());
+        let measured =
+            measure(flags.first().unwrap_or(&"default"), &template, [address, (address.ip(), port).into()], proxy.id());
         proxy.kill().and_then(|()| proxy.wait())?;
         is_on_target &= measured?;
     }
@@ -41,14 +42,14 @@ fn main() -> Result<ExitCode> {
 }
 
 /// The two routes take turns, so that a busy machine slows both alike.
-fn measure(mode: &str, addresses: [SocketAddr; 2], proxy: u32) -> Result<bool> {
+fn measure(mode: &str, template: &str, addresses: [SocketAddr; 2], proxy: u32) -> Result<bool> {
     let mut routes = Vec::new();
     for address in addresses {
         let stream = TcpStream::connect(address)?;
         stream.set_nodelay(true)?;
         routes.push((BufReader::new(stream), Vec::new()));
     }
-    let (template, mut settled) = (body(), 0.0);
+    let mut settled = 0.0;
     for number in 1..=REQUESTS {
         // A new conversation every tenth request, so that anything kept for one would show as growth.
         let body = template.replacen("TASK", &format!("{:04}", number / 10), 1);
@@ -76,7 +77,7 @@ fn body() -> String {
     for n in 0..RESULTS {
         let (topic, step) = (if n % 10 == 9 { n - 5 } else { n }, if n % 20 == 7 { n - 1 } else { n });
         let output: String =
-            (0..112).map(|line| format!("{line}\t  const v = load(\"item {topic}\", {line});\n")).collect();
+            (0..120).map(|line| format!("{line}\t  const v = load(\"item {topic}\", {line});\n")).collect();
         let input = json!({"command": format!("make step{step}")});
         let call = json!({"type": "tool_use", "id": format!("toolu_{n}"), "name": "Bash", "input": input});
         let result = json!({"type": "tool_result", "tool_use_id": format!("toolu_{n}"), "content": output});

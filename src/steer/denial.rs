@@ -1,5 +1,7 @@
 //! The text of a denial: one line that says it is an answer, the answer, and the exact next steps.
 
+use rustc_hash::FxHashSet;
+
 use super::account;
 use super::call::Search;
 use super::policy::Lookup;
@@ -12,11 +14,12 @@ use crate::query::outline::Outline;
 use crate::query::page::{clip, count, quoted};
 use crate::query::select::selector;
 use crate::query::{Answer, Context, Page, callers, source};
-use crate::snapshot::{File, Graph, Symbol};
+use crate::snapshot::{File, FileId, Graph, Symbol};
 use crate::workspace::Workspace;
 
 pub const MOST_CHARS: usize = 8000;
 const OPENING: &str = "This is an answer, not a fault:";
+const UNRELATED: &str = "Symbols of that name, which no hit is known to use:";
 /// Of the room, in percent.
 const NOTES_SHARE: usize = 18;
 const CALLERS_ROOM: usize = 800;
@@ -91,11 +94,23 @@ pub fn search(
     mut hits: Hits,
 ) -> Decision {
     let Lookup { rule, named, mut symbols } = lookup;
+    let found = lines_found(graph, &hits);
+    let is_declared = |symbol: &Symbol<'_>| found.contains(&(symbol.file().id(), symbol.line()));
+    let is_meant = |symbol: &Symbol<'_>| {
+        is_declared(symbol) || symbol.incoming().any(|site| found.contains(&(site.file().id(), site.line())))
+    };
     if rule == Rule::DefinitionSearch {
         symbols.retain(|symbol| hits.sources.binary_search(&symbol.file().id()).is_ok());
+        // The pattern tells namesakes apart, by a receiver or a keyword. One that found nothing gets the nearest.
+        if !found.is_empty() && !symbols.is_empty() {
+            symbols.retain(is_declared);
+            require(!symbols.is_empty(), Rule::TextSearch)?;
+        }
     } else {
         require(hits.files.iter().any(|file| file.kind.is_some()), Rule::NoHits)?;
+        symbols.sort_by_cached_key(|symbol| !is_meant(symbol));
     }
+    let heading = if symbols.first().is_some_and(is_meant) { "Defined at:" } else { UNRELATED };
     let first = selector(graph, *symbols.first().ok_or(Rule::NoHits)?);
     let (given, command) = match rule {
         Rule::DefinitionSearch => {
@@ -111,7 +126,7 @@ pub fn search(
         match rule {
             Rule::DefinitionSearch => write_sources(page, workspace, &symbols, search, &mut hits)?,
             Rule::FragmentSearch => write_definitions(page, "Symbols that match:", &symbols, MOST_MATCHING_NAMES),
-            _ => write_definitions(page, "Defined at:", &symbols, MOST_DEFINITIONS),
+            _ => write_definitions(page, heading, &symbols, MOST_DEFINITIONS),
         }
         if !hits.files.is_empty() {
             page.keep(format_args!(
@@ -126,6 +141,11 @@ pub fn search(
         page.keep(hits.caveat());
         Ok(())
     })
+}
+
+fn lines_found(graph: Graph<'_>, hits: &Hits) -> FxHashSet<(FileId, u32)> {
+    let indexed = hits.files.iter().filter_map(|file| Some((graph.file_at(&file.path)?.id(), file)));
+    indexed.flat_map(|(id, file)| file.hits().map(move |hit| (id, hit.line))).collect()
 }
 
 /// About what the search itself would have printed, with context lines as long as the hits.

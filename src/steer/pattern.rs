@@ -68,7 +68,7 @@ impl Named {
         let is_written = |word: &str| around_word(before, word).is_some();
         let is_keyword = |word: &str| symbol.file().language().definition_keywords().any(|keyword| keyword == word);
         // `function x` finds `const x = () =>` too, but `class x` asks for something else than a method.
-        let fits_keyword = |word: &str| is_keyword(word) && symbol.owner().is_none();
+        let fits_keyword = |word: &str| is_keyword(word) && symbol.owner().is_none() && symbol.receiver().is_none();
         let defines = |word: &String| is_written(word) || fits_keyword(word);
         self.lead.iter().any(defines)
             && self.lead.iter().all(|word| defines(word) || MODIFIERS.contains(&word.as_str()))
