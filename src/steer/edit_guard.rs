@@ -47,6 +47,7 @@ struct FormerUse {
     line: u32,
     /// As written there.
     name: String,
+    is_import: bool,
 }
 
 /// Overloads and merged declarations share a name.
@@ -106,16 +107,16 @@ fn changes(before: &[SymbolFacts], after: &[SymbolFacts]) -> Vec<Change> {
 
 fn surviving_fate(olds: &[&SymbolFacts], news: &[&SymbolFacts]) -> Option<Fate> {
     let is_exported = |all: &[&SymbolFacts]| all.iter().any(|it| it.flags.contains(SymbolFlags::EXPORTED));
-    if olds[0].owner.is_none() && is_exported(olds) && !is_exported(news) {
-        return Some(Fate::Hidden);
-    }
+    let is_narrowed = olds[0].owner.is_none() && is_exported(olds) && !is_exported(news);
     // A formatter's line breaks and trailing commas change nothing.
     let shape = |symbol: &SymbolFacts| symbol.signature.replace(char::is_whitespace, "").replace(",)", ")");
     let lacking = |these: &[&SymbolFacts], those: &[&SymbolFacts]| {
         these.iter().find(|it| !those.iter().any(|other| shape(other) == shape(it))).map(|it| it.signature.clone())
     };
     // What a type extends or holds is no matter to the places that name it.
-    let from = lacking(olds, news).filter(|_| !olds[0].kind.is_type() && olds[0].kind != SymbolKind::Namespace)?;
+    let matters = is_narrowed || !olds[0].kind.is_type() && olds[0].kind != SymbolKind::Namespace;
+    // A signature that states its reach, as `pub(crate)` does, may well still reach the other files.
+    let Some(from) = lacking(olds, news).filter(|_| matters) else { return is_narrowed.then_some(Fate::Hidden) };
     Some(Fate::NewSignature { from, to: lacking(news, olds).unwrap_or_else(|| news[0].signature.clone()) })
 }
 
@@ -130,10 +131,20 @@ fn sites_of<'a>(workspace: &Workspace, symbols: &[Symbol<'a>]) -> Vec<Site<'a>> 
 
 fn former_uses(workspace: &Workspace, file: File<'_>, change: &Change) -> Option<Vec<FormerUse>> {
     let mut symbols = symbols_of(file, change);
-    symbols.retain(|symbol| change.fate != Fate::Hidden || symbol.is_exported());
+    match &change.fate {
+        Fate::NewSignature { from, .. } => symbols.retain(|symbol| symbol.signature() == from),
+        Fate::Hidden => symbols.retain(|symbol| symbol.is_exported()),
+        Fate::Renamed(_) | Fate::Removed => {}
+    }
     let former = |site: Site<'_>| {
-        let file = site.file();
-        FormerUse { path: file.path().into(), hash: file.hash(), line: site.line(), name: site.name().into() }
+        let (file, is_import) = (site.file(), site.kind() == EdgeKind::Import);
+        FormerUse {
+            path: file.path().into(),
+            hash: file.hash(),
+            line: site.line(),
+            name: site.name().into(),
+            is_import,
+        }
     };
     (!symbols.is_empty()).then(|| sites_of(workspace, &symbols).into_iter().map(former).collect())
 }
@@ -143,8 +154,8 @@ pub fn report(workspace: &Workspace, graph: Graph<'_>, edit: &Edit) -> Decision 
     let edited = graph.file_at(&edit.path).ok_or(Rule::NotIndexed)?;
     let mut broken = Vec::new();
     for change in &edit.changes {
-        let mut uses = match change.fate {
-            Fate::NewSignature { .. } => present_uses(workspace, edited, change),
+        let mut uses = match &change.fate {
+            Fate::NewSignature { to, .. } => outdated_uses(workspace, graph, edited, change, to),
             _ => dangling_uses(workspace, graph, edited, change),
         };
         uses.retain(|(file, _)| *file != edited);
@@ -209,9 +220,17 @@ impl Change {
 
 type Uses<'a> = BTreeSet<(File<'a>, u32)>;
 
-fn present_uses<'a>(workspace: &Workspace, edited: File<'a>, change: &Change) -> Uses<'a> {
-    let sites = sites_of(workspace, &symbols_of(edited, change)).into_iter();
-    sites.filter(|site| site.kind() != EdgeKind::Import).map(|site| (site.file(), site.line())).collect()
+/// Where overloads are chosen by their arguments, an old call now leads to another one or nowhere.
+fn outdated_uses<'a>(workspace: &Workspace, graph: Graph<'a>, edited: File<'a>, change: &Change, to: &str) -> Uses<'a> {
+    let mut symbols = symbols_of(edited, change);
+    if symbols.iter().any(|symbol| symbol.signature() == to) {
+        symbols.retain(|symbol| symbol.signature() == to);
+    }
+    let present = sites_of(workspace, &symbols).into_iter().filter(|site| site.kind() != EdgeKind::Import);
+    let former = change.former_uses.iter().flatten().filter(|former| !former.is_import).filter_map(|former| {
+        Some((graph.file_at(&former.path).filter(|file| file.hash() == former.hash)?, former.line))
+    });
+    present.map(|site| (site.file(), site.line())).chain(former).collect()
 }
 
 /// No edge leads to what is gone, so its uses come from the old snapshot and from the imports that still name it.

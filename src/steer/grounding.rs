@@ -124,7 +124,7 @@ fn symbols_named<'a>(mention: Mention<'_>, graph: Graph<'a>) -> Vec<Symbol<'a>> 
     let mut parts = mention.text.rsplit(['.', '#', ':']).filter(|part| !part.is_empty());
     let (name, owner) = (parts.next().unwrap_or_default(), parts.next());
     let is_meant = |symbol: &Symbol<'a>| {
-        let owner_name = symbol.owner().map(Symbol::name);
+        let owner_name = symbol.receiver().or(symbol.owner().map(Symbol::name));
         !symbol.flags().contains(SymbolFlags::LOCAL)
             && (mention.form == Form::Code || symbol.kind().is_type() && symbol.is_exported())
             // `editor.zoom` is how people write `Editor.zoom`.
