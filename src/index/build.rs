@@ -134,7 +134,7 @@ fn link(
         unchanged: source.unchanged,
         fresh,
     });
-    let folders = inputs.folder_docs(old);
+    let (folders, mut skipped) = (inputs.folder_docs(old), inputs.broken());
     let mut inputs = inputs.into_read();
     inputs.extend(rejected.iter().map(|(path, stamp, hash, reason)| Input {
         path,
@@ -143,7 +143,7 @@ fn link(
         reason,
     }));
     inputs.sort_by_key(|input| input.path);
-    let mut skipped: Vec<(&str, &str)> = survey.skipped.iter().map(|(path, reason)| (&**path, &**reason)).collect();
+    skipped.extend(survey.skipped.iter().map(|(path, reason)| (&**path, &**reason)));
     skipped.extend(rejected.iter().map(|(path, .., reason)| (*path, &**reason)));
     skipped.sort_unstable();
     let draft = Draft::new(Contents {

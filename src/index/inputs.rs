@@ -1,7 +1,7 @@
 //! Reads manifests and READMEs, and remembers which, since a change to one of those calls for a refresh.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -19,6 +19,7 @@ pub struct Inputs<'a> {
     survey: &'a Survey,
     paths: Vec<&'a str>,
     read: RefCell<BTreeMap<&'a str, Input<'a>>>,
+    broken: RefCell<BTreeSet<&'a str>>,
 }
 
 impl Manifests for Inputs<'_> {
@@ -33,12 +34,16 @@ impl Manifests for Inputs<'_> {
         self.read.borrow_mut().insert(path, Input { path, stamp: *stamp, hash: content_hash(&bytes), reason: "" });
         Some(text::decode(&bytes)?.into_owned())
     }
+
+    fn reject(&self, path: &str) {
+        self.broken.borrow_mut().extend(self.paths.binary_search(&path).map(|at| self.paths[at]));
+    }
 }
 
 impl<'a> Inputs<'a> {
     pub fn new(root: &'a Path, survey: &'a Survey) -> Self {
         let paths = survey.supporting.iter().map(|(path, _)| path.as_str()).collect();
-        Self { root, survey, paths, read: RefCell::default() }
+        Self { root, survey, paths, read: RefCell::default(), broken: RefCell::default() }
     }
 
     /// The manifests read so far that differ from those that `old` was built with, or that only one of the two had.
@@ -69,6 +74,12 @@ impl<'a> Inputs<'a> {
         }
         docs.retain(|_, doc| !doc.is_empty());
         docs
+    }
+
+    /// The manifests with a syntax error, each with the reason to show.
+    pub fn broken(&self) -> Vec<(&'a str, &'a str)> {
+        let reason = "has a syntax error, so the imports that rely on it are not followed";
+        self.broken.borrow().iter().map(|&path| (path, reason)).collect()
     }
 
     pub fn into_read(self) -> Vec<Input<'a>> {

@@ -36,6 +36,22 @@ fn a_refresh_after_any_edits_equals_a_cold_build() {
     }
 }
 
+#[test]
+fn a_manifest_in_conflict_is_read_as_ours_and_a_broken_one_is_owned_up_to() {
+    let mut repo = Repo::new("//- a.ts\nimport '@/b';\n//- lib/b.ts\n");
+    let paths = |folder| format!(r#""compilerOptions": {{ "paths": {{ "@/*": ["./{folder}/*"] }} }}"#);
+    let (ours, theirs) = (paths("lib"), paths("src"));
+    repo.write("tsconfig.json", &format!("{{\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic\n}}\n"));
+    repo.refresh();
+    let import = repo.graph().file_at("a.ts").unwrap().imports().next().unwrap();
+    assert_eq!(import.to().map(|file| file.path()), Some("lib/b.ts"));
+    assert_eq!(repo.graph().skipped().len(), 0);
+
+    repo.write("tsconfig.json", &format!("{{ {ours}"));
+    repo.refresh();
+    assert_eq!(Vec::from_iter(repo.graph().skipped().map(|(path, _)| path)), ["tsconfig.json"]);
+}
+
 /// Manifests are files like any other here, so they come, go and change too.
 fn edit(files: &mut Files, original: &Files, random: &mut Rng) {
     let (path, text) = random.choice(original).unwrap();

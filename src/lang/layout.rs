@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::facts::ImportFacts;
+use super::masking::our_side;
 use super::scopes::Word;
 use crate::model::EntryRole;
 
@@ -107,6 +108,8 @@ pub trait Manifests {
     /// Sorted.
     fn paths(&self) -> &[&str];
     fn read(&self, path: &str) -> Option<String>;
+    /// Notes a syntax error, so that answers can own up to the imports that may be missing.
+    fn reject(&self, path: &str);
 }
 
 impl dyn Manifests + '_ {
@@ -114,6 +117,24 @@ impl dyn Manifests + '_ {
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, String)> {
         let paths = self.paths().iter().filter(move |path| file_name(path) == name);
         paths.filter_map(|path| Some((parent(path), self.read(path)?)))
+    }
+
+    /// The same, parsed. One with a syntax error is empty, and still marks its folder.
+    pub fn parsed<'a, T: Default + 'a>(
+        &'a self,
+        name: &'a str,
+        parse: fn(&str) -> Option<T>,
+    ) -> impl Iterator<Item = (&'a str, T)> {
+        let paths = self.paths().iter().filter(move |path| file_name(path) == name);
+        paths.map(move |path| (parent(path), self.parse(path, parse).unwrap_or_default()))
+    }
+
+    pub fn parse<T>(&self, path: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
+        let parsed = parse(&our_side(&self.read(path)?));
+        if parsed.is_none() {
+            self.reject(path);
+        }
+        parsed
     }
 }
 

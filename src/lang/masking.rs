@@ -1,5 +1,6 @@
 //! Hides parts of a text from a parser by blanking them, so that every line and offset stays where it was.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub fn blanked(source: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
@@ -10,8 +11,14 @@ pub fn blanked(source: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> 
     String::from_utf8(bytes).unwrap_or_else(|_| source.to_owned())
 }
 
-/// The markers and the incoming side of each merge conflict. What is left is the file as our branch has it.
-pub fn conflicts(source: &str) -> Vec<Range<usize>> {
+/// A file with merge conflicts, as our branch has it.
+pub fn our_side(source: &str) -> Cow<'_, str> {
+    let hidden = conflicts(source);
+    if hidden.is_empty() { source.into() } else { blanked(source, hidden).into() }
+}
+
+/// The markers and the incoming side of each merge conflict.
+fn conflicts(source: &str) -> Vec<Range<usize>> {
     let mut hidden = Vec::new();
     if memchr::memmem::find(source.as_bytes(), b"\n>>>>>>> ").is_none() {
         return hidden;

@@ -165,11 +165,10 @@ impl Language {
 
     /// The facts of a file, or why it has none. A parser that panics costs one file, not the run.
     pub fn extract(&self, path: &str, source: &str) -> Result<Facts, String> {
-        let conflicts = masking::conflicts(source);
-        let ours = (!conflicts.is_empty()).then(|| masking::blanked(source, conflicts));
-        let read = catch_unwind(AssertUnwindSafe(|| (self.read)(path, ours.as_deref().unwrap_or(source))));
+        let ours = masking::our_side(source);
+        let read = catch_unwind(AssertUnwindSafe(|| (self.read)(path, &ours)));
         let mut facts = read.map_err(|_| "the parser failed on it")??;
-        if ours.is_some() {
+        if matches!(ours, std::borrow::Cow::Owned(_)) {
             facts.fault = "merge conflict: only our side is indexed".into();
         }
         facts.is_generated = file_kind::is_generated(source);

@@ -22,8 +22,8 @@ static FAMILY: Family = Family {
     prelude: ("prelude.php", "<?php class __Sequence {}"),
     is_manifest: |name| name == "composer.json",
     project: |manifests| {
-        let read = |(folder, text): (&str, String)| Some((folder.to_owned(), serde_json::from_str(&text).ok()?));
-        Box::new(Composer(manifests.named("composer.json").filter_map(read).collect()))
+        let parsed = manifests.parsed("composer.json", |text| serde_json::from_str(text).ok());
+        Box::new(Composer(parsed.map(|(folder, json)| (folder.to_owned(), json)).collect()))
     },
     ..Family::PLAIN
 };

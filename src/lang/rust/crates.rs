@@ -24,8 +24,7 @@ struct Crate {
 }
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
-    let parsed = manifests.named("Cargo.toml").filter_map(|(folder, text)| Some((folder, text.parse().ok()?)));
-    let parsed: Vec<(&str, toml::Table)> = parsed.collect();
+    let parsed: Vec<(&str, toml::Table)> = manifests.parsed("Cargo.toml", |text| text.parse().ok()).collect();
     let renamings: Vec<(&str, &str)> = parsed.iter().flat_map(|(_, manifest)| renamings(manifest)).collect();
     let read = |(folder, manifest): &(&str, toml::Table)| {
         let package = manifest.get("package")?.clone();

@@ -33,8 +33,8 @@ struct Scripts {
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
     let mut scripts = Scripts::default();
-    for (folder, text) in manifests.named("package.json") {
-        let package = Package { folder: folder.to_owned(), json: lenient_json(&text).unwrap_or_default() };
+    for (folder, json) in manifests.parsed("package.json", lenient_json) {
+        let package = Package { folder: folder.to_owned(), json };
         scripts.by_folder.insert(package.folder.clone(), scripts.packages.len());
         scripts.by_name.entry(package.text("name").to_owned()).or_default().push(scripts.packages.len());
         scripts.packages.push(package);

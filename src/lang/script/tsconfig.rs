@@ -44,7 +44,7 @@ impl Tsconfig {
         if seen.iter().any(|earlier| earlier == path) {
             return Some(());
         }
-        let (json, folder) = (lenient_json(&manifests.read(path)?)?, parent(path));
+        let (json, folder) = (manifests.parse(path, lenient_json)?, parent(path));
         seen.push(path.to_owned());
         for base in strings(&json["extends"]) {
             // A base that is missing, as one in node_modules is, leaves the rest of the config in force.
