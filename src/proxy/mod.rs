@@ -87,7 +87,7 @@ impl Proxy {
         };
         tokio::select! {
             () = accept => {}
-            Some(()) = async { Some(until_idle(watched, idle?).await) } => {}
+            () = until_idle(watched, idle.unwrap_or_default()), if idle.is_some() => {}
         }
     }
 }

@@ -51,6 +51,7 @@ impl Upstream {
         let mut builder = Client::builder(TokioExecutor::new());
         builder.pool_idle_timeout(KEPT_OPEN_FOR).pool_timer(TokioTimer::new());
         let client = if uri.scheme_str() == Some("https") {
+            #[expect(deprecated, reason = "ring has no post-quantum key exchange; docs/proxy.md says so")]
             let tls = HttpsConnectorBuilder::new().with_provider_and_native_roots(ring::default_provider());
             let tls = tls.context("found no root certificates; install them, or set SSL_CERT_FILE")?;
             Transport::Tls(builder.build(tls.https_only().enable_http1().wrap_connector(tcp)))

@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const BINARY = path.resolve(process.env.CODEGRAPH_TEST_BINARY ?? "target/debug/codegraph");
+export const BINARY = path.resolve(process.env.CODEGRAPH_TEST_BINARY ?? "target/debug/codegraph");
 const PATH = process.env.PATH ?? "";
 
 /** @param {Record<string, string>} [env] */

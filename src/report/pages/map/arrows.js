@@ -19,6 +19,8 @@ import { rounded, svg } from "../page.js";
 const HEAD = 7;
 const PORT_SPACING = 16;
 const LABEL_HEIGHT = 15;
+/** An arrow down a long grid has hundreds, and its label belongs near its start. */
+const LABELLED_CURVES = 15;
 
 /** @type {(box: Rectangle) => Point} */
 const centreOf = (box) => [box.x + box.width / 2, box.y + box.height / 2];
@@ -39,7 +41,9 @@ export function drawArrows(arrows, obstacles) {
   const heaviest = arrows.reduce((most, arrow) => Math.max(most, arrow.weight ?? 1), 8);
   const taken = [...obstacles];
   const shapes = routes.map(curvesOf);
-  const spots = shapes.map((curves, at) => (arrows[at].tone === "faint" ? [] : curves.flatMap(spotsOn)));
+  const spots = shapes.map((curves, at) =>
+    arrows[at].tone === "faint" || !arrows[at].weight ? [] : curves.slice(0, LABELLED_CURVES).flatMap(spotsOn),
+  );
   const drawn = routes.map((route, at) => {
     const { tone, hue, weight = 1 } = route.arrow;
     const curves = shapes[at];

@@ -27,6 +27,8 @@ const FRAME_PADDING = 22;
 const PILL_HEIGHT = 30;
 const PILL_DISTANCE = 44;
 const LEAST_COLUMNS = 4;
+/** More arrows would be one blot. The cards at the other ends are still marked, and listed. */
+const MOST_TRACED = 30;
 
 /** @type {(view: View, path: string, selected: string | undefined) => Scene} */
 export function folderScene(view, path, selected) {
@@ -175,14 +177,17 @@ function linkArrows({ view: { links, layout, card_size: size }, scene, sources, 
  * @type {(from: Box, to: Box, boxes: Box[], serial: number) => number[][]}
  */
 function detour(from, to, boxes, serial) {
-  const between = boxes.filter((box) => (box.y - from.y) * (to.y - box.y) > 0);
-  const tops = [...new Set(between.map((box) => box.y))].sort((a, b) => Math.abs(a - from.y) - Math.abs(b - from.y));
+  /** @type {Map<number, Box[]>} */
+  const rows = new Map();
+  for (const box of boxes.filter(({ y }) => (y - from.y) * (to.y - y) > 0))
+    rows.set(box.y, [...(rows.get(box.y) ?? []), box]);
+  const tops = [...rows.keys()].sort((a, b) => Math.abs(a - from.y) - Math.abs(b - from.y));
   // Arrows that take the same gap run side by side.
   const lane = ((serial % 5) - 2) * 2.5;
   const goal = to.x + to.width / 2;
   let x = from.x + from.width / 2;
   return tops.map((top, at) => {
-    const row = between.filter((box) => box.y === top);
+    const row = rows.get(top) ?? [];
     const wish = x + (goal - x) / (tops.length - at + 1);
     const sides = row.flatMap((box) => [box.x - GAP / 2 + lane, box.x + box.width + GAP / 2 + lane]);
     const free = [wish, ...sides].filter((it) => row.every((box) => it < box.x - 2 || it > box.x + box.width + 2));
@@ -194,13 +199,15 @@ function detour(from, to, boxes, serial) {
 /** @type {(plan: Plan, chosen: number) => void} */
 function trace(plan, chosen) {
   const { view, scene, sources, targets } = plan;
-  const own = linkArrows(plan, ([from, to]) => (from === chosen && "dependency") || (to === chosen && "dependent"));
-  const rest = linkArrows(
-    plan,
-    ([from, to], at) => from !== chosen && to !== chosen && !!view.layout?.routes[at] && "faint",
-  );
-  scene.arrows = [...own, ...rest];
-  const [starts, ends] = [new Set(own.map((arrow) => arrow.from)), new Set(own.map((arrow) => arrow.to))];
+  const own = view.links.filter(([from, to]) => from === chosen || to === chosen);
+  /** @param {Link} link */
+  const length = ([from, to]) => Math.abs((sources.get(from)?.y ?? 0) - (targets.get(to)?.y ?? 0));
+  const drawn = new Set(own.toSorted((a, b) => b[2] - a[2] || length(a) - length(b)).slice(0, MOST_TRACED));
+  scene.arrows = [
+    ...linkArrows(plan, (link) => drawn.has(link) && (link[0] === chosen ? "dependency" : "dependent")),
+    ...linkArrows(plan, (link, at) => !drawn.has(link) && !!view.layout?.routes[at] && "faint"),
+  ];
+  const [starts, ends] = [new Set(own.map(([it]) => sources.get(it))), new Set(own.map(([, it]) => targets.get(it)))];
   for (const box of scene.boxes) {
     const isSelected = box === sources.get(chosen) || box === targets.get(chosen);
     box.classes += ` ${standing(isSelected, starts.has(box), ends.has(box))}`;
