@@ -44,7 +44,7 @@ fn a_manifest_in_conflict_is_read_as_ours_and_a_broken_one_is_owned_up_to() {
     repo.write("tsconfig.json", &format!("{{\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic\n}}\n"));
     repo.refresh();
     let import = repo.graph().file_at("a.ts").unwrap().imports().next().unwrap();
-    assert_eq!(import.to().map(|file| file.path()), Some("lib/b.ts"));
+    assert_eq!(import.to.map(|file| file.path()), Some("lib/b.ts"));
     assert_eq!(repo.graph().skipped().len(), 0);
 
     repo.write("tsconfig.json", &format!("{{ {ours}"));
