@@ -27,7 +27,8 @@ impl Answer for Exploration {
         let list_room = page.room() / 100 * LIST_SHARE;
         let path = self.path_rows();
         path.iter().for_each(|row| page.line(row));
-        let list_room = list_room.saturating_sub(size(&path));
+        // A long path must not crowd out the best matches, which it may have passed by.
+        let list_room = list_room.saturating_sub(size(&path)).max(page.room() / 4);
         let shown = (0..=self.symbols.len()).rev().find(|&shown| size(&self.symbol_rows(shown)) <= list_room);
         self.symbol_rows(shown.unwrap_or(0)).iter().for_each(|row| page.line(row));
         if shown != Some(self.symbols.len()) {
