@@ -41,13 +41,13 @@ fn a_manifest_in_conflict_is_read_as_ours_and_a_broken_one_is_owned_up_to() {
     let mut repo = Repo::new("//- a.ts\nimport '@/b';\n//- lib/b.ts\n");
     let paths = |folder| format!(r#""compilerOptions": {{ "paths": {{ "@/*": ["./{folder}/*"] }} }}"#);
     let (ours, theirs) = (paths("lib"), paths("src"));
-    repo.write("tsconfig.json", &format!("{{\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic\n}}\n"));
+    repo.write("tsconfig.json", format!("{{\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic\n}}\n"));
     repo.refresh();
     let import = repo.graph().file_at("a.ts").unwrap().imports().next().unwrap();
     assert_eq!(import.to.map(|file| file.path()), Some("lib/b.ts"));
     assert_eq!(repo.graph().skipped().len(), 0);
 
-    repo.write("tsconfig.json", &format!("{{ {ours}"));
+    repo.write("tsconfig.json", format!("{{ {ours}"));
     repo.refresh();
     assert_eq!(Vec::from_iter(repo.graph().skipped().map(|(path, _)| path)), ["tsconfig.json"]);
 }
@@ -94,7 +94,8 @@ fn only_changed_content_is_parsed() {
 fn files_give_the_same_graph_however_they_are_saved() {
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
-    let ways: [(&str, &dyn Fn(&str) -> Vec<u8>); 4] = [
+    type Encoder<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let ways: [(&str, Encoder<'_>); 4] = [
         ("a BOM", &|text| format!("\u{feff}{text}").into()),
         ("CRLF", &|text| text.replace('\n', "\r\n").into()),
         ("UTF-16LE", &|text| utf16(text, u16::to_le_bytes)),

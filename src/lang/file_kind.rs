@@ -17,6 +17,7 @@ const TEST_FOLDERS: [&str; 11] = [
     "androidTest",
     "dtslint",
 ];
+const SIDE_NAMES: [&str; 4] = ["*.stories", "*.bench", "*_bench", "*_benchmark"];
 const SIDE_FOLDERS: [&str; 16] = [
     "example",
     "examples",
@@ -47,7 +48,9 @@ pub fn file_kind(language: &Language, path: &str, is_generated: bool) -> FileKin
         FileKind::Test
     } else if matches_any(language.config_names, stem) {
         FileKind::Config
-    } else if is_generated || stem.ends_with(".stories") || folders.clone().any(|folder| SIDE_FOLDERS.contains(&folder))
+    } else if is_generated
+        || matches_any(&SIDE_NAMES, stem)
+        || folders.clone().any(|folder| SIDE_FOLDERS.contains(&folder))
     {
         FileKind::Other
     } else {

@@ -70,9 +70,9 @@ fn looks_like_code(text: &str) -> bool {
     text.ends_with([';', '{']) && text.contains(['(', '=']) || text.starts_with("import ") && text.contains(['"', '\''])
 }
 
-/// `{@link Till}` and `<see cref="Till"/>` read as `Till`.
+/// `{@link Till}`, `<see cref="Till"/>` and a Markdown link read as `Till`.
 fn without_inline_tags(sentence: &str) -> String {
-    let mut text = sentence.to_owned();
+    let mut text = without_links(sentence);
     for (opening, closing) in [("{@link ", "}"), ("{@code ", "}"), ("<see cref=\"", ">"), ("<paramref name=\"", ">")] {
         while let Some((before, rest)) = text.split_once(opening)
             && let Some((name, after)) = rest.split_once(closing)
@@ -152,11 +152,19 @@ pub fn readme_sentence(markdown: &str) -> String {
     first_sentence(&without_links(&paragraph.unwrap_or_default().replace('\n', " ").replace("**", "")))
 }
 
+/// A link starts a word, which tells `[a][b]` from `grid[a][b]`.
 fn without_links(markdown: &str) -> String {
     let (mut text, mut rest) = (String::new(), markdown);
-    while let Some((before, after)) = rest.split_once("](") {
-        text.push_str(&before.replacen('[', "", 1));
-        rest = after.split_once(')').map_or("", |(_, after)| after);
+    while let Some((before, inside)) = rest.split_once('[') {
+        text.push_str(before);
+        let link = inside.split_once(']').and_then(|(label, after)| match after.chars().next() {
+            Some('(') => Some((label, after.split_once(')')?.1)),
+            Some('[') => Some((label, after.split_once(']')?.1)),
+            _ => label.starts_with('`').then_some((label, after)),
+        });
+        let (kept, after) = link.filter(|_| text.is_empty() || text.ends_with([' ', '('])).unwrap_or(("[", inside));
+        text.push_str(kept);
+        rest = after;
     }
     text + rest
 }
@@ -243,6 +251,8 @@ mod tests {
             first_sentence(r#"/** Opens a {@link Till} or a <see cref="Safe" />. */"#),
             "Opens a Till or a Safe."
         );
+        let linked = "/// A [`Till`][crate::Till], [`Safe`] or [box](a.md) at grid[x][y] in [0, 1].";
+        assert_eq!(first_sentence(linked), "A `Till`, `Safe` or box at grid[x][y] in [0, 1].");
         assert_eq!(first_sentence("// const old = pay(1);"), "");
         assert_eq!(first_sentence("// eslint-disable-next-line"), "");
     }

@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
             let found = self.lookup(unit, term, &env, Space::Value);
             return self.symbol_behind(found);
         };
-        let wrapped = unit.facts.terms_in(arguments).next_back().filter(|&inner| {
+        let wrapped = unit.facts.terms_in(arguments).rfind(|&inner| {
             let is_inline = matches!(unit.facts.term(inner), Term::Decl(_));
             is_inline || matches!(self.eval(unit, inner, &env), Value::Function(..))
         });

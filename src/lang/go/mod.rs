@@ -54,6 +54,9 @@ impl Dialect for Go {
         declaration.this_name = receiver.map_or("", Node::text);
         let parts = declaration.receiver.iter().flat_map(|ty| ty.descendants());
         declaration.receiver_generics = parts.filter(|part| part.kind() == "type_identifier").skip(1).collect();
+        // `type Sums []int` takes methods as a struct does, but is none.
+        let is_struct = declaration.node.field("type").is_some_and(|ty| ty.kind() == "struct_type");
+        declaration.shown_as = (declaration.kind == SymbolKind::Struct && !is_struct).then_some(SymbolKind::Type);
         let is_hook = declaration.kind == SymbolKind::Function && declaration.name == "init";
         declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, is_hook);
         if declaration.kind == SymbolKind::Interface {
