@@ -230,7 +230,14 @@ fn outdated_uses<'a>(workspace: &Workspace, graph: Graph<'a>, edited: File<'a>, 
     let former = change.former_uses.iter().flatten().filter(|former| !former.is_import).filter_map(|former| {
         Some((graph.file_at(&former.path).filter(|file| file.hash() == former.hash)?, former.line))
     });
-    present.map(|site| (site.file(), site.line())).chain(former).collect()
+    // Once a refresh has replaced the old snapshot, only their name is left to find such calls by.
+    let is_orphan = |site: &Site<'a>| {
+        change.former_uses.is_none()
+            && site.kind() == EdgeKind::Call
+            && site.guess().is_some_and(|it| symbols.contains(&it))
+    };
+    let orphans = graph.unresolved_named(&change.old.name).filter(is_orphan);
+    present.chain(orphans).map(|site| (site.file(), site.line())).chain(former).collect()
 }
 
 /// No edge leads to what is gone, so its uses come from the old snapshot and from the imports that still name it.

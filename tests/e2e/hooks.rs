@@ -184,6 +184,20 @@ fn a_rename_is_reported_even_after_a_refresh() {
     assert!(!said.contains("src/checkout.ts:11:") && !said.contains("skip"), "a comment or a string is no use: {said}");
 }
 
+#[test]
+fn calls_that_no_longer_fit_are_found_after_a_refresh_too() {
+    let project = Project::indexed(
+        "//- Scale.java\nclass Scale { void reset(int to) {} }\n//- Shop.java\nclass Shop { void open(Scale it) { it.reset(); } }\n",
+    );
+    let event = json!({
+        "hook_event_name": "PostToolUse", "tool_name": "Write",
+        "tool_input": {"file_path": project.root.join("Scale.java")},
+        "tool_response": {"originalFile": "class Scale { void reset() {} }\n"},
+    });
+    let said = project.fire(POST_TOOL_USE, event, &[]).stdout;
+    assert!(said.contains("Shop.java:1:"), "{said}");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_session_puts_codegraph_on_the_agents_path_once() {
