@@ -15,7 +15,7 @@ use crate::lang::Facts;
 use crate::link::Program;
 use crate::model::{ContentHash, Stamp};
 use crate::snapshot::writer::{Contents, Draft, FileContents, Fresh};
-use crate::snapshot::{File, Graph, Input, Snapshot};
+use crate::snapshot::{Checked, File, Graph, Input};
 use crate::workspace::{Workspace, git};
 
 pub enum Failure {
@@ -41,7 +41,7 @@ pub fn build(
     old: Option<Graph<'_>>,
     may_write: bool,
     options: Options<'_>,
-) -> Result<(Snapshot, usize), Failure> {
+) -> Result<(Checked, usize), Failure> {
     let cache = open_cache(workspace, old, may_write, options.force);
     let parser = Parser::new(&workspace.root, old, &cache);
     let (sources, rejected) = read_sources(&parser, survey, options);

@@ -83,13 +83,16 @@ fn rebuild(workspace: &Workspace, mut survey: Survey, lock: &Result<Lock>, optio
     for _ in 0..ATTEMPTS {
         let graph = old.as_ref().and_then(|old| old.graph().ok());
         match threads.install(|| build::build(workspace, &survey, graph, lock.is_ok(), options)) {
-            Ok((snapshot, parsed)) => {
+            Ok((checked, parsed)) => {
+                // Windows does not replace a file that is mapped.
+                drop(old);
                 let saved = match lock {
-                    Ok(_) => snapshot.publish(&workspace.snapshot_path()).map_err(|error| error.to_string()),
+                    Ok(_) => checked.publish(&workspace.snapshot_path()).map_err(|error| error.to_string()),
                     Err(error) => Err(format!("{error:#}")),
                 };
-                let caveat =
-                    saved.err().map(|cause| format!("the answer is fresh, but the index was not saved: {cause}"));
+                let caveat = saved.as_ref().err();
+                let caveat = caveat.map(|cause| format!("the answer is fresh, but the index was not saved: {cause}"));
+                let snapshot = saved.or_else(|_| checked.in_memory())?;
                 return Ok(Refreshed { snapshot, caveat, parsed });
             }
             Err(Failure::FilesChanged) => survey = Survey::of(workspace)?,

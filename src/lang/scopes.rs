@@ -12,6 +12,8 @@ pub struct Scopes {
     name_hashes: Vec<u64>,
     /// Where each declaration's children start in `children`.
     starts: Vec<u32>,
+    /// For each scope, a bit for the hash of each name in it. Most lookups end at a missing bit.
+    sieves: Vec<u32>,
     /// The hash of the name, and the declaration, sorted within each scope.
     children: Vec<(u32, DeclId)>,
 }
@@ -31,6 +33,10 @@ impl<'a> Word<'a> {
     }
 }
 
+fn bit(hash: u32) -> u32 {
+    1 << (hash % u32::BITS)
+}
+
 impl Scopes {
     pub fn of(facts: &Facts) -> Self {
         let names = 0..facts.name_ends.len() as u32;
@@ -39,14 +45,15 @@ impl Scopes {
         let named = facts.decl_ids().filter(|&id| facts.decl(id).name != Name::default());
         let mut sorted: Vec<_> = named.map(|id| (facts.decl(id).parent, hash(id), id)).collect();
         sorted.sort_unstable();
-        let mut starts = vec![0; facts.decls.len() + 1];
-        for (parent, ..) in &sorted {
+        let (mut starts, mut sieves) = (vec![0; facts.decls.len() + 1], vec![0; facts.decls.len()]);
+        for (parent, hash, _) in &sorted {
+            sieves[parent.0 as usize] |= bit(*hash);
             starts[parent.0 as usize + 1] += 1;
         }
         for at in 1..starts.len() {
             starts[at] += starts[at - 1];
         }
-        Self { starts, children: sorted.iter().map(|&(_, hash, id)| (hash, id)).collect(), name_hashes }
+        Self { starts, sieves, children: sorted.iter().map(|&(_, hash, id)| (hash, id)).collect(), name_hashes }
     }
 
     pub fn word<'a>(&self, facts: &'a Facts, name: Name) -> Word<'a> {
@@ -60,7 +67,8 @@ impl Scopes {
         scope: DeclId,
         word: Word<'a>,
     ) -> impl Iterator<Item = DeclId> + Clone + use<'a> {
-        let (all, hash) = (self.rows(scope), word.hash as u32);
+        let hash = word.hash as u32;
+        let all = if self.sieves[scope.0 as usize] & bit(hash) == 0 { &[] } else { self.rows(scope) };
         let alike = all[all.partition_point(|child| child.0 < hash)..].iter().take_while(move |child| child.0 == hash);
         alike.map(|child| child.1).filter(move |&id| self.name_hashes[facts.decl(id).name.0 as usize] == word.hash)
     }

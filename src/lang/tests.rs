@@ -25,6 +25,15 @@ fn every_query_compiles_and_every_prelude_parses() {
 }
 
 #[test]
+fn a_text_that_is_parsed_in_pieces_reads_as_a_whole() {
+    let padding = "    pass\n".repeat(300);
+    let plain = format!("def a():\n{padding}\n\n@b\ndef c():\n{padding}\n\nclass D: ...\n");
+    let quoting = format!("{plain}e = '''\n{padding}\n\ndef quoted(): ...\n'''\n");
+    assert_eq!(names("a.py", &plain), (["a", "c", "D"].map(String::from).into(), String::new()));
+    assert_eq!(names("a.py", &quoting), (["a", "c", "D", "e"].map(String::from).into(), String::new()));
+}
+
+#[test]
 fn a_syntax_error_keeps_what_parsed() {
     for (path, source) in [
         ("a.ts", "function kept() {}\nfunction cut( {"),

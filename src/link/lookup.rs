@@ -114,14 +114,14 @@ impl<'a> Evaluator<'a> {
     }
 
     fn declared_in(&mut self, scope: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
-        let own = scope.children_named(word);
+        let mut own = scope.children_named(word).peekable();
         match scope.unit.container_key(scope.id) {
             // The files that share the namespace may hold more of the name: overloads, or a prototype's definition.
             Some(key) => {
                 let private = own.filter(|decl| decl.unit.key(decl.id).is_none());
                 self.settle(private.collect(), env, space).or_else(|| self.in_namespace(key, word, space))
             }
-            None => self.settle(own.collect(), env, space),
+            None => own.peek().is_some().then(|| self.settle(own.collect(), env, space))?,
         }
     }
 

@@ -17,7 +17,7 @@ pub use file::{File, FileId, Import};
 pub use graph::{Graph, Input, Language};
 pub use route::Route;
 pub use site::Site;
-pub use storage::{EXTRACTOR_VERSION, Snapshot, Unreadable};
+pub use storage::{Checked, EXTRACTOR_VERSION, Snapshot, Unreadable};
 pub use symbol::{Symbol, SymbolId};
 
 /// A handle is the same as another when its id is, and they sort in the order of the snapshot.

@@ -1,11 +1,12 @@
 //! A snapshot's bytes: the header, mapping, and publishing by rename.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 use std::{fmt, fs};
 
 use memmap2::Mmap;
 use rkyv::rancor::Failure;
+use rkyv::ser::writer::IoWriter;
 use rkyv::util::AlignedVec;
 
 use super::Graph;
@@ -54,9 +55,12 @@ impl std::error::Error for Unreadable {}
 impl Snapshot {
     /// Maps a snapshot and checks its header. The checksum is left to [`Self::is_intact`], which reads every byte.
     pub fn open(path: &Path) -> Result<Self, Unreadable> {
-        let file = fs::File::open(path).map_err(|_| Unreadable::Missing)?;
+        Self::map(&fs::File::open(path).map_err(|_| Unreadable::Missing)?)
+    }
+
+    fn map(file: &fs::File) -> Result<Self, Unreadable> {
         // SAFETY: a snapshot is only ever replaced by a rename, in a private folder, so the mapped bytes do not change.
-        let map = unsafe { Mmap::map(&file) }.map_err(|_| Unreadable::Damaged)?;
+        let map = unsafe { Mmap::map(file) }.map_err(|_| Unreadable::Damaged)?;
         Self::checked(Bytes::Mapped(map))
     }
 
@@ -74,18 +78,6 @@ impl Snapshot {
         }
     }
 
-    pub(super) fn encode(columns: &Columns, capacity: usize) -> Result<Self, Unreadable> {
-        let mut bytes = AlignedVec::with_capacity(HEADER + capacity);
-        bytes.resize(HEADER, 0);
-        let mut bytes = rkyv::api::high::to_bytes_in::<_, Failure>(columns, bytes).map_err(|_| Unreadable::Damaged)?;
-        let (length, checksum) = (bytes.len() as u64, blake3::hash(&bytes[HEADER..]));
-        bytes[..MAGIC.len()].copy_from_slice(&MAGIC);
-        bytes[VERSIONS].copy_from_slice(&versions());
-        bytes[LENGTH].copy_from_slice(&length.to_le_bytes());
-        bytes[CHECKSUM].copy_from_slice(checksum.as_bytes());
-        Ok(Self(Bytes::Owned(bytes)))
-    }
-
     /// Validates the structure and gives the view of it.
     pub fn graph(&self) -> Result<Graph<'_>, Unreadable> {
         rkyv::access::<ArchivedColumns, Failure>(self.bytes()).map(Graph::new).map_err(|_| Unreadable::Damaged)
@@ -100,17 +92,6 @@ impl Snapshot {
         self.bytes().len()
     }
 
-    /// Writes a new file and renames it over `path`, so that no reader sees half of it.
-    ///
-    /// There is no `fsync`: a snapshot is a cache, and one that a power cut damages fails its checks and is rebuilt.
-    pub fn publish(&self, path: &Path) -> io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        let mut draft = tempfile::Builder::new().prefix(Self::DRAFT_PREFIX).tempfile_in(folder)?;
-        draft.write_all(self.bytes())?;
-        draft.persist(path)?;
-        Ok(())
-    }
-
     /// Starts the name of a file that is still being written, or whose writer was killed.
     pub const DRAFT_PREFIX: &str = "draft-";
 
@@ -119,6 +100,71 @@ impl Snapshot {
             Bytes::Mapped(map) => map,
             Bytes::Owned(bytes) => bytes,
         }
+    }
+}
+
+/// The columns of a snapshot that passed the integrity checks.
+pub struct Checked(pub(super) Columns);
+
+impl Checked {
+    /// Writes a new file and renames it over `path`, so that no reader sees half of it. The bytes go straight to the
+    /// file, since fresh memory for a copy would cost as much as the writing.
+    ///
+    /// There is no `fsync`: a snapshot is a cache, and one that a power cut damages fails its checks and is rebuilt.
+    pub fn publish(&self, path: &Path) -> io::Result<Snapshot> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new().prefix(Snapshot::DRAFT_PREFIX).tempfile_in(folder)?;
+        let header = self.encode(draft.as_file_mut())?;
+        draft.rewind()?;
+        draft.write_all(&header)?;
+        Snapshot::map(&draft.persist(path)?).map_err(io::Error::other)
+    }
+
+    /// For when the cache cannot be written.
+    pub fn in_memory(&self) -> io::Result<Snapshot> {
+        let mut bytes = AlignedVec::new();
+        let header = self.encode(&mut bytes)?;
+        bytes[..HEADER].copy_from_slice(&header);
+        Ok(Snapshot(Bytes::Owned(bytes)))
+    }
+
+    /// Leaves room for the header, and gives it.
+    fn encode(&self, mut output: impl Write) -> io::Result<[u8; HEADER]> {
+        let mut header = [0; HEADER];
+        output.write_all(&header)?;
+        let mut buffered =
+            BufWriter::with_capacity(1 << 18, Summing { output, sum: blake3::Hasher::new(), failure: None });
+        let encoded =
+            rkyv::api::high::to_bytes_in::<_, Failure>(&self.0, IoWriter::with_pos(&mut buffered, HEADER)).is_ok();
+        buffered.flush()?;
+        let Summing { sum, failure, .. } = buffered.get_mut();
+        if !encoded {
+            return Err(failure.map_or_else(|| io::Error::other("more data than the format can hold"), io::Error::from));
+        }
+        header[..MAGIC.len()].copy_from_slice(&MAGIC);
+        header[VERSIONS].copy_from_slice(&versions());
+        header[LENGTH].copy_from_slice(&(HEADER as u64 + sum.count()).to_le_bytes());
+        header[CHECKSUM].copy_from_slice(sum.finalize().as_bytes());
+        Ok(header)
+    }
+}
+
+/// Sums what passes through it, and keeps the cause of a failure, which rkyv drops.
+struct Summing<W> {
+    output: W,
+    sum: blake3::Hasher,
+    failure: Option<io::ErrorKind>,
+}
+
+impl<W: Write> Write for Summing<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.output.write(bytes).inspect_err(|error| self.failure = Some(error.kind()))?;
+        self.sum.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
     }
 }
 

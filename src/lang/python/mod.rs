@@ -42,6 +42,19 @@ impl Dialect for Python<'_> {
         true
     }
 
+    /// Before a top-level definition that follows two blank lines.
+    fn cuts(&self, source: &str) -> Vec<usize> {
+        const SHORTEST_PIECE: usize = 2000;
+        let mut cuts = Vec::new();
+        for at in memchr::memmem::find_iter(source.as_bytes(), b"\n\n\n").map(|at| at + 3) {
+            let is_definition = ["def ", "class ", "@"].iter().any(|word| source[at..].starts_with(word));
+            if is_definition && at - cuts.last().unwrap_or(&0) > SHORTEST_PIECE {
+                cuts.push(at);
+            }
+        }
+        cuts
+    }
+
     fn names_for_own_type(&self) -> &[&str] {
         &["Self"]
     }

@@ -44,7 +44,7 @@ impl Grammar {
         let (query, vocabulary) = self.compiled.get_or_init(|| {
             (Query::new(&language, self.query_text).expect("a test compiles every query"), Vocabulary::of(&language))
         });
-        let tree = Tree::parse(&language, vocabulary, source)?;
+        let tree = Tree::parse(&language, vocabulary, source, &dialect.cuts(source))?;
         Ok(Walker::read(&tree, query, dialect))
     }
 }
@@ -79,6 +79,11 @@ pub trait Dialect {
     /// The ordinary names that stand for the enclosing type, as `Self` does in Rust.
     fn names_for_own_type(&self) -> &[&str] {
         &[]
+    }
+
+    /// Where a long text can be cut into pieces that parse by themselves, which is faster.
+    fn cuts(&self, _source: &str) -> Vec<usize> {
+        Vec::new()
     }
 
     /// Reads the whole file.

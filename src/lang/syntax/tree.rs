@@ -67,49 +67,52 @@ pub struct Node<'t> {
 }
 
 impl<'s> Tree<'s> {
-    pub fn parse(language: &Language, vocabulary: &'s Vocabulary, source: &'s str) -> Result<Self, String> {
-        thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
-        // Twenty times what valid code takes. Error recovery can take for ever.
-        let allowed = Duration::from_secs(3) + Duration::from_micros(4 * source.len() as u64);
-        let (start, mut checks) = (Instant::now(), 0_u32);
-        let mut is_in_time = |_: &ParseState| {
-            checks += 1;
-            if checks.is_multiple_of(16) && start.elapsed() > allowed {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        };
-        let parsed = PARSER.with_borrow_mut(|parser| {
-            parser.reset();
-            parser.set_language(language).ok()?;
-            let options = ParseOptions::new().progress_callback(&mut is_in_time);
-            parser.parse_with_options(&mut |at, _| source.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
-        });
-        let parsed = parsed.ok_or_else(|| format!("parsing was cut off after {} s", allowed.as_secs()))?;
-        let rows = Vec::with_capacity(parsed.root_node().descendant_count());
+    /// `cuts` are places where a top-level statement seems to start. The text is parsed in pieces between them, whose
+    /// trees stay in the processor's cache. A wrong cut shows as a syntax error, and then it is parsed whole.
+    pub fn parse(
+        language: &Language,
+        vocabulary: &'s Vocabulary,
+        source: &'s str,
+        cuts: &[usize],
+    ) -> Result<Self, String> {
+        let rows = Vec::with_capacity(source.len() / 3);
         let mut tree = Self { source, vocabulary, rows, comments: Vec::new(), errors: Vec::new() };
-        tree.copy(parsed.walk())?;
+        let starts = std::iter::once(0).chain(cuts.iter().copied());
+        for (start, end) in starts.zip(cuts.iter().copied().chain([source.len()])) {
+            let piece = run_parser(language, &source.as_bytes()[start..end])?;
+            if !cuts.is_empty() && piece.root_node().has_error() {
+                return Self::parse(language, vocabulary, source, &[]);
+            }
+            tree.copy(piece.walk(), start)?;
+        }
         Ok(tree)
     }
 
-    fn copy(&mut self, mut cursor: TreeCursor<'_>) -> Result<(), String> {
+    /// The statements of a piece that starts at `offset` join those under the first piece's root.
+    fn copy(&mut self, mut cursor: TreeCursor<'_>, offset: usize) -> Result<(), String> {
         let has_error = cursor.node().has_error();
         let mut open: Vec<u32> = Vec::new();
+        if let Some(root) = self.rows.first_mut() {
+            root.end = (offset + cursor.node().end_byte()) as u32;
+            if !cursor.goto_first_child() {
+                return Ok(());
+            }
+            open.push(0);
+        }
         loop {
             let (node, index) = (cursor.node(), self.rows.len() as u32);
+            let (start, end) = (offset + node.start_byte(), offset + node.end_byte());
             if has_error && (node.is_error() || node.is_missing()) {
-                self.errors.push((node.start_byte(), node.kind() == ";"));
+                self.errors.push((start, node.kind() == ";"));
             }
             let kind = node.kind_id();
             let known = self.vocabulary.kind(kind);
             if known.is_some_and(|kind| kind.is_comment) && node.is_extra() {
-                self.comments.push(node.byte_range());
+                self.comments.push(start..end);
             } else {
                 let (is_named, field) =
                     (known.is_none_or(|kind| kind.is_named), cursor.field_id().map_or(0, u16::from));
-                let (start, end, parent) =
-                    (node.start_byte() as u32, node.end_byte() as u32, open.last().copied().unwrap_or(0));
+                let (start, end, parent) = (start as u32, end as u32, open.last().copied().unwrap_or(0));
                 self.rows.push(Row { kind, field, is_named, start, end, parent, after: index + 1 });
                 if node.child_count() > 0 && cursor.goto_first_child() {
                     open.push(index);
@@ -140,6 +143,28 @@ impl<'s> Tree<'s> {
     pub fn root(&self) -> Node<'_> {
         Node { tree: self, index: 0 }
     }
+}
+
+fn run_parser(language: &Language, text: &[u8]) -> Result<tree_sitter::Tree, String> {
+    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+    // Twenty times what valid code takes. Error recovery can take for ever.
+    let allowed = Duration::from_secs(3) + Duration::from_micros(4 * text.len() as u64);
+    let (start, mut checks) = (Instant::now(), 0_u32);
+    let mut is_in_time = |_: &ParseState| {
+        checks += 1;
+        if checks.is_multiple_of(16) && start.elapsed() > allowed {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
+    let parsed = PARSER.with_borrow_mut(|parser| {
+        parser.reset();
+        parser.set_language(language).ok()?;
+        let options = ParseOptions::new().progress_callback(&mut is_in_time);
+        parser.parse_with_options(&mut |at, _| text.get(at..).unwrap_or_default(), None, Some(options))
+    });
+    parsed.ok_or_else(|| format!("parsing was cut off after {} s", allowed.as_secs()))
 }
 
 impl PartialEq for Node<'_> {

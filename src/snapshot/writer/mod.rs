@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::format::*;
-use super::{File, Graph, Input, Snapshot, integrity};
+use super::{Checked, File, Graph, Input, integrity};
 use crate::lang::layout::PackageFacts;
 use crate::lang::{Facts, LANGUAGES, prose};
 use crate::link::Linked;
@@ -47,7 +47,7 @@ pub struct Fresh<'a> {
     pub declared_keys: Vec<u32>,
 }
 
-/// A snapshot's columns, which no longer borrow the facts, so those can be freed before the bytes are made.
+/// A snapshot's columns, which no longer borrow the facts, so those can be freed first.
 pub struct Draft(Columns);
 
 struct Writer<'a> {
@@ -78,7 +78,7 @@ impl Draft {
     }
 
     /// Fails with the integrity check that does not hold.
-    pub fn finish(self) -> Result<Snapshot, String> {
+    pub fn finish(self) -> Result<Checked, String> {
         let mut columns = self.0;
         integrity::check(&columns)?;
         let (names, symbols, files) = (columns.names.len(), columns.symbols.len(), columns.files.len());
@@ -91,9 +91,7 @@ impl Draft {
             || (group(names, &columns.sites, unresolved_name), group(names, &columns.symbols, |symbol| symbol.name)),
         );
         columns.imports_by_target = group(files, &columns.imports, |import| import.to);
-        // A guess that is too low would copy the whole buffer, and one that is too high costs nothing.
-        let capacity = 2 * (columns.pool.len() + size_of_val(&columns.sites[..]) + size_of_val(&columns.symbols[..]));
-        Snapshot::encode(&columns, capacity).map_err(|_| "more data than the format can hold".into())
+        Ok(Checked(columns))
     }
 }
 
