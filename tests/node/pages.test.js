@@ -38,6 +38,9 @@ const names = async (page, selector) =>
 
 /** @type {(page: Page, title: string, hash: string) => Promise<void>} */
 async function arrivesAt(page, title, hash) {
+  // A selected card has the same heading as the level that it opens, so the window's title tells them apart.
+  const place = /^#[df]=([^&]*)/.exec(hash)?.[1] ?? title;
+  await page.waitForFunction((wanted) => document.title === wanted, `${place} · map`);
   await page.getByRole("heading", { level: 1, name: title, exact: true }).waitFor();
   assert.equal(new URL(page.url()).hash, hash);
 }
