@@ -54,7 +54,8 @@ fn the_real_model_finds_what_shares_no_word_and_keeps_up_with_edits() {
     let fetched = codegraph(&["model", "fetch", "--from", &model, "--json"]).success();
     assert!(codegraph(&["index", "--embed", "--json"]).success().contains(r#""embedded":3"#));
     assert!(best("search", "hungry dogs").starts_with("zoo.py:1 "));
-    assert!(best("explore", "Where is a broken bike repaired?").contains("zoo.py: mend_bicycle"));
+    let answer = codegraph(&["explore", "Where is a broken bike repaired?"]).success();
+    assert!(answer.contains("the best first:\n  zoo.py: mend_bicycle"), "{answer}");
 
     write(&root.join("garden.py"), "def water_roses(): ...\n");
     assert!(best("search", "thirsty flowers").starts_with("garden.py:1 "));
