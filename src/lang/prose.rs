@@ -160,7 +160,7 @@ fn without_links(markdown: &str) -> String {
         let link = inside.split_once(']').and_then(|(label, after)| match after.chars().next() {
             Some('(') => Some((label, after.split_once(')')?.1)),
             Some('[') => Some((label, after.split_once(']')?.1)),
-            _ => label.starts_with('`').then_some((label, after)),
+            _ => (label.starts_with('`') && !label.contains(' ')).then_some((label, after)),
         });
         let (kept, after) = link.filter(|_| text.is_empty() || text.ends_with([' ', '('])).unwrap_or(("[", inside));
         text.push_str(kept);
@@ -251,8 +251,8 @@ mod tests {
             first_sentence(r#"/** Opens a {@link Till} or a <see cref="Safe" />. */"#),
             "Opens a Till or a Safe."
         );
-        let linked = "/// A [`Till`][crate::Till], [`Safe`] or [box](a.md) at grid[x][y] in [0, 1].";
-        assert_eq!(first_sentence(linked), "A `Till`, `Safe` or box at grid[x][y] in [0, 1].");
+        let linked = "/// A [`Till`][crate::Till], [`Safe`] or [box](a.md) at grid[x][y] in [`a`, `b`].";
+        assert_eq!(first_sentence(linked), "A `Till`, `Safe` or box at grid[x][y] in [`a`, `b`].");
         assert_eq!(first_sentence("// const old = pay(1);"), "");
         assert_eq!(first_sentence("// eslint-disable-next-line"), "");
     }
