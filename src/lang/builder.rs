@@ -263,6 +263,14 @@ impl<'s> Builder<'s> {
         }
     }
 
+    /// A call of a constructor whose type is only written as that of a variable or a result.
+    pub fn construction_site(&mut self, ty: TermId, offset: usize) {
+        if let Term::Instance { of: callee, arguments: type_arguments } = self.facts.term(ty) {
+            let construction = self.term(Term::New { callee, arguments: List::default(), type_arguments });
+            self.site(EdgeKind::Call, construction, offset);
+        }
+    }
+
     pub fn named_site(&mut self, kind: EdgeKind, term: TermId, name: Name, offset: usize) {
         self.facts.sites.push(SiteFacts { kind, term, name, line: self.line(offset), from: self.owner });
     }

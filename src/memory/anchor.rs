@@ -5,8 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::lang::layout::file_name;
 use crate::snapshot::{File, Graph, Symbol};
-use crate::workspace::state;
+use crate::workspace::{is_within, state};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Anchor {
@@ -102,7 +103,7 @@ impl Anchor {
     }
 
     fn similar_files<'a>(&self, graph: Graph<'a>) -> impl Iterator<Item = File<'a>> {
-        let has_its_name = |file: File<'_>| file.path().rsplit('/').next() == self.path.rsplit('/').next();
+        let has_its_name = |file: File<'_>| file_name(file.path()) == file_name(&self.path);
         let is_similar = move |&file: &File<'_>| has_its_name(file) || self.body.as_deref() == Some(&content(file));
         graph.files().filter(|_| self.body.is_some()).filter(is_similar)
     }
@@ -137,10 +138,7 @@ impl<'a> Place<'a> {
     /// Whether it is the other place, or lies around it.
     pub fn holds(self, other: Place<'_>) -> bool {
         match (self, other) {
-            (Self::Path(""), _) => true,
-            (Self::Path(path), _) => {
-                other.path().strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            }
+            (Self::Path(path), _) => is_within(other.path(), path),
             (_, Place::Symbol(inner)) => inner.with_owners().any(|owner| self.is(Place::Symbol(owner))),
             _ => false,
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::page::{count, quoted};
+use super::page::{bracketed, count, quoted};
 use super::source::Quoter;
 use super::{Context, Page};
 use crate::model::{EdgeKind, Lines, Resolution, SymbolKind};
@@ -115,7 +115,7 @@ pub fn write_uses<'a>(page: &mut Page, uses: impl IntoIterator<Item = &'a Use>, 
         let from = used.from.as_ref().map_or_else(String::new, |from| format!(" {from}"));
         let through = used.through.as_ref().map(|base| format!("through {base}"));
         let marks: Vec<String> = [mark(used)].into_iter().filter(|mark| !mark.is_empty()).chain(through).collect();
-        let marks = if marks.is_empty() { String::new() } else { format!(" [{}]", marks.join(", ")) };
+        let marks = bracketed(&marks);
         page.line(format_args!("{file}:{}{from}{marks} | {}", used.line, used.text));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::page::{count, some_of};
+use super::page::{bracketed, count, some_of};
 use super::{Answer, Context, Page, select};
 use crate::model::{EdgeKind, ImportFlags, Lines};
 use crate::snapshot::{File, Import, Site};
@@ -108,7 +108,7 @@ impl Neighbour {
     }
 
     fn details(&self) -> String {
-        let marks = if self.marks.is_empty() { String::new() } else { format!(" [{}]", self.marks.join(", ")) };
+        let marks = bracketed(&self.marks);
         format!("{marks} {}", some_of(&self.names, MOST_NAMES_SHOWN)).trim_end().into()
     }
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::cite::Use;
 use super::source::Quoter;
+use crate::lang::layout::parent;
 use crate::model::{EdgeKind, FileKind, SymbolFlags, SymbolKind};
 use crate::snapshot::{File, Graph, Site, Symbol};
 
@@ -163,7 +164,7 @@ pub fn detached_methods<'a>(graph: Graph<'a>, owner: Symbol<'a>) -> Vec<Symbol<'
         return Vec::new();
     }
     let home = owner.file();
-    let folder = |file: File<'a>| file.path().rsplit_once('/').map_or("", |(folder, _)| folder);
+    let folder = |file: File<'a>| parent(file.path());
     // A Go receiver is no use of its type, and the files of a package need no import.
     let is_neighbour = |&file: &File<'a>| {
         folder(file) == folder(home)

@@ -55,9 +55,10 @@ impl Notes {
 
     pub fn search(cx: &Context<'_>, text: &str) -> Self {
         let all = Self::those(cx, |_, _| true);
-        let mut scores = rank::by_keywords(&Question::new(text), &all.texts());
+        let texts = all.texts();
+        let mut scores = rank::by_keywords(&Question::new(text), &texts);
         let wanted = text.trim().to_lowercase();
-        for (score, text) in scores.iter_mut().zip(all.texts()) {
+        for (score, text) in scores.iter_mut().zip(texts) {
             *score += f32::from(text.to_lowercase().contains(&wanted));
         }
         all.best(&scores, 0.0, usize::MAX)

@@ -129,6 +129,11 @@ pub fn quoted(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// ` [a, b]`, or nothing.
+pub fn bracketed(marks: &[impl std::borrow::Borrow<str>]) -> String {
+    if marks.is_empty() { String::new() } else { format!(" [{}]", marks.join(", ")) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

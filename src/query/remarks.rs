@@ -21,11 +21,6 @@ pub fn marks<'a>(cx: &Context<'a>, symbols: &[Symbol<'a>]) -> Vec<Vec<String>> {
     symbols.iter().map(marks).collect()
 }
 
-/// ` [a, b]`, or nothing.
-pub fn bracketed(marks: &[String]) -> String {
-    if marks.is_empty() { String::new() } else { format!(" [{}]", marks.join(", ")) }
-}
-
 #[derive(Serialize, Default)]
 pub struct Remarks {
     rules: Vec<Bound>,

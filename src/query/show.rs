@@ -8,7 +8,7 @@ use super::cite::{Definition, Doubts};
 use super::edges::{self, Link};
 use super::impact::covering::{self, TestFile};
 use super::outline::Outline;
-use super::page::{count, quoted, some_of};
+use super::page::{bracketed, count, quoted, some_of};
 use super::remarks::{self, Remarks};
 use super::select::{self, Selection, Subject};
 use super::target::Target;
@@ -174,7 +174,7 @@ impl Answer for Shown {
             return self.write_source(page);
         };
         let definition = &surroundings.symbol.definition;
-        page.keep(format_args!("{definition}{}", remarks::bracketed(&surroundings.marks)));
+        page.keep(format_args!("{definition}{}", bracketed(&surroundings.marks)));
         surroundings.symbol.write_namesakes(page);
         self.write_remarks(page);
         let words: String = definition.doc.chars().take_while(|c| c.is_alphanumeric() || *c == ' ').take(16).collect();

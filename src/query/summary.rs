@@ -10,9 +10,9 @@ use super::cite::Definition;
 use super::cycles::Cycles;
 use super::modules::{self, Module};
 use super::notes::Notes;
-use super::page::{clip, count, some_of};
+use super::page::{bracketed, clip, count, some_of};
 use super::select::stem;
-use super::{Answer, Context, Page, labels, remarks};
+use super::{Answer, Context, Page, labels};
 use crate::memory::labels::Domains;
 use crate::model::{EdgeKind, EntryRole, FileKind, SymbolKind};
 use crate::snapshot::{File, Graph, Site, Symbol};
@@ -250,7 +250,7 @@ impl ModuleSummary {
         };
         let symbols = &self.symbols[..self.symbols.iter().take_while(fits).count()];
         let separator = if purpose.is_empty() || symbols.is_empty() { "" } else { ": " };
-        let domain = remarks::bracketed(self.domain.as_slice());
+        let domain = bracketed(self.domain.as_slice());
         let row = format!("  {}{domain} {purpose}{separator}{}", self.name(), symbols.join(", ")).trim_end().into();
         [row].into_iter().chain(self.layout.as_ref().map(|layout| format!("    {layout}")))
     }

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use super::hook::{Event, require_permitted, with_graph};
 use super::ledger::Topic;
-use super::pattern::is_name_char;
 use super::rule::{Decision, Rule, Speech, require};
 use super::{job, policy};
 use crate::model::SymbolFlags;
 use crate::query::page::{clip, some_of};
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::Workspace;
+use crate::workspace::text::is_name_char;
 
 const MOST_CHARS: usize = 1200;
 const MOST_NAMES: usize = 8;

@@ -2,6 +2,7 @@
 
 use super::call::Dialect;
 use crate::snapshot::Symbol;
+use crate::workspace::text::is_name_char;
 
 /// They may stand before a definition without being part of its signature.
 const MODIFIERS: [&str; 9] =
@@ -79,10 +80,6 @@ impl Named {
 
 fn is_trail(word: &str) -> bool {
     matches!(word, "struct" | "interface" | "extends" | "implements")
-}
-
-pub fn is_name_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
 }
 
 /// The text before and after the first place where `word` stands by itself.

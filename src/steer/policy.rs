@@ -6,7 +6,7 @@ use super::pattern::Named;
 use super::rule::{Rule, require};
 use crate::model::{EdgeKind, Lines, SymbolFlags};
 use crate::snapshot::{File, Graph, Symbol};
-use crate::workspace::{Config, Mode};
+use crate::workspace::{Config, Mode, is_within};
 
 const SHORTEST_FRAGMENT: usize = 5;
 const MOST_LEADS: usize = 5;
@@ -132,10 +132,6 @@ pub fn look_up<'a>(search: &Search, graph: Graph<'a>, mode: Mode) -> Result<Look
 
 fn is_fragment(named: &Named, search: &Search) -> bool {
     named.name.chars().count() >= SHORTEST_FRAGMENT && !search.whole_word && !named.regex.contains("\\b")
-}
-
-fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The namesake that is most likely meant comes first.

@@ -28,7 +28,7 @@ pub use deny::DenyRules;
 pub use globs::Globs;
 use repository::Repository;
 pub use sweep::sweep;
-pub use walk::{Found, walk};
+pub use walk::{Found, is_within, walk};
 
 /// Files that mark the top of a package.
 const MANIFESTS: &[&str] = &[

@@ -19,6 +19,10 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     }
 }
 
+pub fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
 /// Whether a line is a comment: by its looks, in any language.
 pub fn is_comment(line: &str) -> bool {
     let line = line.trim_start();

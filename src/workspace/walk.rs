@@ -154,7 +154,8 @@ impl<T: Send, Pick: Fn(Found<'_>) -> Option<T> + Sync> Walker<'_, Pick> {
     }
 }
 
-fn is_within(path: &str, folder: &str) -> bool {
+/// Whether a path is the folder, or lies in it. The root is `""`.
+pub fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 

@@ -2,7 +2,7 @@
 
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
-use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
+use crate::model::{SymbolFlags, SymbolKind};
 
 pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     let node = found.node;
@@ -71,7 +71,7 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
         let decl = walker.declare(declaration);
         let has_arguments = declarator.parameters.or(declarator.value.filter(|it| it.kind() == "argument_list"));
         let ty = walker.out.decl(decl).declared;
-        if let (SymbolKind::Variable, Term::Instance { of: callee, arguments: type_arguments }) =
+        if let (SymbolKind::Variable, Term::Instance { arguments: type_arguments, .. }) =
             (kind, walker.out.facts.term(ty))
         {
             // An array is taken for its element, unless that has elements of its own.
@@ -79,8 +79,7 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
                 walker.out.decl(decl).declared = walker.out.tuple(&[ty]);
             }
             if has_arguments.is_some() {
-                let construction = walker.out.term(Term::New { callee, arguments: List::default(), type_arguments });
-                walker.out.site(EdgeKind::Call, construction, declarator.name.start());
+                walker.out.construction_site(ty, declarator.name.start());
             }
         }
     }

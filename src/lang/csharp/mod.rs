@@ -3,7 +3,7 @@
 use super::facts::*;
 use super::syntax::*;
 use super::{Family, Language, Rules};
-use crate::model::{EdgeKind, ImportFlags, SymbolKind};
+use crate::model::{ImportFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
     name: "csharp",
@@ -111,9 +111,6 @@ fn construct_declared_type<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermI
     let declaration = holder.filter(|it| it.kind().ends_with("_declaration"));
     let Some(ty) = declaration.and_then(|it| it.field("type").or(it.field("returns"))) else { return TermId::UNKNOWN };
     let ty = walker.ty(ty);
-    if let Term::Instance { of: callee, arguments: type_arguments } = walker.out.facts.term(ty) {
-        let construction = walker.out.term(Term::New { callee, arguments: List::default(), type_arguments });
-        walker.out.site(EdgeKind::Call, construction, node.start());
-    }
+    walker.out.construction_site(ty, node.start());
     ty
 }

@@ -1,5 +1,6 @@
 //! The chain of calls that best tells the story of a question.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
@@ -44,7 +45,7 @@ pub fn best<'a>(
     let named = &relevance.named[..relevance.named.len().min(3)];
     let pairs = named.iter().flat_map(|from| named.iter().filter(move |to| *to != from).map(move |to| (from, to)));
     let between =
-        pairs.filter_map(|(from, to)| shortest(from, to, neighbours)).min_by_key(|it| usize::MAX - it.steps.len());
+        pairs.filter_map(|(from, to)| shortest(from, to, neighbours)).min_by_key(|it| Reverse(it.steps.len()));
     between.or_else(|| heaviest(relevance, weights, neighbours))
 }
 

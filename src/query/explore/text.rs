@@ -1,8 +1,8 @@
 //! An exploration as text. Each part has its share of the room, and what one leaves goes to the source.
 
 use super::{BUDGET, Entry, Excerpt, Exploration, Hop, NOTHING};
-use crate::query::page::{clip, some_of};
-use crate::query::{Answer, Page, remarks, source};
+use crate::query::page::{bracketed, clip, some_of};
+use crate::query::{Answer, Page, source};
 
 /// The best few symbols come with their doc line.
 const DOCUMENTED: usize = 5;
@@ -61,19 +61,11 @@ fn size(rows: &[String]) -> usize {
 impl Exploration {
     fn path_rows(&self) -> Vec<String> {
         let mut last_file = "";
-        let row = |Hop { entry, guess, called_at }: &'_ Hop, file: &str| {
-            let (arrow, guess) = (if called_at.is_some() { "→ " } else { "" }, if *guess { " [guess]" } else { "" });
-            format!(
-                "  {arrow}{} {file}:{}{guess}{}",
-                entry.definition.name,
-                entry.definition.lines,
-                entry.remarks(true)
-            )
-        };
         let mut rows = Vec::from_iter(self.path.first().map(|_| "Call path:".to_owned()));
-        for hop in &self.path {
-            let file = hop.entry.definition.file.as_str();
-            rows.push(row(hop, if std::mem::replace(&mut last_file, file) == file { "" } else { file }));
+        for Hop { entry, guess, called_at } in &self.path {
+            let (arrow, guess) = (if called_at.is_some() { "→ " } else { "" }, if *guess { " [guess]" } else { "" });
+            let place = entry.definition.cite_after(std::mem::replace(&mut last_file, &entry.definition.file));
+            rows.push(format!("  {arrow}{place}{guess}{}", entry.remarks(true)));
         }
         rows
     }
@@ -106,7 +98,7 @@ impl Exploration {
 
 impl Entry {
     fn remarks(&self, with_doc: bool) -> String {
-        let marks = remarks::bracketed(&self.marks);
+        let marks = bracketed(&self.marks);
         match self.definition.doc.trim_end_matches('.') {
             doc if with_doc && !doc.is_empty() => format!("{marks} — {}", clip(doc, LONGEST_DOC)),
             _ => marks,

@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result, ensure};
 use serde::Serialize;
 
 use super::printable;
+use crate::lang::layout::file_name;
 use crate::model::{EdgeKind, ImportFlags, Resolution};
 use crate::query::{Answer, Context, Page};
 use crate::snapshot::{File, Graph, Import, Symbol};
@@ -88,7 +89,7 @@ impl<'a> Rows<'a> {
         let repository = self.repository;
         let file = move |file: File<'a>| {
             let (id, path, language) = (self.file(file), file.path(), file.language().name);
-            let name = path.rsplit('/').next().unwrap_or(path);
+            let name = file_name(path);
             row![id, "File", repository, name, path, file.kind(), language, 1, file.line_count(), "", "", file.doc()]
         };
         let symbol = move |it: Symbol<'a>| {

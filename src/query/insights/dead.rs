@@ -143,7 +143,7 @@ fn is_conventional(symbol: Symbol<'_>) -> bool {
     CONVENTIONAL.split_whitespace().any(|known| known == name)
         || name.starts_with("__")
         || name.trim_matches('_').is_empty()
-        || !name.trim_start_matches('#').chars().all(is_name_part)
+        || !name.trim_start_matches('#').chars().all(text::is_name_char)
         || symbol.file().exports().any(|export| export.name == "default" && export.symbol == Some(symbol))
         || symbol.members().any(|member| matches!(member.name(), "main" | "Main"))
 }
@@ -196,7 +196,7 @@ fn escapes_whole<'a>(file: File<'a>, quoter: &mut Quoter<'a>, cx: &Context<'a>) 
         let Some((_, rest)) = line.split_once("* as ") else {
             return import.flags.contains(ImportFlags::LAZY) || line.contains("require(");
         };
-        let alias = rest.split(|c| !is_name_part(c)).next().unwrap_or_default();
+        let alias = rest.split(|c| !text::is_name_char(c)).next().unwrap_or_default();
         let source = import.from.read(&cx.workspace.root).unwrap_or_default();
         let code = source.lines().filter(|other| *other != line && !text::is_comment(other));
         let mut bare = code.flat_map(|code| {
@@ -206,13 +206,9 @@ fn escapes_whole<'a>(file: File<'a>, quoter: &mut Quoter<'a>, cx: &Context<'a>) 
     })
 }
 
-fn is_name_part(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
-
 /// Each with its offset.
 fn names(line: &str) -> impl Iterator<Item = (usize, &str)> {
-    line.split(|c| !is_name_part(c)).map(move |name| (name.as_ptr().addr() - line.as_ptr().addr(), name))
+    line.split(|c| !text::is_name_char(c)).map(move |name| (name.as_ptr().addr() - line.as_ptr().addr(), name))
 }
 
 /// Those whose name stands anywhere but in their own lines, in comments and in prose.

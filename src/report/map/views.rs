@@ -13,6 +13,7 @@ use crate::model::FileKind;
 use crate::query::modules::{Module, by_subfolder};
 use crate::query::summary::purpose;
 use crate::snapshot::{File, FileId, Graph};
+use crate::workspace::is_within;
 
 const SUBSYSTEM_CARD: Size = Size { width: 216, height: 88 };
 const FOLDER_CARD: Size = Size { width: 216, height: 64 };
@@ -153,13 +154,10 @@ impl<'a, 'b> Surveyor<'a, 'b> {
 
     /// What an outside file is collapsed into: its subsystem, else the branch where its path leaves the folder's.
     fn neighbour(&self, folder: &str, file: File<'a>) -> &'a str {
-        let holds_folder = |path: &str| {
-            path.is_empty() || folder.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
         let path = file.path();
         let branches = path.match_indices('/').map(|(at, _)| &path[..at]);
         let mut choices = self.subsystem_of.get(&file.id()).copied().into_iter().chain(branches);
-        choices.find(|choice| !holds_folder(choice)).unwrap_or(path)
+        choices.find(|choice| !is_within(folder, choice)).unwrap_or(path)
     }
 
     /// A neighbour has only a name.
