@@ -1,4 +1,5 @@
-//! Derives the extractor version from the code that shapes a snapshot, so that nobody has to remember to raise it.
+//! Derives the extractor version from the code that shapes a snapshot, so that nobody has to
+//! remember to raise it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -30,7 +31,8 @@ fn absorb(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
         fs::read(path)?.hash(hasher);
         return Ok(());
     }
-    let mut children = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut children =
+        fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     children.sort();
     children.iter().try_for_each(|child| absorb(child, hasher))
 }

@@ -1,7 +1,8 @@
-//! What a passing PreToolUse call costs: as a whole process against `true`, and in-process from event to verdict.
+//! What a passing PreToolUse call costs: as a whole process against `true`, and in-process from
+//! event to verdict.
 //!
-//! `cargo bench --bench hook_speed [-- ROOT FILE]`, where FILE is a small source file of the repository at ROOT.
-//! Without them it generates a repository. It exits 1 when a target is missed.
+//! `cargo bench --bench hook_speed [-- ROOT FILE]`, where FILE is a small source file of the
+//! repository at ROOT. Without them it generates a repository. It exits 1 when a target is missed.
 
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,8 @@ const ROUNDS: usize = 1000;
 const SCRATCH: &str = "HOOK_SPEED_SCRATCH";
 
 fn main() -> Result<ExitCode> {
-    let arguments: Vec<String> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<String> =
+        env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let Some(scratch) = env::var_os(SCRATCH).map(PathBuf::from) else {
         let scratch = tempfile::tempdir()?;
         let mut again = Command::new(env::current_exe()?);
@@ -34,7 +36,8 @@ fn main() -> Result<ExitCode> {
         [root, file] => (dunce::canonicalize(root)?, file.as_str()),
         _ => (generate(&scratch.join("repository"))?, "src/7/2507.ts"),
     };
-    let indexed = Command::new(env!("CARGO_BIN_EXE_codegraph")).arg("index").current_dir(&root).status()?;
+    let indexed =
+        Command::new(env!("CARGO_BIN_EXE_codegraph")).arg("index").current_dir(&root).status()?;
     ensure!(indexed.success(), "could not index {}", root.display());
 
     let calls = [
@@ -74,7 +77,8 @@ fn measure(rule: &str, event: &str, event_file: &Path) -> Result<bool> {
         black_box(codegraph::hooks::pre_tool_use_rule(black_box(event)));
         start.elapsed()
     };
-    let (in_process, ratio) = (median((0..ROUNDS).map(decide).collect()), process.div_duration_f64(floor));
+    let (in_process, ratio) =
+        (median((0..ROUNDS).map(decide).collect()), process.div_duration_f64(floor));
     println!("{rule:16}{process:>12.0?}{floor:>12.0?}{ratio:>8.2}{in_process:>14.1?}");
     Ok(ratio <= MOST_TIMES_TRUE && in_process < MOST_IN_PROCESS)
 }
@@ -87,10 +91,15 @@ fn median(mut samples: Vec<Duration>) -> Duration {
 fn generate(root: &Path) -> Result<PathBuf> {
     for file in 0..GENERATED_FILES {
         let folder = root.join(format!("src/{}", file % 50));
-        let function = |n| format!("export function step{file}x{n}(a: number) {{\n  return step{file}x0(a);\n}}\n");
+        let function = |n| {
+            format!("export function step{file}x{n}(a: number) {{\n  return step{file}x0(a);\n}}\n")
+        };
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(format!("{file}.ts")), (0..20).map(function).collect::<String>())?;
     }
-    ensure!(Command::new("git").args(["init", "-q"]).current_dir(root).status()?.success(), "git init failed");
+    ensure!(
+        Command::new("git").args(["init", "-q"]).current_dir(root).status()?.success(),
+        "git init failed"
+    );
     Ok(dunce::canonicalize(root)?)
 }

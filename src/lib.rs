@@ -1,7 +1,7 @@
 //! A map of a repository for coding agents.
 //!
-//! Data flows one way, down this list of modules: none imports one below it. The library exists for the binaries of
-//! this package, so it exposes their entry points and nothing else.
+//! Data flows one way, down this list of modules: none imports one below it. The library exists for
+//! the binaries of this package, so it exposes their entry points and nothing else.
 
 mod model;
 

@@ -79,7 +79,10 @@ impl SymbolKind {
     }
 
     pub fn is_type(self) -> bool {
-        matches!(self, Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Type)
+        matches!(
+            self,
+            Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Type
+        )
     }
 }
 
@@ -95,7 +98,8 @@ named_enum! {
         UsesType = "uses-type",
         Extends = "extends",
         Implements = "implements",
-        /// From a member to the member of a base class or interface that it overrides or implements.
+        /// From a member to the member of a base class or interface that it overrides or
+        /// implements.
         Overrides = "overrides",
         /// From a class to the type of a constructor parameter that it keeps.
         Injects = "injects",
@@ -135,7 +139,8 @@ pub struct ImportFlags(u8);
 
 bitflags::bitflags! {
     impl SymbolFlags: u16 {
-        /// Visible outside its file or package. A member is exported when it is public and its owner is exported.
+        /// Visible outside its file or package. A member is exported when it is public and its
+        /// owner is exported.
         const EXPORTED = 1;
         const STATIC = 1 << 1;
         const PRIVATE = 1 << 2;
@@ -143,8 +148,8 @@ bitflags::bitflags! {
         const ABSTRACT = 1 << 3;
         /// Declared inside a function body.
         const LOCAL = 1 << 4;
-        /// May be called by a library or the language itself: marked as overriding, or a member of a type with a base
-        /// outside the index, or of an object handed to one.
+        /// May be called by a library or the language itself: marked as overriding, or a member of
+        /// a type with a base outside the index, or of an object handed to one.
         const CALLED_FROM_OUTSIDE = 1 << 5;
         /// A test, by its language's convention, wherever it stands.
         const TEST = 1 << 6;
@@ -156,13 +161,16 @@ bitflags::bitflags! {
         /// Loaded later, by `import()` or from inside a function.
         const LAZY = 1 << 1;
         const REEXPORT = 1 << 2;
-        /// Not written down: the file uses a name of the other, as files of one Go or Java package do.
+        /// Not written down: the file uses a name of the other, as files of one Go or Java package
+        /// do.
         const IMPLICIT = 1 << 3;
     }
 }
 
 /// A range of lines, counted from 1, with both ends included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Lines {
     pub start: u32,
     pub end: u32,
@@ -180,7 +188,11 @@ impl Lines {
 
 impl fmt::Display for Lines {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.start == self.end { write!(out, "{}", self.start) } else { write!(out, "{}-{}", self.start, self.end) }
+        if self.start == self.end {
+            write!(out, "{}", self.start)
+        } else {
+            write!(out, "{}-{}", self.start, self.end)
+        }
     }
 }
 
@@ -208,11 +220,13 @@ impl Stamp {
         Self { size: metadata.len(), modified, changed, inode }
     }
 
-    /// Whether a second write after `moment` could have left this very stamp, because the clock had not yet ticked.
+    /// Whether a second write after `moment` could have left this very stamp, because the clock had
+    /// not yet ticked.
     pub fn is_racy_at(self, moment: u64) -> bool {
         let counts_whole_seconds = self.changed.is_multiple_of(1_000_000_000);
         let tick = if counts_whole_seconds { 2_000_000_000 } else { 20_000_000 };
-        // A sweep takes a while, but a time far ahead of it is a wrong clock and would stay racy for good.
+        // A sweep takes a while, but a time far ahead of it is a wrong clock and would stay racy
+        // for good.
         (moment.saturating_sub(tick)..moment.saturating_add(60_000_000_000)).contains(&self.changed)
     }
 }

@@ -58,11 +58,16 @@ pub fn described(graph: Graph<'_>) -> String {
     crate::query::export::write_json_lines(graph, &mut out).unwrap();
     for file in graph.files() {
         let importers: Vec<_> = file.importers().map(|import| import.from.path()).collect();
-        let exports: Vec<_> = file.exports().map(|export| (export.name, export.symbol.map(Symbol::id))).collect();
-        let symbols: Vec<_> = file.symbols().map(|symbol| (symbol.flags(), symbol.incoming().count())).collect();
-        writeln!(out, "{} {:?} {importers:?} {exports:?} {symbols:?}", file.path(), file.doc()).unwrap();
+        let exports: Vec<_> =
+            file.exports().map(|export| (export.name, export.symbol.map(Symbol::id))).collect();
+        let symbols: Vec<_> =
+            file.symbols().map(|symbol| (symbol.flags(), symbol.incoming().count())).collect();
+        writeln!(out, "{} {:?} {importers:?} {exports:?} {symbols:?}", file.path(), file.doc())
+            .unwrap();
     }
-    graph.entries().for_each(|entry| writeln!(out, "{} {}", entry.label, entry.file.path()).unwrap());
+    graph
+        .entries()
+        .for_each(|entry| writeln!(out, "{} {}", entry.label, entry.file.path()).unwrap());
     String::from_utf8(out).unwrap()
 }
 

@@ -60,17 +60,25 @@ impl Export {
         let cx = session.context()?;
         match format {
             Format::Jsonl => {
-                export::write_json_lines(cx.graph, &mut BufWriter::with_capacity(1 << 16, io::stdout().lock()))?;
+                export::write_json_lines(
+                    cx.graph,
+                    &mut BufWriter::with_capacity(1 << 16, io::stdout().lock()),
+                )?;
             }
             Format::Dot | Format::Mermaid => {
                 let whole = Picture::of(&cx, within.as_deref(), files)?;
                 let picture = if all_arrows { whole } else { whole.legible() };
-                let picture = if format == Format::Dot { picture } else { picture.within_mermaids_limit() };
+                let picture =
+                    if format == Format::Dot { picture } else { picture.within_mermaids_limit() };
                 picture.warnings.iter().for_each(warn);
                 print(&if format == Format::Dot { picture.dot() } else { picture.mermaid() })?;
             }
             Format::Neo4j => {
-                return global.tell(&Tables::write(&cx, out.as_deref().unwrap_or(Path::new(".")), name.as_deref())?);
+                return global.tell(&Tables::write(
+                    &cx,
+                    out.as_deref().unwrap_or(Path::new(".")),
+                    name.as_deref(),
+                )?);
             }
         }
         Ok(ExitCode::SUCCESS)

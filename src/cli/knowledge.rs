@@ -24,7 +24,8 @@ pub enum Command {
     /// Which domain of the project each symbol belongs to
     #[command(subcommand)]
     Label(LabelAction),
-    /// The commits that touched a symbol or a file; for a folder, also what changed and what changes together
+    /// The commits that touched a symbol or a file; for a folder, also what changed and what
+    /// changes together
     History {
         /// The whole root by default
         #[arg(value_name = "SYMBOL|PATH")]
@@ -35,7 +36,8 @@ pub enum Command {
         #[command(flatten)]
         budget: BudgetArg,
     },
-    /// What the graph says of the design: hubs, pipelines, bridges, cycles, layers, public API and dead code
+    /// What the graph says of the design: hubs, pipelines, bridges, cycles, layers, public API and
+    /// dead code
     Insights {
         /// Without one, the start of each
         #[arg(value_parser = one_of(Kind::ALL, Kind::name))]
@@ -128,7 +130,8 @@ pub enum LabelAction {
     },
     /// Put symbols, files or folders in a domain
     Set {
-        /// One of the config's `domains`, or `-` to read lines of `DOMAIN TARGET` from standard input
+        /// One of the config's `domains`, or `-` to read lines of `DOMAIN TARGET` from standard
+        /// input
         domain: String,
         #[arg(value_name = "SYMBOL|PATH")]
         targets: Vec<String>,
@@ -151,10 +154,13 @@ impl Command {
             Self::Insights { kind, within, application, budget } => {
                 global.ask(budget, |cx| Insights::of(cx, kind, within.as_deref(), application))
             }
-            Self::Check { path: Some(path), budget } => global.ask(budget, |cx| Bindings::of(cx, &path)),
+            Self::Check { path: Some(path), budget } => {
+                global.ask(budget, |cx| Bindings::of(cx, &path))
+            }
             Self::Check { path: None, budget } => global.ask(budget, |cx| Ok(Check::of(cx))),
-            Self::Logs { pattern, level, since, budget } => global
-                .ask(budget, |cx| Logs::of(cx, &logs::Query { pattern: &pattern, level, since: since.as_deref() })),
+            Self::Logs { pattern, level, since, budget } => global.ask(budget, |cx| {
+                Logs::of(cx, &logs::Query { pattern: &pattern, level, since: since.as_deref() })
+            }),
         }
     }
 }
@@ -163,9 +169,15 @@ impl NoteAction {
     fn run(self, global: &Global) -> Result<ExitCode> {
         let whole = BudgetArg::default();
         match self {
-            Self::Add { text, on, tags } => global.ask(whole, |cx| Changed::by_adding(cx, &text, on.as_deref(), &tags)),
-            Self::List { on, tag, budget } => global.ask(budget, |cx| Notes::list(cx, on.as_deref(), tag.as_deref())),
-            Self::Search { words, budget } => global.ask(budget, |cx| Ok(Notes::search(cx, &words.join(" ")))),
+            Self::Add { text, on, tags } => {
+                global.ask(whole, |cx| Changed::by_adding(cx, &text, on.as_deref(), &tags))
+            }
+            Self::List { on, tag, budget } => {
+                global.ask(budget, |cx| Notes::list(cx, on.as_deref(), tag.as_deref()))
+            }
+            Self::Search { words, budget } => {
+                global.ask(budget, |cx| Ok(Notes::search(cx, &words.join(" "))))
+            }
             Self::Remove { id } => global.ask(whole, |cx| Changed::by_removing(cx, &id)),
         }
     }
@@ -177,20 +189,29 @@ impl LabelAction {
             Self::List { unclassified: true, limit, within, budget } => {
                 global.ask(budget, |cx| Batch::of(cx, within.as_deref(), limit))
             }
-            Self::List { within, budget, .. } => global.ask(budget, |cx| Labels::of(cx, within.as_deref())),
+            Self::List { within, budget, .. } => {
+                global.ask(budget, |cx| Labels::of(cx, within.as_deref()))
+            }
             Self::Set { domain, targets } => {
                 let choices = match domain.as_str() {
                     "-" => {
-                        ensure!(targets.is_empty(), "with `-`, the targets come from standard input alone");
+                        ensure!(
+                            targets.is_empty(),
+                            "with `-`, the targets come from standard input alone"
+                        );
                         let mut bytes = Vec::new();
                         io::stdin().read_to_end(&mut bytes)?;
-                        labels::choices(&text::decode(&bytes).context("standard input is not text")?)?
+                        labels::choices(
+                            &text::decode(&bytes).context("standard input is not text")?,
+                        )?
                     }
                     _ => targets.into_iter().map(|target| (domain.clone(), target)).collect(),
                 };
                 global.ask(BudgetArg::default(), |cx| Labelled::by_setting(cx, &choices))
             }
-            Self::Remove { targets } => global.ask(BudgetArg::default(), |cx| Labelled::by_removing(cx, &targets)),
+            Self::Remove { targets } => {
+                global.ask(BudgetArg::default(), |cx| Labelled::by_removing(cx, &targets))
+            }
         }
     }
 }

@@ -104,7 +104,10 @@ pub fn main() -> ExitCode {
     };
     outcome.unwrap_or_else(|error| {
         // The reader has what it wanted, as `head` does.
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
             return ExitCode::SUCCESS;
         }
         if global.json {
@@ -118,7 +121,8 @@ pub fn main() -> ExitCode {
 fn parse() -> Result<Cli, clap::Error> {
     let matches = Cli::command().try_get_matches()?;
     let mut cli = Cli::from_arg_matches(&matches)?;
-    let names: Vec<&str> = successors(matches.subcommand(), |(_, inner)| inner.subcommand()).map(|it| it.0).collect();
+    let names: Vec<&str> =
+        successors(matches.subcommand(), |(_, inner)| inner.subcommand()).map(|it| it.0).collect();
     let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     cli.global.invocation = Invocation {
         kind: if Caller::of_this_process() == Caller::Agent { Kind::Shell } else { Kind::Person },
@@ -147,8 +151,16 @@ impl Global {
     }
 
     /// Refreshes the index, and prints the answer to a question about it.
-    fn ask<A: Answer>(&self, budget: BudgetArg, question: impl FnOnce(&Context<'_>) -> Result<A>) -> Result<ExitCode> {
-        deliver(&self.with_progress(|request| Request { budget: budget.budget, ..request }.ask(question))?)
+    fn ask<A: Answer>(
+        &self,
+        budget: BudgetArg,
+        question: impl FnOnce(&Context<'_>) -> Result<A>,
+    ) -> Result<ExitCode> {
+        deliver(
+            &self.with_progress(|request| {
+                Request { budget: budget.budget, ..request }.ask(question)
+            })?,
+        )
     }
 
     /// Prints an answer that is not about the code.
@@ -156,25 +168,41 @@ impl Global {
         self.tell_within(BudgetArg::default(), answer)
     }
 
-    fn tell_within(&self, BudgetArg { budget }: BudgetArg, answer: &impl Answer) -> Result<ExitCode> {
+    fn tell_within(
+        &self,
+        BudgetArg { budget }: BudgetArg,
+        answer: &impl Answer,
+    ) -> Result<ExitCode> {
         deliver(&Request { budget, ..self.request() }.tell(answer)?)
     }
 
     fn request(&self) -> Request<'static> {
-        let (root, caller, invocation) = (self.root.clone(), Caller::of_this_process(), self.invocation.clone());
-        Request { root, standpoint: ".".into(), caller, json: self.json, budget: None, progress: None, invocation }
+        let (root, caller, invocation) =
+            (self.root.clone(), Caller::of_this_process(), self.invocation.clone());
+        Request {
+            root,
+            standpoint: ".".into(),
+            caller,
+            json: self.json,
+            budget: None,
+            progress: None,
+            invocation,
+        }
     }
 
     /// On a terminal, a long refresh shows a bar, which is gone when `work` is done.
     fn with_progress<T>(&self, work: impl FnOnce(Request<'_>) -> T) -> T {
-        with_bar("Indexing {bar:32} {pos}/{len} files", |show| work(Request { progress: Some(show), ..self.request() }))
+        with_bar("Indexing {bar:32} {pos}/{len} files", |show| {
+            work(Request { progress: Some(show), ..self.request() })
+        })
     }
 }
 
 /// Lends `work` a function to tell how much is done, and of how much. Only a terminal shows it.
 fn with_bar<T>(template: &str, work: impl FnOnce(&(dyn Fn(usize, usize) + Sync)) -> T) -> T {
     let (began, bar, is_seen) = (Instant::now(), OnceLock::new(), io::stderr().is_terminal());
-    let style = || ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style =
+        || ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     let outcome = work(&|done, total| {
         if is_seen && began.elapsed() > PATIENCE {
             let bar = bar.get_or_init(|| ProgressBar::no_length().with_style(style()));

@@ -9,7 +9,9 @@ use clap::{Args, Subcommand};
 
 use super::warn;
 use crate::proxy::{self, ANTHROPIC, Options};
-use crate::steer::proxy::{BASE_URL_VARIABLE, base_url_in_environment, base_url_in_settings, port_of};
+use crate::steer::proxy::{
+    BASE_URL_VARIABLE, base_url_in_environment, base_url_in_settings, port_of,
+};
 use crate::workspace::state;
 
 #[derive(Subcommand)]
@@ -50,7 +52,9 @@ const USUAL_PORT: u16 = 3210;
 pub fn chosen_port() -> Result<u16> {
     let Some(text) = state::variable("CODEGRAPH_PROXY_PORT") else { return Ok(USUAL_PORT) };
     let port = text.to_str().and_then(|text| text.trim().parse().ok()).filter(|&port| port != 0);
-    port.with_context(|| format!("CODEGRAPH_PROXY_PORT must be a port from 1 to 65535, not {}", text.display()))
+    port.with_context(|| {
+        format!("CODEGRAPH_PROXY_PORT must be a port from 1 to 65535, not {}", text.display())
+    })
 }
 
 impl Command {
@@ -58,16 +62,23 @@ impl Command {
         match self {
             Self::Proxy { port, idle, route } => {
                 let (port, options) = (port.map_or_else(chosen_port, Ok)?, route.options(None));
-                let announce = |address| warn(format_args!("forwarding http://{address} to {}", options.upstream));
-                proxy::serve(port, &options, idle.map(Duration::from_secs), announce).map(|()| ExitCode::SUCCESS)
+                let announce = |address| {
+                    warn(format_args!("forwarding http://{address} to {}", options.upstream))
+                };
+                proxy::serve(port, &options, idle.map(Duration::from_secs), announce)
+                    .map(|()| ExitCode::SUCCESS)
             }
             Self::Wrap { route, command_line } => {
                 if base_url_in_settings().is_some() {
-                    warn(format_args!("Claude Code's settings set {BASE_URL_VARIABLE}, so it will bypass this proxy"));
+                    warn(format_args!(
+                        "Claude Code's settings set {BASE_URL_VARIABLE}, so it will bypass this \
+                         proxy"
+                    ));
                 }
                 // The program was going to use this gateway, and its keys are meant for it.
                 let gateway = base_url_in_environment().filter(|url| port_of(url).is_none());
-                proxy::wrap(&route.options(gateway), &command_line[0], &command_line[1..]).map(ExitCode::from)
+                proxy::wrap(&route.options(gateway), &command_line[0], &command_line[1..])
+                    .map(ExitCode::from)
             }
         }
     }
@@ -76,7 +87,8 @@ impl Command {
 impl Route {
     fn options(self, gateway: Option<String>) -> Options {
         let chosen = || state::variable("CODEGRAPH_PROXY_UPSTREAM")?.into_string().ok();
-        let upstream = self.upstream.or_else(chosen).or(gateway).unwrap_or_else(|| ANTHROPIC.into());
+        let upstream =
+            self.upstream.or_else(chosen).or(gateway).unwrap_or_else(|| ANTHROPIC.into());
         if upstream.starts_with("https:")
             && ["HTTPS_PROXY", "https_proxy"].into_iter().any(|it| state::variable(it).is_some())
         {

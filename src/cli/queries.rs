@@ -100,7 +100,8 @@ pub enum Command {
     },
     /// Symbols and notes by what they are about
     Search(Words),
-    /// Answer a question in one call: the symbols that matter, the call path between them, source and tests
+    /// Answer a question in one call: the symbols that matter, the call path between them, source
+    /// and tests
     Explore(Words),
     /// Every use of a symbol: calls, imports, types, reads and writes
     Refs {
@@ -125,7 +126,8 @@ pub enum Command {
     Impact {
         #[arg(help = SYMBOL, required_unless_present = "since")]
         symbol: Option<String>,
-        /// Start from what changed since this git ref; with a SYMBOL, report only the files changed since
+        /// Start from what changed since this git ref; with a SYMBOL, report only the files changed
+        /// since
         #[arg(long, value_name = "REF")]
         since: Option<String>,
         /// Print only the test files, one a line
@@ -174,20 +176,27 @@ impl Command {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
         match self {
             Self::Summary(budget) => global.ask(budget, |cx| Ok(Summary::of(cx))),
-            Self::Files { path, kind, budget } => global.ask(budget, |cx| Files::of(cx, path.as_deref(), &kind)),
+            Self::Files { path, kind, budget } => {
+                global.ask(budget, |cx| Files::of(cx, path.as_deref(), &kind))
+            }
             Self::Outline { file, docs, budget } => global.ask(budget, |cx| {
                 let outline = Outline::of(select::file(cx, &file)?);
                 Ok(if docs { outline.with_docs() } else { outline })
             }),
             Self::Deps { file, budget } => global.ask(budget, |cx| Dependencies::of(cx, &file)),
             Self::Cycles { all, budget } => global.ask(budget, |cx| Ok(Cycles::of(cx.graph, all))),
-            Self::Routes { text, budget } => global.ask(budget, |cx| Ok(Routes::of(cx.graph, text.as_deref()))),
+            Self::Routes { text, budget } => {
+                global.ask(budget, |cx| Ok(Routes::of(cx.graph, text.as_deref())))
+            }
             Self::Find { name, kind, exported, within, domain, budget } => {
-                let (name, within, domain) = (name.as_deref(), within.as_deref(), domain.as_deref());
+                let (name, within, domain) =
+                    (name.as_deref(), within.as_deref(), domain.as_deref());
                 let search = Search { name, kinds: &kind, exported, within, domain };
                 global.ask(budget, |cx| Matches::of(cx, &search))
             }
-            Self::Show { target, history: true, budget } => global.ask(budget, |cx| Shown::with_history(cx, &target)),
+            Self::Show { target, history: true, budget } => {
+                global.ask(budget, |cx| Shown::with_history(cx, &target))
+            }
             Self::Show { target, budget, .. } => global.ask(budget, |cx| Shown::of(cx, &target)),
             Self::Search(Words { words, budget }) => {
                 global.ask(BudgetArg { budget }, |cx| Results::of(cx, &words.join(" ")))
@@ -195,15 +204,21 @@ impl Command {
             Self::Explore(Words { words, budget }) => {
                 global.ask(BudgetArg { budget }, |cx| Exploration::of(cx, &words.join(" ")))
             }
-            Self::Refs { symbol, kind, budget } => global.ask(budget, |cx| References::of(cx, &symbol, &kind)),
-            Self::Callers(Hops { symbol, depth, budget }) => global.ask(budget, |cx| Callers::of(cx, &symbol, depth)),
+            Self::Refs { symbol, kind, budget } => {
+                global.ask(budget, |cx| References::of(cx, &symbol, &kind))
+            }
+            Self::Callers(Hops { symbol, depth, budget }) => {
+                global.ask(budget, |cx| Callers::of(cx, &symbol, depth))
+            }
             Self::Callees { hops: Hops { symbol, depth, budget }, unresolved } => {
                 global.ask(budget, |cx| Callees::of(cx, &symbol, depth, unresolved))
             }
             Self::Impact { symbol, since, tests, budget } => {
                 let (symbol, since) = (symbol.as_deref(), since.as_deref());
                 match tests {
-                    true => global.ask(budget, |cx| Impact::of(cx, symbol, since).map(Impact::into_test_files)),
+                    true => global.ask(budget, |cx| {
+                        Impact::of(cx, symbol, since).map(Impact::into_test_files)
+                    }),
                     false => global.ask(budget, |cx| Impact::of(cx, symbol, since)),
                 }
             }
@@ -217,6 +232,8 @@ pub fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
-    let chosen = move |typed: String| all.iter().copied().find(|&value| name(value) == typed).ok_or("unknown kind");
+    let chosen = move |typed: String| {
+        all.iter().copied().find(|&value| name(value) == typed).ok_or("unknown kind")
+    };
     PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(chosen)
 }

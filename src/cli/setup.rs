@@ -56,13 +56,16 @@ pub struct Target {
 }
 
 fn scope_parser() -> impl TypedValueParser<Value = Scope> {
-    let named = |name: String| Scope::ALL.into_iter().find(|scope| scope.name() == name).ok_or("unknown scope");
+    let named = |name: String| {
+        Scope::ALL.into_iter().find(|scope| scope.name() == name).ok_or("unknown scope")
+    };
     PossibleValuesParser::new(Scope::ALL.map(Scope::name)).try_map(named)
 }
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
-        let request = |Target { scope, dry_run }| Request { scope, dry_run, workspace: global.workspace() };
+        let request =
+            |Target { scope, dry_run }| Request { scope, dry_run, workspace: global.workspace() };
         match self {
             Self::Install { target, proxy } => {
                 let port = proxy.then(super::proxy::chosen_port).transpose()?;
@@ -75,7 +78,10 @@ impl Command {
             }
             Self::Eval { table, fixtures } => {
                 let is_own_root = table.is_some() && !fixtures;
-                let root = is_own_root.then(|| global.workspace()).transpose()?.map(|workspace| workspace.root);
+                let root = is_own_root
+                    .then(|| global.workspace())
+                    .transpose()?
+                    .map(|workspace| workspace.root);
                 let evaluation = eval::evaluate(table.as_deref(), root.as_deref())?;
                 tell(global, &evaluation, evaluation.mismatches.is_empty())
             }
@@ -83,7 +89,12 @@ impl Command {
             Self::Completions { shell } => {
                 // The generator panics on a closed pipe, so it writes to memory.
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), steer::programs::MAIN, &mut script);
+                clap_complete::generate(
+                    shell,
+                    &mut Cli::command(),
+                    steer::programs::MAIN,
+                    &mut script,
+                );
                 print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
             }
             Self::HookJob => steer::worker::serve().map(|()| ExitCode::SUCCESS),

@@ -25,7 +25,8 @@ pub enum Command {
         /// Parse every file again
         #[arg(long)]
         force: bool,
-        /// Also give each symbol its vector, for search by meaning. Queries keep them up from then on
+        /// Also give each symbol its vector, for search by meaning. Queries keep them up from then
+        /// on
         #[arg(long)]
         embed: bool,
     },
@@ -100,15 +101,24 @@ impl Command {
         match self {
             Self::Index { force, embed } => index(global, force, embed),
             Self::Model(ModelAction::Fetch { from }) => {
-                let folder =
-                    with_bar("Fetching {bar:32} {bytes}/{total_bytes}", |it| meaning::fetch(from.as_deref(), it))?;
+                let folder = with_bar("Fetching {bar:32} {bytes}/{total_bytes}", |it| {
+                    meaning::fetch(from.as_deref(), it)
+                })?;
                 global.tell(&Fetched { folder: folder.display().to_string() })
             }
             Self::Status(budget) => global.tell_within(budget, &Status::of(global.workspace()?)),
-            Self::Watch { poll } => watch::watch(global.workspace()?, poll, report).map(|()| ExitCode::SUCCESS),
-            Self::Clean { all: true, .. } => global.tell(&Cleaned { removed: cache::remove_all()? }),
-            Self::Clean { stale: true, .. } => global.tell(&Cleaned { removed: cache::remove_stale()? }),
-            Self::Clean { .. } => global.tell(&Cleaned { removed: cache::remove(&global.workspace()?)? }),
+            Self::Watch { poll } => {
+                watch::watch(global.workspace()?, poll, report).map(|()| ExitCode::SUCCESS)
+            }
+            Self::Clean { all: true, .. } => {
+                global.tell(&Cleaned { removed: cache::remove_all()? })
+            }
+            Self::Clean { stale: true, .. } => {
+                global.tell(&Cleaned { removed: cache::remove_stale()? })
+            }
+            Self::Clean { .. } => {
+                global.tell(&Cleaned { removed: cache::remove(&global.workspace()?)? })
+            }
             Self::Trust { path, remove } => {
                 if let Some(path) = path {
                     config_file::set_trust(&path, !remove, Caller::of_this_process())?;
@@ -123,7 +133,10 @@ impl Command {
 fn index(global: &Global, force: bool, embed: bool) -> Result<ExitCode> {
     let began = Instant::now();
     let session = global.with_progress(|request| {
-        Session::open(request.workspace()?, index::Options { force, verify: true, progress: request.progress })
+        Session::open(
+            request.workspace()?,
+            index::Options { force, verify: true, progress: request.progress },
+        )
     })?;
     session.workspace.config.problems.iter().for_each(warn);
     let mut indexed = Indexed::of(&session, began.elapsed())?;
@@ -133,7 +146,8 @@ fn index(global: &Global, force: bool, embed: bool) -> Result<ExitCode> {
     }
     if embed {
         let template = "Embedding {bar:32} {pos}/{len} symbols, {eta} left";
-        indexed.embedded = Some(with_bar(template, |progress| meaning::embed(cx.workspace, cx.graph, progress))?);
+        indexed.embedded =
+            Some(with_bar(template, |progress| meaning::embed(cx.workspace, cx.graph, progress))?);
     }
     global.tell(&indexed)
 }
@@ -143,17 +157,27 @@ fn report(event: Event<'_>) -> Result<()> {
         Event::Refreshed { refreshed, took } => {
             refreshed.caveat.iter().for_each(warn);
             let files = count(refreshed.snapshot.graph()?.file_count(), "file");
-            print(&format!("Watching {files}; parsed {} in {} ms", refreshed.parsed, took.as_millis()))?;
+            print(&format!(
+                "Watching {files}; parsed {} in {} ms",
+                refreshed.parsed,
+                took.as_millis()
+            ))?;
         }
         Event::RefreshFailed(error) => warn(format_args!("{error:#}")),
-        Event::WatcherFailed(error) => warn(format_args!("{error:#}; looking for changes every two seconds instead")),
+        Event::WatcherFailed(error) => {
+            warn(format_args!("{error:#}; looking for changes every two seconds instead"))
+        }
     }
     Ok(())
 }
 
 fn configure(global: &Global, action: Option<ConfigAction>) -> Result<ExitCode> {
     let change = |key: String, words, project: bool| {
-        let file = if project { global.workspace()?.root.join(config::PROJECT_FILE) } else { config::user_file() };
+        let file = if project {
+            global.workspace()?.root.join(config::PROJECT_FILE)
+        } else {
+            config::user_file()
+        };
         config_file::set(&file, &key, words).map(|()| Some(key))
     };
     let key = match action {

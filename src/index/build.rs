@@ -46,24 +46,38 @@ pub fn build(
     let parser = Parser::new(&workspace.root, old, &cache);
     let (sources, rejected) = read_sources(&parser, survey, options);
     let draft = link(workspace, survey, old, &parser, &sources, &rejected);
-    let (parsed, in_use) =
-        (parser.parsed(), sources.iter().map(|source| Key::of(source.path, source.hash)).collect::<Vec<_>>());
+    let (parsed, in_use) = (
+        parser.parsed(),
+        sources.iter().map(|source| Key::of(source.path, source.hash)).collect::<Vec<_>>(),
+    );
     drop(sources);
     // Facts that are not saved are only parsed again.
-    let (_, snapshot) = rayon::join(|| cache.finish(in_use.into_iter()), || draft?.finish().map_err(Failure::Unsound));
+    let (_, snapshot) = rayon::join(
+        || cache.finish(in_use.into_iter()),
+        || draft?.finish().map_err(Failure::Unsound),
+    );
     Ok((snapshot?, parsed))
 }
 
-fn open_cache(workspace: &Workspace, old: Option<Graph<'_>>, may_write: bool, force: bool) -> FactCache {
+fn open_cache(
+    workspace: &Workspace,
+    old: Option<Graph<'_>>,
+    may_write: bool,
+    force: bool,
+) -> FactCache {
     const MOST_SIBLINGS: usize = 4;
     let mut folders = vec![workspace.cache_dir()];
     if old.is_none() {
-        let siblings = git::sibling_worktrees(&workspace.root).into_iter().map(|root| workspace.cache_dir_of(&root));
+        let siblings = git::sibling_worktrees(&workspace.root)
+            .into_iter()
+            .map(|root| workspace.cache_dir_of(&root));
         folders.extend(siblings.filter(|folder| folder.is_dir()).take(MOST_SIBLINGS));
     }
     let mut cache = FactCache::open(if force { &[] } else { &folders });
     if may_write {
-        let in_use = old.map(|old| old.files().map(|file| Key::of(file.path(), file.hash())).collect::<Vec<_>>());
+        let in_use = old.map(|old| {
+            old.files().map(|file| Key::of(file.path(), file.hash())).collect::<Vec<_>>()
+        });
         cache.write_to(&folders[0], in_use.as_deref());
     }
     cache
@@ -80,7 +94,13 @@ fn read_sources<'a>(
     let done = AtomicUsize::new(0);
     let read = |(path, stamp): &'a (String, Stamp)| {
         let source = |hash, unchanged, facts| {
-            rayon::iter::Either::Left(Source { path, stamp: *stamp, hash, unchanged, facts: Mutex::new(facts) })
+            rayon::iter::Either::Left(Source {
+                path,
+                stamp: *stamp,
+                hash,
+                unchanged,
+                facts: Mutex::new(facts),
+            })
         };
         let reading = parser.read(path, *stamp);
         if let Some(progress) = options.progress {
@@ -89,7 +109,9 @@ fn read_sources<'a>(
         match reading {
             Reading::Unchanged(file) => source(file.hash(), Some(file), None),
             Reading::Changed(hash, facts) => source(hash, None, Some(facts)),
-            Reading::Skipped(hash, reason) => rayon::iter::Either::Right((path.as_str(), *stamp, hash, reason)),
+            Reading::Skipped(hash, reason) => {
+                rayon::iter::Either::Right((path.as_str(), *stamp, hash, reason))
+            }
         }
     };
     // Files differ a thousandfold in cost, so the work is shared out in small pieces.
@@ -108,22 +130,31 @@ fn link(
     let load = |file: u32| {
         let source = &sources[file as usize];
         let fresh = source.facts.lock().ok().and_then(|mut facts| facts.take());
-        fresh.map(|facts| *facts).or_else(|| parser.recall(source.path, source.hash)).unwrap_or_else(|| {
-            files_changed.store(true, Ordering::Relaxed);
-            Facts::empty()
-        })
+        fresh
+            .map(|facts| *facts)
+            .or_else(|| parser.recall(source.path, source.hash))
+            .unwrap_or_else(|| {
+                files_changed.store(true, Ordering::Relaxed);
+                Facts::empty()
+            })
     };
     let paths: Vec<&str> = sources.iter().map(|source| source.path).collect();
     let inputs = Inputs::new(&workspace.root, survey);
     let mut program = Program::new(&paths, &inputs, &load);
-    let to_link = prepare(&mut program, sources, old.map(|old| (old, inputs.changed_manifests(old))));
+    let to_link =
+        prepare(&mut program, sources, old.map(|old| (old, inputs.changed_manifests(old))));
     let contents_of = |(file, is_due): (usize, &bool)| {
         is_due.then(|| {
             let file = file as u32;
-            Fresh { linked: program.link(file), facts: program.facts(file), declared_keys: program.declared_keys(file) }
+            Fresh {
+                linked: program.link(file),
+                facts: program.facts(file),
+                declared_keys: program.declared_keys(file),
+            }
         })
     };
-    let fresh: Vec<Option<Fresh<'_>>> = to_link.par_iter().enumerate().with_max_len(8).map(contents_of).collect();
+    let fresh: Vec<Option<Fresh<'_>>> =
+        to_link.par_iter().enumerate().with_max_len(8).map(contents_of).collect();
     if files_changed.load(Ordering::Relaxed) {
         return Err(Failure::FilesChanged);
     }
@@ -157,19 +188,28 @@ fn link(
         folders: folders.iter().map(|(folder, doc)| (*folder, &**doc)).collect(),
         inputs,
         skipped,
-        unindexed: survey.unindexed.iter().map(|(extension, count)| (&**extension, *count)).collect(),
+        unindexed: survey
+            .unindexed
+            .iter()
+            .map(|(extension, count)| (&**extension, *count))
+            .collect(),
     });
     program.release();
     Ok(draft)
 }
 
 /// Tells the program which file declares which repository-wide name, and says which files to link.
-fn prepare(program: &mut Program<'_>, sources: &[Source<'_>], old: Option<(Graph<'_>, Vec<&str>)>) -> Vec<bool> {
+fn prepare(
+    program: &mut Program<'_>,
+    sources: &[Source<'_>],
+    old: Option<(Graph<'_>, Vec<&str>)>,
+) -> Vec<bool> {
     let keys_of = |(file, source): (usize, &Source<'_>)| match source.unchanged {
         Some(unchanged) => unchanged.declared_keys().collect(),
         None => program.declared_keys(file as u32),
     };
-    let keys: Vec<Vec<u32>> = sources.par_iter().enumerate().with_max_len(32).map(keys_of).collect();
+    let keys: Vec<Vec<u32>> =
+        sources.par_iter().enumerate().with_max_len(32).map(keys_of).collect();
     keys.iter().zip(0..).for_each(|(keys, file)| program.register(file, keys.iter().copied()));
     let Some((old, changed_manifests)) = old else { return vec![true; sources.len()] };
     let candidates = sources.iter().zip(&keys).map(|(source, keys)| Candidate {

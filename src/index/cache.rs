@@ -1,4 +1,5 @@
-//! Removing indexes: on request, and by itself when their root is gone or long unused. What users store is elsewhere.
+//! Removing indexes: on request, and by itself when their root is gone or long unused. What users
+//! store is elsewhere.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -43,16 +44,22 @@ pub fn remove_all() -> Result<Vec<Removed>> {
 
 /// Those whose root is gone, and those that nothing has used for a month.
 pub fn remove_stale() -> Result<Vec<Removed>> {
-    indexes(&state::cache_home().join(state::INDEXES)).filter(Index::is_stale).map(Index::remove).collect()
+    indexes(&state::cache_home().join(state::INDEXES))
+        .filter(Index::is_stale)
+        .map(Index::remove)
+        .collect()
 }
 
-/// Costs one `stat` on all but the first call of a day. What cannot be removed is left for another day.
+/// Costs one `stat` on all but the first call of a day. What cannot be removed is left for another
+/// day.
 pub fn prune_daily(workspace: &Workspace) {
     let own = workspace.cache_dir();
     let Some(home) = own.parent() else { return };
     let mark = home.join(PRUNED);
     let last = fs::metadata(&mark).and_then(|metadata| metadata.modified());
-    if last.is_ok_and(|last| last.elapsed().is_ok_and(|age| age < DAY)) || state::replace_private(&mark, b"").is_err() {
+    if last.is_ok_and(|last| last.elapsed().is_ok_and(|age| age < DAY))
+        || state::replace_private(&mark, b"").is_err()
+    {
         return;
     }
     for index in indexes(home).filter(|index| index.folder != own && index.is_stale()) {
@@ -62,20 +69,30 @@ pub fn prune_daily(workspace: &Workspace) {
 
 fn indexes(home: &Path) -> impl Iterator<Item = Index> + use<> {
     let entries = fs::read_dir(home).into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| Index::at(entry.path()))
+    entries
+        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+        .map(|entry| Index::at(entry.path()))
 }
 
 impl Index {
     fn at(folder: PathBuf) -> Self {
         let snapshot = Snapshot::open(&folder.join(state::SNAPSHOT)).ok();
-        Self { root: snapshot.and_then(|snapshot| Some(snapshot.graph().ok()?.root().to_owned())), folder }
+        Self {
+            root: snapshot.and_then(|snapshot| Some(snapshot.graph().ok()?.root().to_owned())),
+            folder,
+        }
     }
 
     fn is_stale(&self) -> bool {
-        let is_gone = self.root.as_ref().is_some_and(|root| Path::new(root).try_exists().is_ok_and(|exists| !exists));
-        let written = files(&self.folder).into_iter().filter_map(|metadata| metadata.modified().ok());
+        let is_gone = self
+            .root
+            .as_ref()
+            .is_some_and(|root| Path::new(root).try_exists().is_ok_and(|exists| !exists));
+        let written =
+            files(&self.folder).into_iter().filter_map(|metadata| metadata.modified().ok());
         let last = written.chain(fs::metadata(&self.folder).and_then(|it| it.modified())).max();
-        is_gone || last.unwrap_or_else(SystemTime::now).elapsed().is_ok_and(|age| age > LONGEST_UNUSED)
+        is_gone
+            || last.unwrap_or_else(SystemTime::now).elapsed().is_ok_and(|age| age > LONGEST_UNUSED)
     }
 
     fn remove(self) -> Result<Removed> {

@@ -1,6 +1,7 @@
 //! Each file's facts by content hash, in one file that is only ever appended to or replaced.
 //!
-//! It is a pure cache. Each record has its own checksum, and whatever is missing or damaged is parsed again.
+//! It is a pure cache. Each record has its own checksum, and whatever is missing or damaged is
+//! parsed again.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufWriter, Write};
@@ -17,10 +18,13 @@ use crate::model::{ContentHash, content_hash};
 use crate::snapshot::{EXTRACTOR_VERSION, Snapshot};
 
 const NAME: &str = "facts";
-const HEADER: [u8; 8] = (u64::from_le_bytes(*b"FACT\0\0\0\0") | (EXTRACTOR_VERSION as u64) << 32).to_le_bytes();
-/// A record is its key, the checksum of its payload, the payload's length in four bytes, and the LZ4 payload.
+const HEADER: [u8; 8] =
+    (u64::from_le_bytes(*b"FACT\0\0\0\0") | (EXTRACTOR_VERSION as u64) << 32).to_le_bytes();
+/// A record is its key, the checksum of its payload, the payload's length in four bytes, and the
+/// LZ4 payload.
 const RECORD_HEADER: usize = 16 + 16 + 4;
-/// Records of old contents are kept, for a switch back to another branch, until they outweigh the rest by this much.
+/// Records of old contents are kept, for a switch back to another branch, until they outweigh the
+/// rest by this much.
 const SLACK_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,11 +65,16 @@ impl FactCache {
         }
     }
 
-    /// Starts saving new facts. `in_use` are the keys of the last build, or `None` to start a new file.
+    /// Starts saving new facts. `in_use` are the keys of the last build, or `None` to start a new
+    /// file.
     pub fn write_to(&mut self, folder: &Path, in_use: Option<&[Key]>) {
         let path = folder.join(NAME);
         let worth_keeping = |(own, in_use): &(Pack, &[Key])| {
-            let used: usize = in_use.iter().filter_map(|key| own.records.get(key)).map(|record| record.len()).sum();
+            let used: usize = in_use
+                .iter()
+                .filter_map(|key| own.records.get(key))
+                .map(|record| record.len())
+                .sum();
             own.ends_cleanly && own.bytes.len() <= used + used / 2 + SLACK_BYTES
         };
         let output = match Pack::open(&path).zip(in_use).filter(worth_keeping) {
@@ -73,23 +82,31 @@ impl FactCache {
                 .append(true)
                 .open(&path)
                 .map(|file| Output::new(file, own.records.into_keys().collect(), None)),
-            None => tempfile::Builder::new().prefix(Snapshot::DRAFT_PREFIX).tempfile_in(folder).and_then(|draft| {
-                let (mut file, draft) = draft.into_parts();
-                file.write_all(&HEADER)?;
-                Ok(Output::new(file, FxHashSet::default(), Some((draft, path))))
-            }),
+            None => tempfile::Builder::new()
+                .prefix(Snapshot::DRAFT_PREFIX)
+                .tempfile_in(folder)
+                .and_then(|draft| {
+                    let (mut file, draft) = draft.into_parts();
+                    file.write_all(&HEADER)?;
+                    Ok(Output::new(file, FxHashSet::default(), Some((draft, path))))
+                }),
         };
         self.output = Mutex::new(output.ok());
     }
 
     pub fn get(&self, key: Key) -> Option<Facts> {
-        postcard::from_bytes(&lz4_flex::decompress_size_prepended(&self.record(key)?[RECORD_HEADER..]).ok()?).ok()
+        postcard::from_bytes(
+            &lz4_flex::decompress_size_prepended(&self.record(key)?[RECORD_HEADER..]).ok()?,
+        )
+        .ok()
     }
 
     pub fn put(&self, key: Key, facts: &Facts) {
         let Ok(plain) = postcard::to_stdvec(facts) else { return };
         let payload = lz4_flex::compress_prepend_size(&plain);
-        let record = [&key.0[..], &checksum(key, &payload), &(payload.len() as u32).to_le_bytes(), &payload].concat();
+        let record =
+            [&key.0[..], &checksum(key, &payload), &(payload.len() as u32).to_le_bytes(), &payload]
+                .concat();
         if let Ok(mut output) = self.output.lock() {
             output.take_if(|output| output.append(key, &record).is_err());
         }
@@ -97,7 +114,9 @@ impl FactCache {
 
     /// Makes sure that this worktree's own file holds the facts in use, wherever they were found.
     pub fn finish(self, in_use: impl Iterator<Item = Key>) -> io::Result<()> {
-        let Some(mut output) = self.output.lock().ok().and_then(|mut output| output.take()) else { return Ok(()) };
+        let Some(mut output) = self.output.lock().ok().and_then(|mut output| output.take()) else {
+            return Ok(());
+        };
         for key in in_use {
             if !output.holds.contains(&key)
                 && let Some(record) = self.record(key)
@@ -112,7 +131,8 @@ impl FactCache {
     }
 
     fn record(&self, key: Key) -> Option<&[u8]> {
-        let mut records = self.packs.iter().filter_map(|pack| pack.bytes.get(pack.records.get(&key)?.clone()));
+        let mut records =
+            self.packs.iter().filter_map(|pack| pack.bytes.get(pack.records.get(&key)?.clone()));
         records.find(|record| record[16..32] == checksum(key, &record[RECORD_HEADER..]))
     }
 }
@@ -137,12 +157,17 @@ impl Output {
 
 impl Pack {
     fn open(path: &Path) -> Option<Self> {
-        // SAFETY: the file is in a private folder and is only appended to or replaced, so mapped bytes do not change.
-        let bytes = unsafe { Mmap::map(&File::open(path).ok()?) }.ok().filter(|bytes| bytes.starts_with(&HEADER))?;
+        // SAFETY: the file is in a private folder and is only appended to or replaced, so mapped
+        // bytes do not change.
+        let bytes = unsafe { Mmap::map(&File::open(path).ok()?) }
+            .ok()
+            .filter(|bytes| bytes.starts_with(&HEADER))?;
         let (mut records, mut at) = (FxHashMap::default(), HEADER.len());
         while let Some(header) = bytes[at..].first_chunk::<RECORD_HEADER>() {
             let (key, length) = (*header.first_chunk()?, u32::from_le_bytes(*header.last_chunk()?));
-            let Some(end) = (at + RECORD_HEADER).checked_add(length as usize).filter(|&end| end <= bytes.len()) else {
+            let Some(end) =
+                (at + RECORD_HEADER).checked_add(length as usize).filter(|&end| end <= bytes.len())
+            else {
                 break;
             };
             records.insert(Key(key), at..end);

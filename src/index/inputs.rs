@@ -1,4 +1,5 @@
-//! Reads manifests and READMEs, and remembers which, since a change to one of those calls for a refresh.
+//! Reads manifests and READMEs, and remembers which, since a change to one of those calls for a
+//! refresh.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,7 +32,9 @@ impl Manifests for Inputs<'_> {
     fn read(&self, path: &str) -> Option<String> {
         let (path, stamp) = &self.survey.supporting[self.paths.binary_search(&path).ok()?];
         let bytes = fs::read(self.root.join(path)).unwrap_or_default();
-        self.read.borrow_mut().insert(path, Input { path, stamp: *stamp, hash: content_hash(&bytes), reason: "" });
+        self.read
+            .borrow_mut()
+            .insert(path, Input { path, stamp: *stamp, hash: content_hash(&bytes), reason: "" });
         Some(text::decode(&bytes)?.into_owned())
     }
 
@@ -46,19 +49,25 @@ impl<'a> Inputs<'a> {
         Self { root, survey, paths, read: RefCell::default(), broken: RefCell::default() }
     }
 
-    /// The manifests read so far that differ from those that `old` was built with, or that only one of the two had.
+    /// The manifests read so far that differ from those that `old` was built with, or that only one
+    /// of the two had.
     pub fn changed_manifests(&self, old: Graph<'a>) -> Vec<&'a str> {
         let before: FxHashMap<&str, _> =
             old.inputs().filter(|it| it.reason.is_empty()).map(|it| (it.path, it.hash)).collect();
         let now = self.read.borrow();
-        let changed = now.values().filter(|input| before.get(input.path) != Some(&input.hash)).map(|input| input.path);
+        let changed = now
+            .values()
+            .filter(|input| before.get(input.path) != Some(&input.hash))
+            .map(|input| input.path);
         let dropped = before.keys().copied().filter(|path| !now.contains_key(path));
         changed.chain(dropped).filter(|path| !is_readme(path)).collect()
     }
 
     /// The first sentence of each folder's README.
     pub fn folder_docs(&self, old: Option<Graph<'a>>) -> BTreeMap<&'a str, String> {
-        let trusted = old.iter().flat_map(|old| old.inputs().filter(|input| !input.stamp.is_racy_at(old.swept_at())));
+        let trusted = old
+            .iter()
+            .flat_map(|old| old.inputs().filter(|input| !input.stamp.is_racy_at(old.swept_at())));
         let before: FxHashMap<&str, Input<'a>> = trusted.map(|input| (input.path, input)).collect();
         let mut docs = BTreeMap::new();
         for (path, stamp) in self.survey.supporting.iter().filter(|(path, _)| is_readme(path)) {
@@ -66,7 +75,9 @@ impl<'a> Inputs<'a> {
                 match before.get(path.as_str()).filter(|input| input.stamp == *stamp) {
                     Some(&input) => {
                         self.read.borrow_mut().insert(path, input);
-                        old.and_then(|old| old.folder_doc(parent(path))).unwrap_or_default().to_owned()
+                        old.and_then(|old| old.folder_doc(parent(path)))
+                            .unwrap_or_default()
+                            .to_owned()
                     }
                     None => readme_sentence(&self.read(path).unwrap_or_default()),
                 }

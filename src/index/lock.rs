@@ -20,14 +20,18 @@ pub struct Lock {
 
 impl Lock {
     pub fn acquire(folder: &Path) -> Result<Self> {
-        let file = state::create_private_dir(folder).and_then(|()| state::open_private(&folder.join(NAME)));
+        let file = state::create_private_dir(folder)
+            .and_then(|()| state::open_private(&folder.join(NAME)));
         let file = file.with_context(|| format!("cannot write to {}", folder.display()))?;
         let (start, mut was_contended) = (Instant::now(), false);
         loop {
             match file.try_lock() {
                 Ok(()) => break,
-                // Without locks, as on some network drives, renaming still keeps every snapshot whole.
-                Err(TryLockError::Error(_)) => return Ok(Self { _released_on_drop: file, was_contended }),
+                // Without locks, as on some network drives, renaming still keeps every snapshot
+                // whole.
+                Err(TryLockError::Error(_)) => {
+                    return Ok(Self { _released_on_drop: file, was_contended });
+                }
                 Err(TryLockError::WouldBlock) if start.elapsed() > LONGEST_WAIT => {
                     bail!("another codegraph is writing it")
                 }
@@ -45,7 +49,8 @@ impl Lock {
     }
 }
 
-/// Only the holder of the lock writes drafts, so any that are here now were left by a writer that was killed.
+/// Only the holder of the lock writes drafts, so any that are here now were left by a writer that
+/// was killed.
 fn remove_drafts(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(Snapshot::DRAFT_PREFIX) {

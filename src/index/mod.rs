@@ -71,14 +71,24 @@ pub fn last_failure(workspace: &Workspace) -> Option<String> {
 
 fn current(workspace: &Workspace, survey: &Survey, options: Options<'_>) -> Option<Refreshed> {
     let snapshot = Snapshot::open(&workspace.snapshot_path()).ok().filter(|_| !options.force)?;
-    let is_current =
-        survey.matches(snapshot.graph().ok()?, &workspace.root) && (!options.verify || snapshot.is_intact());
+    let is_current = survey.matches(snapshot.graph().ok()?, &workspace.root)
+        && (!options.verify || snapshot.is_intact());
     is_current.then_some(Refreshed { snapshot, caveat: None, parsed: 0 })
 }
 
-fn rebuild(workspace: &Workspace, mut survey: Survey, lock: &Result<Lock>, options: Options<'_>) -> Result<Refreshed> {
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().context("cannot start threads")?;
-    let old = Snapshot::open(&workspace.snapshot_path()).ok().filter(|old| !options.force && old.is_intact());
+fn rebuild(
+    workspace: &Workspace,
+    mut survey: Survey,
+    lock: &Result<Lock>,
+    options: Options<'_>,
+) -> Result<Refreshed> {
+    let threads = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build()
+        .context("cannot start threads")?;
+    let old = Snapshot::open(&workspace.snapshot_path())
+        .ok()
+        .filter(|old| !options.force && old.is_intact());
     let mut fault = String::from("files kept changing while they were indexed");
     for _ in 0..ATTEMPTS {
         let graph = old.as_ref().and_then(|old| old.graph().ok());
@@ -87,11 +97,15 @@ fn rebuild(workspace: &Workspace, mut survey: Survey, lock: &Result<Lock>, optio
                 // Windows does not replace a file that is mapped.
                 drop(old);
                 let saved = match lock {
-                    Ok(_) => checked.publish(&workspace.snapshot_path()).map_err(|error| error.to_string()),
+                    Ok(_) => checked
+                        .publish(&workspace.snapshot_path())
+                        .map_err(|error| error.to_string()),
                     Err(error) => Err(format!("{error:#}")),
                 };
                 let caveat = saved.as_ref().err();
-                let caveat = caveat.map(|cause| format!("the answer is fresh, but the index was not saved: {cause}"));
+                let caveat = caveat.map(|cause| {
+                    format!("the answer is fresh, but the index was not saved: {cause}")
+                });
                 let snapshot = saved.or_else(|_| checked.in_memory())?;
                 return Ok(Refreshed { snapshot, caveat, parsed });
             }
@@ -102,12 +116,15 @@ fn rebuild(workspace: &Workspace, mut survey: Survey, lock: &Result<Lock>, optio
             }
         }
     }
-    let hides_the_same =
-        |old: &Snapshot| old.graph().is_ok_and(|old| old.deny_fingerprint() == survey.deny_fingerprint);
+    let hides_the_same = |old: &Snapshot| {
+        old.graph().is_ok_and(|old| old.deny_fingerprint() == survey.deny_fingerprint)
+    };
     match old.filter(hides_the_same) {
-        Some(snapshot) => {
-            Ok(Refreshed { snapshot, caveat: Some(format!("the answer may be stale: {fault}")), parsed: 0 })
-        }
+        Some(snapshot) => Ok(Refreshed {
+            snapshot,
+            caveat: Some(format!("the answer may be stale: {fault}")),
+            parsed: 0,
+        }),
         None => Err(anyhow!("{fault}; try again, or list the file in .codegraphignore")),
     }
 }
@@ -117,7 +134,9 @@ fn record(workspace: &Workspace, outcome: &Result<Refreshed>) {
     // On a full disk this fails too, and the caller still hears of the fault.
     let _ = match outcome {
         Ok(Refreshed { caveat: None, .. }) => fs::remove_file(path),
-        Ok(Refreshed { caveat: Some(caveat), .. }) => state::replace_private(&path, caveat.as_bytes()),
+        Ok(Refreshed { caveat: Some(caveat), .. }) => {
+            state::replace_private(&path, caveat.as_bytes())
+        }
         Err(error) => state::replace_private(&path, format!("{error:#}").as_bytes()),
     };
 }

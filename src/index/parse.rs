@@ -1,4 +1,5 @@
-//! Brings one source file up to date: by its stamp, its hash, the cache, or the parser, whichever comes first.
+//! Brings one source file up to date: by its stamp, its hash, the cache, or the parser, whichever
+//! comes first.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -29,7 +30,8 @@ pub enum Reading<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(root: &'a Path, old: Option<Graph<'a>>, cache: &'a FactCache) -> Self {
-        let skipped = old.iter().flat_map(|old| old.inputs()).filter(|input| !input.reason.is_empty());
+        let skipped =
+            old.iter().flat_map(|old| old.inputs()).filter(|input| !input.reason.is_empty());
         Self {
             root,
             old,
@@ -45,7 +47,9 @@ impl<'a> Parser<'a> {
             return Reading::Unchanged(before);
         }
         let is_settled = self.old.is_some_and(|old| !stamp.is_racy_at(old.swept_at()));
-        if let Some(input) = self.skipped_before.get(path).filter(|input| input.stamp == stamp && is_settled) {
+        if let Some(input) =
+            self.skipped_before.get(path).filter(|input| input.stamp == stamp && is_settled)
+        {
             return Reading::Skipped(input.hash, input.reason.to_owned());
         }
         let bytes = match fs::read(self.root.join(path)) {
@@ -53,22 +57,33 @@ impl<'a> Parser<'a> {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 return Reading::Skipped(ContentHash::default(), "just removed".into());
             }
-            Err(error) => return Reading::Skipped(ContentHash::default(), format!("cannot be read: {}", error.kind())),
+            Err(error) => {
+                return Reading::Skipped(
+                    ContentHash::default(),
+                    format!("cannot be read: {}", error.kind()),
+                );
+            }
         };
         let hash = content_hash(&bytes);
         match before.filter(|before| before.hash() == hash) {
             Some(before) => Reading::Unchanged(before),
-            None => match self.cache.get(Key::of(path, hash)).map_or_else(|| self.parse(path, &bytes, hash), Ok) {
+            None => match self
+                .cache
+                .get(Key::of(path, hash))
+                .map_or_else(|| self.parse(path, &bytes, hash), Ok)
+            {
                 Ok(facts) => Reading::Changed(hash, Box::new(facts)),
                 Err(reason) => Reading::Skipped(hash, reason),
             },
         }
     }
 
-    /// The facts of an unchanged file. `None` when the cache has lost them and the file has changed after all.
+    /// The facts of an unchanged file. `None` when the cache has lost them and the file has changed
+    /// after all.
     pub fn recall(&self, path: &str, hash: ContentHash) -> Option<Facts> {
         self.cache.get(Key::of(path, hash)).or_else(|| {
-            let bytes = fs::read(self.root.join(path)).ok().filter(|bytes| content_hash(bytes) == hash)?;
+            let bytes =
+                fs::read(self.root.join(path)).ok().filter(|bytes| content_hash(bytes) == hash)?;
             self.parse(path, &bytes, hash).ok()
         })
     }

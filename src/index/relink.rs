@@ -15,7 +15,11 @@ pub struct Candidate<'a> {
     pub declared_keys: &'a [u32],
 }
 
-pub fn files_to_link(old: Graph<'_>, files: &[Candidate<'_>], changed_manifests: &[&str]) -> Vec<bool> {
+pub fn files_to_link(
+    old: Graph<'_>,
+    files: &[Candidate<'_>],
+    changed_manifests: &[&str],
+) -> Vec<bool> {
     let mut is_altered = vec![true; old.file_count()];
     let mut is_gone = vec![true; old.file_count()];
     // Names that gained or lost a declarer, and file names that came or went.
@@ -23,10 +27,13 @@ pub fn files_to_link(old: Graph<'_>, files: &[Candidate<'_>], changed_manifests:
     for file in files {
         match file.unchanged.or_else(|| old.file_at(file.path)) {
             Some(before) => {
-                (is_gone[before.id().index()], is_altered[before.id().index()]) = (false, file.unchanged.is_none());
+                (is_gone[before.id().index()], is_altered[before.id().index()]) =
+                    (false, file.unchanged.is_none());
                 if file.unchanged.is_none() {
-                    let (then, now): (FxHashSet<u32>, FxHashSet<u32>) =
-                        (before.declared_keys().collect(), file.declared_keys.iter().copied().collect());
+                    let (then, now): (FxHashSet<u32>, FxHashSet<u32>) = (
+                        before.declared_keys().collect(),
+                        file.declared_keys.iter().copied().collect(),
+                    );
                     names.extend(then.symmetric_difference(&now).copied());
                 }
             }
@@ -40,20 +47,26 @@ pub fn files_to_link(old: Graph<'_>, files: &[Candidate<'_>], changed_manifests:
         names.extend(gone.declared_keys());
         probes.extend(probes_affected_by(gone.path()));
     }
-    let seeks =
-        |file: File<'_>, keys: &FxHashSet<u32>| !keys.is_empty() && file.sought_keys().any(|key| keys.contains(&key));
+    let seeks = |file: File<'_>, keys: &FxHashSet<u32>| {
+        !keys.is_empty() && file.sought_keys().any(|key| keys.contains(&key))
+    };
     // A file whose imports may now lead elsewhere looks different to every file that follows them.
     for file in old.files().filter(|&file| seeks(file, &probes)) {
         is_altered[file.id().index()] = true;
     }
     let is_configured_anew = |path: &str| {
-        let concerns_it =
-            |manifest: &&str| Language::of(path).is_some_and(|it| (it.family.is_manifest)(file_name(manifest)));
+        let concerns_it = |manifest: &&str| {
+            Language::of(path).is_some_and(|it| (it.family.is_manifest)(file_name(manifest)))
+        };
         changed_manifests.iter().any(concerns_it)
     };
     let is_affected = |file: File<'_>| {
         let mut consulted = file.consulted().chain([file.id()]);
-        consulted.any(|id| is_altered.get(id.index()).is_none_or(|&altered| altered)) || seeks(file, &names)
+        consulted.any(|id| is_altered.get(id.index()).is_none_or(|&altered| altered))
+            || seeks(file, &names)
     };
-    files.iter().map(|file| file.unchanged.is_none_or(is_affected) || is_configured_anew(file.path)).collect()
+    files
+        .iter()
+        .map(|file| file.unchanged.is_none_or(is_affected) || is_configured_anew(file.path))
+        .collect()
 }

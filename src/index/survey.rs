@@ -15,7 +15,8 @@ use crate::model::{ContentHash, Stamp, content_hash, nanoseconds};
 use crate::snapshot::Graph;
 use crate::workspace::{Workspace, sweep};
 
-/// Up to this many files that are too young to trust their stamps are hashed on every query. More are worth a rewrite.
+/// Up to this many files that are too young to trust their stamps are hashed on every query. More
+/// are worth a rewrite.
 const MOST_RACY: usize = 16;
 
 /// Every list is sorted by path.
@@ -38,7 +39,9 @@ pub fn is_wanted(path: &str) -> bool {
 }
 
 pub fn is_readme(path: &str) -> bool {
-    ["readme.md", "readme.rst", "readme"].iter().any(|name| file_name(path).eq_ignore_ascii_case(name))
+    ["readme.md", "readme.rst", "readme"]
+        .iter()
+        .any(|name| file_name(path).eq_ignore_ascii_case(name))
 }
 
 impl Survey {
@@ -48,12 +51,21 @@ impl Survey {
         let (sources, supporting): (Vec<_>, Vec<_>) =
             listing.files.into_iter().partition(|(path, _)| Language::of(path).is_some());
         let mut unindexed: BTreeMap<String, u32> = listing.unindexed.into_iter().collect();
-        for (_, extension) in supporting.iter().filter_map(|(path, _)| file_name(path).rsplit_once('.')) {
+        for (_, extension) in
+            supporting.iter().filter_map(|(path, _)| file_name(path).rsplit_once('.'))
+        {
             *unindexed.entry(extension.to_ascii_lowercase()).or_default() += 1;
         }
         let mut skipped = listing.skipped;
         skipped.retain(|(path, _)| path.ends_with('/') || Language::of(path).is_some());
-        Ok(Self { swept_at, deny_fingerprint: deny.fingerprint(), sources, supporting, skipped, unindexed })
+        Ok(Self {
+            swept_at,
+            deny_fingerprint: deny.fingerprint(),
+            sources,
+            supporting,
+            skipped,
+            unindexed,
+        })
     }
 
     /// Of all that no row of a snapshot records.
@@ -65,7 +77,9 @@ impl Survey {
     }
 
     pub fn matches(&self, graph: Graph<'_>, root: &Path) -> bool {
-        if (graph.deny_fingerprint(), graph.sweep_fingerprint()) != (self.deny_fingerprint, self.fingerprint()) {
+        if (graph.deny_fingerprint(), graph.sweep_fingerprint())
+            != (self.deny_fingerprint, self.fingerprint())
+        {
             return false;
         }
         let mut racy: Vec<(&str, ContentHash)> = Vec::new();
@@ -75,13 +89,18 @@ impl Survey {
         };
         // Both lists are sorted, and the snapshot's lacks only the files that were skipped.
         let mut sources = self.sources.iter();
-        let mut stamp_of = |path: &str| sources.find(|source| source.0 == path).map(|source| source.1);
-        graph.files().all(|file| is_unchanged(file.path(), file.hash(), file.stamp(), stamp_of(file.path())))
-            && graph.inputs().all(|input| is_unchanged(input.path, input.hash, input.stamp, self.stamp(input.path)))
+        let mut stamp_of =
+            |path: &str| sources.find(|source| source.0 == path).map(|source| source.1);
+        graph
+            .files()
+            .all(|file| is_unchanged(file.path(), file.hash(), file.stamp(), stamp_of(file.path())))
+            && graph.inputs().all(|input| {
+                is_unchanged(input.path, input.hash, input.stamp, self.stamp(input.path))
+            })
             && racy.len() <= MOST_RACY
-            && racy
-                .iter()
-                .all(|(path, hash)| fs::read(root.join(path)).is_ok_and(|bytes| content_hash(&bytes) == *hash))
+            && racy.iter().all(|(path, hash)| {
+                fs::read(root.join(path)).is_ok_and(|bytes| content_hash(&bytes) == *hash)
+            })
     }
 
     pub fn stamp(&self, path: &str) -> Option<Stamp> {

@@ -10,7 +10,9 @@ use crate::testing::{Repo, described, fixture_files, language_fixture};
 type Files = BTreeMap<String, String>;
 
 fn files_of(language: &str) -> Files {
-    fixture_files(&language_fixture(language)).map(|(path, text)| (path.into(), text.into())).collect()
+    fixture_files(&language_fixture(language))
+        .map(|(path, text)| (path.into(), text.into()))
+        .collect()
 }
 
 fn repo_of(files: &Files) -> Repo {
@@ -28,10 +30,18 @@ fn a_refresh_after_any_edits_equals_a_cold_build() {
             for gone in before.keys().filter(|path| !files.contains_key(*path)) {
                 fs::remove_file(repo.workspace.root.join(gone)).unwrap();
             }
-            files.iter().filter(|it| before.get(it.0) != Some(it.1)).for_each(|(path, text)| repo.write(path, text));
+            files
+                .iter()
+                .filter(|it| before.get(it.0) != Some(it.1))
+                .for_each(|(path, text)| repo.write(path, text));
             repo.refresh();
             let cold = repo_of(&files);
-            assert_eq!(described(repo.graph()), described(cold.graph()), "{}, round {round}", language.name);
+            assert_eq!(
+                described(repo.graph()),
+                described(cold.graph()),
+                "{}, round {round}",
+                language.name
+            );
         }
     }
 }
@@ -39,9 +49,13 @@ fn a_refresh_after_any_edits_equals_a_cold_build() {
 #[test]
 fn a_manifest_in_conflict_is_read_as_ours_and_a_broken_one_is_owned_up_to() {
     let mut repo = Repo::new("//- a.ts\nimport '@/b';\n//- lib/b.ts\n");
-    let paths = |folder| format!(r#""compilerOptions": {{ "paths": {{ "@/*": ["./{folder}/*"] }} }}"#);
+    let paths =
+        |folder| format!(r#""compilerOptions": {{ "paths": {{ "@/*": ["./{folder}/*"] }} }}"#);
     let (ours, theirs) = (paths("lib"), paths("src"));
-    repo.write("tsconfig.json", format!("{{\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic\n}}\n"));
+    repo.write(
+        "tsconfig.json",
+        format!("{{\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic\n}}\n"),
+    );
     repo.refresh();
     let import = repo.graph().file_at("a.ts").unwrap().imports().next().unwrap();
     assert_eq!(import.to.map(|file| file.path()), Some("lib/b.ts"));
@@ -56,8 +70,10 @@ fn a_manifest_in_conflict_is_read_as_ours_and_a_broken_one_is_owned_up_to() {
 fn edit(files: &mut Files, original: &Files, random: &mut Rng) {
     let (path, text) = random.choice(original).unwrap();
     let (other, _) = random.choice(original).unwrap();
-    let beside_other = format!("{}{}", other.trim_end_matches(|c| c != '/'), path.rsplit('/').next().unwrap());
-    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2).collect();
+    let beside_other =
+        format!("{}{}", other.trim_end_matches(|c| c != '/'), path.rsplit('/').next().unwrap());
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2).collect();
     match random.u8(..7) {
         0 => _ = files.remove(path),
         1 => {
@@ -78,7 +94,9 @@ fn edit(files: &mut Files, original: &Files, random: &mut Rng) {
 
 #[test]
 fn only_changed_content_is_parsed() {
-    let mut repo = Repo::new("//- a.ts\nexport function one() {}\n//- b.ts\nimport { one } from './a';\none();\n");
+    let mut repo = Repo::new(
+        "//- a.ts\nexport function one() {}\n//- b.ts\nimport { one } from './a';\none();\n",
+    );
     assert_eq!(repo.refresh(), 0);
     // The same size, within the same tick of the clock.
     repo.write("a.ts", "export function two() {}\n");
@@ -92,8 +110,9 @@ fn only_changed_content_is_parsed() {
 
 #[test]
 fn files_give_the_same_graph_however_they_are_saved() {
-    let utf16 =
-        |text: &str, bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+    };
     type Encoder<'a> = &'a dyn Fn(&str) -> Vec<u8>;
     let ways: [(&str, Encoder<'_>); 4] = [
         ("a BOM", &|text| format!("\u{feff}{text}").into()),

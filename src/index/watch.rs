@@ -1,4 +1,5 @@
-//! Keeps an index warm. Answers are fresh without this; it only moves the work ahead of the question.
+//! Keeps an index warm. Answers are fresh without this; it only moves the work ahead of the
+//! question.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
@@ -27,8 +28,13 @@ pub enum Event<'a> {
     WatcherFailed(anyhow::Error),
 }
 
-/// Runs until the root is gone or `report` fails. `poll` sweeps from the start, for file systems that send no events.
-pub fn watch(mut workspace: Workspace, poll: bool, mut report: impl FnMut(Event<'_>) -> Result<()>) -> Result<()> {
+/// Runs until the root is gone or `report` fails. `poll` sweeps from the start, for file systems
+/// that send no events.
+pub fn watch(
+    mut workspace: Workspace,
+    poll: bool,
+    mut report: impl FnMut(Event<'_>) -> Result<()>,
+) -> Result<()> {
     let mut watcher = (!poll).then(Watcher::new);
     let mut last_sweep = None;
     loop {
@@ -65,15 +71,20 @@ impl Watcher {
     fn new() -> Result<Self> {
         let (sender, events) = channel();
         // Without the mask, a refresh would be woken by its own reads.
-        let config = notify::Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
+        let config = notify::Config::default()
+            .with_follow_symlinks(false)
+            .with_event_kinds(EventKindMask::CORE);
         Ok(Self { system: RecommendedWatcher::new(sender, config)?, events })
     }
 
     /// Watches the folders that the sweep enters, and no ignored one.
     fn covering(mut self, workspace: &Workspace) -> Result<Self> {
-        let mut watched: FxHashSet<PathBuf> = self.system.watched_paths()?.into_iter().map(|it| it.path).collect();
-        let mode = if WATCHES_TREES { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-        // A folder that was made in a new one before its watch began has sent no event, so look until none is new.
+        let mut watched: FxHashSet<PathBuf> =
+            self.system.watched_paths()?.into_iter().map(|it| it.path).collect();
+        let mode =
+            if WATCHES_TREES { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        // A folder that was made in a new one before its watch began has sent no event, so look
+        // until none is new.
         loop {
             let folders = folders_to_watch(workspace);
             for folder in watched.difference(&folders) {
@@ -87,7 +98,8 @@ impl Watcher {
                 if let Err(error) = self.system.watch(folder, mode)
                     && folder.is_dir()
                 {
-                    return Err(error).with_context(|| format!("cannot watch {}", folder.display()));
+                    return Err(error)
+                        .with_context(|| format!("cannot watch {}", folder.display()));
                 }
             }
             watched = folders;
@@ -111,7 +123,8 @@ fn folders_to_watch(workspace: &Workspace) -> FxHashSet<PathBuf> {
     if WATCHES_TREES {
         return [workspace.root.clone()].into_iter().collect();
     }
-    let folder =
-        |found: Found<'_>| if let Found::Folder(path) = found { Some(workspace.root.join(path)) } else { None };
+    let folder = |found: Found<'_>| {
+        if let Found::Folder(path) = found { Some(workspace.root.join(path)) } else { None }
+    };
     walk(workspace, &workspace.deny_rules(), "", folder).into_iter().collect()
 }

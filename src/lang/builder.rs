@@ -53,8 +53,18 @@ impl<'s> Builder<'s> {
         };
         let mut names = FxHashMap::with_capacity_and_hasher(source.len() / 64, Default::default());
         names.insert("".into(), Name::default());
-        let shared_terms = FxHashMap::with_capacity_and_hasher(source.len() / 24, Default::default());
-        Self { source, facts, scope: DeclId::FILE, owner: None, line_starts, names, shared_terms, depth: 0 }
+        let shared_terms =
+            FxHashMap::with_capacity_and_hasher(source.len() / 24, Default::default());
+        Self {
+            source,
+            facts,
+            scope: DeclId::FILE,
+            owner: None,
+            line_starts,
+            names,
+            shared_terms,
+            depth: 0,
+        }
     }
 
     pub fn line(&self, offset: usize) -> u32 {
@@ -67,7 +77,8 @@ impl<'s> Builder<'s> {
         Lines { start: self.line(range.start), end: self.line(last) }
     }
 
-    /// Goes one level deeper, unless that is too deep. A `true` must be followed by [`Self::ascend`].
+    /// Goes one level deeper, unless that is too deep. A `true` must be followed by
+    /// [`Self::ascend`].
     pub fn descend(&mut self) -> bool {
         if self.depth >= DEEPEST {
             self.mark_partial(|| format!("nested more than {DEEPEST} deep"));
@@ -143,7 +154,8 @@ impl<'s> Builder<'s> {
         self.term(Term::Member { of, name })
     }
 
-    /// A member that the linker knows by name. Of an unknown value it is unknown, and needs no term.
+    /// A member that the linker knows by name. Of an unknown value it is unknown, and needs no
+    /// term.
     pub fn project(&mut self, of: TermId, name: &'s str) -> TermId {
         of.known().map_or(of, |of| self.member(of, name))
     }
@@ -168,10 +180,13 @@ impl<'s> Builder<'s> {
     /// What calling a value with no arguments gives.
     pub fn result_of(&mut self, callee: TermId) -> TermId {
         let (arguments, type_arguments) = Default::default();
-        callee.known().map_or(callee, |callee| self.term(Term::Call { callee, arguments, type_arguments }))
+        callee
+            .known()
+            .map_or(callee, |callee| self.term(Term::Call { callee, arguments, type_arguments }))
     }
 
-    /// Any one of the terms. Only the first few count: a table of a thousand rows says no more than its start.
+    /// Any one of the terms. Only the first few count: a table of a thousand rows says no more than
+    /// its start.
     pub fn union(&mut self, terms: &[TermId]) -> TermId {
         const MOST: usize = 24;
         let mut distinct = Vec::new();
@@ -209,13 +224,23 @@ impl<'s> Builder<'s> {
         self.declare_in(self.scope, name, shape)
     }
 
-    pub fn declare_in(&mut self, parent: DeclId, name: impl Into<Cow<'s, str>>, shape: Shape) -> DeclId {
+    pub fn declare_in(
+        &mut self,
+        parent: DeclId,
+        name: impl Into<Cow<'s, str>>,
+        shape: Shape,
+    ) -> DeclId {
         let name = self.name(name);
         self.facts.decls.push(Decl { name, parent, shape, ..Decl::default() });
         DeclId(self.facts.decls.len() as u32 - 1)
     }
 
-    pub fn alias(&mut self, parent: DeclId, name: impl Into<Cow<'s, str>>, target: TermId) -> DeclId {
+    pub fn alias(
+        &mut self,
+        parent: DeclId,
+        name: impl Into<Cow<'s, str>>,
+        target: TermId,
+    ) -> DeclId {
         let id = self.declare_in(parent, name, Shape::Alias);
         self.decl(id).value = target;
         id
@@ -266,13 +291,20 @@ impl<'s> Builder<'s> {
     /// A call of a constructor whose type is only written as that of a variable or a result.
     pub fn construction_site(&mut self, ty: TermId, offset: usize) {
         if let Term::Instance { of: callee, arguments: type_arguments } = self.facts.term(ty) {
-            let construction = self.term(Term::New { callee, arguments: List::default(), type_arguments });
+            let construction =
+                self.term(Term::New { callee, arguments: List::default(), type_arguments });
             self.site(EdgeKind::Call, construction, offset);
         }
     }
 
     pub fn named_site(&mut self, kind: EdgeKind, term: TermId, name: Name, offset: usize) {
-        self.facts.sites.push(SiteFacts { kind, term, name, line: self.line(offset), from: self.owner });
+        self.facts.sites.push(SiteFacts {
+            kind,
+            term,
+            name,
+            line: self.line(offset),
+            from: self.owner,
+        });
     }
 
     /// The `c` of `a.b.c`, `a.b.c()` or `a.b.c<T>`.
@@ -318,7 +350,15 @@ impl<'s> Builder<'s> {
     ) -> &mut RouteFacts {
         let (method, path) = (method.to_ascii_uppercase(), super::prose::masked(path.to_owned()));
         let (lines, from) = (self.lines(range), self.owner);
-        self.facts.routes.push_mut(RouteFacts { router, is_certain: false, method, path, handler, lines, from })
+        self.facts.routes.push_mut(RouteFacts {
+            router,
+            is_certain: false,
+            method,
+            path,
+            handler,
+            lines,
+            from,
+        })
     }
 
     /// Drops the sites that can lead to no symbol: most uses of a name are uses of a local.
@@ -327,7 +367,9 @@ impl<'s> Builder<'s> {
         limit_exports_to_owners(&mut facts.symbols);
         let scopes = Scopes::of(&facts);
         let mut sites = std::mem::take(&mut facts.sites);
-        sites.retain(|site| site.kind == EdgeKind::Call || !names_a_local(&facts, &scopes, site.term));
+        sites.retain(|site| {
+            site.kind == EdgeKind::Call || !names_a_local(&facts, &scopes, site.term)
+        });
         sites.sort_by_key(|site| site.line);
         sites.shrink_to_fit();
         facts.sites = sites;

@@ -20,7 +20,8 @@ impl<'s> Comments<'s> {
         Self { source, ranges: ranges.filter_map(trimmed).collect() }
     }
 
-    /// A stretch of source on one line, without its comments and with each hole replaced by its text.
+    /// A stretch of source on one line, without its comments and with each hole replaced by its
+    /// text.
     pub fn signature(&self, head: Range<usize>, mut holes: Vec<(Range<usize>, &str)>) -> String {
         let first = self.ranges.partition_point(|comment| comment.start < head.start);
         let inside = self.ranges[first..].iter().take_while(|comment| comment.start < head.end);
@@ -28,7 +29,8 @@ impl<'s> Comments<'s> {
         prose::signature(self.source, head, &mut holes)
     }
 
-    /// The block comment, or run of line comments, that ends on the line before `offset` or on its own.
+    /// The block comment, or run of line comments, that ends on the line before `offset` or on its
+    /// own.
     pub fn before(&self, offset: usize) -> Option<&'s str> {
         let earlier = &self.ranges[..self.ranges.partition_point(|comment| comment.end <= offset)];
         let mut run = offset..earlier.last()?.end;
@@ -49,18 +51,28 @@ impl<'s> Comments<'s> {
         self.before(offset).map(prose::first_sentence).unwrap_or_default()
     }
 
-    /// The first comment above the code that is no licence, and not the doc of a declaration that opens the code.
+    /// The first comment above the code that is no licence, and not the doc of a declaration that
+    /// opens the code.
     pub fn file_doc(&self, code_start: usize, opens_with_declaration: bool) -> String {
-        let header = &self.ranges[..self.ranges.partition_point(|comment| comment.end <= code_start)];
+        let header =
+            &self.ranges[..self.ranges.partition_point(|comment| comment.end <= code_start)];
         let ends_a_run = |at: usize| {
             let is_block = |comment: &Range<usize>| self.source[comment.clone()].starts_with("/*");
             header.get(at + 1).is_none_or(|next| {
-                is_block(&header[at]) || is_block(next) || !self.is_adjacent(header[at].end, next.start)
+                is_block(&header[at])
+                    || is_block(next)
+                    || !self.is_adjacent(header[at].end, next.start)
             })
         };
-        let own_doc = self.before(code_start).filter(|text| opens_with_declaration && !text.starts_with("//!"));
-        let texts = (0..header.len()).filter(|&at| ends_a_run(at)).filter_map(|at| self.before(header[at].end));
-        let texts = texts.filter(|text| Some(*text) != own_doc && !prose::is_legal(text) && !text.starts_with("#!"));
+        let own_doc = self
+            .before(code_start)
+            .filter(|text| opens_with_declaration && !text.starts_with("//!"));
+        let texts = (0..header.len())
+            .filter(|&at| ends_a_run(at))
+            .filter_map(|at| self.before(header[at].end));
+        let texts = texts.filter(|text| {
+            Some(*text) != own_doc && !prose::is_legal(text) && !text.starts_with("#!")
+        });
         texts.map(prose::first_sentence).find(|sentence| !sentence.is_empty()).unwrap_or_default()
     }
 
@@ -70,7 +82,8 @@ impl<'s> Comments<'s> {
     }
 
     fn trails_code(&self, comment: &Range<usize>) -> bool {
-        let ends_its_line = self.source[comment.end..].trim_start_matches([' ', '\r']).starts_with('\n');
+        let ends_its_line =
+            self.source[comment.end..].trim_start_matches([' ', '\r']).starts_with('\n');
         let before = self.source[..comment.start].trim_end_matches([' ', '\t']);
         ends_its_line && !before.is_empty() && !before.ends_with('\n')
     }

@@ -1,8 +1,8 @@
 //! What one file says, in terms that no language owns. This is all that the linker sees.
 //!
-//! Besides its symbols, a file is boiled down to *declarations*, which form a tree of scopes, and *terms*, which say
-//! how to work out what an expression or a type is. Facts depend on a file's content and extension alone, so they can
-//! be cached by content hash.
+//! Besides its symbols, a file is boiled down to *declarations*, which form a tree of scopes, and
+//! *terms*, which say how to work out what an expression or a type is. Facts depend on a file's
+//! content and extension alone, so they can be cached by content hash.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,8 @@ pub struct Facts {
     pub line_count: u32,
     pub has_main: bool,
     pub is_generated: bool,
-    /// A name that resolves to nothing may still be the repository's, as in a script that a web page loads.
+    /// A name that resolves to nothing may still be the repository's, as in a script that a web
+    /// page loads.
     pub has_unseen_names: bool,
     /// In source order, each owner before its members.
     pub symbols: Vec<SymbolFacts>,
@@ -68,7 +69,8 @@ pub struct ImportFacts {
     pub specifier: String,
     /// For `from a import b`: `b`, which may be a module of its own or a name in `a`.
     pub item: String,
-    /// Set when the import is a name, not a path: it leads to the file that declares what this term names.
+    /// Set when the import is a name, not a path: it leads to the file that declares what this term
+    /// names.
     pub named: TermId,
     pub line: u32,
     pub flags: ImportFlags,
@@ -76,7 +78,8 @@ pub struct ImportFacts {
     pub is_silent: bool,
 }
 
-/// A call or a decorator that looks like a route. The linker decides whether its router really is one.
+/// A call or a decorator that looks like a route. The linker decides whether its router really is
+/// one.
 #[derive(Serialize, Deserialize, Clone)]
 pub struct RouteFacts {
     pub router: TermId,
@@ -148,7 +151,8 @@ pub struct Decl {
     pub items: List,
     /// The annotation: a variable's type, a function's return type, a type parameter's bound.
     pub declared: TermId,
-    /// An initialiser, what a function returns, what an alias or an extension stands for, a type parameter's default.
+    /// An initialiser, what a function returns, what an alias or an extension stands for, a type
+    /// parameter's default.
     pub value: TermId,
     /// The type that its context asks of a function or an object literal.
     pub expected: TermId,
@@ -164,7 +168,8 @@ pub enum Shape {
     Interface,
     /// An object literal or an anonymous type.
     Object,
-    /// Members given to a type from outside it: an `impl` block, a Go receiver, a prototype assignment.
+    /// Members given to a type from outside it: an `impl` block, a Go receiver, a prototype
+    /// assignment.
     Extension,
     Function,
     Variable,
@@ -203,7 +208,8 @@ bitflags::bitflags! {
         const FORWARDS = 1 << 9;
         /// Made by an assignment, so any real declaration of the name wins over it.
         const ASSIGNED = 1 << 10;
-        /// A method for the type in `expected`, which may be a library's: a C# extension method, one of a Rust trait.
+        /// A method for the type in `expected`, which may be a library's: a C# extension method,
+        /// one of a Rust trait.
         const EXTENDER = 1 << 11;
         /// A case of an enum, which is an instance of it however it is called.
         const VARIANT = 1 << 12;
@@ -216,7 +222,8 @@ bitflags::bitflags! {
     }
 }
 
-/// How to work out a value. A type is written as the value that has it, so one evaluator serves both.
+/// How to work out a value. A type is written as the value that has it, so one evaluator serves
+/// both.
 #[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     Unknown,
@@ -349,16 +356,24 @@ impl Facts {
         std::iter::successors(Some(scope), |&id| (id != DeclId::FILE).then(|| self.decl(id).parent))
     }
 
-    pub fn terms_in(&self, list: List) -> impl ExactSizeIterator<Item = TermId> + DoubleEndedIterator + Clone {
+    pub fn terms_in(
+        &self,
+        list: List,
+    ) -> impl ExactSizeIterator<Item = TermId> + DoubleEndedIterator + Clone {
         self.list(list).iter().copied().map(TermId)
     }
 
-    pub fn decls_in(&self, list: List) -> impl ExactSizeIterator<Item = DeclId> + DoubleEndedIterator + Clone {
+    pub fn decls_in(
+        &self,
+        list: List,
+    ) -> impl ExactSizeIterator<Item = DeclId> + DoubleEndedIterator + Clone {
         self.list(list).iter().copied().map(DeclId)
     }
 
     fn list(&self, list: List) -> &[u32] {
-        let Some((&length, rest)) = self.lists.get(list.0 as usize..).and_then(<[u32]>::split_first) else {
+        let Some((&length, rest)) =
+            self.lists.get(list.0 as usize..).and_then(<[u32]>::split_first)
+        else {
             return &[];
         };
         rest.get(..length as usize).unwrap_or_default()

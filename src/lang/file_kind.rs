@@ -42,8 +42,9 @@ pub fn file_kind(language: &Language, path: &str, is_generated: bool) -> FileKin
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     // Below a JVM source root, folders are package names: `com/example` holds no examples.
     let folders = parent(path).split('/').take_while(|folder| *folder != "java");
-    let is_test_folder =
-        |folder: &str| TEST_FOLDERS.contains(&folder) || folder.ends_with(".Tests") || folder == "Tests";
+    let is_test_folder = |folder: &str| {
+        TEST_FOLDERS.contains(&folder) || folder.ends_with(".Tests") || folder == "Tests"
+    };
     if matches_any(language.test_names, stem) || folders.clone().any(is_test_folder) {
         FileKind::Test
     } else if matches_any(language.config_names, stem) {

@@ -34,7 +34,8 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// Looks for files, and remembers what it looked for, since a new file of that name could change the answer.
+/// Looks for files, and remembers what it looked for, since a new file of that name could change
+/// the answer.
 pub struct Search<'a> {
     layout: &'a Layout<'a>,
     probed: RefCell<Vec<u32>>,
@@ -69,9 +70,11 @@ impl<'a> Search<'a> {
     /// The file nearest to `from` whose path ends in these whole parts.
     pub fn nearest_ending_in(&self, suffix: &str, from: &str) -> Option<u32> {
         self.probe(suffix);
-        let ends_in_it =
-            |path: &str| path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
-        let candidates = self.layout.by_name.get(file_name(suffix))?.iter().map(|&file| (file, self.path(file)));
+        let ends_in_it = |path: &str| {
+            path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        };
+        let candidates =
+            self.layout.by_name.get(file_name(suffix))?.iter().map(|&file| (file, self.path(file)));
         let candidates = candidates.filter(|(_, path)| ends_in_it(path));
         candidates
             .min_by_key(|(_, path)| (std::cmp::Reverse(shared_folders(path, from)), path.len()))
@@ -142,7 +145,8 @@ impl dyn Manifests + '_ {
 pub trait Project: Sync {
     fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target;
 
-    /// The module that is a member of another merely by lying in its folder. `parent` is a file or a folder.
+    /// The module that is a member of another merely by lying in its folder. `parent` is a file or
+    /// a folder.
     fn submodule(&self, _search: &Search<'_>, _parent: &str, _name: &str) -> Option<Target> {
         None
     }
@@ -189,7 +193,8 @@ pub struct PackageFacts {
 
 impl PackageFacts {
     pub fn from_toml(folder: &str, table: &toml::Value) -> Self {
-        let text = |key| table.get(key).and_then(toml::Value::as_str).unwrap_or_default().to_owned();
+        let text =
+            |key| table.get(key).and_then(toml::Value::as_str).unwrap_or_default().to_owned();
         let [name, version, description] = ["name", "version", "description"].map(text);
         Self { folder: folder.to_owned(), name, version, description, entries: Vec::new() }
     }

@@ -1,4 +1,5 @@
-//! Hides parts of a text from a parser by blanking them, so that every line and offset stays where it was.
+//! Hides parts of a text from a parser by blanking them, so that every line and offset stays where
+//! it was.
 
 use std::borrow::Cow;
 use std::ops::Range;

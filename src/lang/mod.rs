@@ -49,7 +49,8 @@ pub static LANGUAGES: &[&Language] = &[
     &gdscript::LANGUAGE,
 ];
 
-/// The stack that a thread needs to call [`Language::extract`]. Only what is used of it costs memory.
+/// The stack that a thread needs to call [`Language::extract`]. Only what is used of it costs
+/// memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
 pub struct Language {
@@ -176,20 +177,25 @@ impl Language {
     }
 }
 
-/// All that a path contributes to a file's facts: the same text under the same dialect gives the same facts.
+/// All that a path contributes to a file's facts: the same text under the same dialect gives the
+/// same facts.
 pub fn dialect(path: &str) -> &str {
     let name = file_name(path);
     name.find(".d.").or_else(|| name.rfind('.')).map_or("", |dot| &name[dot..])
 }
 
-/// The symbols of one text, from any thread. `None` when it is in no known language or cannot be parsed whole.
+/// The symbols of one text, from any thread. `None` when it is in no known language or cannot be
+/// parsed whole.
 pub fn symbols(path: &str, source: &str) -> Option<Vec<SymbolFacts>> {
     let language = Language::of(path)?;
     let facts = with_stack(STACK_BYTES, || language.extract(path, source))?.ok()?;
     facts.fault.is_empty().then_some(facts.symbols)
 }
 
-/// Runs a job on a new thread with a stack of this size. `None` when there is no room for one, or the job panics.
+/// Runs a job on a new thread with a stack of this size. `None` when there is no room for one, or
+/// the job panics.
 fn with_stack<T: Send>(bytes: usize, job: impl FnOnce() -> T + Send) -> Option<T> {
-    thread::scope(|scope| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, job).ok()?.join().ok())
+    thread::scope(|scope| {
+        thread::Builder::new().stack_size(bytes).spawn_scoped(scope, job).ok()?.join().ok()
+    })
 }

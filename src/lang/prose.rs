@@ -29,7 +29,8 @@ fn append_collapsed(line: &mut String, text: &str) {
         if line.len() > LONGEST_SIGNATURE * 2 {
             return;
         }
-        if index > 0 && !line.is_empty() && !line.ends_with([' ', '(', '[']) && !line.ends_with('<') {
+        if index > 0 && !line.is_empty() && !line.ends_with([' ', '(', '[']) && !line.ends_with('<')
+        {
             line.push(' ');
         }
         if word.starts_with([')', ']']) || word.starts_with('>') && line.ends_with(", ") {
@@ -41,16 +42,21 @@ fn append_collapsed(line: &mut String, text: &str) {
     }
 }
 
-/// The first sentence of a comment or a docstring, without its markers. Tags and tool directives give nothing.
+/// The first sentence of a comment or a docstring, without its markers. Tags and tool directives
+/// give nothing.
 pub fn first_sentence(comment: &str) -> String {
-    let lines = comment.lines().map(without_markers).skip_while(|line| line.is_empty() || is_rule(line));
+    let lines =
+        comment.lines().map(without_markers).skip_while(|line| line.is_empty() || is_rule(line));
     let mut sentence = String::new();
     for line in lines.skip_while(|line| is_marker_tag(line)).take(4) {
         if line.is_empty() || line.starts_with(['@', '\\']) || is_directive(line) || is_rule(line) {
             break;
         }
-        // A line that opens with a capital or a bullet is more often a new thought than a wrapped one.
-        if !sentence.is_empty() && !line.starts_with(|c: char| c.is_lowercase() || c == '`' || c == '{') {
+        // A line that opens with a capital or a bullet is more often a new thought than a wrapped
+        // one.
+        if !sentence.is_empty()
+            && !line.starts_with(|c: char| c.is_lowercase() || c == '`' || c == '{')
+        {
             break;
         }
         sentence.extend([if sentence.is_empty() { "" } else { " " }, line]);
@@ -67,13 +73,16 @@ pub fn first_sentence(comment: &str) -> String {
 
 /// A comment above a declaration may be code that was switched off.
 fn looks_like_code(text: &str) -> bool {
-    text.ends_with([';', '{']) && text.contains(['(', '=']) || text.starts_with("import ") && text.contains(['"', '\''])
+    text.ends_with([';', '{']) && text.contains(['(', '='])
+        || text.starts_with("import ") && text.contains(['"', '\''])
 }
 
 /// `{@link Till}`, `<see cref="Till"/>` and a Markdown link read as `Till`.
 fn without_inline_tags(sentence: &str) -> String {
     let mut text = without_links(sentence);
-    for (opening, closing) in [("{@link ", "}"), ("{@code ", "}"), ("<see cref=\"", ">"), ("<paramref name=\"", ">")] {
+    for (opening, closing) in
+        [("{@link ", "}"), ("{@code ", "}"), ("<see cref=\"", ">"), ("<paramref name=\"", ">")]
+    {
         while let Some((before, rest)) = text.split_once(opening)
             && let Some((name, after)) = rest.split_once(closing)
         {
@@ -84,16 +93,22 @@ fn without_inline_tags(sentence: &str) -> String {
 }
 
 fn sentence_end(text: &str) -> Option<usize> {
-    let is_abbreviation = |before: &str| ["e.g", "i.e", "etc", " vs"].iter().any(|short| before.ends_with(short));
+    let is_abbreviation =
+        |before: &str| ["e.g", "i.e", "etc", " vs"].iter().any(|short| before.ends_with(short));
     let stop = text.match_indices(". ").find(|&(at, _)| !is_abbreviation(&text[..at]));
     stop.map(|(at, _)| at + 1).or(text.ends_with('.').then_some(text.len()))
 }
 
 fn without_markers(line: &str) -> &str {
-    let line = line.trim().trim_end_matches("*/").trim_end_matches("\"\"\"").trim_end_matches("'''");
-    let line = line.trim_start_matches(['/', '*', '#', '!']).trim_start_matches("\"\"\"").trim_start_matches("'''");
+    let line =
+        line.trim().trim_end_matches("*/").trim_end_matches("\"\"\"").trim_end_matches("'''");
+    let line = line
+        .trim_start_matches(['/', '*', '#', '!'])
+        .trim_start_matches("\"\"\"")
+        .trim_start_matches("'''");
     let line = line.trim().trim_start_matches("<summary>").trim_end_matches("</summary>").trim();
-    let leading_tags = ["@fileoverview", "@file ", "@description", "@classdesc", "@summary", "@brief", "\\brief"];
+    let leading_tags =
+        ["@fileoverview", "@file ", "@description", "@classdesc", "@summary", "@brief", "\\brief"];
     leading_tags.iter().find_map(|tag| line.strip_prefix(tag)).unwrap_or(line).trim()
 }
 
@@ -138,18 +153,29 @@ pub fn is_legal(comment: &str) -> bool {
 pub fn readme_sentence(markdown: &str) -> String {
     let text = markdown.replace("\r\n", "\n");
     let is_prose = |paragraph: &str| {
-        let is_underlined =
-            paragraph.lines().nth(1).is_some_and(|line| line.starts_with("==") || line.starts_with("--"));
+        let is_underlined = paragraph
+            .lines()
+            .nth(1)
+            .is_some_and(|line| line.starts_with("==") || line.starts_with("--"));
         paragraph.starts_with(|c: char| c.is_alphanumeric() || c == '*' || c == '`' || c == '_')
             && !paragraph.starts_with("```")
             && !is_underlined
             && paragraph.split_whitespace().count() >= 2
     };
     let without_heading = |paragraph: &str| -> String {
-        paragraph.lines().skip_while(|line| line.starts_with('#')).collect::<Vec<_>>().join("\n").trim().into()
+        paragraph
+            .lines()
+            .skip_while(|line| line.starts_with('#'))
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim()
+            .into()
     };
-    let paragraph = text.split("\n\n").take(12).map(without_heading).find(|paragraph| is_prose(paragraph));
-    first_sentence(&without_links(&paragraph.unwrap_or_default().replace('\n', " ").replace("**", "")))
+    let paragraph =
+        text.split("\n\n").take(12).map(without_heading).find(|paragraph| is_prose(paragraph));
+    first_sentence(&without_links(
+        &paragraph.unwrap_or_default().replace('\n', " ").replace("**", ""),
+    ))
 }
 
 /// A link starts a word, which tells `[a][b]` from `grid[a][b]`.
@@ -162,7 +188,8 @@ fn without_links(markdown: &str) -> String {
             Some('[') => Some((label, after.split_once(']')?.1)),
             _ => (label.starts_with('`') && !label.contains(' ')).then_some((label, after)),
         });
-        let (kept, after) = link.filter(|_| text.is_empty() || text.ends_with([' ', '('])).unwrap_or(("[", inside));
+        let (kept, after) =
+            link.filter(|_| text.is_empty() || text.ends_with([' ', '('])).unwrap_or(("[", inside));
         text.push_str(kept);
         rest = after;
     }
@@ -181,10 +208,14 @@ fn shortened(mut text: String, longest: usize) -> String {
 pub fn masked(text: String) -> String {
     const MASK: &str = "[masked]";
     let is_token_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    let mut secrets: Vec<&str> = text.split(|c| !is_token_part(c)).filter(|token| is_secret(token)).collect();
+    let mut secrets: Vec<&str> =
+        text.split(|c| !is_token_part(c)).filter(|token| is_secret(token)).collect();
     for (at, _) in text.match_indices("://") {
         let authority = text[at + 3..].split(['/', ' ']).next().unwrap_or_default();
-        let password = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':')).map(|login| login.1);
+        let password = authority
+            .rsplit_once('@')
+            .and_then(|(login, _)| login.split_once(':'))
+            .map(|login| login.1);
         secrets.extend(password.filter(|password| !password.is_empty()));
     }
     if secrets.is_empty() {
@@ -224,7 +255,9 @@ fn is_secret(token: &str) -> bool {
     let digits = token.bytes().filter(u8::is_ascii_digit).count();
     let is_access_key = token.len() == 20 && token.starts_with("AKIA");
     let is_random = token.len() >= 32 && digits * 6 >= token.len() && !token.contains('_');
-    is_access_key || is_random || digits > 0 && PREFIXES.iter().any(|prefix| token.starts_with(prefix))
+    is_access_key
+        || is_random
+        || digits > 0 && PREFIXES.iter().any(|prefix| token.starts_with(prefix))
 }
 
 #[cfg(test)]
@@ -236,7 +269,10 @@ mod tests {
         let source = "function pay(\n  sum: number, // cents\n  key = \"hunter2\",\n): void {";
         let hole = |text: &str| source.find(text).map(|at| at..at + text.len()).unwrap();
         let mut holes = [(hole("\"hunter2\""), "…"), (hole("// cents"), "")];
-        assert_eq!(signature(source, 0..source.len(), &mut holes), "function pay(sum: number, key = …): void");
+        assert_eq!(
+            signature(source, 0..source.len(), &mut holes),
+            "function pay(sum: number, key = …): void"
+        );
     }
 
     #[test]
@@ -251,7 +287,8 @@ mod tests {
             first_sentence(r#"/** Opens a {@link Till} or a <see cref="Safe" />. */"#),
             "Opens a Till or a Safe."
         );
-        let linked = "/// A [`Till`][crate::Till], [`Safe`] or [box](a.md) at grid[x][y] in [`a`, `b`].";
+        let linked =
+            "/// A [`Till`][crate::Till], [`Safe`] or [box](a.md) at grid[x][y] in [`a`, `b`].";
         assert_eq!(first_sentence(linked), "A `Till`, `Safe` or box at grid[x][y] in [`a`, `b`].");
         assert_eq!(first_sentence("// const old = pay(1);"), "");
         assert_eq!(first_sentence("// eslint-disable-next-line"), "");
@@ -259,14 +296,18 @@ mod tests {
 
     #[test]
     fn a_readme_gives_its_first_prose() {
-        let readme = "# Till\r\n\r\n[![ci](a.svg)](b)\r\n\r\nA **fast** [till](c) for\r\nShops. It adds up.\r\n";
+        let readme = "# Till\r\n\r\n[![ci](a.svg)](b)\r\n\r\nA **fast** [till](c) for\r\nShops. \
+                      It adds up.\r\n";
         assert_eq!(readme_sentence(readme), "A fast till for Shops.");
     }
 
     #[test]
     fn secrets_are_masked_and_long_names_are_not() {
         let key = ["AKIA", "ABCDEFGHIJKLMNOP"].concat();
-        assert_eq!(masked(format!("Use {key} at pg://app:s3cret@db/x")), "Use [masked] at pg://app:[masked]@db/x");
+        assert_eq!(
+            masked(format!("Use {key} at pg://app:s3cret@db/x")),
+            "Use [masked] at pg://app:[masked]@db/x"
+        );
         let name = "createEs2015CompatibleModuleLoaderForNode18";
         assert_eq!(masked(name.into()), name);
     }

@@ -40,7 +40,8 @@ fn bit(hash: u32) -> u32 {
 impl Scopes {
     pub fn of(facts: &Facts) -> Self {
         let names = 0..facts.name_ends.len() as u32;
-        let name_hashes: Vec<u64> = names.map(|name| Word::new(facts.name(Name(name))).hash).collect();
+        let name_hashes: Vec<u64> =
+            names.map(|name| Word::new(facts.name(Name(name))).hash).collect();
         let hash = |id: DeclId| name_hashes[facts.decl(id).name.0 as usize] as u32;
         let named = facts.decl_ids().filter(|&id| facts.decl(id).name != Name::default());
         let mut sorted: Vec<_> = named.map(|id| (facts.decl(id).parent, hash(id), id)).collect();
@@ -53,7 +54,12 @@ impl Scopes {
         for at in 1..starts.len() {
             starts[at] += starts[at - 1];
         }
-        Self { starts, sieves, children: sorted.iter().map(|&(_, hash, id)| (hash, id)).collect(), name_hashes }
+        Self {
+            starts,
+            sieves,
+            children: sorted.iter().map(|&(_, hash, id)| (hash, id)).collect(),
+            name_hashes,
+        }
     }
 
     pub fn word<'a>(&self, facts: &'a Facts, name: Name) -> Word<'a> {
@@ -68,9 +74,14 @@ impl Scopes {
         word: Word<'a>,
     ) -> impl Iterator<Item = DeclId> + Clone + use<'a> {
         let hash = word.hash as u32;
-        let all = if self.sieves[scope.0 as usize] & bit(hash) == 0 { &[] } else { self.rows(scope) };
-        let alike = all[all.partition_point(|child| child.0 < hash)..].iter().take_while(move |child| child.0 == hash);
-        alike.map(|child| child.1).filter(move |&id| self.name_hashes[facts.decl(id).name.0 as usize] == word.hash)
+        let all =
+            if self.sieves[scope.0 as usize] & bit(hash) == 0 { &[] } else { self.rows(scope) };
+        let alike = all[all.partition_point(|child| child.0 < hash)..]
+            .iter()
+            .take_while(move |child| child.0 == hash);
+        alike
+            .map(|child| child.1)
+            .filter(move |&id| self.name_hashes[facts.decl(id).name.0 as usize] == word.hash)
     }
 
     /// The named declarations directly in a scope, in no useful order.
@@ -79,6 +90,7 @@ impl Scopes {
     }
 
     fn rows(&self, scope: DeclId) -> &[(u32, DeclId)] {
-        &self.children[self.starts[scope.0 as usize] as usize..self.starts[scope.0 as usize + 1] as usize]
+        &self.children
+            [self.starts[scope.0 as usize] as usize..self.starts[scope.0 as usize + 1] as usize]
     }
 }

@@ -1,7 +1,9 @@
 use super::*;
 
 fn names(path: &str, source: &str) -> (Vec<String>, String) {
-    let facts = with_stack(STACK_BYTES, || Language::of(path).unwrap().extract(path, source)).unwrap().unwrap();
+    let facts = with_stack(STACK_BYTES, || Language::of(path).unwrap().extract(path, source))
+        .unwrap()
+        .unwrap();
     (facts.symbols.into_iter().map(|symbol| symbol.name).collect(), facts.fault)
 }
 
@@ -19,7 +21,11 @@ fn every_query_compiles_and_every_prelude_parses() {
     for language in LANGUAGES {
         assert_eq!(language.family.prelude().fault, "", "the prelude of {}", language.name);
         for extension in language.extensions {
-            assert_eq!(names(&format!("a.{extension}"), ""), (vec![], String::new()), "{extension}");
+            assert_eq!(
+                names(&format!("a.{extension}"), ""),
+                (vec![], String::new()),
+                "{extension}"
+            );
         }
     }
 }
@@ -30,7 +36,10 @@ fn a_text_that_is_parsed_in_pieces_reads_as_a_whole() {
     let plain = format!("def a():\n{padding}\n\n@b\ndef c():\n{padding}\n\nclass D: ...\n");
     let quoting = format!("{plain}e = '''\n{padding}\n\ndef quoted(): ...\n'''\n");
     assert_eq!(names("a.py", &plain), (["a", "c", "D"].map(String::from).into(), String::new()));
-    assert_eq!(names("a.py", &quoting), (["a", "c", "D", "e"].map(String::from).into(), String::new()));
+    assert_eq!(
+        names("a.py", &quoting),
+        (["a", "c", "D", "e"].map(String::from).into(), String::new())
+    );
 }
 
 #[test]
@@ -43,13 +52,17 @@ fn a_syntax_error_keeps_what_parsed() {
         ("a.c", "void kept(void) {}\nvoid cut( {"),
     ] {
         let (names, fault) = names(path, source);
-        assert!(names.contains(&"kept".into()) && fault.starts_with("syntax error on line"), "{path}: {fault}");
+        assert!(
+            names.contains(&"kept".into()) && fault.starts_with("syntax error on line"),
+            "{path}: {fault}"
+        );
     }
 }
 
 #[test]
 fn a_merge_conflict_is_read_as_our_side() {
-    let source = "<<<<<<< HEAD\ndef ours(): ...\n=======\ndef theirs(): ...\n>>>>>>> topic\ndef after(): ...\n";
+    let source = "<<<<<<< HEAD\ndef ours(): ...\n=======\ndef theirs(): ...\n>>>>>>> topic\ndef \
+                  after(): ...\n";
     let (names, fault) = names("a.py", source);
     assert_eq!(names, ["ours", "after"]);
     assert!(fault.starts_with("merge conflict"));
@@ -57,10 +70,12 @@ fn a_merge_conflict_is_read_as_our_side() {
 
 #[test]
 fn deep_nesting_is_reported_and_never_overflows() {
-    let nested = |open: &str, close: &str| format!("x = {}1{};", open.repeat(50_000), close.repeat(50_000));
+    let nested =
+        |open: &str, close: &str| format!("x = {}1{};", open.repeat(50_000), close.repeat(50_000));
     for path in ["a.ts", "a.py", "a.rb", "a.c", "a.java"] {
         let source = nested("(", ")");
-        let facts = with_stack(STACK_BYTES, || Language::of(path).unwrap().extract(path, &source)).unwrap();
+        let facts =
+            with_stack(STACK_BYTES, || Language::of(path).unwrap().extract(path, &source)).unwrap();
         let reason = facts.map_or_else(|reason| reason, |facts| facts.fault);
         assert!(reason.contains("deep") || reason.contains("syntax error"), "{path}: {reason}");
     }
@@ -71,11 +86,14 @@ fn deep_nesting_is_reported_and_never_overflows() {
 fn no_damaged_fixture_makes_an_extractor_fail() {
     let mut random = fastrand::Rng::with_seed(5);
     for language in LANGUAGES {
-        for (path, text) in crate::testing::fixture_files(&crate::testing::language_fixture(language.name)) {
+        for (path, text) in
+            crate::testing::fixture_files(&crate::testing::language_fixture(language.name))
+        {
             let Some(language) = Language::of(path) else { continue };
             for _ in 0..20 {
                 let (from, length) = (random.usize(..text.len()), random.usize(..40));
-                let damaged = [&text[..from], text.get(from + length..).unwrap_or_default()].concat();
+                let damaged =
+                    [&text[..from], text.get(from + length..).unwrap_or_default()].concat();
                 assert!(language.extract(path, &damaged).is_ok(), "{path}:\n{damaged}");
             }
         }

@@ -42,7 +42,12 @@ impl<'a> Evaluator<'a> {
         linked
     }
 
-    fn site(&mut self, site: &SiteFacts, edges: &mut Vec<Edge>, unknown_reads: &mut FxHashSet<Name>) {
+    fn site(
+        &mut self,
+        site: &SiteFacts,
+        edges: &mut Vec<Edge>,
+        unknown_reads: &mut FxHashSet<Name>,
+    ) {
         let (unit, env) = (self.unit, Env::default());
         let (named, call) = match (Call::at(unit, site.term, &env), unit.facts.term(site.term)) {
             (Some((callee, call)), _) => (callee, Some(call)),
@@ -51,7 +56,9 @@ impl<'a> Evaluator<'a> {
         };
         let found = match (&call, site.kind) {
             (Some(call), _) => self.lookup_callee(named, call),
-            (_, EdgeKind::Call | EdgeKind::Reference | EdgeKind::Write) => self.lookup(unit, named, &env, Space::Value),
+            (_, EdgeKind::Call | EdgeKind::Reference | EdgeKind::Write) => {
+                self.lookup(unit, named, &env, Space::Value)
+            }
             (_, EdgeKind::Import) => self.lookup(unit, named, &env, Space::Any),
             // A class may extend any value, such as a constant that holds a class.
             _ => match self.lookup(unit, named, &env, Space::Type) {
@@ -63,9 +70,11 @@ impl<'a> Evaluator<'a> {
         };
         let mut outcomes = Vec::new();
         self.outcomes(found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
-        // A test that the linker does not follow may have narrowed a union, so alternatives that disagree prove nothing.
-        let mut targets =
-            outcomes.iter().filter_map(|it| if let Outcome::At(target, _) = it { target.symbol() } else { None });
+        // A test that the linker does not follow may have narrowed a union, so alternatives that
+        // disagree prove nothing.
+        let mut targets = outcomes
+            .iter()
+            .filter_map(|it| if let Outcome::At(target, _) = it { target.symbol() } else { None });
         if targets.next().is_some_and(|first| targets.any(|other| other != first)) {
             outcomes = vec![Outcome::Unknown];
         }
@@ -96,9 +105,11 @@ impl<'a> Evaluator<'a> {
         }
         let is_unknown = outcomes.contains(&Outcome::Unknown);
         match site.kind {
-            EdgeKind::Call => {
-                edges.push(edge(site.kind, None, if is_unknown { Resolution::Unknown } else { Resolution::Outside }))
-            }
+            EdgeKind::Call => edges.push(edge(
+                site.kind,
+                None,
+                if is_unknown { Resolution::Unknown } else { Resolution::Outside },
+            )),
             EdgeKind::Reference if is_unknown && unknown_reads.insert(site.name) => {
                 edges.push(edge(site.kind, None, Resolution::Unknown));
             }
@@ -106,21 +117,28 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A site's kind, put right by what it turned out to lead to. `None` when it is no edge after all.
+    /// A site's kind, put right by what it turned out to lead to. `None` when it is no edge after
+    /// all.
     fn kind_of_edge(&mut self, site: &SiteFacts, target: Ref<'a>) -> Option<EdgeKind> {
         let is_interface = target.shape() == Shape::Interface;
         match site.kind {
-            EdgeKind::Reference if self.rules.bare_calls && target.shape() == Shape::Function => Some(EdgeKind::Call),
+            EdgeKind::Reference if self.rules.bare_calls && target.shape() == Shape::Function => {
+                Some(EdgeKind::Call)
+            }
             EdgeKind::Extends if is_interface && !self.rules.separate_types => {
-                let from = symbol_index(site.from).map(|from| self.unit.facts.symbols[from as usize].kind);
-                let is_abstract =
-                    matches!(from, Some(crate::model::SymbolKind::Interface | crate::model::SymbolKind::Trait));
+                let from =
+                    symbol_index(site.from).map(|from| self.unit.facts.symbols[from as usize].kind);
+                let is_abstract = matches!(
+                    from,
+                    Some(crate::model::SymbolKind::Interface | crate::model::SymbolKind::Trait)
+                );
                 Some(if is_abstract { EdgeKind::Extends } else { EdgeKind::Implements })
             }
             // A bag of options is data, not a collaborator.
             EdgeKind::Injects => {
                 let has_behaviour = |part: &Ref<'a>| {
-                    part.children().any(|it| it.shape() == Shape::Function && !it.is(Traits::CONSTRUCTOR))
+                    part.children()
+                        .any(|it| it.shape() == Shape::Function && !it.is(Traits::CONSTRUCTOR))
                 };
                 self.parts(target).iter().any(has_behaviour).then_some(site.kind)
             }
@@ -132,7 +150,10 @@ impl<'a> Evaluator<'a> {
     fn needs_no_types(&mut self, named: TermId) -> bool {
         let Term::Member { of, .. } = self.unit.facts.term(named) else { return true };
         let is_static = |value: &Value<'a>| {
-            matches!(value, Value::Module(_) | Value::Folder(_) | Value::Namespace(_) | Value::Type(..))
+            matches!(
+                value,
+                Value::Module(_) | Value::Folder(_) | Value::Namespace(_) | Value::Type(..)
+            )
         };
         match self.eval(self.unit, of, &Env::default()) {
             Value::Intersection(parts) => parts.first().is_some_and(is_static),
@@ -150,16 +171,22 @@ impl<'a> Evaluator<'a> {
     ) {
         let inner = match found {
             Found::Any(all) => {
-                return all.into_iter().for_each(|found| self.outcomes(found, is_called, call, outcomes));
+                return all
+                    .into_iter()
+                    .for_each(|found| self.outcomes(found, is_called, call, outcomes));
             }
             Found::Outside(_) => return outcomes.push(Outcome::Outside),
-            Found::Decls(decls, env) => return self.outcome_of_decls(&decls, &env, is_called, call, outcomes),
+            Found::Decls(decls, env) => {
+                return self.outcome_of_decls(&decls, &env, is_called, call, outcomes);
+            }
             Found::Value(Value::Module(unit)) => self.whole_module(unit, Space::Value),
-            Found::Value(Value::Super(ty, env)) => self.bases(ty, &env).into_iter().next().map(|base| match base {
-                Value::Object(base, env) => Found::Decls(vec![base], env),
-                base if base.is_foreign() => Found::Outside(base),
-                _ => Found::UNKNOWN,
-            }),
+            Found::Value(Value::Super(ty, env)) => {
+                self.bases(ty, &env).into_iter().next().map(|base| match base {
+                    Value::Object(base, env) => Found::Decls(vec![base], env),
+                    base if base.is_foreign() => Found::Outside(base),
+                    _ => Found::UNKNOWN,
+                })
+            }
             Found::Value(Value::Type(ty, env)) => Some(Found::Decls(vec![ty], env)),
             Found::Value(Value::Namespace(_) | Value::Folder(_)) => None,
             Found::Value(_) => return outcomes.push(Outcome::Unknown),
@@ -179,12 +206,17 @@ impl<'a> Evaluator<'a> {
         outcomes: &mut Vec<Outcome<'a>>,
     ) {
         let target = self.best_of(decls, env, call);
-        let is_overloaded = |it: &Ref<'a>| it.shape() == Shape::Function && it.parent().shape().has_members();
+        let is_overloaded =
+            |it: &Ref<'a>| it.shape() == Shape::Function && it.parent().shape().has_members();
         if let Some(call) = call.filter(|_| self.rules.overloads && !target.unit.is_prelude)
             && decls.iter().all(|it| is_overloaded(it) && !takes(*it, call.arguments().len()))
         {
             // None of these takes the arguments, so one of a base class is meant.
-            let inherited = self.member(&Value::Super(target.parent(), env.clone()), target.word(), Space::Callee);
+            let inherited = self.member(
+                &Value::Super(target.parent(), env.clone()),
+                target.word(),
+                Space::Callee,
+            );
             let is_new = !matches!(&inherited, Found::Decls(others, _) if others.contains(&target));
             let found = if is_new { inherited } else { Found::UNKNOWN };
             self.step(|this| this.outcomes(found, is_called, Some(call), outcomes));
@@ -209,7 +241,9 @@ impl<'a> Evaluator<'a> {
             match outcome {
                 Outcome::At(_, is_forwarded) => *is_forwarded = true,
                 // What a local was set to may be unknown, but the call still names only the local.
-                Outcome::Unknown if !is_member && !matches!(source, Term::Member { .. }) => *outcome = Outcome::Outside,
+                Outcome::Unknown if !is_member && !matches!(source, Term::Member { .. }) => {
+                    *outcome = Outcome::Outside
+                }
                 _ => {}
             }
         }
@@ -218,22 +252,32 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The declaration that stands for a name: the overload that is called, and a definition before its prototype.
+    /// The declaration that stands for a name: the overload that is called, and a definition before
+    /// its prototype.
     fn best_of(&mut self, decls: &[Ref<'a>], env: &Env<'a>, call: Option<&Call<'a>>) -> Ref<'a> {
         if let [only] = decls {
             return *only;
         }
-        let functions: Vec<Ref<'a>> = decls.iter().copied().filter(|decl| decl.shape() == Shape::Function).collect();
-        // Without overloads, a type still gets one name from several traits, or from `From<A>` and `From<B>`.
-        let are_rivals = self.rules.extenders && functions.iter().all(|it| it.parent().shape() == Shape::Extension);
+        let functions: Vec<Ref<'a>> =
+            decls.iter().copied().filter(|decl| decl.shape() == Shape::Function).collect();
+        // Without overloads, a type still gets one name from several traits, or from `From<A>` and
+        // `From<B>`.
+        let are_rivals = self.rules.extenders
+            && functions.iter().all(|it| it.parent().shape() == Shape::Extension);
         if let Some(call) = call.filter(|_| self.rules.overloads || are_rivals)
             && let Some(chosen) = self.choose(&functions, env, call)
         {
-            let is_definition = |it: &Ref<'a>| !it.is(Traits::BODILESS) && takes(*it, chosen.parameters().len());
-            let definitions: Vec<Ref<'a>> = functions.iter().copied().filter(is_definition).collect();
-            let same_length =
-                definitions.iter().copied().filter(|it| it.parameters().len() == chosen.parameters().len());
-            let best = chosen.is(Traits::BODILESS).then(|| same_length.min_by_key(|&it| -self.fit(it, env, call)));
+            let is_definition =
+                |it: &Ref<'a>| !it.is(Traits::BODILESS) && takes(*it, chosen.parameters().len());
+            let definitions: Vec<Ref<'a>> =
+                functions.iter().copied().filter(is_definition).collect();
+            let same_length = definitions
+                .iter()
+                .copied()
+                .filter(|it| it.parameters().len() == chosen.parameters().len());
+            let best = chosen
+                .is(Traits::BODILESS)
+                .then(|| same_length.min_by_key(|&it| -self.fit(it, env, call)));
             return best.flatten().unwrap_or(chosen);
         }
         // Wherever it is used from, a partial class is its part with the plainest file name.
@@ -244,7 +288,8 @@ impl<'a> Evaluator<'a> {
             return part;
         }
         let rank = |decl: &Ref<'a>| {
-            let is_secondary = matches!(decl.shape(), Shape::Namespace | Shape::Interface | Shape::TypeAlias);
+            let is_secondary =
+                matches!(decl.shape(), Shape::Namespace | Shape::Interface | Shape::TypeAlias);
             (decl.symbol().is_none(), decl.is(Traits::BODILESS), is_secondary)
         };
         decls.iter().copied().min_by_key(rank).unwrap_or(decls[0])
@@ -254,9 +299,9 @@ impl<'a> Evaluator<'a> {
     pub fn symbol_behind(&mut self, found: Found<'a>) -> Option<SymbolRef> {
         let mut outcomes = Vec::new();
         self.outcomes(found, true, None, &mut outcomes);
-        outcomes
-            .into_iter()
-            .find_map(|outcome| if let Outcome::At(target, _) = outcome { target.symbol() } else { None })
+        outcomes.into_iter().find_map(|outcome| {
+            if let Outcome::At(target, _) = outcome { target.symbol() } else { None }
+        })
     }
 
     fn exports(&mut self) -> Vec<Export> {
@@ -265,7 +310,8 @@ impl<'a> Evaluator<'a> {
             return exports;
         }
         let scope = Ref { unit, id: unit.facts.exports };
-        let mut pending: Vec<Ref<'a>> = scope.children().filter(|decl| !decl.is(Traits::FILE_PRIVATE)).collect();
+        let mut pending: Vec<Ref<'a>> =
+            scope.children().filter(|decl| !decl.is(Traits::FILE_PRIVATE)).collect();
         pending.retain(|decl| decl.shape() != Shape::Extension);
         pending.sort_by_key(|decl| std::cmp::Reverse(decl.id));
         let mut seen = FxHashSet::default();
@@ -275,7 +321,11 @@ impl<'a> Evaluator<'a> {
                 continue;
             }
             let name = Some(decl.decl().name);
-            match self.settle(decl.parent().children_named(decl.word()).collect(), &Env::default(), Space::Any) {
+            match self.settle(
+                decl.parent().children_named(decl.word()).collect(),
+                &Env::default(),
+                Space::Any,
+            ) {
                 Some(Found::Value(Value::Module(module))) => {
                     exports.push(Export { name, symbol: None, module: Some(module.number) })
                 }
@@ -284,8 +334,10 @@ impl<'a> Evaluator<'a> {
                     pending.extend(list.children())
                 }
                 Some(Found::Decls(merged, env)) if merged.len() > 1 => {
-                    let mut symbols: Vec<_> =
-                        merged.iter().map(|&it| self.symbol_behind(Found::Decls(vec![it], env.clone()))).collect();
+                    let mut symbols: Vec<_> = merged
+                        .iter()
+                        .map(|&it| self.symbol_behind(Found::Decls(vec![it], env.clone())))
+                        .collect();
                     symbols.dedup();
                     exports.extend(symbols.into_iter().flatten().map(|symbol| Export {
                         name,
@@ -312,25 +364,40 @@ impl<'a> Evaluator<'a> {
     fn imports(&mut self, edges: &[Edge]) -> Vec<Import> {
         let (unit, layout) = (self.unit, &self.program.layout);
         let mut seen = FxHashSet::from_iter([unit.number]);
-        let used: Vec<(u32, u32)> =
-            edges.iter().filter_map(|edge| Some((edge.to?.file, edge.line))).filter(|it| seen.insert(it.0)).collect();
+        let used: Vec<(u32, u32)> = edges
+            .iter()
+            .filter_map(|edge| Some((edge.to?.file, edge.line)))
+            .filter(|it| seen.insert(it.0))
+            .collect();
         let mut imports = Vec::new();
-        for (index, (import, target)) in
-            unit.facts.imports.iter().zip(&unit.targets).enumerate().filter(|(_, it)| !it.0.is_silent)
+        for (index, (import, target)) in unit
+            .facts
+            .imports
+            .iter()
+            .zip(&unit.targets)
+            .enumerate()
+            .filter(|(_, it)| !it.0.is_silent)
         {
             self.start_site();
             let files: Vec<u32> = match target {
                 &Target::File(file) => vec![file],
-                Target::Folder(folder) => {
-                    used.iter().map(|it| it.0).filter(|&file| parent(layout.path(file)) == folder).collect()
-                }
+                Target::Folder(folder) => used
+                    .iter()
+                    .map(|it| it.0)
+                    .filter(|&file| parent(layout.path(file)) == folder)
+                    .collect(),
                 _ => match self.lookup(unit, import.named, &Env::default(), Space::Any) {
                     Found::Value(Value::Module(module)) => vec![module.number],
-                    found => self.symbol_behind(found).map(|symbol| symbol.file).into_iter().collect(),
+                    found => {
+                        self.symbol_behind(found).map(|symbol| symbol.file).into_iter().collect()
+                    }
                 },
             };
-            let row = |to| Import { statement: Some(index), to, line: import.line, flags: import.flags };
-            imports.extend(files.iter().filter(|&&file| file != unit.number).map(|&file| row(Some(file))));
+            let row =
+                |to| Import { statement: Some(index), to, line: import.line, flags: import.flags };
+            imports.extend(
+                files.iter().filter(|&&file| file != unit.number).map(|&file| row(Some(file))),
+            );
             imports.extend(files.is_empty().then(|| row(None)));
         }
         imports.dedup_by_key(|import| (import.line, import.to));

@@ -11,7 +11,8 @@ use crate::lang::facts::*;
 use crate::lang::layout::Target;
 use crate::lang::scopes::Word;
 
-/// Types can be cyclic and can grow without end. These limits make every evaluation stop, with an unknown value.
+/// Types can be cyclic and can grow without end. These limits make every evaluation stop, with an
+/// unknown value.
 const DEEPEST: usize = 96;
 const STEPS_PER_SITE: u32 = 4000;
 
@@ -28,7 +29,8 @@ pub struct Evaluator<'a> {
     /// The values of terms under no bindings.
     memo: FxHashMap<(u32, TermId), Memo<'a>>,
     depth: usize,
-    /// The shallowest evaluation that was cut short. What lies deeper may have come out too vague to keep.
+    /// The shallowest evaluation that was cut short. What lies deeper may have come out too vague
+    /// to keep.
     shallowest_cut: usize,
     steps_left: u32,
 }
@@ -48,7 +50,10 @@ impl<'a> Evaluator<'a> {
             sought: unit.probes.iter().copied().collect(),
             parts: FxHashMap::default(),
             expanding: Vec::new(),
-            memo: FxHashMap::with_capacity_and_hasher(unit.facts.sites.len() * 2, Default::default()),
+            memo: FxHashMap::with_capacity_and_hasher(
+                unit.facts.sites.len() * 2,
+                Default::default(),
+            ),
             depth: 0,
             shallowest_cut: usize::MAX,
             steps_left: STEPS_PER_SITE,
@@ -80,7 +85,8 @@ impl<'a> Evaluator<'a> {
         Some(result)
     }
 
-    /// Expands a declaration, which may occur within itself once, as in `Partial<Partial<T>>`, but not without end.
+    /// Expands a declaration, which may occur within itself once, as in `Partial<Partial<T>>`, but
+    /// not without end.
     pub fn expand<T>(&mut self, decl: Ref<'a>, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.expanding.iter().filter(|&&other| other == decl).count() >= 2 {
             return None;
@@ -96,7 +102,9 @@ impl<'a> Evaluator<'a> {
             TermId::UNKNOWN => return Value::Unknown,
             TermId::PRIMITIVE => return Value::Outside(""),
             TermId::NOTHING => return Value::Nothing,
-            _ if !env.is_empty() => return self.step(|this| this.compute(unit, term, env)).unwrap_or_default(),
+            _ if !env.is_empty() => {
+                return self.step(|this| this.compute(unit, term, env)).unwrap_or_default();
+            }
             _ => {}
         }
         let (key, depth) = ((unit.number, term), self.depth);
@@ -134,7 +142,9 @@ impl<'a> Evaluator<'a> {
             Term::Name { .. } | Term::Member { .. } | Term::Builtin(_) => {
                 let found = self.lookup(unit, term, env, Space::Value);
                 match self.value_of(found) {
-                    function @ Value::Function(..) if self.rules.bare_calls => self.call(&function, &Call::bare(unit)),
+                    function @ Value::Function(..) if self.rules.bare_calls => {
+                        self.call(&function, &Call::bare(unit))
+                    }
                     value => value,
                 }
             }
@@ -142,10 +152,15 @@ impl<'a> Evaluator<'a> {
             Term::Unwrap { of, name } => {
                 let of = self.eval(unit, of, env);
                 Value::union(
-                    of.alternatives().iter().map(|part| self.unwrap(part, unit.word(name))).collect::<Vec<_>>(),
+                    of.alternatives()
+                        .iter()
+                        .map(|part| self.unwrap(part, unit.word(name)))
+                        .collect::<Vec<_>>(),
                 )
             }
-            Term::Decl(id) if here(id).shape() == Shape::Object => Value::Object(here(id), env.clone()),
+            Term::Decl(id) if here(id).shape() == Shape::Object => {
+                Value::Object(here(id), env.clone())
+            }
             Term::Decl(id) => self.value_of(Found::Decls(vec![here(id)], env.clone())),
             Term::Import(index) => {
                 let found = self.imported(unit, index);
@@ -155,12 +170,16 @@ impl<'a> Evaluator<'a> {
                 let named = self.lookup(unit, of, env, Space::Type);
                 let arguments = self.eval_all(unit, arguments, env);
                 match self.instance_of(named, &arguments) {
-                    Value::Outside("") if self.rules.overloads => Value::Outside(unit.last_name(of)),
+                    Value::Outside("") if self.rules.overloads => {
+                        Value::Outside(unit.last_name(of))
+                    }
                     instance => instance,
                 }
             }
             Term::Call { .. } | Term::New { .. } => {
-                let Some((callee, call)) = self.callee_of(unit, term, env) else { return Value::Unknown };
+                let Some((callee, call)) = self.callee_of(unit, term, env) else {
+                    return Value::Unknown;
+                };
                 self.call(&callee, &call)
             }
             Term::This(id) => self.receiver(here(id), env),
@@ -173,11 +192,18 @@ impl<'a> Evaluator<'a> {
                 other => other,
             },
             Term::Union(parts) => Value::union(self.eval_all(unit, parts, env)),
-            Term::Intersection(parts) => Value::Intersection(self.eval_all(unit, parts, env).into()),
+            Term::Intersection(parts) => {
+                Value::Intersection(self.eval_all(unit, parts, env).into())
+            }
             Term::Tuple(items) => Value::Tuple(self.eval_all(unit, items, env).into()),
             Term::Item { of, index } => {
                 let of = self.eval(unit, of, env);
-                Value::union(of.alternatives().iter().map(|part| self.item(part, index as usize)).collect::<Vec<_>>())
+                Value::union(
+                    of.alternatives()
+                        .iter()
+                        .map(|part| self.item(part, index as usize))
+                        .collect::<Vec<_>>(),
+                )
             }
             Term::Argument { call, index } => {
                 self.expected_argument(unit, call, index as usize, env).unwrap_or_default()
@@ -204,7 +230,11 @@ impl<'a> Evaluator<'a> {
     fn unwrap(&mut self, value: &Value<'a>, word: Word<'a>) -> Value<'a> {
         match self.member(value, word, Space::Value) {
             found @ Found::Decls(..) => self.value_of(found),
-            Found::Value(element) if word.text == protocol::INDEX && matches!(value, Value::Tuple(_)) => element,
+            Found::Value(element)
+                if word.text == protocol::INDEX && matches!(value, Value::Tuple(_)) =>
+            {
+                element
+            }
             _ if matches!(value, Value::Wrapper) => Value::Unknown,
             _ => value.clone(),
         }
@@ -227,15 +257,19 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn imported(&mut self, unit: &'a Unit, index: u32) -> Found<'a> {
-        let (Some(import), Some(target)) = (unit.facts.imports.get(index as usize), unit.targets.get(index as usize))
+        let (Some(import), Some(target)) =
+            (unit.facts.imports.get(index as usize), unit.targets.get(index as usize))
         else {
             return Found::UNKNOWN;
         };
         match target {
             Target::Outside => {
                 let quoted = format!("\"{}\"", import.specifier);
-                let described = self.prelude().children().find(|module| module.word().text == quoted);
-                let library = described.map_or(Value::Library(&import.specifier), |it| Value::Type(it, Env::default()));
+                let described =
+                    self.prelude().children().find(|module| module.word().text == quoted);
+                let library = described.map_or(Value::Library(&import.specifier), |it| {
+                    Value::Type(it, Env::default())
+                });
                 Found::Outside(library)
             }
             target => Found::Value(self.module_at(target)),
@@ -253,13 +287,16 @@ impl<'a> Evaluator<'a> {
     pub fn value_of(&mut self, found: Found<'a>) -> Value<'a> {
         match found {
             Found::Value(value) | Found::Outside(value) => value,
-            Found::Any(all) => Value::union(all.into_iter().map(|found| self.value_of(found)).collect::<Vec<_>>()),
+            Found::Any(all) => {
+                Value::union(all.into_iter().map(|found| self.value_of(found)).collect::<Vec<_>>())
+            }
             Found::Decls(decls, env) => self.value_of_decls(&decls, env),
         }
     }
 
     fn value_of_decls(&mut self, decls: &[Ref<'a>], env: Env<'a>) -> Value<'a> {
-        let of_shape = |shape: Shape| decls.iter().copied().filter(move |decl| decl.shape() == shape);
+        let of_shape =
+            |shape: Shape| decls.iter().copied().filter(move |decl| decl.shape() == shape);
         let own = if let Some(class) = of_shape(Shape::Class).next() {
             return Value::Type(class, env);
         } else if let Some(getter) =
@@ -269,11 +306,14 @@ impl<'a> Evaluator<'a> {
         } else if of_shape(Shape::Function).next().is_some() {
             Value::Function(of_shape(Shape::Function).collect(), env.clone())
         } else if of_shape(Shape::Variable).next().is_some() {
-            match of_shape(Shape::Variable).find(|variable| variable.decl().declared != TermId::UNKNOWN) {
+            match of_shape(Shape::Variable)
+                .find(|variable| variable.decl().declared != TermId::UNKNOWN)
+            {
                 Some(annotated) => self.eval(annotated.unit, annotated.decl().declared, &env),
                 None => {
-                    let assigned =
-                        of_shape(Shape::Variable).take(8).map(|it| self.eval(it.unit, it.decl().value, &env));
+                    let assigned = of_shape(Shape::Variable)
+                        .take(8)
+                        .map(|it| self.eval(it.unit, it.decl().value, &env));
                     Value::union(assigned.collect::<Vec<_>>())
                 }
             }
@@ -281,24 +321,29 @@ impl<'a> Evaluator<'a> {
             return self.type_as_value(decls, env);
         };
         // A function or a variable may have had members put on it.
-        match decls.iter().find(|decl| matches!(decl.shape(), Shape::Namespace | Shape::Extension)) {
+        match decls.iter().find(|decl| matches!(decl.shape(), Shape::Namespace | Shape::Extension))
+        {
             Some(&added) => Value::Intersection([Value::Type(added, env), own].into()),
             None => own,
         }
     }
 
-    /// A name that is neither a class, a function nor a variable, used for its members: `Trait::make`, `Alias::new`.
+    /// A name that is neither a class, a function nor a variable, used for its members:
+    /// `Trait::make`, `Alias::new`.
     fn type_as_value(&mut self, decls: &[Ref<'a>], env: Env<'a>) -> Value<'a> {
-        let Some(&first) = decls.iter().find(|decl| decl.shape() == Shape::Namespace).or(decls.first()) else {
+        let Some(&first) =
+            decls.iter().find(|decl| decl.shape() == Shape::Namespace).or(decls.first())
+        else {
             return Value::Unknown;
         };
         match (first.shape(), first.unit.key(first.id)) {
             (Shape::Namespace, Some(key)) if !self.rules.separate_types => Value::Namespace(key),
-            (Shape::TypeAlias | Shape::TypeParameter, _) => match self.instance_of(Found::Decls(vec![first], env), &[])
-            {
-                Value::Object(class, env) => Value::Type(class, env),
-                other => other,
-            },
+            (Shape::TypeAlias | Shape::TypeParameter, _) => {
+                match self.instance_of(Found::Decls(vec![first], env), &[]) {
+                    Value::Object(class, env) => Value::Type(class, env),
+                    other => other,
+                }
+            }
             _ => Value::Type(first, env),
         }
     }
@@ -307,7 +352,9 @@ impl<'a> Evaluator<'a> {
     pub fn instance_of(&mut self, named: Found<'a>, arguments: &[Value<'a>]) -> Value<'a> {
         let (decls, env) = match named {
             Found::Decls(decls, env) => (decls, env),
-            Found::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => return Value::Outside(""),
+            Found::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => {
+                return Value::Outside("");
+            }
             Found::Outside(_) => return Value::Wrapper,
             Found::Value(Value::Type(class, env) | Value::Object(class, env)) => (vec![class], env),
             Found::Value(Value::Module(unit)) => match self.whole_module(unit, Space::Type) {
@@ -317,7 +364,10 @@ impl<'a> Evaluator<'a> {
             _ => return Value::Unknown,
         };
         let is_type = |decl: &&Ref<'a>| {
-            !matches!(decl.shape(), Shape::Variable | Shape::Function | Shape::Namespace | Shape::Extension)
+            !matches!(
+                decl.shape(),
+                Shape::Variable | Shape::Function | Shape::Namespace | Shape::Extension
+            )
         };
         // `typedef struct a a` names the struct, and a definition beats a forward declaration.
         let best = decls
@@ -336,7 +386,8 @@ impl<'a> Evaluator<'a> {
             }
             Shape::TypeAlias => {
                 let env = self.bind(ty, arguments, env);
-                self.expand(ty, |this| this.eval(ty.unit, ty.decl().value, &env)).unwrap_or(Value::Nothing)
+                self.expand(ty, |this| this.eval(ty.unit, ty.decl().value, &env))
+                    .unwrap_or(Value::Nothing)
             }
             _ => Value::Object(ty, self.bind(ty, arguments, env)),
         }
@@ -345,8 +396,10 @@ impl<'a> Evaluator<'a> {
     /// Binds the type parameters of `owner`. One that stays unbound evaluates to its bound.
     pub fn bind(&mut self, owner: Ref<'a>, arguments: &[Value<'a>], mut env: Env<'a>) -> Env<'a> {
         for (index, parameter) in owner.generics().enumerate() {
-            let value =
-                arguments.get(index).cloned().unwrap_or_else(|| self.eval(owner.unit, parameter.decl().value, &env));
+            let value = arguments
+                .get(index)
+                .cloned()
+                .unwrap_or_else(|| self.eval(owner.unit, parameter.decl().value, &env));
             if let Some(value) = value.known() {
                 env = env.with(parameter, value);
             }

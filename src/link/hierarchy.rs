@@ -12,11 +12,20 @@ const MOST_INTERFACE_FILES: usize = 64;
 impl<'a> Evaluator<'a> {
     pub fn hierarchy(&mut self, linked: &mut Linked) {
         let unit = self.unit;
-        for holder in unit.facts.decl_ids().map(|id| Ref { unit, id }).filter(|decl| decl.shape().has_members()) {
-            let can_override =
-                |member: &Ref<'a>| member.symbol().is_some() && !member.is(Traits::STATIC | Traits::CONSTRUCTOR);
-            let members: Vec<Ref<'a>> =
-                holder.children().filter(can_override).filter(|it| !it.shape().has_members()).collect();
+        for holder in unit
+            .facts
+            .decl_ids()
+            .map(|id| Ref { unit, id })
+            .filter(|decl| decl.shape().has_members())
+        {
+            let can_override = |member: &Ref<'a>| {
+                member.symbol().is_some() && !member.is(Traits::STATIC | Traits::CONSTRUCTOR)
+            };
+            let members: Vec<Ref<'a>> = holder
+                .children()
+                .filter(can_override)
+                .filter(|it| !it.shape().has_members())
+                .collect();
             if self.rules.structural_interfaces {
                 self.satisfied_interfaces(holder, &members, linked);
             }
@@ -36,9 +45,12 @@ impl<'a> Evaluator<'a> {
     fn contracts(&mut self, holder: Ref<'a>) -> Vec<Value<'a>> {
         let (decl, env) = (holder.decl(), Env::default());
         match holder.shape() {
-            Shape::Object => {
-                decl.expected.known().map(|expected| self.eval(holder.unit, expected, &env)).into_iter().collect()
-            }
+            Shape::Object => decl
+                .expected
+                .known()
+                .map(|expected| self.eval(holder.unit, expected, &env))
+                .into_iter()
+                .collect(),
             // Embedding in Go lends methods, and dispatches to none.
             Shape::Class | Shape::Extension if self.rules.structural_interfaces => Vec::new(),
             Shape::Extension if decl.items == List::default() && self.rules.overloads => {
@@ -57,11 +69,16 @@ impl<'a> Evaluator<'a> {
         for alternative in contract.alternatives() {
             match self.member(alternative, member.word(), space) {
                 Found::Decls(decls, _) if !decls[0].unit.is_prelude => {
-                    let is_alike =
-                        |it: &&Ref<'a>| !self.rules.overloads || it.parameters().len() == member.parameters().len();
-                    let overridden =
-                        decls.iter().filter(is_alike).filter(|it| **it != member && !it.is(Traits::STATIC));
-                    linked.edges.extend(overridden.take(1).filter_map(|&it| edge(EdgeKind::Overrides, member, it)));
+                    let is_alike = |it: &&Ref<'a>| {
+                        !self.rules.overloads || it.parameters().len() == member.parameters().len()
+                    };
+                    let overridden = decls
+                        .iter()
+                        .filter(is_alike)
+                        .filter(|it| **it != member && !it.is(Traits::STATIC));
+                    linked.edges.extend(
+                        overridden.take(1).filter_map(|&it| edge(EdgeKind::Overrides, member, it)),
+                    );
                 }
                 // A base that is known and lacks the member will not call it.
                 Found::Value(_) if !matches!(alternative, Value::Unknown) => {}
@@ -71,7 +88,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Where no type names its interfaces, each is tried that has a method of the same name.
-    fn satisfied_interfaces(&mut self, holder: Ref<'a>, own_members: &[Ref<'a>], linked: &mut Linked) {
+    fn satisfied_interfaces(
+        &mut self,
+        holder: Ref<'a>,
+        own_members: &[Ref<'a>],
+        linked: &mut Linked,
+    ) {
         self.start_site();
         let receiver = self.receiver(holder, &Env::default());
         let methods: Vec<Ref<'a>> = match holder.shape() {
@@ -88,19 +110,21 @@ impl<'a> Evaluator<'a> {
                 }
                 linked.edges.extend(match holder.shape() {
                     Shape::Class => edge(EdgeKind::Implements, holder, interface),
-                    _ => interface.children_named(method.word()).find_map(|it| edge(EdgeKind::Overrides, method, it)),
+                    _ => interface
+                        .children_named(method.word())
+                        .find_map(|it| edge(EdgeKind::Overrides, method, it)),
                 });
             }
         }
     }
 
     fn satisfies(&mut self, value: &Value<'a>, interface: Ref<'a>) -> bool {
-        let has_own = interface.children().filter(|it| it.shape() == Shape::Function).all(|wanted| {
-            match self.member(value, wanted.word(), Space::Callee) {
+        let has_own = interface.children().filter(|it| it.shape() == Shape::Function).all(
+            |wanted| match self.member(value, wanted.word(), Space::Callee) {
                 Found::Decls(found, _) => found[0].parameters().len() == wanted.parameters().len(),
                 found => found.is_known(),
-            }
-        });
+            },
+        );
         has_own
             && self.bases(interface, &Env::default()).iter().all(|embedded| match embedded {
                 Value::Object(embedded, _) => {

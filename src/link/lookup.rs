@@ -13,10 +13,20 @@ use crate::lang::scopes::Word;
 const NEAREST_FILES: usize = 8;
 
 impl<'a> Evaluator<'a> {
-    pub fn lookup(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>, space: Space) -> Found<'a> {
+    pub fn lookup(
+        &mut self,
+        unit: &'a Unit,
+        term: TermId,
+        env: &Env<'a>,
+        space: Space,
+    ) -> Found<'a> {
         match unit.facts.term(term) {
-            Term::Name { scope, name } => self.name(Ref { unit, id: scope }, unit.word(name), env, space),
-            Term::Builtin(name) => self.builtin(unit.word(name), space).unwrap_or(Found::Outside(Value::Wrapper)),
+            Term::Name { scope, name } => {
+                self.name(Ref { unit, id: scope }, unit.word(name), env, space)
+            }
+            Term::Builtin(name) => {
+                self.builtin(unit.word(name), space).unwrap_or(Found::Outside(Value::Wrapper))
+            }
             Term::Member { of, name } => {
                 let of = self.qualifier(unit, of, env, space);
                 self.member(&of, unit.word(name), space)
@@ -29,7 +39,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn qualifier(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>, space: Space) -> Value<'a> {
+    fn qualifier(
+        &mut self,
+        unit: &'a Unit,
+        term: TermId,
+        env: &Env<'a>,
+        space: Space,
+    ) -> Value<'a> {
         let is_name = matches!(unit.facts.term(term), Term::Name { .. } | Term::Member { .. });
         if !is_name || matches!(space, Space::Value | Space::Callee) {
             return self.eval(unit, term, env);
@@ -41,17 +57,26 @@ impl<'a> Evaluator<'a> {
 
     fn name(&mut self, from: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Found<'a> {
         let mut found = self.in_scopes(from, word, env, space);
-        // Where `size()` looks past a variable called `size`, it comes back to it if there is no such function.
+        // Where `size()` looks past a variable called `size`, it comes back to it if there is no
+        // such function.
         if found.is_none() && space == Space::Callee && self.rules.overloads {
             found = self.in_scopes(from, word, env, Space::Value);
         }
         let may_be_ours = from.unit.facts.has_unseen_names
-            && (space == Space::Callee || self.rules.bare_calls && !word.text.starts_with(char::is_uppercase));
-        let unresolved = if may_be_ours { Found::UNKNOWN } else { Found::Outside(Value::Library("")) };
+            && (space == Space::Callee
+                || self.rules.bare_calls && !word.text.starts_with(char::is_uppercase));
+        let unresolved =
+            if may_be_ours { Found::UNKNOWN } else { Found::Outside(Value::Library("")) };
         found.or_else(|| self.builtin(word, space)).unwrap_or(unresolved)
     }
 
-    fn in_scopes(&mut self, from: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
+    fn in_scopes(
+        &mut self,
+        from: Ref<'a>,
+        word: Word<'a>,
+        env: &Env<'a>,
+        space: Space,
+    ) -> Option<Found<'a>> {
         let mut side = Side::Static;
         for id in from.unit.facts.scopes_from(from.id) {
             let scope = from.beside(id);
@@ -70,11 +95,15 @@ impl<'a> Evaluator<'a> {
             }
         }
         if self.rules.reach == Reach::Everybody && !from.unit.is_prelude {
-            let sharers = self.declared_as(from.unit.root.named(protocol::SHARED_IMPORTS), NEAREST_FILES);
-            return sharers.into_iter().find_map(|it| self.in_scope(it.parent(), word, &Env::default(), space));
+            let sharers =
+                self.declared_as(from.unit.root.named(protocol::SHARED_IMPORTS), NEAREST_FILES);
+            return sharers
+                .into_iter()
+                .find_map(|it| self.in_scope(it.parent(), word, &Env::default(), space));
         }
-        let sees_ambient_names =
-            from.unit.key(DeclId::FILE).is_none() && self.rules.separate_types && !from.unit.is_prelude;
+        let sees_ambient_names = from.unit.key(DeclId::FILE).is_none()
+            && self.rules.separate_types
+            && !from.unit.is_prelude;
         sees_ambient_names.then(|| self.in_namespace(from.unit.root, word, space))?
     }
 
@@ -88,45 +117,73 @@ impl<'a> Evaluator<'a> {
         is_body: bool,
     ) -> Option<Found<'a>> {
         // Code directly in a Python class body sees the class's names, and its methods do not.
-        let sees_all =
-            is_body && !self.rules.separate_types && !self.rules.implicit_receiver && !self.rules.remote_extensions;
-        let own = ty.children_named(word).filter(|decl| sees_all || decl.shape() == Shape::TypeParameter);
+        let sees_all = is_body
+            && !self.rules.separate_types
+            && !self.rules.implicit_receiver
+            && !self.rules.remote_extensions;
+        let own =
+            ty.children_named(word).filter(|decl| sees_all || decl.shape() == Shape::TypeParameter);
         let own = self.settle(own.collect(), env, space);
         if own.is_some() || !self.rules.implicit_receiver {
             return own;
         }
         let receiver = self.receiver(ty, env);
         let Value::Object(class, env) = &receiver else { return None };
-        let mut sides = [side, if side == Side::Static { Side::Instance } else { Side::Static }].into_iter();
-        let member = sides.find_map(|side| self.member_of_type(*class, env, &receiver, word, side, space));
-        // An out-of-line method also sees the namespace of its class, if it does not stand in it anyway.
+        let mut sides =
+            [side, if side == Side::Static { Side::Instance } else { Side::Static }].into_iter();
+        let member =
+            sides.find_map(|side| self.member_of_type(*class, env, &receiver, word, side, space));
+        // An out-of-line method also sees the namespace of its class, if it does not stand in it
+        // anyway.
         let namespace_of = |decl: Ref<'a>| decl.unit.key(decl.parent().id);
         let is_apart = ty.shape() == Shape::Extension && namespace_of(ty) != namespace_of(*class);
-        let beside_class = |this: &mut Self| this.in_scope(class.parent(), word, &Env::default(), space);
-        member
-            .filter(|found| matches!(found, Found::Decls(..)))
-            .or_else(|| (is_apart && class.parent().shape() == Shape::Namespace).then(|| beside_class(self))?)
+        let beside_class =
+            |this: &mut Self| this.in_scope(class.parent(), word, &Env::default(), space);
+        member.filter(|found| matches!(found, Found::Decls(..))).or_else(|| {
+            (is_apart && class.parent().shape() == Shape::Namespace).then(|| beside_class(self))?
+        })
     }
 
-    /// A name directly in a block, a function, a namespace or a file, or brought into it by a wildcard.
-    pub fn in_scope(&mut self, scope: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
-        self.declared_in(scope, word, env, space).or_else(|| self.through_wildcards(scope, word, space))
+    /// A name directly in a block, a function, a namespace or a file, or brought into it by a
+    /// wildcard.
+    pub fn in_scope(
+        &mut self,
+        scope: Ref<'a>,
+        word: Word<'a>,
+        env: &Env<'a>,
+        space: Space,
+    ) -> Option<Found<'a>> {
+        self.declared_in(scope, word, env, space)
+            .or_else(|| self.through_wildcards(scope, word, space))
     }
 
-    fn declared_in(&mut self, scope: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
+    fn declared_in(
+        &mut self,
+        scope: Ref<'a>,
+        word: Word<'a>,
+        env: &Env<'a>,
+        space: Space,
+    ) -> Option<Found<'a>> {
         let mut own = scope.children_named(word).peekable();
         match scope.unit.container_key(scope.id) {
-            // The files that share the namespace may hold more of the name: overloads, or a prototype's definition.
+            // The files that share the namespace may hold more of the name: overloads, or a
+            // prototype's definition.
             Some(key) => {
                 let private = own.filter(|decl| decl.unit.key(decl.id).is_none());
-                self.settle(private.collect(), env, space).or_else(|| self.in_namespace(key, word, space))
+                self.settle(private.collect(), env, space)
+                    .or_else(|| self.in_namespace(key, word, space))
             }
             None => own.peek().is_some().then(|| self.settle(own.collect(), env, space))?,
         }
     }
 
     /// Searches breadth first and visits each module once, since barrels may form cycles.
-    fn through_wildcards(&mut self, scope: Ref<'a>, word: Word<'a>, space: Space) -> Option<Found<'a>> {
+    fn through_wildcards(
+        &mut self,
+        scope: Ref<'a>,
+        word: Word<'a>,
+        space: Space,
+    ) -> Option<Found<'a>> {
         if !scope.unit.facts.opens.iter().any(|open| open.0 == scope.id) || word.text == "default" {
             return None;
         }
@@ -138,7 +195,8 @@ impl<'a> Evaluator<'a> {
                     Value::Module(unit) => Ref { unit, id: unit.facts.exports },
                     Value::Type(namespace, _) if namespace.shape() == Shape::Namespace => namespace,
                     other => match self.member(&other, word, space) {
-                        found @ (Found::Decls(..) | Found::Value(Value::Namespace(_) | Value::Module(_))) => {
+                        found @ (Found::Decls(..)
+                        | Found::Value(Value::Namespace(_) | Value::Module(_))) => {
                             return Some(found);
                         }
                         _ => continue,
@@ -155,7 +213,12 @@ impl<'a> Evaluator<'a> {
         None
     }
 
-    pub fn in_namespace(&mut self, namespace: Key, word: Word<'a>, space: Space) -> Option<Found<'a>> {
+    pub fn in_namespace(
+        &mut self,
+        namespace: Key,
+        word: Word<'a>,
+        space: Space,
+    ) -> Option<Found<'a>> {
         let key = namespace.child(word);
         let decls = self.declared_as(key, NEAREST_FILES);
         self.settle(decls, &Env::default(), space).or_else(|| {
@@ -171,15 +234,20 @@ impl<'a> Evaluator<'a> {
         self.sought.insert(key.short());
         let (all, own) = (self.program.declarers(key), self.unit.number);
         // Files are numbered by path, so the nearest are around this one.
-        let first =
-            all.partition_point(|&file| file < own).saturating_sub(most / 2).min(all.len().saturating_sub(most));
+        let first = all
+            .partition_point(|&file| file < own)
+            .saturating_sub(most / 2)
+            .min(all.len().saturating_sub(most));
         let mut files = all[first..all.len().min(first + most)].to_vec();
         let layout = &self.program.layout;
-        files
-            .sort_by_key(|&file| (file != own, std::cmp::Reverse(shared_folders(layout.path(file), layout.path(own)))));
+        files.sort_by_key(|&file| {
+            (file != own, std::cmp::Reverse(shared_folders(layout.path(file), layout.path(own))))
+        });
         let units: Vec<&'a Unit> = files.into_iter().map(|file| self.consult(file)).collect();
-        let mut decls =
-            units.into_iter().flat_map(|unit| unit.declared_as(key).map(move |id| Ref { unit, id })).collect();
+        let mut decls = units
+            .into_iter()
+            .flat_map(|unit| unit.declared_as(key).map(move |id| Ref { unit, id }))
+            .collect();
         keep_if_any(&mut decls, |decl| decl.unit.number == own || !decl.is(Traits::UNSHARED));
         decls
     }
@@ -191,7 +259,9 @@ impl<'a> Evaluator<'a> {
 
     pub fn in_module(&mut self, unit: &'a Unit, word: Word<'a>, space: Space) -> Found<'a> {
         let exports = Ref { unit, id: unit.facts.exports };
-        if let Some(found) = self.in_scope(exports, word, &Env::default(), space).filter(Found::is_known) {
+        if let Some(found) =
+            self.in_scope(exports, word, &Env::default(), space).filter(Found::is_known)
+        {
             return found;
         }
         match self.whole_module(unit, space) {
@@ -207,41 +277,63 @@ impl<'a> Evaluator<'a> {
 
     pub fn whole_module(&mut self, unit: &'a Unit, space: Space) -> Option<Found<'a>> {
         let exports = Ref { unit, id: unit.facts.exports };
-        self.settle(exports.children_named(Word::new(protocol::WHOLE_MODULE)).collect(), &Env::default(), space)
+        self.settle(
+            exports.children_named(Word::new(protocol::WHOLE_MODULE)).collect(),
+            &Env::default(),
+            space,
+        )
     }
 
     pub fn in_folder(&mut self, path: &str, word: Word<'a>, space: Space) -> Found<'a> {
         match self.rules.reach {
-            Reach::Folder => self.in_namespace(self.unit.root.named(path), word, space).unwrap_or(Found::UNKNOWN),
+            Reach::Folder => {
+                self.in_namespace(self.unit.root.named(path), word, space).unwrap_or(Found::UNKNOWN)
+            }
             _ => self.submodule(path, word),
         }
     }
 
     fn submodule(&mut self, parent: &str, word: Word<'a>) -> Found<'a> {
         let search = self.program.layout.search();
-        let target = self.program.project_for(self.unit.number).submodule(&search, parent, word.text);
+        let target =
+            self.program.project_for(self.unit.number).submodule(&search, parent, word.text);
         self.sought.extend(search.into_probes());
         Found::Value(target.map_or(Value::Unknown, |target| self.module_at(&target)))
     }
 
-    /// Of the declarations of one name in one place, keeps those that suit the use, and follows an alias.
-    pub fn settle(&mut self, mut decls: Vec<Ref<'a>>, env: &Env<'a>, space: Space) -> Option<Found<'a>> {
+    /// Of the declarations of one name in one place, keeps those that suit the use, and follows an
+    /// alias.
+    pub fn settle(
+        &mut self,
+        mut decls: Vec<Ref<'a>>,
+        env: &Env<'a>,
+        space: Space,
+    ) -> Option<Found<'a>> {
         decls.retain(|&decl| self.suits(decl, space));
         // `a = None` stands in for an import that failed.
         if decls.len() > 1 && decls.iter().any(|decl| decl.shape() == Shape::Alias) {
-            decls.retain(|decl| decl.shape() != Shape::Variable || decl.decl().value != TermId::NOTHING);
+            decls.retain(|decl| {
+                decl.shape() != Shape::Variable || decl.decl().value != TermId::NOTHING
+            });
         }
-        let is_substantial = |decl: &Ref<'a>| !matches!(decl.shape(), Shape::Alias | Shape::Extension);
-        let is_prototype = space == Space::Type && decls.iter().all(|decl| decl.shape() == Shape::Extension);
+        let is_substantial =
+            |decl: &Ref<'a>| !matches!(decl.shape(), Shape::Alias | Shape::Extension);
+        let is_prototype =
+            space == Space::Type && decls.iter().all(|decl| decl.shape() == Shape::Extension);
         if !decls.iter().any(is_substantial) && (!is_prototype || decls.is_empty()) {
             let aliases = decls.into_iter().filter(|decl| decl.shape() == Shape::Alias);
             let mut followed = aliases.map(|alias| self.follow(alias, space));
             // A module and a function in it may both be brought in under one name.
             let is_fit = |found: &Found<'a>| {
-                found.is_known() && !(space == Space::Callee && matches!(found, Found::Value(Value::Module(_))))
+                found.is_known()
+                    && !(space == Space::Callee && matches!(found, Found::Value(Value::Module(_))))
             };
             let first = followed.next()?;
-            return Some(if is_fit(&first) { first } else { followed.find(is_fit).unwrap_or(first) });
+            return Some(if is_fit(&first) {
+                first
+            } else {
+                followed.find(is_fit).unwrap_or(first)
+            });
         }
         decls.retain(|decl| decl.shape() != Shape::Alias);
         // What is assigned to a variable tells its type, but says nothing of a method or a class.
@@ -250,14 +342,17 @@ impl<'a> Evaluator<'a> {
         }
         if !self.rules.separate_types {
             // A field and a method may share a name, and so may a struct and a function.
-            let is_wanted = |decl: Ref<'a>| (decl.shape() == Shape::Function) == (space == Space::Callee);
+            let is_wanted =
+                |decl: Ref<'a>| (decl.shape() == Shape::Function) == (space == Space::Callee);
             keep_if_any(&mut decls, |decl| space == Space::Any || is_wanted(decl));
         }
         Some(Found::Decls(decls, env.clone()))
     }
 
     fn follow(&mut self, alias: Ref<'a>, space: Space) -> Found<'a> {
-        let found = self.expand(alias, |this| this.lookup(alias.unit, alias.decl().value, &Env::default(), space));
+        let found = self.expand(alias, |this| {
+            this.lookup(alias.unit, alias.decl().value, &Env::default(), space)
+        });
         found.unwrap_or(Found::UNKNOWN)
     }
 
@@ -268,7 +363,10 @@ impl<'a> Evaluator<'a> {
             (Shape::Function, _) if decl.is(Traits::CONSTRUCTOR) && self.rules.overloads => false,
             (Shape::Namespace, _) => space != Space::Type,
             (Shape::Variable, Space::Callee) => !self.rules.overloads || decl.is(Traits::VARIANT),
-            (Shape::Variable | Shape::Function | Shape::Extension, Space::Value | Space::Callee) => true,
+            (
+                Shape::Variable | Shape::Function | Shape::Extension,
+                Space::Value | Space::Callee,
+            ) => true,
             // In Python a variable may hold a type.
             (Shape::Variable, _) => {
                 !is_strict

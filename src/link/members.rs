@@ -52,26 +52,36 @@ impl<'a> Evaluator<'a> {
             Value::Wrapper if self.rules.wrappers_lend => Found::UNKNOWN,
             Value::Wrapper => Found::Outside(Value::Unknown),
             // `typing.List` and `std::vector` are the prelude's, however they are reached.
-            Value::Library(_) => self.builtin(word, space).unwrap_or_else(|| Found::Outside(of.clone())),
+            Value::Library(_) => {
+                self.builtin(word, space).unwrap_or_else(|| Found::Outside(of.clone()))
+            }
             Value::Module(unit) => self.in_module(unit, word, space),
             Value::Folder(path) => self.in_folder(path, word, space),
-            &Value::Namespace(key) => self.in_namespace(key, word, space).unwrap_or(Found::Outside(Value::Library(""))),
+            &Value::Namespace(key) => {
+                self.in_namespace(key, word, space).unwrap_or(Found::Outside(Value::Library("")))
+            }
             Value::Type(ty, env) => self.static_member(*ty, env, word, space),
             Value::Object(ty, env) => {
                 let found = self.member_of_type(*ty, env, of, word, Side::Instance, space);
                 match found {
                     Some(found @ Found::Decls(..)) => found,
-                    _ => self.lent_member(*ty, env, of, word, space).or(found).unwrap_or(Found::UNKNOWN),
+                    _ => self
+                        .lent_member(*ty, env, of, word, space)
+                        .or(found)
+                        .unwrap_or(Found::UNKNOWN),
                 }
             }
             Value::Super(ty, env) => {
                 let receiver = self.receiver(*ty, env);
                 let mut sides = [Side::Instance, Side::Static].into_iter();
-                let found =
-                    sides.find_map(|side| self.inherited(*ty, env, Sought { receiver: &receiver, word, side, space }));
+                let found = sides.find_map(|side| {
+                    self.inherited(*ty, env, Sought { receiver: &receiver, word, side, space })
+                });
                 found.unwrap_or(Found::UNKNOWN)
             }
-            Value::Function(..) if matches!(word.text, "call" | "apply") => Found::Outside(of.clone()),
+            Value::Function(..) if matches!(word.text, "call" | "apply") => {
+                Found::Outside(of.clone())
+            }
             Value::Function(..) => Found::Outside(Value::Unknown),
             Value::Tuple(items) if matches!(word.text, protocol::ELEMENT | protocol::INDEX) => {
                 Found::Value(Value::union(items.iter().cloned()))
@@ -84,14 +94,16 @@ impl<'a> Evaluator<'a> {
                 }
             },
             Value::Union(parts) => {
-                let mut all: Vec<Found<'a>> = parts.iter().map(|part| self.member(part, word, space)).collect();
+                let mut all: Vec<Found<'a>> =
+                    parts.iter().map(|part| self.member(part, word, space)).collect();
                 all.retain(Found::is_known);
                 if all.len() > 1 { Found::Any(all) } else { all.pop().unwrap_or(Found::UNKNOWN) }
             }
             Value::Intersection(parts) => {
                 let mut best = Found::UNKNOWN;
                 for part in parts.iter() {
-                    match self.step(|this| this.member(part, word, space)).unwrap_or(Found::UNKNOWN) {
+                    match self.step(|this| this.member(part, word, space)).unwrap_or(Found::UNKNOWN)
+                    {
                         found @ (Found::Decls(..) | Found::Any(_)) => return found,
                         found if !best.is_known() => best = found,
                         _ => {}
@@ -104,10 +116,18 @@ impl<'a> Evaluator<'a> {
 
     pub fn as_sequence(&mut self, items: &[Value<'a>]) -> Value<'a> {
         let sequence = self.builtin(Word::new(protocol::SEQUENCE), Space::Type);
-        sequence.map_or(Value::Wrapper, |sequence| self.instance_of(sequence, &[Value::union(items.iter().cloned())]))
+        sequence.map_or(Value::Wrapper, |sequence| {
+            self.instance_of(sequence, &[Value::union(items.iter().cloned())])
+        })
     }
 
-    fn static_member(&mut self, ty: Ref<'a>, env: &Env<'a>, word: Word<'a>, space: Space) -> Found<'a> {
+    fn static_member(
+        &mut self,
+        ty: Ref<'a>,
+        env: &Env<'a>,
+        word: Word<'a>,
+        space: Space,
+    ) -> Found<'a> {
         let instance = Value::Object(ty, env.clone());
         if word.text == protocol::PROTOTYPE && ty.shape() != Shape::Namespace {
             return Found::Outside(instance);
@@ -144,8 +164,10 @@ impl<'a> Evaluator<'a> {
         if word.text.starts_with("__") {
             return None;
         }
-        let lender = Word::new(if is_dictionary_access { protocol::INDEX } else { protocol::POINTEE });
-        let found @ Found::Decls(..) = self.member_of_type(ty, env, receiver, lender, Side::Instance, Space::Value)?
+        let lender =
+            Word::new(if is_dictionary_access { protocol::INDEX } else { protocol::POINTEE });
+        let found @ Found::Decls(..) =
+            self.member_of_type(ty, env, receiver, lender, Side::Instance, Space::Value)?
         else {
             return None;
         };
@@ -173,11 +195,15 @@ impl<'a> Evaluator<'a> {
     fn seek(&mut self, ty: Ref<'a>, env: &Env<'a>, sought: Sought<'_, 'a>) -> Option<Found<'a>> {
         let parts = self.parts(ty);
         let mut decls = match ty.unit.key(ty.id) {
-            Some(key) if parts.len() >= MOST_PARTS => self.declared_as(key.child(sought.word), MOST_PARTS),
+            Some(key) if parts.len() >= MOST_PARTS => {
+                self.declared_as(key.child(sought.word), MOST_PARTS)
+            }
             _ => Vec::new(),
         };
         for part in parts.iter().filter(|part| part.shape().has_members()) {
-            let members = part.children_named(sought.word).filter(|decl| decl.shape() != Shape::TypeParameter);
+            let members = part
+                .children_named(sought.word)
+                .filter(|decl| decl.shape() != Shape::TypeParameter);
             decls.extend(members.filter(|member| !decls.contains(member)).collect::<Vec<_>>());
         }
         let is_on_side = |decl: Ref<'a>| decl.is(Traits::STATIC) == (sought.side == Side::Static);
@@ -188,15 +214,15 @@ impl<'a> Evaluator<'a> {
         }
         let Some(Found::Decls(decls, _)) = self.settle(decls, env, sought.space) else {
             let inherited = self.inherited(ty, env, sought);
-            return inherited.or_else(|| ty.unit.is_prelude.then_some(Found::Outside(Value::Unknown)));
+            return inherited
+                .or_else(|| ty.unit.is_prelude.then_some(Found::Outside(Value::Unknown)));
         };
         let mut env = env.clone();
         let mut holders: Vec<Ref<'a>> = decls.iter().map(|decl| decl.parent()).collect();
         holders.dedup();
         for holder in holders {
             env = self.env_of_part(holder, ty, env);
-            let is_plain_receiver =
-                matches!(sought.receiver, Value::Object(own, bound) if *own == ty && bound.is_empty());
+            let is_plain_receiver = matches!(sought.receiver, Value::Object(own, bound) if *own == ty && bound.is_empty());
             if !is_plain_receiver {
                 env = env.with(holder, sought.receiver.clone());
             }
@@ -204,14 +230,24 @@ impl<'a> Evaluator<'a> {
         Some(Found::Decls(decls, env))
     }
 
-    /// The first base that has the member, unless a later one overrides that very member, as in a diamond.
-    fn inherited(&mut self, ty: Ref<'a>, env: &Env<'a>, sought: Sought<'_, 'a>) -> Option<Found<'a>> {
+    /// The first base that has the member, unless a later one overrides that very member, as in a
+    /// diamond.
+    fn inherited(
+        &mut self,
+        ty: Ref<'a>,
+        env: &Env<'a>,
+        sought: Sought<'_, 'a>,
+    ) -> Option<Found<'a>> {
         let mut best: Option<Found<'a>> = None;
         for base in self.bases(ty, env) {
             let found = self.expand(ty, |this| match &base {
                 Value::Object(base, env) => this.seek(*base, env, sought),
-                Value::Library(_) | Value::Outside(_) | Value::Wrapper => Some(Found::Outside(Value::Unknown)),
-                other => Some(this.member(other, sought.word, sought.space)).filter(Found::is_known),
+                Value::Library(_) | Value::Outside(_) | Value::Wrapper => {
+                    Some(Found::Outside(Value::Unknown))
+                }
+                other => {
+                    Some(this.member(other, sought.word, sought.space)).filter(Found::is_known)
+                }
             });
             best = match (best, found.flatten()) {
                 (Some(Found::Decls(first, _)), Some(Found::Decls(later, env)))
@@ -233,8 +269,10 @@ impl<'a> Evaluator<'a> {
 
     pub fn bases(&mut self, ty: Ref<'a>, env: &Env<'a>) -> Vec<Value<'a>> {
         let mut bases = Vec::new();
-        for &part in
-            self.parts(ty).iter().filter(|part| part.shape().has_members() && part.decl().items != List::default())
+        for &part in self
+            .parts(ty)
+            .iter()
+            .filter(|part| part.shape().has_members() && part.decl().items != List::default())
         {
             let env = self.env_of_part(part, ty, env.clone());
             bases.extend(self.eval_all(part.unit, part.decl().items, &env));
@@ -248,13 +286,19 @@ impl<'a> Evaluator<'a> {
             return env;
         }
         let arguments = match part.shape() {
-            Shape::Extension => self.infer_from_type(part, part.decl().value, &Value::Object(ty, env.clone())),
-            _ => ty.generics().map(|parameter| env.get(parameter).cloned().unwrap_or_default()).collect(),
+            Shape::Extension => {
+                self.infer_from_type(part, part.decl().value, &Value::Object(ty, env.clone()))
+            }
+            _ => ty
+                .generics()
+                .map(|parameter| env.get(parameter).cloned().unwrap_or_default())
+                .collect(),
         };
         self.bind(part, &arguments, env)
     }
 
-    /// Every declaration that gives members to a type: merged ones, partial ones and extensions. It is the first.
+    /// Every declaration that gives members to a type: merged ones, partial ones and extensions. It
+    /// is the first.
     pub fn parts(&mut self, ty: Ref<'a>) -> Rc<[Ref<'a>]> {
         if let Some(parts) = self.parts.get(&ty.identity()) {
             return parts.clone();
@@ -264,16 +308,25 @@ impl<'a> Evaluator<'a> {
         self.parts.insert(ty.identity(), parts.as_slice().into());
         if !word.text.is_empty() {
             let mut others: Vec<Ref<'a>> = ty.parent().children_named(word).collect();
-            others.extend(ty.unit.key(ty.id).map(|key| self.declared_as(key, MOST_PARTS)).unwrap_or_default());
-            if self.rules.remote_extensions && !ty.unit.is_prelude && ty.shape() != Shape::Extension {
-                let namesakes =
-                    self.declared_as(ty.unit.home.named(registry::EXTENSIONS).child(word), MOST_EXTENDING_FILES);
+            others.extend(
+                ty.unit.key(ty.id).map(|key| self.declared_as(key, MOST_PARTS)).unwrap_or_default(),
+            );
+            if self.rules.remote_extensions && !ty.unit.is_prelude && ty.shape() != Shape::Extension
+            {
+                let namesakes = self.declared_as(
+                    ty.unit.home.named(registry::EXTENSIONS).child(word),
+                    MOST_EXTENDING_FILES,
+                );
                 let same = others.clone();
                 others.extend(namesakes);
-                others.retain(|&other| other.shape() != Shape::Extension || self.extends_one_of(other, &same));
+                others.retain(|&other| {
+                    other.shape() != Shape::Extension || self.extends_one_of(other, &same)
+                });
             }
             for other in others {
-                if (other.shape().has_members() || other.shape() == Shape::Namespace) && !parts.contains(&other) {
+                if (other.shape().has_members() || other.shape() == Shape::Namespace)
+                    && !parts.contains(&other)
+                {
                     parts.push(other);
                 }
             }
@@ -296,7 +349,9 @@ impl<'a> Evaluator<'a> {
             }
             Value::Object(ty, env) => {
                 let bases = self.bases(*ty, env);
-                self.expand(*ty, |this| bases.iter().find_map(|base| this.as_instance_of(base, wanted)))?
+                self.expand(*ty, |this| {
+                    bases.iter().find_map(|base| this.as_instance_of(base, wanted))
+                })?
             }
             Value::Tuple(items) if wanted.unit.is_prelude => {
                 let sequence = self.as_sequence(items);
@@ -309,15 +364,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A method that is given to the receiver's type from outside. Of a library's type only the name is known, so
-    /// another name does not rule it out.
+    /// A method that is given to the receiver's type from outside. Of a library's type only the
+    /// name is known, so another name does not rule it out.
     fn extender(&mut self, receiver: &Value<'a>, word: Word<'a>) -> Option<Found<'a>> {
-        let mut candidates = self.declared_as(self.unit.root.named(registry::EXTENDERS).child(word), MOST_PARTS);
+        let mut candidates =
+            self.declared_as(self.unit.root.named(registry::EXTENDERS).child(word), MOST_PARTS);
         let mut is_possible = false;
         candidates.retain(|function| {
             match (self.eval(function.unit, function.decl().expected, &Env::default()), receiver) {
                 (Value::Object(wanted, _), _) => self.as_instance_of(receiver, wanted).is_some(),
-                (Value::Outside(wanted), Value::Outside(given)) if wanted == *given && !wanted.is_empty() => true,
+                (Value::Outside(wanted), Value::Outside(given))
+                    if wanted == *given && !wanted.is_empty() =>
+                {
+                    true
+                }
                 _ => {
                     is_possible = true;
                     false

@@ -1,9 +1,10 @@
 //! Every file's facts in, edges out.
 //!
-//! The linker is a small, lazy type evaluator that knows no language. To settle `a.b().c()` it works out what `a` is,
-//! finds `b` among its members, and so on, giving up wherever it would have to guess. Each file is linked by an
-//! evaluator of its own, which notes the files and names that it consulted. So the result does not depend on the order
-//! of the work, and after an edit only the files that consulted the edited one need linking again.
+//! The linker is a small, lazy type evaluator that knows no language. To settle `a.b().c()` it
+//! works out what `a` is, finds `b` among its members, and so on, giving up wherever it would have
+//! to guess. Each file is linked by an evaluator of its own, which notes the files and names that
+//! it consulted. So the result does not depend on the order of the work, and after an edit only the
+//! files that consulted the edited one need linking again.
 
 mod calls;
 mod edges;
@@ -76,7 +77,8 @@ pub struct Route {
     /// Empty when `handler` is a router that is mounted at the path.
     pub method: String,
     pub path: String,
-    /// The symbol that stands for the router: its variable, or the function that builds or receives it.
+    /// The symbol that stands for the router: its variable, or the function that builds or receives
+    /// it.
     pub router: Option<SymbolRef>,
     pub handler: Option<SymbolRef>,
     pub lines: Lines,

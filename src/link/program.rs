@@ -29,18 +29,40 @@ struct FamilyInUse {
 }
 
 impl<'a> Program<'a> {
-    /// `paths` are sorted and all in known languages. `load` gives the facts of the file with that place among them.
-    pub fn new(paths: &'a [&'a str], manifests: &dyn Manifests, load: &'a (dyn Fn(u32) -> Facts + Sync)) -> Self {
+    /// `paths` are sorted and all in known languages. `load` gives the facts of the file with that
+    /// place among them.
+    pub fn new(
+        paths: &'a [&'a str],
+        manifests: &dyn Manifests,
+        load: &'a (dyn Fn(u32) -> Facts + Sync),
+    ) -> Self {
         let mut families: Vec<FamilyInUse> = Vec::new();
         let mut place_of = |family: &'static Family| {
-            families.iter().position(|used| std::ptr::eq(used.family, family)).unwrap_or_else(|| {
-                families.push(FamilyInUse { family, project: (family.project)(manifests), prelude: OnceLock::new() });
-                families.len() - 1
-            })
+            families.iter().position(|used| std::ptr::eq(used.family, family)).unwrap_or_else(
+                || {
+                    families.push(FamilyInUse {
+                        family,
+                        project: (family.project)(manifests),
+                        prelude: OnceLock::new(),
+                    });
+                    families.len() - 1
+                },
+            )
         };
-        let family_of = paths.iter().filter_map(|path| Language::of(path)).map(|it| place_of(it.family)).collect();
+        let family_of = paths
+            .iter()
+            .filter_map(|path| Language::of(path))
+            .map(|it| place_of(it.family))
+            .collect();
         let units = paths.iter().map(|_| OnceLock::new()).collect();
-        Self { layout: Layout::new(paths), families, family_of, units, load, declarers: FxHashMap::default() }
+        Self {
+            layout: Layout::new(paths),
+            families,
+            family_of,
+            units,
+            load,
+            declarers: FxHashMap::default(),
+        }
     }
 
     /// The repository-wide names that a file declares, for [`Self::register`].
@@ -48,7 +70,8 @@ impl<'a> Program<'a> {
         self.unit(file).declared_keys()
     }
 
-    /// Every file must be registered, in order, before any is linked. Its keys may come from an earlier run.
+    /// Every file must be registered, in order, before any is linked. Its keys may come from an
+    /// earlier run.
     pub fn register(&mut self, file: u32, keys: impl Iterator<Item = u32>) {
         keys.for_each(|key| self.declarers.entry(key).or_default().push(file));
     }
@@ -63,7 +86,8 @@ impl<'a> Program<'a> {
 
     pub fn packages(&self) -> Vec<PackageFacts> {
         let search = self.layout.search();
-        let mut packages: Vec<_> = self.families.iter().flat_map(|used| used.project.packages(&search)).collect();
+        let mut packages: Vec<_> =
+            self.families.iter().flat_map(|used| used.project.packages(&search)).collect();
         packages.sort_by(|a, b| a.folder.cmp(&b.folder));
         packages
     }
@@ -75,8 +99,9 @@ impl<'a> Program<'a> {
 
     pub(super) fn unit(&self, file: u32) -> &Unit {
         let used = &self.families[self.family_of[file as usize]];
-        self.units[file as usize]
-            .get_or_init(|| Unit::new(file, used.family, (self.load)(file), &*used.project, &self.layout))
+        self.units[file as usize].get_or_init(|| {
+            Unit::new(file, used.family, (self.load)(file), &*used.project, &self.layout)
+        })
     }
 
     pub(super) fn prelude_for(&self, file: u32) -> &Unit {

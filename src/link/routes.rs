@@ -1,4 +1,5 @@
-//! Confirms routes: `cache.get("/a", b)` looks like one, but its receiver does not come from a web framework.
+//! Confirms routes: `cache.get("/a", b)` looks like one, but its receiver does not come from a web
+//! framework.
 
 use super::evaluate::Evaluator;
 use super::unit::Unit;
@@ -8,7 +9,8 @@ use crate::lang::facts::*;
 use crate::lang::layout::joined_route;
 use crate::model::Lines;
 
-/// An untyped parameter with one of these names is taken for a router, if its handler is a function.
+/// An untyped parameter with one of these names is taken for a router, if its handler is a
+/// function.
 const ROUTER_NAMES: [&str; 4] = ["app", "router", "fastify", "server"];
 const LONGEST_TRAIL: usize = 200;
 
@@ -24,16 +26,25 @@ struct Origin {
 impl<'a> Evaluator<'a> {
     pub fn routes(&mut self, exports: &[Export]) -> Vec<Route> {
         let unit = self.unit;
-        let mut routes: Vec<Route> = unit.facts.routes.iter().filter_map(|route| self.route(route)).collect();
-        let (project, path) = (self.program.project_for(unit.number), self.program.layout.path(unit.number));
+        let mut routes: Vec<Route> =
+            unit.facts.routes.iter().filter_map(|route| self.route(route)).collect();
+        let (project, path) =
+            (self.program.project_for(unit.number), self.program.layout.path(unit.number));
         for export in exports {
             if let Some((method, path)) =
                 export.name.and_then(|name| project.route_by_layout(path, unit.facts.name(name)))
             {
                 let own = export.symbol.filter(|symbol| symbol.file == unit.number);
-                let lines =
-                    own.map_or(Lines { start: 1, end: 1 }, |symbol| unit.facts.symbols[symbol.index as usize].lines);
-                routes.push(Route { method: method.to_owned(), path, router: None, handler: export.symbol, lines });
+                let lines = own.map_or(Lines { start: 1, end: 1 }, |symbol| {
+                    unit.facts.symbols[symbol.index as usize].lines
+                });
+                routes.push(Route {
+                    method: method.to_owned(),
+                    path,
+                    router: None,
+                    handler: export.symbol,
+                    lines,
+                });
             }
         }
         routes.sort_by_key(|route| route.lines.start);
@@ -46,10 +57,14 @@ impl<'a> Evaluator<'a> {
         let origin = self.origin(unit, route.router);
         let handler = self.handler(route.handler);
         let is_function = |this: &mut Self| {
-            handler.is_some() || matches!(this.eval(unit, route.handler, &Env::default()), Value::Function(..))
+            handler.is_some()
+                || matches!(this.eval(unit, route.handler, &Env::default()), Value::Function(..))
         };
-        let is_route = route.is_certain || origin.is_framework || origin.is_named_like_a_router && is_function(self);
-        let enclosing = symbol_index(route.from).map(|index| SymbolRef { file: unit.number, index });
+        let is_route = route.is_certain
+            || origin.is_framework
+            || origin.is_named_like_a_router && is_function(self);
+        let enclosing =
+            symbol_index(route.from).map(|index| SymbolRef { file: unit.number, index });
         let router = origin.symbol.or(enclosing);
         let is_idle_mount = route.method.is_empty() && (handler.is_none() || handler == router);
         let path = joined_route(&origin.prefix, &route.path);
@@ -62,7 +77,8 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// The symbol that a handler names. Of `wrap(handler)` that is the inner one, and of `View.as_view()` the class.
+    /// The symbol that a handler names. Of `wrap(handler)` that is the inner one, and of
+    /// `View.as_view()` the class.
     fn handler(&mut self, term: TermId) -> Option<SymbolRef> {
         let (unit, env) = (self.unit, Env::default());
         let Term::Call { callee, arguments, .. } = unit.facts.term(term) else {
@@ -75,13 +91,18 @@ impl<'a> Evaluator<'a> {
         });
         let inner = match (wrapped, unit.facts.term(callee)) {
             (Some(wrapped), _) => wrapped,
-            (_, Term::Member { of, name }) if matches!(unit.facts.name(name), "as_view" | "bind" | "routes") => of,
+            (_, Term::Member { of, name })
+                if matches!(unit.facts.name(name), "as_view" | "bind" | "routes") =>
+            {
+                of
+            }
             _ => callee,
         };
         self.step(|this| this.handler(inner))?
     }
 
-    /// Follows a router back through variables, calls and annotations to the import that it came from.
+    /// Follows a router back through variables, calls and annotations to the import that it came
+    /// from.
     fn origin(&mut self, mut unit: &'a Unit, mut term: TermId) -> Origin {
         let mut origin = Origin::default();
         for _ in 0..LONGEST_TRAIL {
@@ -101,26 +122,32 @@ impl<'a> Evaluator<'a> {
                     match self.lookup(unit, term, &Env::default(), Space::Any) {
                         Found::Outside(Value::Library(specifier)) => {
                             let is_from = |name: &&str| {
-                                specifier
-                                    .strip_prefix(name)
-                                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
+                                specifier.strip_prefix(name).is_some_and(|rest| {
+                                    rest.is_empty() || rest.starts_with(['/', '.'])
+                                })
                             };
                             origin.is_framework = unit.family.web_frameworks.iter().any(is_from);
                             break;
                         }
                         Found::Decls(decls, _) if !decls[0].unit.is_prelude => {
                             let (holder, decl) = (decls[0], decls[0].decl());
-                            let is_untyped = holder.is(Traits::PARAMETER) && decl.declared == TermId::UNKNOWN;
-                            origin.is_named_like_a_router |= is_untyped && ROUTER_NAMES.contains(&holder.word().text);
-                            origin.symbol =
-                                origin.symbol.or(holder.symbol().filter(|_| holder.shape() == Shape::Variable));
+                            let is_untyped =
+                                holder.is(Traits::PARAMETER) && decl.declared == TermId::UNKNOWN;
+                            origin.is_named_like_a_router |=
+                                is_untyped && ROUTER_NAMES.contains(&holder.word().text);
+                            origin.symbol = origin
+                                .symbol
+                                .or(holder.symbol().filter(|_| holder.shape() == Shape::Variable));
                             unit = holder.unit;
-                            // A prefix is in the value, so the annotation counts only where there is none.
+                            // A prefix is in the value, so the annotation counts only where there
+                            // is none.
                             match holder.shape() {
                                 Shape::Class | Shape::Interface => {
                                     unit.facts.terms_in(decl.items).next().unwrap_or_default()
                                 }
-                                Shape::Variable if !holder.is(Traits::PARAMETER) => decl.value.or(decl.declared),
+                                Shape::Variable if !holder.is(Traits::PARAMETER) => {
+                                    decl.value.or(decl.declared)
+                                }
                                 _ => decl.declared.or(decl.value),
                             }
                         }

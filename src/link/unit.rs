@@ -61,15 +61,25 @@ impl Key {
 }
 
 impl Unit {
-    pub fn new(number: u32, family: &'static Family, facts: Facts, project: &dyn Project, layout: &Layout<'_>) -> Self {
+    pub fn new(
+        number: u32,
+        family: &'static Family,
+        facts: Facts,
+        project: &dyn Project,
+        layout: &Layout<'_>,
+    ) -> Self {
         let (path, search) = (layout.path(number), layout.search());
         let resolve = |import: &ImportFacts| match import.named.known() {
             Some(_) => Target::Outside,
             None => project.resolve(&search, path, import),
         };
         let targets = facts.imports.iter().map(resolve).collect();
-        let mut unit =
-            Self { targets, probes: search.into_probes(), is_prelude: false, ..Self::prelude(number, family, facts) };
+        let mut unit = Self {
+            targets,
+            probes: search.into_probes(),
+            is_prelude: false,
+            ..Self::prelude(number, family, facts)
+        };
         if family.rules.reach == Reach::Folder {
             unit.home = unit.root.named(parent(path));
         }
@@ -80,13 +90,28 @@ impl Unit {
     pub fn prelude(number: u32, family: &'static Family, facts: Facts) -> Self {
         let (scopes, root) = (Scopes::of(&facts), Key::of_family(family));
         let (targets, probes, keys, declared) = Default::default();
-        Self { number, family, is_prelude: true, facts, scopes, targets, probes, root, home: root, keys, declared }
+        Self {
+            number,
+            family,
+            is_prelude: true,
+            facts,
+            scopes,
+            targets,
+            probes,
+            root,
+            home: root,
+            keys,
+            declared,
+        }
     }
 
     fn assign_keys(&mut self) {
         let rules = self.family.rules;
         let is_global = |decl: &Decl| decl.traits.contains(Traits::GLOBAL);
-        if rules.reach == Reach::Nobody && !rules.remote_extensions && !self.facts.decls.iter().any(is_global) {
+        if rules.reach == Reach::Nobody
+            && !rules.remote_extensions
+            && !self.facts.decls.iter().any(is_global)
+        {
             return;
         }
         self.keys = vec![None; self.facts.decls.len()];
@@ -102,16 +127,22 @@ impl Unit {
             };
             let in_interface = self.facts.decl(decl.parent).shape == Shape::Interface;
             let registered = match decl.shape {
-                Shape::Extension if rules.remote_extensions => Some((self.home.named(registry::EXTENSIONS), id)),
+                Shape::Extension if rules.remote_extensions => {
+                    Some((self.home.named(registry::EXTENSIONS), id))
+                }
                 Shape::Function if rules.structural_interfaces && in_interface => {
                     Some((self.root.named(registry::INTERFACES), decl.parent))
                 }
-                _ if decl.traits.contains(Traits::EXTENDER) => Some((self.root.named(registry::EXTENDERS), id)),
+                _ if decl.traits.contains(Traits::EXTENDER) => {
+                    Some((self.root.named(registry::EXTENDERS), id))
+                }
                 _ => None,
             };
             let registered = registered.map(|(registry, id)| (registry.child(word), id));
             let own = key.filter(|_| id != DeclId::FILE && !is_global(&decl));
-            let own = own.map(|key| if decl.shape == Shape::Namespace { key.named(registry::NAMESPACE) } else { key });
+            let own = own.map(|key| {
+                if decl.shape == Shape::Namespace { key.named(registry::NAMESPACE) } else { key }
+            });
             self.declared.extend(registered.into_iter().chain(own.map(|key| (key, id))));
             self.keys[id.0 as usize] = key;
         }
@@ -124,7 +155,8 @@ impl Unit {
 
     /// The key that the names directly in a scope hang from, if other files can see them.
     pub fn container_key(&self, scope: DeclId) -> Option<Key> {
-        self.key(scope).filter(|_| !matches!(self.facts.decl(scope).shape, Shape::Function | Shape::Variable))
+        self.key(scope)
+            .filter(|_| !matches!(self.facts.decl(scope).shape, Shape::Function | Shape::Variable))
     }
 
     pub fn declared_as(&self, key: Key) -> impl Iterator<Item = DeclId> {

@@ -62,7 +62,8 @@ impl<'a> Ref<'a> {
     }
 
     pub fn parameters(self) -> impl ExactSizeIterator<Item = Self> + DoubleEndedIterator + Clone {
-        let list = if self.shape() == Shape::Function { self.decl().items } else { List::default() };
+        let list =
+            if self.shape() == Shape::Function { self.decl().items } else { List::default() };
         self.unit.facts.decls_in(list).map(move |id| self.beside(id))
     }
 
@@ -80,9 +81,11 @@ pub enum Value<'a> {
     Nothing,
     /// Something that a library names, with the specifier that it was imported by.
     Library(&'a str),
-    /// A built-in or library value that holds nothing of the repository's. Where overloads need it, its type's name.
+    /// A built-in or library value that holds nothing of the repository's. Where overloads need it,
+    /// its type's name.
     Outside(&'a str),
-    /// A library's value that may hold the repository's: its members are outside, and what they give is unknown.
+    /// A library's value that may hold the repository's: its members are outside, and what they
+    /// give is unknown.
     Wrapper,
     Module(&'a Unit),
     Folder(Rc<str>),
@@ -133,7 +136,9 @@ impl<'a> Value<'a> {
             }
         }
         match &parts[..] {
-            _ if matches!(fallback, Self::Unknown) && parts.iter().all(Self::is_foreign) => fallback,
+            _ if matches!(fallback, Self::Unknown) && parts.iter().all(Self::is_foreign) => {
+                fallback
+            }
             [] => fallback,
             [only] => only.clone(),
             _ => Self::Union(parts.into()),
@@ -149,16 +154,16 @@ impl<'a> Value<'a> {
 
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Object(a, a_env), Self::Object(b, b_env)) | (Self::Type(a, a_env), Self::Type(b, b_env)) => {
-                a == b && a_env.is_same(b_env)
-            }
+            (Self::Object(a, a_env), Self::Object(b, b_env))
+            | (Self::Type(a, a_env), Self::Type(b, b_env)) => a == b && a_env.is_same(b_env),
             (Self::Outside(_), Self::Outside(_)) | (Self::Wrapper, Self::Wrapper) => true,
             _ => false,
         }
     }
 }
 
-/// What type parameters and receivers stand for. A receiver is bound to the declaration of its type.
+/// What type parameters and receivers stand for. A receiver is bound to the declaration of its
+/// type.
 #[derive(Clone, Default)]
 pub struct Env<'a>(Option<Rc<(Ref<'a>, Value<'a>, Env<'a>)>>);
 
@@ -172,7 +177,8 @@ impl<'a> Env<'a> {
     }
 
     pub fn get(&self, decl: Ref<'a>) -> Option<&Value<'a>> {
-        let mut bindings = std::iter::successors(self.0.as_deref(), |binding| binding.2.0.as_deref());
+        let mut bindings =
+            std::iter::successors(self.0.as_deref(), |binding| binding.2.0.as_deref());
         bindings.find(|binding| binding.0 == decl).map(|binding| &binding.1)
     }
 

@@ -1,4 +1,5 @@
-//! A tool's parameters, declared once for both the schema that a client sees and the check of what it sends.
+//! A tool's parameters, declared once for both the schema that a client sees and the check of what
+//! it sends.
 
 use std::cell::Cell;
 
@@ -15,7 +16,8 @@ const LONGEST_LIST: usize = 200;
 pub struct Parameter {
     name: &'static str,
     shape: Shape,
-    /// Every character is paid for in every conversation, so a name that speaks for itself has none.
+    /// Every character is paid for in every conversation, so a name that speaks for itself has
+    /// none.
     description: &'static str,
     is_required: bool,
 }
@@ -54,7 +56,11 @@ pub fn schema<'a>(parameters: impl Iterator<Item = &'a Parameter>) -> JsonObject
         properties.insert(parameter.name.into(), property);
         required.extend(parameter.is_required.then_some(parameter.name));
     }
-    let fields = [("type", json!("object")), ("properties", properties.into()), ("required", required.into())];
+    let fields = [
+        ("type", json!("object")),
+        ("properties", properties.into()),
+        ("required", required.into()),
+    ];
     fields.into_iter().map(|(key, value)| (key.into(), value)).collect()
 }
 
@@ -68,21 +74,38 @@ struct Argument {
 }
 
 impl Arguments {
-    pub fn check<'a>(parameters: impl Iterator<Item = &'a Parameter>, given: JsonObject) -> Result<Self> {
+    pub fn check<'a>(
+        parameters: impl Iterator<Item = &'a Parameter>,
+        given: JsonObject,
+    ) -> Result<Self> {
         let parameters: Vec<&Parameter> = parameters.collect();
         let mut arguments = Vec::new();
         for (name, value) in given {
-            let parameter = parameters.iter().find(|parameter| parameter.name == name).with_context(|| {
-                let known = some_of(parameters.iter().map(|parameter| parameter.name), parameters.len());
-                format!("unknown field `{}`; this tool takes {known}", clip(&name, 40))
-            })?;
+            let parameter =
+                parameters.iter().find(|parameter| parameter.name == name).with_context(|| {
+                    let known = some_of(
+                        parameters.iter().map(|parameter| parameter.name),
+                        parameters.len(),
+                    );
+                    format!("unknown field `{}`; this tool takes {known}", clip(&name, 40))
+                })?;
             // Some clients send every field, and null for those that the model left out.
             if !value.is_null() {
-                parameter.shape.check(&value).map_err(|fault| anyhow::anyhow!("`{name}` {fault}"))?;
-                arguments.push(Argument { name: parameter.name, value, was_read: Cell::new(false) });
+                parameter
+                    .shape
+                    .check(&value)
+                    .map_err(|fault| anyhow::anyhow!("`{name}` {fault}"))?;
+                arguments.push(Argument {
+                    name: parameter.name,
+                    value,
+                    was_read: Cell::new(false),
+                });
             }
         }
-        match parameters.iter().find(|it| it.is_required && arguments.iter().all(|given| given.name != it.name)) {
+        match parameters
+            .iter()
+            .find(|it| it.is_required && arguments.iter().all(|given| given.name != it.name))
+        {
             Some(missing) => bail!("`{}` is missing", missing.name),
             None => Ok(Self(arguments)),
         }
@@ -130,21 +153,30 @@ impl Shape {
                 return match text.chars().count() {
                     1..=LONGEST_TEXT => Ok(()),
                     0 => Err("is empty".into()),
-                    length => Err(format!("is too long: {length} characters, and the limit is {LONGEST_TEXT}")),
+                    length => Err(format!(
+                        "is too long: {length} characters, and the limit is {LONGEST_TEXT}"
+                    )),
                 };
             }
             (Self::Texts, Value::Array(items)) if items.len() > LONGEST_LIST => {
-                return Err(format!("is too long: {} items, and the limit is {LONGEST_LIST}", items.len()));
+                return Err(format!(
+                    "is too long: {} items, and the limit is {LONGEST_LIST}",
+                    items.len()
+                ));
             }
             (Self::Texts, Value::Array(items)) => {
                 let checked = items.iter().try_for_each(|item| Self::Text.check(item));
                 return checked.map_err(|fault| format!("has an item that {fault}"));
             }
             (Self::Switch, Value::Bool(_)) => return Ok(()),
-            (Self::Number(least, most), _) if value.as_u64().is_some_and(|it| (least..=most).contains(&it)) => {
+            (Self::Number(least, most), _)
+                if value.as_u64().is_some_and(|it| (least..=most).contains(&it)) =>
+            {
                 return Ok(());
             }
-            (Self::OneOf(choices), Value::String(text)) if choices.contains(&text.as_str()) => return Ok(()),
+            (Self::OneOf(choices), Value::String(text)) if choices.contains(&text.as_str()) => {
+                return Ok(());
+            }
             (Self::Text, _) => "a string".into(),
             (Self::Texts, _) => "a list of strings".into(),
             (Self::Switch, _) => "true or false".into(),

@@ -1,4 +1,5 @@
-//! The tools for what the code does not say. They are three, so that only the one that merely reads is pre-allowed.
+//! The tools for what the code does not say. They are three, so that only the one that merely reads
+//! is pre-allowed.
 
 use anyhow::{Context as _, Result, anyhow};
 
@@ -31,15 +32,25 @@ pub fn recall(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
 }
 
 pub fn remember(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
-    let targets = || Some(arguments.texts("targets")).filter(|all| !all.is_empty()).context("`targets` is missing");
+    let targets = || {
+        Some(arguments.texts("targets"))
+            .filter(|all| !all.is_empty())
+            .context("`targets` is missing")
+    };
     match arguments.needed("action")? {
         "add_note" => request.ask(|cx| {
-            Changed::by_adding(cx, arguments.needed("text")?, arguments.text("on"), &arguments.texts("tags"))
+            Changed::by_adding(
+                cx,
+                arguments.needed("text")?,
+                arguments.text("on"),
+                &arguments.texts("tags"),
+            )
         }),
         "remove_note" => request.ask(|cx| Changed::by_removing(cx, arguments.needed("id")?)),
         "set_label" => {
             let domain = arguments.needed("domain")?;
-            let choices: Vec<_> = targets()?.into_iter().map(|target| (domain.into(), target)).collect();
+            let choices: Vec<_> =
+                targets()?.into_iter().map(|target| (domain.into(), target)).collect();
             request.ask(|cx| Labelled::by_setting(cx, &choices))
         }
         _ => request.ask(|cx| Labelled::by_removing(cx, &targets()?)),
@@ -47,7 +58,12 @@ pub fn remember(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
 }
 
 pub fn logs(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
-    let level = arguments.text("level").map(str::parse).transpose().map_err(|fault: String| anyhow!(fault))?;
-    let query = Query { pattern: arguments.needed("pattern")?, level, since: arguments.text("since") };
+    let level = arguments
+        .text("level")
+        .map(str::parse)
+        .transpose()
+        .map_err(|fault: String| anyhow!(fault))?;
+    let query =
+        Query { pattern: arguments.needed("pattern")?, level, since: arguments.text("since") };
     request.ask(|cx| Logs::of(cx, &query))
 }

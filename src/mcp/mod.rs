@@ -1,4 +1,5 @@
-//! `codegraph mcp`: the queries as tools of the Model Context Protocol, over standard input and output.
+//! `codegraph mcp`: the queries as tools of the Model Context Protocol, over standard input and
+//! output.
 
 mod arguments;
 mod knowledge;
@@ -9,8 +10,9 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    JsonObject, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -31,7 +33,8 @@ const PROXY_WATCH_INTERVAL: Duration = Duration::from_secs(30);
 /// What the same query has on the main thread of the command line.
 const STACK_BYTES: usize = 8 << 20;
 
-/// It keeps nothing between calls, so each one sees the files, options and deny rules as they stand.
+/// It keeps nothing between calls, so each one sees the files, options and deny rules as they
+/// stand.
 #[derive(Clone)]
 struct Server {
     /// The user's choice of project, for clients that start their servers elsewhere.
@@ -40,8 +43,13 @@ struct Server {
 
 /// Serves until the client closes standard input.
 pub fn serve(root: Option<PathBuf>) -> Result<()> {
-    let server = Server { root: root.map(|root| std::path::absolute(state::expand_home(&root))).transpose()? };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().thread_stack_size(STACK_BYTES).build()?;
+    let server = Server {
+        root: root.map(|root| std::path::absolute(state::expand_home(&root))).transpose()?,
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .build()?;
     std::thread::spawn(|| {
         loop {
             proxy::keep_running();
@@ -82,13 +90,18 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = TOOLS.iter().find(|tool| tool.name == call.name).ok_or_else(|| {
             let names = some_of(TOOLS.iter().map(|tool| tool.name), TOOLS.len());
-            ErrorData::invalid_params(format!("there is no tool `{}`; use {names}", clip(&call.name, 40)), None)
+            ErrorData::invalid_params(
+                format!("there is no tool `{}`; use {names}", clip(&call.name, 40)),
+                None,
+            )
         })?;
         let (server, (progress, updates)) = (self.clone(), watch::channel((0, 0)));
         let work = tokio::task::spawn_blocking(move || {
             // Files finish out of order, and the protocol wants a count that only rises.
             let advance = |done, total| {
-                progress.send_if_modified(|told| (done > told.0).then(|| *told = (done, total)).is_some());
+                progress.send_if_modified(|told| {
+                    (done > told.0).then(|| *told = (done, total)).is_some()
+                });
             };
             server.answer(tool, call.arguments.unwrap_or_default(), &advance)
         });
@@ -127,9 +140,11 @@ impl Server {
         given: JsonObject,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<String, String> {
-        let logged =
-            given.iter().map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or(&value.to_string())));
-        let invocation = Invocation { kind: Kind::Mcp, name: tool.name.into(), arguments: logged.collect() };
+        let logged = given.iter().map(|(name, value)| {
+            format!("{name}={}", value.as_str().unwrap_or(&value.to_string()))
+        });
+        let invocation =
+            Invocation { kind: Kind::Mcp, name: tool.name.into(), arguments: logged.collect() };
         let usual = Request { invocation, ..self.request() };
         let arguments = Arguments::check(tool.all_parameters(), given).map_err(|error| {
             usual.log(None, Duration::ZERO, None);
@@ -142,8 +157,14 @@ impl Server {
             ..usual
         };
         let reply = (tool.run)(&request, &arguments).map_err(|error| request.explain(&error))?;
-        let ignored = arguments.unread().map(|name| format!("`{name}` does not apply to this call and was ignored"));
-        let warnings = reply.warnings.into_iter().chain(ignored).map(|warning| format!("Warning: {warning}\n"));
+        let ignored = arguments
+            .unread()
+            .map(|name| format!("`{name}` does not apply to this call and was ignored"));
+        let warnings = reply
+            .warnings
+            .into_iter()
+            .chain(ignored)
+            .map(|warning| format!("Warning: {warning}\n"));
         Ok(reply.text + &warnings.collect::<String>())
     }
 }

@@ -32,10 +32,12 @@ use crate::query::{grep, select};
 use crate::report::Report;
 
 pub const INSTRUCTIONS: &str = "\
-A fresh index of this repository's code. Use it before grep or reading whole files: explore for a question, find for \
-a name or text, show for source, trace before a change, project for the architecture, recall for notes, history, \
-rules and insights. A symbol is name, Class.method, path:name or path:line. Every tool takes root (another worktree, or \
-a dependency's folder) and budget (tokens; 0 for all).";
+A fresh index of this repository's code. Use it before grep or reading whole files: explore for a \
+                                question, find for a name or text, show for source, trace before \
+                                a change, project for the architecture, recall for notes, \
+                                history, rules and insights. A symbol is name, Class.method, \
+                                path:name or path:line. Every tool takes root (another worktree, \
+                                or a dependency's folder) and budget (tokens; 0 for all).";
 
 pub struct Tool {
     pub name: &'static str,
@@ -48,7 +50,8 @@ pub struct Tool {
     pub run: fn(&Request<'_>, &Arguments) -> Result<Reply>,
 }
 
-const COMMON: &[Parameter] = &[optional("root", Text, ""), optional("budget", Number(0, 1_000_000), "")];
+const COMMON: &[Parameter] =
+    &[optional("root", Text, ""), optional("budget", Number(0, 1_000_000), "")];
 
 const RECALLED: &[&str] = &[
     "notes",
@@ -70,16 +73,19 @@ const RECALLED: &[&str] = &[
 pub const TOOLS: &[Tool] = &[
     Tool {
         name: "explore",
-        description: "Answer a question about the code in one call: the symbols that matter, the call path between \
-            them, their source and tests.",
+        description: "Answer a question about the code in one call: the symbols that matter, the \
+                      call path between them, their source and tests.",
         parameters: &[required("question", Text, "A plain question, an area or some names")],
         is_always_loaded: true,
         is_read_only: true,
-        run: |request, arguments| request.ask(|cx| Exploration::of(cx, arguments.needed("question")?)),
+        run: |request, arguments| {
+            request.ask(|cx| Exploration::of(cx, arguments.needed("question")?))
+        },
     },
     Tool {
         name: "find",
-        description: "Find symbols by name or part of one (default) or by meaning, or regex hits in the text by enclosing symbol.",
+        description: "Find symbols by name or part of one (default) or by meaning, or regex hits \
+                      in the text by enclosing symbol.",
         parameters: &[
             optional("query", Text, "Omit to list all that pass the filters"),
             optional("by", OneOf(&["name", "meaning", "text"]), ""),
@@ -97,7 +103,8 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "show",
-        description: "A symbol's numbered source with its callers, callees and tests, or a file's source.",
+        description: "A symbol's numbered source with its callers, callees and tests, or a file's \
+                      source.",
         parameters: &[
             required("target", Text, "Symbol, path or path:start-end"),
             optional("outline", Switch, "Only the file's symbols and line ranges"),
@@ -108,8 +115,9 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "trace",
-        description: "Follow the graph: a symbol's callers, callees or refs (every use), the impact of changing it \
-            (dependents, tests, routes), or a file's deps (imports and importers).",
+        description: "Follow the graph: a symbol's callers, callees or refs (every use), the \
+                      impact of changing it (dependents, tests, routes), or a file's deps \
+                      (imports and importers).",
         parameters: &[
             required("relation", OneOf(&["callers", "callees", "refs", "impact", "deps"]), ""),
             optional("target", Text, "Symbol, or file for deps"),
@@ -122,13 +130,24 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "project",
-        description: "The repository as a whole: summary (entry points, modules, key abstractions), files, import \
-            cycles, HTTP routes, usage stats, the index's status, or reindex (rebuild it; other calls refresh it by themselves). \
-            map and dashboard write an HTML page for the user to open, and give its path.",
+        description: "The repository as a whole: summary (entry points, modules, key \
+                      abstractions), files, import cycles, HTTP routes, usage stats, the index's \
+                      status, or reindex (rebuild it; other calls refresh it by themselves). map \
+                      and dashboard write an HTML page for the user to open, and give its path.",
         parameters: &[
             required(
                 "report",
-                OneOf(&["summary", "files", "cycles", "routes", "stats", "map", "dashboard", "status", "reindex"]),
+                OneOf(&[
+                    "summary",
+                    "files",
+                    "cycles",
+                    "routes",
+                    "stats",
+                    "map",
+                    "dashboard",
+                    "status",
+                    "reindex",
+                ]),
                 "",
             ),
             optional("filter", Text, "For files, a folder or glob; for routes, part of the path"),
@@ -139,16 +158,25 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "recall",
-        description: "What the code does not say: saved notes, git history (exact to a symbol's lines), the architecture \
-            rules that bind a path, their violations, domain labels, a batch of unclassified symbols to label, and \
-            insights (all in brief, or hubs, pipelines, bridges, cycles, layers, api or dead code).",
+        description: "What the code does not say: saved notes, git history (exact to a symbol's \
+                      lines), the architecture rules that bind a path, their violations, domain \
+                      labels, a batch of unclassified symbols to label, and insights (all in \
+                      brief, or hubs, pipelines, bridges, cycles, layers, api or dead code).",
         parameters: &[
             required("what", OneOf(RECALLED), ""),
-            optional("target", Text, "Only this file or folder; for notes and history, also a symbol"),
+            optional(
+                "target",
+                Text,
+                "Only this file or folder; for notes and history, also a symbol",
+            ),
             optional("query", Text, "For notes: words to search for"),
             optional("tag", Text, "For notes"),
             optional("since", Text, "For history: a git ref"),
-            optional("application", Switch, "For dead: nothing imports this repository, so judge public names too"),
+            optional(
+                "application",
+                Switch,
+                "For dead: nothing imports this repository, so judge public names too",
+            ),
         ],
         is_always_loaded: false,
         is_read_only: true,
@@ -156,9 +184,14 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "remember",
-        description: "Store or remove a note that outlives the conversation, or the domain label of some code.",
+        description: "Store or remove a note that outlives the conversation, or the domain label \
+                      of some code.",
         parameters: &[
-            required("action", OneOf(&["add_note", "remove_note", "set_label", "remove_label"]), ""),
+            required(
+                "action",
+                OneOf(&["add_note", "remove_note", "set_label", "remove_label"]),
+                "",
+            ),
             optional("text", Text, "The note"),
             optional("on", Text, "The symbol or file that the note is about, and is shown with"),
             optional("tags", Texts, ""),
@@ -172,10 +205,15 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "logs",
-        description: "Search the log files that the config names, with each hit tied to the symbol that wrote it.",
+        description: "Search the log files that the config names, with each hit tied to the \
+                      symbol that wrote it.",
         parameters: &[
             required("pattern", Text, "A regular expression"),
-            optional("level", OneOf(&["trace", "debug", "info", "warn", "error", "fatal"]), "This level and above"),
+            optional(
+                "level",
+                OneOf(&["trace", "debug", "info", "warn", "error", "fatal"]),
+                "This level and above",
+            ),
             optional("since", Text, "An age such as 2h, or a date"),
         ],
         is_always_loaded: false,
@@ -191,11 +229,14 @@ impl Tool {
 
     pub fn listing(&self) -> model::Tool {
         let listing = model::Tool::new(self.name, self.description, schema(self.all_parameters()))
-            .with_annotations(ToolAnnotations::new().read_only(self.is_read_only).open_world(false));
+            .with_annotations(
+                ToolAnnotations::new().read_only(self.is_read_only).open_world(false),
+            );
         match self.is_always_loaded {
-            true => {
-                listing.with_meta(MetaObject(JsonObject::from_iter([("anthropic/alwaysLoad".into(), true.into())])))
-            }
+            true => listing.with_meta(MetaObject(JsonObject::from_iter([(
+                "anthropic/alwaysLoad".into(),
+                true.into(),
+            )]))),
             false => listing,
         }
     }
@@ -212,7 +253,8 @@ fn find(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
 fn find_name(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
     let kind = |name: &String| {
         let known = || some_of(SymbolKind::ALL, SymbolKind::ALL.len());
-        SymbolKind::from_name(name).with_context(|| format!("`kinds` has `{}`; use {}", clip(name, 40), known()))
+        SymbolKind::from_name(name)
+            .with_context(|| format!("`kinds` has `{}`; use {}", clip(name, 40), known()))
     };
     let search = Search {
         name: arguments.text("query"),
@@ -271,9 +313,14 @@ fn project(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
         "dashboard" => request.ask(|cx| Report::Dashboard.write(cx, None)),
         "status" => request.tell(&Status::of(request.workspace()?)),
         "reindex" => {
-            let (began, options) =
-                (Instant::now(), index::Options { force: true, verify: true, progress: request.progress });
-            request.tell(&Indexed::of(&Session::open(request.workspace()?, options)?, began.elapsed())?)
+            let (began, options) = (
+                Instant::now(),
+                index::Options { force: true, verify: true, progress: request.progress },
+            );
+            request.tell(&Indexed::of(
+                &Session::open(request.workspace()?, options)?,
+                began.elapsed(),
+            )?)
         }
         _ => request.ask(|cx| Ok(Summary::of(cx))),
     }
@@ -289,8 +336,10 @@ mod tests {
     #[test]
     fn every_conversation_pays_for_under_3500_characters() {
         let loaded = TOOLS.iter().filter(|tool| tool.is_always_loaded).map(Tool::listing);
-        let schemas = loaded.map(|tool| json!([tool.name, tool.description, tool.input_schema]).to_string());
-        let size = INSTRUCTIONS.chars().count() + schemas.map(|text| text.chars().count()).sum::<usize>();
+        let schemas =
+            loaded.map(|tool| json!([tool.name, tool.description, tool.input_schema]).to_string());
+        let size =
+            INSTRUCTIONS.chars().count() + schemas.map(|text| text.chars().count()).sum::<usize>();
         assert!(size < 3500, "{size}");
     }
 

@@ -19,7 +19,8 @@ impl Record for Label {
     const FILE: &str = "labels.jsonl";
 }
 
-/// The labels, the oldest first, and what could not be read. A label on a denied file is as absent as the file.
+/// The labels, the oldest first, and what could not be read. A label on a denied file is as absent
+/// as the file.
 pub fn load(workspace: &Workspace) -> (Vec<Label>, Vec<String>) {
     let (mut labels, problems) = Journal::<Label>::load(workspace);
     if !labels.is_empty() {
@@ -29,8 +30,13 @@ pub fn load(workspace: &Workspace) -> (Vec<Label>, Vec<String>) {
     (labels, problems)
 }
 
-/// Gives each place its domain, or with `None` takes its label away: all of them or none. Tells how many it replaced.
-pub fn set(workspace: &Workspace, graph: Graph<'_>, choices: &[(Place<'_>, Option<&str>)]) -> Result<usize> {
+/// Gives each place its domain, or with `None` takes its label away: all of them or none. Tells how
+/// many it replaced.
+pub fn set(
+    workspace: &Workspace,
+    graph: Graph<'_>,
+    choices: &[(Place<'_>, Option<&str>)],
+) -> Result<usize> {
     let names: FxHashSet<String> = choices.iter().map(|(place, _)| place.to_string()).collect();
     let label = |&(place, domain): &(Place<'_>, Option<&str>)| {
         Some(Label { domain: domain?.into(), on: Anchor::at(graph, &workspace.root, place) })
@@ -90,6 +96,11 @@ impl Domains {
     pub fn of_file(&self, file: File<'_>) -> Option<&str> {
         let path = file.path();
         let folders = path.rmatch_indices('/').map(|(at, _)| &path[..at]);
-        [path].into_iter().chain(folders).chain([""]).find_map(|path| self.by_path.get(path)).map(String::as_str)
+        [path]
+            .into_iter()
+            .chain(folders)
+            .chain([""])
+            .find_map(|path| self.by_path.get(path))
+            .map(String::as_str)
     }
 }

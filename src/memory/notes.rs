@@ -49,16 +49,26 @@ pub fn load(workspace: &Workspace) -> (Vec<Note>, Vec<String>) {
 pub fn add(workspace: &Workspace, text: &str, tags: &[String], on: Option<Anchor>) -> Result<Note> {
     let text = text.trim();
     ensure!(!text.is_empty(), "the note is empty; pass its text");
-    ensure!(text.chars().count() <= LONGEST, "the note is over {LONGEST} characters; shorten it or split it");
+    ensure!(
+        text.chars().count() <= LONGEST,
+        "the note is over {LONGEST} characters; shorten it or split it"
+    );
     for tag in tags {
-        let is_word = (1..=LONGEST_TAG).contains(&tag.chars().count()) && !tag.contains(char::is_whitespace);
-        ensure!(is_word, "a tag is one word of at most {LONGEST_TAG} characters, and {tag:?} is not");
+        let is_word =
+            (1..=LONGEST_TAG).contains(&tag.chars().count()) && !tag.contains(char::is_whitespace);
+        ensure!(
+            is_word,
+            "a tag is one word of at most {LONGEST_TAG} characters, and {tag:?} is not"
+        );
     }
     Journal::<Note>::update(workspace, |journal| {
         let (now, (notes, _)) = (jiff::Timestamp::now(), journal.records());
         // Not a counter, so that the id of a removed note never comes to mean another.
-        let id = |salt| format!("{:06x}", state::stable_hash(format!("{now}{salt}").as_bytes()) & 0xff_ffff);
-        let id = (0u32..).map(id).find(|id| notes.iter().all(|note| note.id != *id)).unwrap_or_default();
+        let id = |salt| {
+            format!("{:06x}", state::stable_hash(format!("{now}{salt}").as_bytes()) & 0xff_ffff)
+        };
+        let id =
+            (0u32..).map(id).find(|id| notes.iter().all(|note| note.id != *id)).unwrap_or_default();
         let note = Note { id, time: format!("{now:.0}"), text: text.into(), tags: tags.into(), on };
         journal.push(&note).map(|()| note)
     })

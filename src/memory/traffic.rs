@@ -37,7 +37,8 @@ impl Traffic {
         }
         let mut file = state::open_private(&path())?;
         file.lock()?;
-        let mut total: Self = serde_json::from_str(&io::read_to_string(&file).unwrap_or_default()).unwrap_or_default();
+        let mut total: Self = serde_json::from_str(&io::read_to_string(&file).unwrap_or_default())
+            .unwrap_or_default();
         total += self;
         // Counts only grow, so one write covers the old text, and the file is never seen empty.
         let text = serde_json::to_vec(&total)?;

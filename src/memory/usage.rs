@@ -1,6 +1,8 @@
-//! The usage log: one line of JSON for each query and each time a hook stepped in. It never leaves the machine.
+//! The usage log: one line of JSON for each query and each time a hook stepped in. It never leaves
+//! the machine.
 //!
-//! Logging never fails a call. A field may be added to [`Record`]; one that changes its meaning needs a new version.
+//! Logging never fails a call. A field may be added to [`Record`]; one that changes its meaning
+//! needs a new version.
 
 use std::fs;
 use std::path::Path;
@@ -98,7 +100,14 @@ impl Record {
     }
 
     pub fn with_arguments(self, arguments: &[impl AsRef<str>]) -> Self {
-        Self { arguments: arguments.iter().take(MOST_ARGUMENTS).map(|it| sanitised(it.as_ref())).collect(), ..self }
+        Self {
+            arguments: arguments
+                .iter()
+                .take(MOST_ARGUMENTS)
+                .map(|it| sanitised(it.as_ref()))
+                .collect(),
+            ..self
+        }
     }
 
     pub fn log(&self, workspace: &Workspace) {
@@ -110,17 +119,20 @@ impl Record {
     }
 }
 
-/// Names, paths and flags are kept. Several words may be a prompt or a line of source, so they are only counted.
+/// Names, paths and flags are kept. Several words may be a prompt or a line of source, so they are
+/// only counted.
 fn sanitised(argument: &str) -> String {
     match argument.split_whitespace().count() {
-        0 | 1 => {
-            masked(argument.chars().filter(|c| !c.is_control()).collect()).chars().take(LONGEST_ARGUMENT).collect()
-        }
+        0 | 1 => masked(argument.chars().filter(|c| !c.is_control()).collect())
+            .chars()
+            .take(LONGEST_ARGUMENT)
+            .collect(),
         words => format!("<{words} words>"),
     }
 }
 
-/// Only the holder of the lock renames, and it looks again first: a second rename would drop the half just set aside.
+/// Only the holder of the lock renames, and it looks again first: a second rename would drop the
+/// half just set aside.
 fn rotate(path: &Path) {
     let is_full = || fs::metadata(path).is_ok_and(|metadata| metadata.len() >= MOST_BYTES_A_HALF);
     if is_full()
@@ -136,7 +148,9 @@ impl Log {
     pub fn of(workspace: &Workspace) -> Self {
         let folder = workspace.data_dir();
         Self::parse(
-            &[PREVIOUS, CURRENT].map(|half| state::read_text(&folder.join(half)).unwrap_or_default()).join("\n"),
+            &[PREVIOUS, CURRENT]
+                .map(|half| state::read_text(&folder.join(half)).unwrap_or_default())
+                .join("\n"),
         )
     }
 
@@ -145,7 +159,9 @@ impl Log {
         for line in text.lines().filter(|line| !line.trim().is_empty()) {
             // A writer that was cut off leaves a fragment in front of the next record.
             let whole = &line[line.rfind(r#"{"v":"#).unwrap_or(0)..];
-            let record = serde_json::from_str(whole).ok().filter(|record: &Record| record.version == VERSION);
+            let record = serde_json::from_str(whole)
+                .ok()
+                .filter(|record: &Record| record.version == VERSION);
             log.unreadable += usize::from(record.is_none() || whole.len() < line.len());
             log.records.extend(record);
         }
@@ -162,14 +178,16 @@ mod tests {
     fn the_first_format_still_opens_whole() {
         let sample = include_str!("../../fixtures/usage/v1.jsonl");
         let log = Log::parse(sample);
-        let written: Vec<String> = log.records.iter().map(|record| serde_json::to_string(record).unwrap()).collect();
+        let written: Vec<String> =
+            log.records.iter().map(|record| serde_json::to_string(record).unwrap()).collect();
         assert_eq!((written, log.unreadable), (sample.lines().map(String::from).collect(), 0));
     }
 
     #[test]
     fn a_damaged_line_spoils_no_other() {
-        let log =
-            Log::parse("{\"v\":1,\"name\":\"cu{\"v\":1,\"name\":\"find\"}\r\n\0\0\n{\"v\":2}\n{\"v\":1,\"new\":0}\n");
+        let log = Log::parse(
+            "{\"v\":1,\"name\":\"cu{\"v\":1,\"name\":\"find\"}\r\n\0\0\n{\"v\":2}\n{\"v\":1,\"new\":0}\n",
+        );
         assert_eq!((log.records.len(), &*log.records[0].name, log.unreadable), (2, "find", 3));
     }
 
@@ -185,7 +203,8 @@ mod tests {
     #[test]
     fn the_log_is_bounded_and_keeps_the_newest() {
         let Repo { workspace, .. } = &Repo::new("//- a.ts\n");
-        let record = |number| Record::new(Kind::Person, &"x".repeat(100_000), number, Duration::ZERO);
+        let record =
+            |number| Record::new(Kind::Person, &"x".repeat(100_000), number, Duration::ZERO);
         (0..100).for_each(|number| record(number).log(workspace));
         let kept: Vec<u64> = Log::of(workspace).records.iter().map(|record| record.bytes).collect();
         assert_eq!(kept, Vec::from_iter(60..100));

@@ -1,5 +1,5 @@
-//! What the API has accepted in one conversation. Later thinking is bound to those changes, so they must outlast the
-//! process: they are kept in a file, as the ids of tool calls and no text.
+//! What the API has accepted in one conversation. Later thinking is bound to those changes, so they
+//! must outlast the process: they are kept in a file, as the ids of tool calls and no text.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -44,8 +44,12 @@ impl Journal {
         let mut conversation = Conversation::default();
         for record in state::read_text(&self.0).unwrap_or_default().lines() {
             match record.split_once(' ') {
-                Some(("duplicate", id)) => drop(conversation.accepted.insert(id.into(), Kind::Duplicate)),
-                Some(("rewrite", id)) => drop(conversation.accepted.insert(id.into(), Kind::Rewrite)),
+                Some(("duplicate", id)) => {
+                    drop(conversation.accepted.insert(id.into(), Kind::Duplicate))
+                }
+                Some(("rewrite", id)) => {
+                    drop(conversation.accepted.insert(id.into(), Kind::Rewrite))
+                }
                 _ => conversation.is_frozen |= record == FROZEN,
             }
         }
@@ -55,7 +59,8 @@ impl Journal {
     /// Each record starts its own line, so one that was cut off spoils no later one.
     pub fn accept(&self, changes: &[(Kind, String)]) -> io::Result<()> {
         let name = |kind| if kind == Kind::Duplicate { "duplicate" } else { "rewrite" };
-        let records: String = changes.iter().map(|(kind, id)| format!("\n{} {id}", name(*kind))).collect();
+        let records: String =
+            changes.iter().map(|(kind, id)| format!("\n{} {id}", name(*kind))).collect();
         state::append_private(&self.0, records.as_bytes())
     }
 

@@ -1,6 +1,7 @@
 //! The tool calls and results in a request to the Messages API, as places in its bytes.
 //!
-//! Nothing is ever serialised again: a change replaces one JSON string, and every other byte goes on as it came.
+//! Nothing is ever serialised again: a change replaces one JSON string, and every other byte goes
+//! on as it came.
 
 use std::fmt;
 use std::ops::Range;
@@ -14,11 +15,14 @@ pub struct History<'a> {
     body: &'a str,
     /// In the order of the request.
     pub exchanges: Vec<Exchange<'a>>,
-    /// Tells this conversation from any other, and stays the same when it is resumed under a new session id.
+    /// Tells this conversation from any other, and stays the same when it is resumed under a new
+    /// session id.
     pub fingerprint: blake3::Hash,
-    /// Whether the API is asked to drop old results, among which may be the one that a stub would name.
+    /// Whether the API is asked to drop old results, among which may be the one that a stub would
+    /// name.
     pub is_cleared_upstream: bool,
-    /// Whether the API is asked to drop thinking whose history has changed. Then no 400 would warn of that.
+    /// Whether the API is asked to drop thinking whose history has changed. Then no 400 would warn
+    /// of that.
     pub drops_thinking_silently: bool,
 }
 
@@ -70,7 +74,8 @@ impl<'a> History<'a> {
     pub fn parse(body: &'a [u8]) -> Option<Self> {
         let body = str::from_utf8(body).ok()?;
         let Request { messages, context_management, thinking } = serde_json::from_str(body).ok()?;
-        let (mut calls, mut exchanges, mut bound, mut era) = (FxHashMap::default(), Vec::new(), 0, 0);
+        let (mut calls, mut exchanges, mut bound, mut era) =
+            (FxHashMap::default(), Vec::new(), 0, 0);
         for block in messages.iter().flat_map(|message| &message.content) {
             match word(block.kind) {
                 "tool_use" => drop(calls.insert(word(block.id), block)),
@@ -92,22 +97,33 @@ impl<'a> History<'a> {
             }
         }
         exchanges[..bound].iter_mut().for_each(|exchange| exchange.is_bound = true);
-        // Some gateways number their calls from zero in every conversation, so an id alone will not do.
+        // Some gateways number their calls from zero in every conversation, so an id alone will not
+        // do.
         let opening = messages.first()?.content.iter().map(|block| raw(block.text));
-        let parts: Vec<&str> = opening.chain([exchanges.first()?.id, exchanges.first()?.input]).collect();
+        let parts: Vec<&str> =
+            opening.chain([exchanges.first()?.id, exchanges.first()?.input]).collect();
         let fingerprint = blake3::hash(parts.concat().as_bytes());
         let is_cleared_upstream = raw(context_management).contains("clear_tool_uses");
         let drops_thinking_silently = raw(thinking).contains("drop_block");
         Some(Self { body, exchanges, fingerprint, is_cleared_upstream, drops_thinking_silently })
     }
 
-    /// The request with a new text for some results, which must come in order. `None` when there are none.
-    pub fn with_texts<'b>(&self, changes: impl IntoIterator<Item = (usize, &'b str)>) -> Option<Vec<u8>> {
+    /// The request with a new text for some results, which must come in order. `None` when there
+    /// are none.
+    pub fn with_texts<'b>(
+        &self,
+        changes: impl IntoIterator<Item = (usize, &'b str)>,
+    ) -> Option<Vec<u8>> {
         let (mut body, mut copied) = (Vec::new(), 0);
         for (at, text) in changes {
             body.reserve(self.body.len() - copied);
-            // The API refuses an empty text block, and removing one could take a cache marker with it.
-            for (old, new) in self.exchanges[at].texts.iter().zip([text].into_iter().chain(std::iter::repeat("…"))) {
+            // The API refuses an empty text block, and removing one could take a cache marker with
+            // it.
+            for (old, new) in self.exchanges[at]
+                .texts
+                .iter()
+                .zip([text].into_iter().chain(std::iter::repeat("…")))
+            {
                 let place = self.place_of(old);
                 body.extend_from_slice(&self.body.as_bytes()[copied..place.start]);
                 serde_json::to_writer(&mut body, new).ok()?;
@@ -172,6 +188,7 @@ fn blocks<'de, D: Deserializer<'de>>(content: D) -> Result<Vec<Block<'de>>, D::E
             std::iter::from_fn(|| list.next_element().transpose()).collect()
         }
     }
-    // As bytes, a string may hold half of a surrogate pair, which JavaScript leaves where it cuts a text.
+    // As bytes, a string may hold half of a surrogate pair, which JavaScript leaves where it cuts a
+    // text.
     content.deserialize_bytes(Blocks)
 }

@@ -1,7 +1,8 @@
-//! An opt-in proxy between Claude Code and the API, which leaves out tool results that repeat or were superseded.
+//! An opt-in proxy between Claude Code and the API, which leaves out tool results that repeat or
+//! were superseded.
 //!
-//! A request passes through [`relay`], which has [`shrink`] read its [`history`], [`plan`] the changes and splice them
-//! in, and then sends it to the [`upstream`].
+//! A request passes through [`relay`], which has [`shrink`] read its [`history`], [`plan`] the
+//! changes and splice them in, and then sends it to the [`upstream`].
 
 mod conversation;
 mod history;
@@ -46,7 +47,12 @@ struct Proxy {
 }
 
 /// Serves until nothing has been asked for `idle`. `announce` is told the address once it is bound.
-pub fn serve(port: u16, options: &Options, idle: Option<Duration>, announce: impl FnOnce(SocketAddr)) -> Result<()> {
+pub fn serve(
+    port: u16,
+    options: &Options,
+    idle: Option<Duration>,
+    announce: impl FnOnce(SocketAddr),
+) -> Result<()> {
     runtime()?.block_on(async {
         let proxy = Proxy::bind(port, options).await?;
         announce(proxy.listener.local_addr()?);
@@ -63,14 +69,22 @@ impl Proxy {
     async fn bind(port: u16, options: &Options) -> Result<Self> {
         let upstream = Upstream::new(&options.upstream)?;
         let is_here = |host| upstream.url.split('/').nth(2) == Some(&format!("{host}:{port}"));
-        ensure!(!["127.0.0.1", "localhost"].into_iter().any(is_here), "the upstream is this proxy itself");
+        ensure!(
+            !["127.0.0.1", "localhost"].into_iter().any(is_here),
+            "the upstream is this proxy itself"
+        );
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .await
             .with_context(|| format!("cannot listen on port {port}; choose another with --port"))?;
         let is_on = state::variable("CODEGRAPH_NO_PROXY").is_none_or(|value| value == "0");
         let journals = is_on.then(|| state::data_home().join("conversations"));
         journals.as_deref().inspect(|folder| conversation::prune(folder));
-        let relay = Relay { upstream, journals, may_rewrite: options.may_rewrite, totals: Default::default() };
+        let relay = Relay {
+            upstream,
+            journals,
+            may_rewrite: options.may_rewrite,
+            totals: Default::default(),
+        };
         Ok(Self { listener, relay: Arc::new(relay) })
     }
 
@@ -79,7 +93,11 @@ impl Proxy {
         let accept = async {
             loop {
                 match self.listener.accept().await {
-                    Ok((stream, _)) => drop(tokio::spawn(converse(stream, Arc::clone(&self.relay), activity.clone()))),
+                    Ok((stream, _)) => drop(tokio::spawn(converse(
+                        stream,
+                        Arc::clone(&self.relay),
+                        activity.clone(),
+                    ))),
                     // Out of descriptors, most likely, which passes.
                     Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
                 }
@@ -105,7 +123,10 @@ async fn converse(stream: TcpStream, relay: Arc<Relay>, activity: watch::Sender<
             Ok::<_, Infallible>(relay.handle(request).await.map(|body| body.map_err(hold)))
         }
     });
-    let _ = http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(stream), service).await;
+    let _ = http1::Builder::new()
+        .auto_date_header(false)
+        .serve_connection(TokioIo::new(stream), service)
+        .await;
 }
 
 #[derive(Clone, Copy)]
@@ -126,12 +147,16 @@ impl Busy {
 
 impl Drop for Busy {
     fn drop(&mut self) {
-        self.0.send_modify(|activity| *activity = Activity { in_flight: activity.in_flight - 1, last: Instant::now() });
+        self.0.send_modify(|activity| {
+            *activity = Activity { in_flight: activity.in_flight - 1, last: Instant::now() }
+        });
     }
 }
 
 async fn until_idle(mut activity: watch::Receiver<Activity>, idle: Duration) {
-    while let Ok(quiet_for) = activity.wait_for(|now| now.in_flight == 0).await.map(|now| now.last.elapsed()) {
+    while let Ok(quiet_for) =
+        activity.wait_for(|now| now.in_flight == 0).await.map(|now| now.last.elapsed())
+    {
         match idle.checked_sub(quiet_for) {
             Some(left) => tokio::time::sleep(left).await,
             None => return,

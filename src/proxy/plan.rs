@@ -1,4 +1,5 @@
-//! Which results of a request are shortened. A pure function of the request and of what the API accepted before.
+//! Which results of a request are shortened. A pure function of the request and of what the API
+//! accepted before.
 
 use std::collections::hash_map::Entry;
 
@@ -27,9 +28,13 @@ pub fn plan(history: &History<'_>, conversation: &Conversation, may_rewrite: boo
     let mut firsts: FxHashMap<(usize, &[&str]), usize> = FxHashMap::default();
     // Whole results that no stub relies on.
     let mut is_free = vec![false; history.exchanges.len()];
-    for (at, exchange) in history.exchanges.iter().enumerate().filter(|(_, it)| it.size() >= SMALLEST_DUPLICATE) {
+    for (at, exchange) in
+        history.exchanges.iter().enumerate().filter(|(_, it)| it.size() >= SMALLEST_DUPLICATE)
+    {
         let accepted = conversation.accepted(exchange.id);
-        if let Some(text) = (accepted == Some(Kind::Rewrite)).then(|| rewrite::shortened(exchange)).flatten() {
+        if let Some(text) =
+            (accepted == Some(Kind::Rewrite)).then(|| rewrite::shortened(exchange)).flatten()
+        {
             changes.push(Change { at, kind: Kind::Rewrite, text, is_new: false });
             continue;
         }
@@ -37,7 +42,12 @@ pub fn plan(history: &History<'_>, conversation: &Conversation, may_rewrite: boo
         match firsts.entry((exchange.era, &exchange.texts)) {
             Entry::Occupied(first) if may_stub || accepted.is_some() => {
                 let text = stub(&history.exchanges[*first.get()]);
-                changes.push(Change { at, kind: Kind::Duplicate, text, is_new: accepted.is_none() });
+                changes.push(Change {
+                    at,
+                    kind: Kind::Duplicate,
+                    text,
+                    is_new: accepted.is_none(),
+                });
                 is_free[*first.get()] = false;
             }
             Entry::Occupied(_) => {}
@@ -46,16 +56,25 @@ pub fn plan(history: &History<'_>, conversation: &Conversation, may_rewrite: boo
     }
     if may_change && may_rewrite {
         let superseded = Superseded::among(&history.exchanges);
-        let open = history.exchanges.iter().enumerate().filter(|&(at, it)| is_free[at] && !it.is_bound);
-        changes.extend(open.filter(|&(at, _)| superseded.holds(at)).filter_map(|(at, exchange)| {
-            Some(Change { at, kind: Kind::Rewrite, text: rewrite::shortened(exchange)?, is_new: true })
-        }));
+        let open =
+            history.exchanges.iter().enumerate().filter(|&(at, it)| is_free[at] && !it.is_bound);
+        changes.extend(open.filter(|&(at, _)| superseded.holds(at)).filter_map(
+            |(at, exchange)| {
+                Some(Change {
+                    at,
+                    kind: Kind::Rewrite,
+                    text: rewrite::shortened(exchange)?,
+                    is_new: true,
+                })
+            },
+        ));
         changes.sort_by_key(|change| change.at);
     }
     changes
 }
 
-/// Conversations that were sent with this wording depend on it: to change it would cost each its thinking.
+/// Conversations that were sent with this wording depend on it: to change it would cost each its
+/// thinking.
 fn stub(first: &Exchange<'_>) -> String {
     let about = rewrite::subject(first).map(|subject| format!(" ({subject})")).unwrap_or_default();
     format!(

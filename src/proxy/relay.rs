@@ -41,24 +41,29 @@ impl Relay {
             return error(StatusCode::FORBIDDEN, "permission_error", reason);
         }
         let whole = head.uri.path_and_query().map_or("/", |target| target.as_str());
-        let target = whole.strip_prefix(PREFIX).filter(|rest| rest.starts_with('/')).unwrap_or(whole);
-        if [whole, target]
-            .iter()
-            .any(|it| it.split('?').next().and_then(|it| it.strip_prefix(PREFIX)) == Some("/health"))
-        {
+        let target =
+            whole.strip_prefix(PREFIX).filter(|rest| rest.starts_with('/')).unwrap_or(whole);
+        if [whole, target].iter().any(|it| {
+            it.split('?').next().and_then(|it| it.strip_prefix(PREFIX)) == Some("/health")
+        }) {
             return json_reply(StatusCode::OK, &self.health());
         }
         let body = match body {
             Ok(body) => body,
             Err(reply) => return *reply,
         };
-        let mut traffic = Traffic { requests: 1, bytes_in: body.len() as u64, ..Traffic::default() };
+        let mut traffic =
+            Traffic { requests: 1, bytes_in: body.len() as u64, ..Traffic::default() };
         let response = self.forward(&head, target, body, &mut traffic).await;
         traffic.failures += u64::from(response.is_err());
         *self.totals.lock().unwrap_or_else(PoisonError::into_inner) += traffic;
         tokio::task::spawn_blocking(move || traffic.store());
         response.map(|response| response.map(BodyExt::boxed)).unwrap_or_else(|cause| {
-            error(StatusCode::BAD_GATEWAY, "api_error", &format!("cannot reach {}: {cause}", self.upstream.url))
+            error(
+                StatusCode::BAD_GATEWAY,
+                "api_error",
+                &format!("cannot reach {}: {cause}", self.upstream.url),
+            )
         })
     }
 
@@ -84,7 +89,9 @@ impl Relay {
             // This is on disk before the client can see any thinking that is bound to it.
             Some(trial) if response.status().is_success() => {
                 let _ = trial.journal.accept(&trial.changes);
-                traffic.duplicates = trial.changes.iter().filter(|change| change.0 == Kind::Duplicate).count() as u64;
+                traffic.duplicates =
+                    trial.changes.iter().filter(|change| change.0 == Kind::Duplicate).count()
+                        as u64;
                 traffic.rewrites = trial.changes.len() as u64 - traffic.duplicates;
             }
             _ => {}
@@ -92,7 +99,8 @@ impl Relay {
         Ok(response)
     }
 
-    /// On a thread of its own, where it holds up no reply, and where a panic only means that nothing is changed.
+    /// On a thread of its own, where it holds up no reply, and where a panic only means that
+    /// nothing is changed.
     async fn shrunk(self: &Arc<Self>, body: Bytes) -> Option<Shrunk> {
         let relay = Arc::clone(self);
         let work = move || shrink(&body, relay.journals.as_ref()?, relay.may_rewrite);
@@ -111,11 +119,14 @@ impl Relay {
     }
 }
 
-/// A web page can make a browser call loopback, by its own address or by a name that it points there.
+/// A web page can make a browser call loopback, by its own address or by a name that it points
+/// there.
 fn refusal(head: &Parts) -> Option<&'static str> {
-    let is_loopback =
-        |it: &Authority| ["127.0.0.1", "localhost", "[::1]"].iter().any(|own| it.host().eq_ignore_ascii_case(own));
-    let host = head.headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    let is_loopback = |it: &Authority| {
+        ["127.0.0.1", "localhost", "[::1]"].iter().any(|own| it.host().eq_ignore_ascii_case(own))
+    };
+    let host =
+        head.headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     if !host.as_ref().is_some_and(is_loopback) || !head.uri.authority().is_none_or(is_loopback) {
         return Some("only requests for 127.0.0.1 or localhost are served");
     }
@@ -124,13 +135,16 @@ fn refusal(head: &Parts) -> Option<&'static str> {
     is_from_page.then_some("requests from a web page are not served")
 }
 
-/// Too long a body is read to its end all the same: a client that is cut off while sending never sees the refusal.
+/// Too long a body is read to its end all the same: a client that is cut off while sending never
+/// sees the refusal.
 async fn read(mut body: Incoming) -> Result<Bytes, Box<Reply>> {
     let announced = body.size_hint().lower() as usize;
-    let (mut kept, mut length) = (Vec::with_capacity(if announced > MOST_BODY_BYTES { 0 } else { announced }), 0);
+    let (mut kept, mut length) =
+        (Vec::with_capacity(if announced > MOST_BODY_BYTES { 0 } else { announced }), 0);
     while let Some(frame) = body.frame().await {
-        let frame =
-            frame.map_err(|_| error(StatusCode::BAD_REQUEST, "invalid_request_error", "the body was cut off"))?;
+        let frame = frame.map_err(|_| {
+            error(StatusCode::BAD_REQUEST, "invalid_request_error", "the body was cut off")
+        })?;
         let data = frame.into_data().unwrap_or_default();
         length += data.len();
         if length.max(announced) <= MOST_BODY_BYTES {
@@ -138,7 +152,9 @@ async fn read(mut body: Incoming) -> Result<Bytes, Box<Reply>> {
         }
     }
     if length > MOST_BODY_BYTES {
-        let message = format!("the request has {length} bytes, and the limit is 64 MB; run /compact, or attach less");
+        let message = format!(
+            "the request has {length} bytes, and the limit is 64 MB; run /compact, or attach less"
+        );
         return Err(error(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", &message).into());
     }
     Ok(kept.into())
@@ -153,7 +169,8 @@ fn error(status: StatusCode, kind: &str, message: &str) -> Reply {
 }
 
 fn json_reply(status: StatusCode, value: &Value) -> Reply {
-    let mut reply = Response::new(Full::from(value.to_string()).map_err(|never| match never {}).boxed());
+    let mut reply =
+        Response::new(Full::from(value.to_string()).map_err(|never| match never {}).boxed());
     *reply.status_mut() = status;
     reply.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     reply

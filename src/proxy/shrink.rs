@@ -1,4 +1,5 @@
-//! One request, shortened: what to send, what to send if that is refused, and what to remember afterwards.
+//! One request, shortened: what to send, what to send if that is refused, and what to remember
+//! afterwards.
 
 use std::path::Path;
 
@@ -35,7 +36,8 @@ pub fn shrink(original: &Bytes, journals: &Path, may_rewrite: bool) -> Option<Sh
         history.with_texts(chosen.map(|change| (change.at, change.text.as_str()))).map(Bytes::from)
     };
     let new = changes.iter().filter(|change| change.is_new);
-    let new: Vec<_> = new.map(|change| (change.kind, history.exchanges[change.at].id.to_owned())).collect();
+    let new: Vec<_> =
+        new.map(|change| (change.kind, history.exchanges[change.at].id.to_owned())).collect();
     let trial = (!new.is_empty()).then(|| Trial {
         fallback: with(false).unwrap_or_else(|| original.clone()),
         changes: new,

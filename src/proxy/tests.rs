@@ -23,8 +23,10 @@ impl Chat {
         let id = format!("toolu_{}", self.messages.len());
         let call = json!({"type": "tool_use", "id": id, "name": tool, "input": input});
         let result = json!({"type": "tool_result", "tool_use_id": id, "content": result.into()});
-        self.messages
-            .extend([json!({"role": "assistant", "content": [call]}), json!({"role": "user", "content": [result]})]);
+        self.messages.extend([
+            json!({"role": "assistant", "content": [call]}),
+            json!({"role": "user", "content": [result]}),
+        ]);
         self
     }
 
@@ -57,16 +59,25 @@ impl Chat {
             Some(Shrunk { trial: Some(trial), .. }) if is_refused => {
                 trial.journal.freeze().map(|()| trial.fallback).unwrap()
             }
-            Some(Shrunk { body, trial: Some(trial) }) => trial.journal.accept(&trial.changes).map(|()| body).unwrap(),
+            Some(Shrunk { body, trial: Some(trial) }) => {
+                trial.journal.accept(&trial.changes).map(|()| body).unwrap()
+            }
         }
     }
 
     /// The results that were changed.
     fn changes(&self) -> Vec<String> {
         let sent: Value = serde_json::from_slice(&self.send(false)).unwrap();
-        let changed = sent["messages"].as_array().unwrap().iter().zip(&self.messages).filter(|(new, old)| new != old);
+        let changed = sent["messages"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .zip(&self.messages)
+            .filter(|(new, old)| new != old);
         let results = changed.map(|(new, _)| &new["content"][0]["content"]);
-        results.map(|result| result.as_str().map_or_else(|| result.to_string(), String::from)).collect()
+        results
+            .map(|result| result.as_str().map_or_else(|| result.to_string(), String::from))
+            .collect()
     }
 }
 
@@ -84,7 +95,11 @@ fn grow(chat: &mut Chat, random: &mut fastrand::Rng) {
     let (text, path) = (lines(&random.u8(..4).to_string()), format!("/{}.md", random.u8(..2)));
     match random.u8(..8) {
         0 => chat.edit(&path),
-        1 => chat.add("Look", json!({}), json!([{"type": "text", "text": text}, {"type": "text", "text": "end"}])),
+        1 => chat.add(
+            "Look",
+            json!({}),
+            json!([{"type": "text", "text": text}, {"type": "text", "text": "end"}]),
+        ),
         2 => chat.add("Look", json!({}), json!([{"type": "image", "source": {"data": text}}])),
         3 => chat.say(json!({"type": "novel", "id": 7, "content": {"text": []}})),
         4 | 5 => chat.run("make", text),
@@ -131,19 +146,33 @@ fn rewriting_never_changes_what_a_thinking_block_follows() {
 
 #[test]
 fn a_stub_names_the_first_and_keeps_cache_markers() {
-    let marked = json!([{"type": "text", "text": lines("a"), "cache_control": {"type": "ephemeral"}}]);
-    let changes =
-        Chat::new(false).run("make test", lines("a")).run("ls", "x").run("ls", "x").run("make", marked).changes();
+    let marked =
+        json!([{"type": "text", "text": lines("a"), "cache_control": {"type": "ephemeral"}}]);
+    let changes = Chat::new(false)
+        .run("make test", lines("a"))
+        .run("ls", "x")
+        .run("ls", "x")
+        .run("make", marked)
+        .changes();
     expect![[r#"[{"type":"text","text":"[codegraph: identical to the result of the earlier Bash call toolu_1 (make test), so not repeated]","cache_control":{"type":"ephemeral"}}]"#]].assert_eq(&changes.join("\n"));
 }
 
 #[test]
 fn no_stub_names_a_result_that_the_model_cannot_see() {
     let mut chat = Chat::new(true);
-    assert!(chat.run("a", lines("a")).say(json!({"type": "compaction"})).run("b", lines("a")).changes().is_empty());
+    assert!(
+        chat.run("a", lines("a"))
+            .say(json!({"type": "compaction"}))
+            .run("b", lines("a"))
+            .changes()
+            .is_empty()
+    );
 
     let mut chat = Chat::new(true);
-    assert_eq!(chat.run("a", lines("a")).run("b", lines("a")).run("a", lines("new")).changes().len(), 1);
+    assert_eq!(
+        chat.run("a", lines("a")).run("b", lines("a")).run("a", lines("new")).changes().len(),
+        1
+    );
     let cleared = json!({"messages": chat.messages, "context_management": {"edits": [{"type": "clear_tool_uses_1"}]}});
     assert!(shrink(&cleared.to_string().into(), Chat::new(true).journals.path(), true).is_none());
 
@@ -164,11 +193,21 @@ fn where_no_refusal_would_warn_a_resumed_history_gets_no_stub_before_its_thinkin
 
 #[test]
 fn a_superseded_read_becomes_an_outline_or_one_line() {
-    let source = format!("export class Till {{\n  open(at: Date) {{\n{}  }}\n}}\n", "    ring();\n".repeat(60));
-    let numbered: String = source.lines().zip(1..).map(|(line, number)| format!("{number}\t{line}\n")).collect();
+    let source = format!(
+        "export class Till {{\n  open(at: Date) {{\n{}  }}\n}}\n",
+        "    ring();\n".repeat(60)
+    );
+    let numbered: String =
+        source.lines().zip(1..).map(|(line, number)| format!("{number}\t{line}\n")).collect();
     let mut chat = Chat::new(true);
-    chat.add("Read", json!({"file_path": "/p/a.ts"}), numbered + "\n<system-reminder>Mind.</system-reminder>");
-    chat.run("cd /p && cat a.ts", &*source).run("sed -n 3,62p a.ts", lines("part")).run("cat b.ts", lines("other"));
+    chat.add(
+        "Read",
+        json!({"file_path": "/p/a.ts"}),
+        numbered + "\n<system-reminder>Mind.</system-reminder>",
+    );
+    chat.run("cd /p && cat a.ts", &*source)
+        .run("sed -n 3,62p a.ts", lines("part"))
+        .run("cat b.ts", lines("other"));
     assert!(chat.edit("/p/a.ts").edit("/p/b.ts").changes().is_empty());
     expect![[r#"
         [codegraph: /p/a.ts was edited and read again. This is the outline of what was read here]
@@ -185,14 +224,20 @@ fn a_superseded_read_becomes_an_outline_or_one_line() {
 #[test]
 fn a_path_that_fits_two_files_is_left_alone() {
     let mut chat = Chat::new(true);
-    chat.run("cat a.md", lines("old")).edit("/p/a.md").edit("/q/a.md").run("cat a.md", lines("new"));
+    chat.run("cat a.md", lines("old"))
+        .edit("/p/a.md")
+        .edit("/q/a.md")
+        .run("cat a.md", lines("new"));
     assert!(chat.changes().is_empty());
 }
 
 #[test]
 fn half_a_surrogate_pair_does_not_undo_a_stub() {
     let mut chat = Chat::new(false);
-    chat.run("a", lines("HALF")).run("a", lines("HALF")).messages.push(json!({"role": "user", "content": "HALF"}));
+    chat.run("a", lines("HALF"))
+        .run("a", lines("HALF"))
+        .messages
+        .push(json!({"role": "user", "content": "HALF"}));
     let body = String::from_utf8_lossy(&chat.original()).replace("HALF", r"\ud83d");
     assert!(shrink(&body.into(), chat.journals.path(), true).is_some());
 }

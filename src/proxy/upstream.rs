@@ -17,11 +17,19 @@ use hyper_util::rt::{TokioExecutor, TokioTimer};
 use rustls::crypto::ring;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
-/// Shorter than a load balancer's, so that a request seldom meets a connection that is being closed.
+/// Shorter than a load balancer's, so that a request seldom meets a connection that is being
+/// closed.
 const KEPT_OPEN_FOR: Duration = Duration::from_secs(30);
 /// These describe one connection, and not the message.
-const HOP_BY_HOP: [&str; 7] =
-    ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "transfer-encoding", "upgrade"];
+const HOP_BY_HOP: [&str; 7] = [
+    "connection",
+    "keep-alive",
+    "proxy-connection",
+    "proxy-authorization",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+];
 
 pub struct Upstream {
     /// With no slash at its end.
@@ -39,9 +47,13 @@ impl Upstream {
     /// No error quotes the URL, which may hold a password.
     pub fn new(url: &str) -> Result<Self> {
         let uri: Uri = url.parse().context("the upstream is not a URL")?;
-        let authority = uri.authority().filter(|_| matches!(uri.scheme_str(), Some("http" | "https")));
+        let authority =
+            uri.authority().filter(|_| matches!(uri.scheme_str(), Some("http" | "https")));
         let authority = authority.context("the upstream must start with https:// or http://")?;
-        ensure!(!authority.as_str().contains('@') && uri.query().is_none(), "the upstream may hold no login or query");
+        ensure!(
+            !authority.as_str().contains('@') && uri.query().is_none(),
+            "the upstream may hold no login or query"
+        );
 
         let mut tcp = HttpConnector::new();
         tcp.set_connect_timeout(Some(CONNECT_DEADLINE));
@@ -51,9 +63,14 @@ impl Upstream {
         let mut builder = Client::builder(TokioExecutor::new());
         builder.pool_idle_timeout(KEPT_OPEN_FOR).pool_timer(TokioTimer::new());
         let client = if uri.scheme_str() == Some("https") {
-            #[expect(deprecated, reason = "ring has no post-quantum key exchange; docs/proxy.md says so")]
-            let tls = HttpsConnectorBuilder::new().with_provider_and_native_roots(ring::default_provider());
-            let tls = tls.context("found no root certificates; install them, or set SSL_CERT_FILE")?;
+            #[expect(
+                deprecated,
+                reason = "ring has no post-quantum key exchange; docs/proxy.md says so"
+            )]
+            let tls = HttpsConnectorBuilder::new()
+                .with_provider_and_native_roots(ring::default_provider());
+            let tls =
+                tls.context("found no root certificates; install them, or set SSL_CERT_FILE")?;
             Transport::Tls(builder.build(tls.https_only().enable_http1().wrap_connector(tcp)))
         } else {
             Transport::Plain(builder.build(tcp))
@@ -62,7 +79,12 @@ impl Upstream {
     }
 
     /// `target` is a path with its query.
-    pub async fn send(&self, head: &Parts, target: &str, body: Bytes) -> Result<Response<Incoming>> {
+    pub async fn send(
+        &self,
+        head: &Parts,
+        target: &str,
+        body: Bytes,
+    ) -> Result<Response<Incoming>> {
         let mut headers = head.headers.clone();
         remove_hop_by_hop(&mut headers);
         headers.remove(header::HOST);

@@ -1,4 +1,5 @@
-//! What every front end does around a question: settle the root, refresh, fit the answer and sign it.
+//! What every front end does around a question: settle the root, refresh, fit the answer and sign
+//! it.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -30,7 +31,8 @@ pub struct Request<'a> {
     pub standpoint: PathBuf,
     pub caller: Caller,
     pub json: bool,
-    /// In tokens, and 0 for no limit. Without one, text gets the answer's usual budget and JSON is whole.
+    /// In tokens, and 0 for no limit. Without one, text gets the answer's usual budget and JSON is
+    /// whole.
     pub budget: Option<usize>,
     /// Told how many files are parsed, and of how many.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
@@ -76,15 +78,22 @@ impl Request<'_> {
 
     fn session_in(&self, workspace: Workspace) -> Result<Session> {
         if !workspace.config.auto_index && !workspace.snapshot_path().exists() {
-            bail!("{} has no index, and auto_index is off; `codegraph index` builds one", workspace.root.display());
+            bail!(
+                "{} has no index, and auto_index is off; `codegraph index` builds one",
+                workspace.root.display()
+            );
         }
         Session::open(workspace, index::Options { progress: self.progress, ..Default::default() })
     }
 
-    pub fn ask<A: Answer>(&self, question: impl FnOnce(&Context<'_>) -> Result<A>) -> Result<Reply> {
+    pub fn ask<A: Answer>(
+        &self,
+        question: impl FnOnce(&Context<'_>) -> Result<A>,
+    ) -> Result<Reply> {
         let (began, workspace) = (Instant::now(), self.workspace());
         let asked_about = workspace.as_ref().ok().cloned();
-        let reply = workspace.and_then(|workspace| self.answer(self.session_in(workspace)?, question));
+        let reply =
+            workspace.and_then(|workspace| self.answer(self.session_in(workspace)?, question));
         self.log(asked_about, began.elapsed(), reply.as_ref().ok());
         reply
     }
@@ -98,7 +107,11 @@ impl Request<'_> {
         }
     }
 
-    fn answer<A: Answer>(&self, session: Session, question: impl FnOnce(&Context<'_>) -> Result<A>) -> Result<Reply> {
+    fn answer<A: Answer>(
+        &self,
+        session: Session,
+        question: impl FnOnce(&Context<'_>) -> Result<A>,
+    ) -> Result<Reply> {
         let cx = session.context()?;
         let provenance = Provenance {
             project: (!cx.workspace.is_own_project()).then(|| project(&cx)),
@@ -127,8 +140,15 @@ impl Request<'_> {
         }
     }
 
-    fn fit(&self, answer: &impl Answer, provenance: Option<&Provenance>, is_dead_end: bool) -> Result<Reply> {
-        let limit = |tokens: usize| if tokens == 0 { usize::MAX } else { tokens.saturating_mul(CHARS_PER_TOKEN) };
+    fn fit(
+        &self,
+        answer: &impl Answer,
+        provenance: Option<&Provenance>,
+        is_dead_end: bool,
+    ) -> Result<Reply> {
+        let limit = |tokens: usize| {
+            if tokens == 0 { usize::MAX } else { tokens.saturating_mul(CHARS_PER_TOKEN) }
+        };
         let mut warnings = Vec::new();
         let text = if self.json {
             json(answer, provenance, limit(self.budget.unwrap_or(0)))?
@@ -136,7 +156,8 @@ impl Request<'_> {
             warnings.extend(provenance.and_then(|provenance| provenance.caveat.clone()));
             Page::render(usize::MAX, |page| answer.write(page))
         } else {
-            let mut text = text(answer, provenance, limit(self.budget.unwrap_or(answer.usual_budget())));
+            let mut text =
+                text(answer, provenance, limit(self.budget.unwrap_or(answer.usual_budget())));
             if is_dead_end && self.caller == Caller::Agent {
                 text.extend([FALLBACK, "\n"]);
             }
@@ -166,7 +187,8 @@ fn project(cx: &Context<'_>) -> String {
     let root = &cx.workspace.root;
     let package = cx.graph.packages().find(|package| package.folder.is_empty());
     let folder = root.file_name().unwrap_or_default().to_string_lossy();
-    let name = package.map(|package| package.name).filter(|name| !name.is_empty()).unwrap_or(&folder);
+    let name =
+        package.map(|package| package.name).filter(|name| !name.is_empty()).unwrap_or(&folder);
     match package.map_or("", |package| package.version) {
         "" => format!("{name} - {}", root.display()),
         version => format!("{name} @{version} - {}", root.display()),
@@ -183,7 +205,10 @@ fn text(answer: &impl Answer, provenance: Option<&Provenance>, limit: usize) -> 
     }
     answer.write(&mut page);
     if page.is_cut() {
-        page.keep(format_args!("Shortened; --budget 0 gives all, about {} tokens.", whole.div_ceil(CHARS_PER_TOKEN)));
+        page.keep(format_args!(
+            "Shortened; --budget 0 gives all, about {} tokens.",
+            whole.div_ceil(CHARS_PER_TOKEN)
+        ));
     }
     if let Some(Provenance { commit, caveat, .. }) = provenance {
         if let Some(caveat) = caveat {
@@ -197,7 +222,8 @@ fn text(answer: &impl Answer, provenance: Option<&Provenance>, limit: usize) -> 
     page.finish()
 }
 
-/// Over budget, every list is cut to the greatest length that fits, and `cut` counts the items left out.
+/// Over budget, every list is cut to the greatest length that fits, and `cut` counts the items left
+/// out.
 fn json(answer: &impl Answer, provenance: Option<&Provenance>, limit: usize) -> Result<String> {
     #[derive(Serialize)]
     struct Signed<'a, A> {
@@ -226,7 +252,9 @@ fn shorten_lists(value: &mut Value, longest: usize) -> usize {
             let cut = items.drain(longest.min(items.len())..).count();
             cut + items.iter_mut().map(|item| shorten_lists(item, longest)).sum::<usize>()
         }
-        Value::Object(fields) => fields.values_mut().map(|field| shorten_lists(field, longest)).sum(),
+        Value::Object(fields) => {
+            fields.values_mut().map(|field| shorten_lists(field, longest)).sum()
+        }
         _ => 0,
     }
 }

@@ -35,25 +35,42 @@ struct Call {
 }
 
 impl Callees {
-    pub fn of<'a>(cx: &Context<'a>, symbol: &str, depth: u32, lists_unresolved: bool) -> Result<Self> {
+    pub fn of<'a>(
+        cx: &Context<'a>,
+        symbol: &str,
+        depth: u32,
+        lists_unresolved: bool,
+    ) -> Result<Self> {
         check_depth(depth)?;
         let selection = select::symbol(cx, symbol)?;
         let mut quoter = Quoter::new(&cx.workspace.root);
         let mut unlinked = |resolution| -> Vec<Use> {
             let sites = selection.all.iter().flat_map(|symbol| symbol.outgoing());
-            let calls = sites.filter(|site| site.kind() == EdgeKind::Call && site.resolution() == resolution);
-            let guess = |site: Site<'_>| site.guess().map(|symbol| Definition::of(symbol).selector());
+            let calls = sites
+                .filter(|site| site.kind() == EdgeKind::Call && site.resolution() == resolution);
+            let guess =
+                |site: Site<'_>| site.guess().map(|symbol| Definition::of(symbol).selector());
             calls.map(|site| Use { to: guess(site), ..Use::of(site, &mut quoter) }).collect()
         };
         let (unresolved, outside) = (unlinked(Resolution::Unknown), unlinked(Resolution::Outside));
         let hops = hops(&selection.all, depth).into_iter().map(|links| {
             let call = |link: Link<'a>| {
-                let from = link.site.from().and_then(edges::outside_bodies).map(Symbol::qualified_name);
-                Call { site: Use { from, ..link.cite(&mut quoter) }, target: Definition::of(link.to) }
+                let from =
+                    link.site.from().and_then(edges::outside_bodies).map(Symbol::qualified_name);
+                Call {
+                    site: Use { from, ..link.cite(&mut quoter) },
+                    target: Definition::of(link.to),
+                }
             };
             links.into_iter().map(call).collect()
         });
-        Ok(Self { symbol: selection.subject(), hops: hops.collect(), unresolved, outside, lists_unresolved })
+        Ok(Self {
+            symbol: selection.subject(),
+            hops: hops.collect(),
+            unresolved,
+            outside,
+            lists_unresolved,
+        })
     }
 }
 
@@ -61,10 +78,15 @@ pub(super) fn hops<'a>(start: &[Symbol<'a>], depth: u32) -> Vec<Vec<Link<'a>>> {
     let mut seen: FxHashSet<Symbol<'a>> = start.iter().copied().collect();
     let (mut frontier, mut hops) = (start.to_vec(), Vec::new());
     for _ in 0..depth {
-        let mut links: Vec<Link<'a>> = frontier.iter().flat_map(|&symbol| calls_from(symbol)).collect();
+        let mut links: Vec<Link<'a>> =
+            frontier.iter().flat_map(|&symbol| calls_from(symbol)).collect();
         links.sort_by_key(|link| (link.site, link.through.is_some(), link.to));
         links.dedup_by_key(|link| (link.site.file(), link.site.line(), link.to));
-        frontier = links.iter().flat_map(|link| run_by_calling(link.to)).filter(|&it| seen.insert(it)).collect();
+        frontier = links
+            .iter()
+            .flat_map(|link| run_by_calling(link.to))
+            .filter(|&it| seen.insert(it))
+            .collect();
         if !links.is_empty() {
             hops.push(links);
         }
@@ -76,8 +98,9 @@ pub(super) fn hops<'a>(start: &[Symbol<'a>], depth: u32) -> Vec<Vec<Link<'a>>> {
 pub(super) fn calls_from(symbol: Symbol<'_>) -> Vec<Link<'_>> {
     let mut links = Vec::new();
     for (site, to) in symbol.outgoing().filter_map(|site| Some((site, site.to()?))) {
-        let is_nested =
-            to != symbol && to.flags().contains(SymbolFlags::LOCAL) && to.with_owners().any(|it| it == symbol);
+        let is_nested = to != symbol
+            && to.flags().contains(SymbolFlags::LOCAL)
+            && to.with_owners().any(|it| it == symbol);
         if edges::runs(site.kind(), to) && !is_nested {
             links.push(Link { site, to, through: None });
             if to.kind() != SymbolKind::Constructor
@@ -101,14 +124,20 @@ pub(super) fn run_by_calling(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
     }
     let mut lineage = [symbol].into_iter().chain(edges::supertypes(symbol));
     let constructor = lineage.find_map(|class| edges::constructors(class).next());
-    symbol.members().filter(|member| member.kind() == SymbolKind::Property).chain(constructor).collect()
+    symbol
+        .members()
+        .filter(|member| member.kind() == SymbolKind::Property)
+        .chain(constructor)
+        .collect()
 }
 
 impl Answer for Callees {
     fn write(&self, page: &mut Page) {
         let subject = &self.symbol.definition;
         match self.hops.first() {
-            Some(direct) => page.keep(format_args!("Callees of {subject}: {}", count(direct.len(), "call"))),
+            Some(direct) => {
+                page.keep(format_args!("Callees of {subject}: {}", count(direct.len(), "call")))
+            }
             None => page.keep(format_args!("{subject} calls no indexed symbol.")),
         }
         self.symbol.write_namesakes(page);
@@ -116,14 +145,21 @@ impl Answer for Callees {
             if hop > 0 {
                 page.keep(format_args!("Hop {}: {}", hop + 1, count(calls.len(), "call")));
             }
-            page.part(if hop + 1 == self.hops.len() { 90 } else { 60 }, |page| write_calls(page, calls));
+            page.part(if hop + 1 == self.hops.len() { 90 } else { 60 }, |page| {
+                write_calls(page, calls)
+            });
         }
-        let (unresolved, outside) = (count(self.unresolved.len(), "unresolved call"), self.outside.len());
+        let (unresolved, outside) =
+            (count(self.unresolved.len(), "unresolved call"), self.outside.len());
         let is_any = !(self.unresolved.is_empty() && self.outside.is_empty());
         let hint = if is_any && !self.lists_unresolved { "; --unresolved lists them" } else { "" };
-        page.keep(format_args!("Not followed: {unresolved}, {outside} to libraries, built-ins or locals{hint}."));
+        page.keep(format_args!(
+            "Not followed: {unresolved}, {outside} to libraries, built-ins or locals{hint}."
+        ));
         if self.lists_unresolved {
-            let guess = |used: &Use| used.to.as_ref().map_or_else(|| "unresolved".into(), |to| format!("guess: {to}"));
+            let guess = |used: &Use| {
+                used.to.as_ref().map_or_else(|| "unresolved".into(), |to| format!("guess: {to}"))
+            };
             write_uses(page, &self.unresolved, guess);
             write_uses(page, &self.outside, |_| "outside".into());
         }
@@ -136,7 +172,8 @@ impl Answer for Callees {
 
 /// Under each caller: the line of a call, where it leads, and its text.
 fn write_calls(page: &mut Page, calls: &[Call]) {
-    for calls in calls.chunk_by(|a, b| (&a.site.file, &a.site.from) == (&b.site.file, &b.site.from)) {
+    for calls in calls.chunk_by(|a, b| (&a.site.file, &a.site.from) == (&b.site.file, &b.site.from))
+    {
         let first = &calls[0].site;
         page.line(format_args!("{} in {}", first.from.as_deref().unwrap_or_default(), first.file));
         let mut last_line = 0;
@@ -146,9 +183,13 @@ fn write_calls(page: &mut Page, calls: &[Call]) {
                 None if site.kind != EdgeKind::Call => " [as a value]".into(),
                 None => String::new(),
             };
-            let text = if site.line == last_line { String::new() } else { format!(" | {}", site.text) };
+            let text =
+                if site.line == last_line { String::new() } else { format!(" | {}", site.text) };
             last_line = site.line;
-            page.line(format_args!("  :{} → {} {}:{}{mark}{text}", site.line, target.name, target.file, target.lines));
+            page.line(format_args!(
+                "  :{} → {} {}:{}{mark}{text}",
+                site.line, target.name, target.file, target.lines
+            ));
         }
     }
 }

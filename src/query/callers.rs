@@ -41,15 +41,22 @@ impl Callers {
         check_depth(depth)?;
         let selection = select::symbol(cx, symbol)?;
         let hops = hops(&cx.workspace.root, &selection.all, depth);
-        let calls: FxHashSet<_> =
-            hops.iter().take(1).flatten().map(|link| (link.site.file(), link.site.line())).collect();
+        let calls: FxHashSet<_> = hops
+            .iter()
+            .take(1)
+            .flatten()
+            .map(|link| (link.site.file(), link.site.line()))
+            .collect();
         let uses = selection.all.iter().flat_map(|symbol| symbol.incoming());
         let mut quoter = Quoter::new(&cx.workspace.root);
         let first = selection.first;
         Ok(Self {
             symbol: selection.subject(),
             other_uses: uses.filter(|site| !calls.contains(&(site.file(), site.line()))).count(),
-            hops: hops.into_iter().map(|hop| hop.into_iter().map(|link| link.cite(&mut quoter)).collect()).collect(),
+            hops: hops
+                .into_iter()
+                .map(|hop| hop.into_iter().map(|link| link.cite(&mut quoter)).collect())
+                .collect(),
             overriders: edges::overriders(first).into_iter().map(Definition::of).collect(),
             called_from_outside: first.flags().contains(SymbolFlags::CALLED_FROM_OUTSIDE)
                 || first.decorators().next().is_some(),
@@ -63,7 +70,8 @@ pub(super) fn hops<'a>(root: &Path, start: &[Symbol<'a>], depth: u32) -> Vec<Vec
     let mut seen: FxHashSet<Symbol<'a>> = start.iter().copied().collect();
     let (mut frontier, mut hops) = (start.to_vec(), Vec::new());
     for _ in 0..depth {
-        let mut links: Vec<Link<'a>> = frontier.iter().flat_map(|&symbol| edges::calls_to(root, symbol)).collect();
+        let mut links: Vec<Link<'a>> =
+            frontier.iter().flat_map(|&symbol| edges::calls_to(root, symbol)).collect();
         let callers = links.iter().filter_map(|link| link.site.from()).flat_map(edges::runners);
         frontier = callers.filter(|&caller| seen.insert(caller)).collect();
         edges::in_reading_order(&mut links);
@@ -78,7 +86,9 @@ impl Answer for Callers {
     fn write(&self, page: &mut Page) {
         let subject = &self.symbol.definition;
         match self.hops.first() {
-            Some(direct) => page.keep(format_args!("Callers of {subject}: {}", spread(direct, "site"))),
+            Some(direct) => {
+                page.keep(format_args!("Callers of {subject}: {}", spread(direct, "site")))
+            }
             None => page.keep(format_args!("No callers of {subject} were found.")),
         }
         self.symbol.write_namesakes(page);
@@ -87,10 +97,15 @@ impl Answer for Callers {
                 page.keep(format_args!("Hop {}: {}", hop + 1, spread(uses, "site")));
             }
             let share = if hop + 1 == self.hops.len() { 90 } else { 60 };
-            page.part(share, |page| if hop == 0 { write_uses(page, uses, mark) } else { write_by_callee(page, uses) });
+            page.part(share, |page| {
+                if hop == 0 { write_uses(page, uses, mark) } else { write_by_callee(page, uses) }
+            });
         }
         if !self.overriders.is_empty() {
-            let names = self.overriders.iter().map(|it| format!("{} {}:{}", it.name, it.file, it.lines.start));
+            let names = self
+                .overriders
+                .iter()
+                .map(|it| format!("{} {}:{}", it.name, it.file, it.lines.start));
             page.line(format_args!("Implemented or overridden by {}", some_of(names, 8)));
         }
         if self.hops.is_empty() && self.other_uses > 0 {
@@ -115,22 +130,29 @@ fn mark(used: &Use) -> String {
 /// Under the symbol of the hop before that they call.
 fn write_by_callee(page: &mut Page, uses: &[Use]) {
     let mut groups: BTreeMap<&str, Vec<&Use>> = BTreeMap::new();
-    uses.iter().for_each(|used| groups.entry(used.to.as_deref().unwrap_or_default()).or_default().push(used));
+    uses.iter().for_each(|used| {
+        groups.entry(used.to.as_deref().unwrap_or_default()).or_default().push(used)
+    });
     for (callee, uses) in groups {
         page.line(format_args!("via {callee}:"));
         write_uses(page, uses, mark);
     }
 }
 
-/// The direct callers without their source, in at most `limit` characters. It reads the snapshot alone, as a rule.
+/// The direct callers without their source, in at most `limit` characters. It reads the snapshot
+/// alone, as a rule.
 pub fn brief(graph: Graph<'_>, symbol: Symbol<'_>, limit: usize) -> String {
     let mut links = hops(Path::new(graph.root()), &[symbol], 1).pop().unwrap_or_default();
     links.dedup_by_key(|link| (link.site.file(), link.site.from()));
     let unresolved = Doubts::unresolved_calls(graph, symbol);
-    let (unresolved, skipped) = (count(unresolved, "unresolved call"), count(graph.skipped().len(), "file"));
+    let (unresolved, skipped) =
+        (count(unresolved, "unresolved call"), count(graph.skipped().len(), "file"));
     Page::render(limit, |page| {
-        let callers = if links.is_empty() { "No callers found".into() } else { count(links.len(), "caller") };
-        page.line(format_args!("{callers} (not counted: {unresolved} of that name, {skipped} skipped)"));
+        let callers =
+            if links.is_empty() { "No callers found".into() } else { count(links.len(), "caller") };
+        page.line(format_args!(
+            "{callers} (not counted: {unresolved} of that name, {skipped} skipped)"
+        ));
         for &link in &links {
             page.line(format_args!("  {}", caller_line(link)));
         }
@@ -140,7 +162,8 @@ pub fn brief(graph: Graph<'_>, symbol: Symbol<'_>, limit: usize) -> String {
 /// `path:line caller`, and how the call gets there.
 pub(super) fn caller_line(Link { site, through, .. }: Link<'_>) -> String {
     let from = site.from().map_or_else(|| "(top level)".into(), Symbol::qualified_name);
-    let through = through.map_or_else(String::new, |base| format!(" [through {}]", base.qualified_name()));
+    let through =
+        through.map_or_else(String::new, |base| format!(" [through {}]", base.qualified_name()));
     format!("{}:{} {from}{through}", site.file().path(), site.line())
 }
 

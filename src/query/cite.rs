@@ -1,4 +1,5 @@
-//! The pieces that answers are made of: a symbol, a use of one, and what the graph cannot vouch for.
+//! The pieces that answers are made of: a symbol, a use of one, and what the graph cannot vouch
+//! for.
 
 use std::fmt;
 
@@ -41,7 +42,12 @@ impl Definition {
 
     /// `name path:lines`, without the path where it is that of the file just named.
     pub fn cite_after(&self, last_file: &str) -> String {
-        format!("{} {}:{}", self.name, if self.file == last_file { "" } else { &self.file }, self.lines)
+        format!(
+            "{} {}:{}",
+            self.name,
+            if self.file == last_file { "" } else { &self.file },
+            self.lines
+        )
     }
 
     /// A SYMBOL argument that means this one, ready for a shell.
@@ -86,7 +92,8 @@ pub struct Use {
     pub from: Option<String>,
     /// The symbol that it reaches.
     pub to: Option<String>,
-    /// The member of an interface or base class that it names, when it reaches `to` only by dispatch.
+    /// The member of an interface or base class that it names, when it reaches `to` only by
+    /// dispatch.
     pub through: Option<String>,
     pub text: String,
 }
@@ -106,15 +113,21 @@ impl Use {
     }
 }
 
-/// A line for each use. A path is given once for a run of uses in one file; `mark` labels a use, or gives `""`.
-pub fn write_uses<'a>(page: &mut Page, uses: impl IntoIterator<Item = &'a Use>, mark: impl Fn(&Use) -> String) {
+/// A line for each use. A path is given once for a run of uses in one file; `mark` labels a use, or
+/// gives `""`.
+pub fn write_uses<'a>(
+    page: &mut Page,
+    uses: impl IntoIterator<Item = &'a Use>,
+    mark: impl Fn(&Use) -> String,
+) {
     let mut last_file = "";
     for used in uses {
         let file = if used.file == last_file { "  " } else { &used.file };
         last_file = &used.file;
         let from = used.from.as_ref().map_or_else(String::new, |from| format!(" {from}"));
         let through = used.through.as_ref().map(|base| format!("through {base}"));
-        let marks: Vec<String> = [mark(used)].into_iter().filter(|mark| !mark.is_empty()).chain(through).collect();
+        let marks: Vec<String> =
+            [mark(used)].into_iter().filter(|mark| !mark.is_empty()).chain(through).collect();
         let marks = bracketed(&marks);
         page.line(format_args!("{file}:{}{from}{marks} | {}", used.line, used.text));
     }
@@ -122,7 +135,11 @@ pub fn write_uses<'a>(page: &mut Page, uses: impl IntoIterator<Item = &'a Use>, 
 
 /// `3 calls in 2 files`, for uses in the order of their paths.
 pub fn spread(uses: &[Use], noun: &str) -> String {
-    format!("{} in {}", count(uses.len(), noun), count(uses.chunk_by(|a, b| a.file == b.file).count(), "file"))
+    format!(
+        "{} in {}",
+        count(uses.len(), noun),
+        count(uses.chunk_by(|a, b| a.file == b.file).count(), "file")
+    )
 }
 
 /// Where a use of a symbol could hide from the graph.
@@ -163,8 +180,12 @@ impl Doubts {
             0 => String::new(),
             files => format!(", {files} partly parsed"),
         };
-        let (calls, skipped) = (count(self.unresolved_calls, "unresolved call"), count(self.skipped_files, "file"));
-        page.keep(format_args!("Not counted: {calls}{reads} named {}; {skipped} skipped{partial}.", self.name));
+        let (calls, skipped) =
+            (count(self.unresolved_calls, "unresolved call"), count(self.skipped_files, "file"));
+        page.keep(format_args!(
+            "Not counted: {calls}{reads} named {}; {skipped} skipped{partial}.",
+            self.name
+        ));
         if !self.guesses.is_empty() {
             page.line("Guesses, by name alone:");
             let shown = self.guesses.len().min(MOST_GUESSES_SHOWN);
@@ -177,7 +198,9 @@ impl Doubts {
 /// The unresolved uses of a symbol's name, in the languages that could mean it.
 fn unresolved<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> impl Iterator<Item = Site<'a>> {
     let family = symbol.file().language().family;
-    graph.unresolved_named(called_as(symbol)).filter(move |site| site.file().language().family == family)
+    graph
+        .unresolved_named(called_as(symbol))
+        .filter(move |site| site.file().language().family == family)
 }
 
 fn called_as(symbol: Symbol<'_>) -> &str {

@@ -20,7 +20,8 @@ pub struct Dependencies {
     external: Vec<String>,
     /// Source files before tests.
     importers: Vec<Neighbour>,
-    /// Files that use its symbols without importing it: through a re-export, or through the type of a value.
+    /// Files that use its symbols without importing it: through a re-export, or through the type of
+    /// a value.
     indirect_users: Vec<Neighbour>,
 }
 
@@ -47,7 +48,8 @@ impl Dependencies {
 
         let mut imports: Vec<Import<'_>> = file.imports().collect();
         imports.sort_by_key(|import| import.to);
-        let external: BTreeSet<&str> = imports.iter().filter(|it| it.to.is_none()).map(|it| it.specifier).collect();
+        let external: BTreeSet<&str> =
+            imports.iter().filter(|it| it.to.is_none()).map(|it| it.specifier).collect();
         let imports = imports.chunk_by(|a, b| a.to == b.to).filter_map(|statements| {
             Some(Neighbour::new(
                 statements[0].to?,
@@ -55,7 +57,8 @@ impl Dependencies {
                 statements.iter().flat_map(|&it| imported_names(it)).collect(),
             ))
         });
-        let indirect = |(user, (line, names))| Neighbour { line, ..Neighbour::new(user, &[], names) };
+        let indirect =
+            |(user, (line, names))| Neighbour { line, ..Neighbour::new(user, &[], names) };
         Ok(Self {
             file: file.path().into(),
             imports: imports.collect(),
@@ -66,7 +69,8 @@ impl Dependencies {
     }
 }
 
-/// For each other file that uses this one's symbols: the first line that does, and the top-level names it uses.
+/// For each other file that uses this one's symbols: the first line that does, and the top-level
+/// names it uses.
 fn users(file: File<'_>) -> BTreeMap<File<'_>, (u32, BTreeSet<&str>)> {
     let mut users: BTreeMap<File<'_>, (u32, BTreeSet<&str>)> = BTreeMap::new();
     for symbol in file.symbols() {
@@ -80,19 +84,25 @@ fn users(file: File<'_>) -> BTreeMap<File<'_>, (u32, BTreeSet<&str>)> {
     users
 }
 
-/// The names between this statement and the next import, and the names of its target that the file uses without one.
+/// The names between this statement and the next import, and the names of its target that the file
+/// uses without one.
 fn imported_names(import: Import<'_>) -> Vec<&str> {
-    let next = import.from.imports().map(|other| other.line).filter(|&line| line > import.line).min();
+    let next =
+        import.from.imports().map(|other| other.line).filter(|&line| line > import.line).min();
     let lines = Lines { start: import.line, end: next.map_or(u32::MAX, |next| next - 1) };
     let listed = Site::within(import.from, lines).filter(|site| site.kind() == EdgeKind::Import);
-    let used =
-        import.from.sites().filter_map(Site::to).filter(|to| Some(to.file()) == import.to && to.owner().is_none());
+    let used = import
+        .from
+        .sites()
+        .filter_map(Site::to)
+        .filter(|to| Some(to.file()) == import.to && to.owner().is_none());
     listed.filter_map(Site::to).chain(used).map(|symbol| symbol.name()).collect()
 }
 
 impl Neighbour {
     fn new(file: File<'_>, statements: &[Import<'_>], names: BTreeSet<&str>) -> Self {
-        let shared = statements.iter().map(|import| import.flags).reduce(|a, b| a & b).unwrap_or_default();
+        let shared =
+            statements.iter().map(|import| import.flags).reduce(|a, b| a & b).unwrap_or_default();
         let marks = [
             (ImportFlags::TYPE_ONLY, "types only"),
             (ImportFlags::LAZY, "lazy"),
@@ -102,7 +112,11 @@ impl Neighbour {
         Self {
             file: file.path().into(),
             line: statements.first().map_or(0, |import| import.line),
-            marks: marks.into_iter().filter(|&(flag, _)| shared.contains(flag)).map(|(_, mark)| mark).collect(),
+            marks: marks
+                .into_iter()
+                .filter(|&(flag, _)| shared.contains(flag))
+                .map(|(_, mark)| mark)
+                .collect(),
             names: names.into_iter().map(str::to_owned).collect(),
         }
     }
@@ -115,20 +129,33 @@ impl Neighbour {
 
 impl Answer for Dependencies {
     fn write(&self, page: &mut Page) {
-        page.keep(format_args!("{} imports {}", self.file, count(self.imports.len(), "indexed file")));
+        page.keep(format_args!(
+            "{} imports {}",
+            self.file,
+            count(self.imports.len(), "indexed file")
+        ));
         page.part(40, |page| {
-            self.imports.iter().for_each(|it| page.line(format_args!("  {}{}", it.file, it.details())))
+            self.imports
+                .iter()
+                .for_each(|it| page.line(format_args!("  {}{}", it.file, it.details())))
         });
         if !self.external.is_empty() {
             page.line(format_args!("From outside the index: {}", self.external.join(", ")));
         }
         let write_all = |page: &mut Page, all: &[Neighbour]| {
-            all.iter().for_each(|it| page.line(format_args!("  {}:{}{}", it.file, it.line, it.details())));
+            all.iter().for_each(|it| {
+                page.line(format_args!("  {}:{}{}", it.file, it.line, it.details()))
+            });
         };
         page.keep(format_args!("Imported by {}", count(self.importers.len(), "file")));
-        page.part(if self.indirect_users.is_empty() { 100 } else { 60 }, |page| write_all(page, &self.importers));
+        page.part(if self.indirect_users.is_empty() { 100 } else { 60 }, |page| {
+            write_all(page, &self.importers)
+        });
         if !self.indirect_users.is_empty() {
-            page.keep(format_args!("Used without a direct import by {}", count(self.indirect_users.len(), "file")));
+            page.keep(format_args!(
+                "Used without a direct import by {}",
+                count(self.indirect_users.len(), "file")
+            ));
             write_all(page, &self.indirect_users);
         }
     }

@@ -21,7 +21,8 @@ pub struct Link<'a> {
 
 impl<'a> Link<'a> {
     pub fn cite(self, quoter: &mut Quoter<'a>) -> Use {
-        let (to, through) = (Some(self.to.qualified_name()), self.through.map(Symbol::qualified_name));
+        let (to, through) =
+            (Some(self.to.qualified_name()), self.through.map(Symbol::qualified_name));
         Use { to, through, ..Use::of(self.site, quoter) }
     }
 }
@@ -32,14 +33,23 @@ pub fn links_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
     let mut links: Vec<Link<'a>> = symbol.incoming().map(|site| link(site, None)).collect();
     links.extend(definitions(symbol).flat_map(Symbol::incoming).map(|site| link(site, None)));
     for other in constructing(symbol) {
-        links.extend(other.incoming().filter(|site| site.kind() == EdgeKind::Call).map(|site| link(site, None)));
+        links.extend(
+            other
+                .incoming()
+                .filter(|site| site.kind() == EdgeKind::Call)
+                .map(|site| link(site, None)),
+        );
     }
     let mut quoter = Quoter::new(root);
     for base in overridden(symbol) {
-        let sites = base.incoming().filter(|site| matches!(site.kind(), EdgeKind::Call | EdgeKind::Reference));
+        let sites = base
+            .incoming()
+            .filter(|site| matches!(site.kind(), EdgeKind::Call | EdgeKind::Reference));
         for site in sites {
             let is_in_override = site.from().is_some_and(|from| from.name() == base.name());
-            if !(is_in_override && names_the_base(quoter.line(site.file(), site.line()), base.name())) {
+            if !(is_in_override
+                && names_the_base(quoter.line(site.file(), site.line()), base.name()))
+            {
                 links.push(link(site, Some(base)));
             }
         }
@@ -63,18 +73,27 @@ pub fn runs(edge: EdgeKind, target: Symbol<'_>) -> bool {
 fn names_the_base(line: &str, member: &str) -> bool {
     line.match_indices(member).any(|(at, _)| {
         let receiver = line[..at].trim_end_matches(['.', ':']);
-        let before_call = receiver.strip_suffix(')').and_then(|call| Some(call.rsplit_once('(')?.0));
-        ["super", "base", "parent"].iter().any(|word| before_call.unwrap_or(receiver).ends_with(word))
+        let before_call =
+            receiver.strip_suffix(')').and_then(|call| Some(call.rsplit_once('(')?.0));
+        ["super", "base", "parent"]
+            .iter()
+            .any(|word| before_call.unwrap_or(receiver).ends_with(word))
     })
 }
 
-/// The other symbols whose calls run this one: `new` names a class, and runs the nearest constructor above it.
+/// The other symbols whose calls run this one: `new` names a class, and runs the nearest
+/// constructor above it.
 fn constructing(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
     let declared = || symbol.namesakes().find(|&it| is_prototype_of(it, symbol))?.owner();
-    match (symbol.kind(), symbol.owner().or_else(|| (symbol.kind() == SymbolKind::Constructor).then(declared)?)) {
+    match (
+        symbol.kind(),
+        symbol.owner().or_else(|| (symbol.kind() == SymbolKind::Constructor).then(declared)?),
+    ) {
         (SymbolKind::Constructor, Some(class)) => {
-            let heirs =
-                |class| sources(class, &[EdgeKind::Extends]).filter(|&heir| constructors(heir).next().is_none());
+            let heirs = |class| {
+                sources(class, &[EdgeKind::Extends])
+                    .filter(|&heir| constructors(heir).next().is_none())
+            };
             [class].into_iter().chain(closure(class, heirs)).collect()
         }
         (SymbolKind::Class | SymbolKind::Struct, _) => constructors(symbol).collect(),
@@ -82,7 +101,8 @@ fn constructing(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
     }
 }
 
-/// As in C and C++, where a header declares what a file that includes it defines. Uses lead to the definition.
+/// As in C and C++, where a header declares what a file that includes it defines. Uses lead to the
+/// definition.
 pub fn is_prototype_of<'a>(prototype: Symbol<'a>, definition: Symbol<'a>) -> bool {
     let is_bodiless = |symbol: Symbol<'_>| symbol.flags().contains(SymbolFlags::ABSTRACT);
     is_bodiless(prototype)
@@ -101,7 +121,8 @@ pub fn constructors(class: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
     class.members().filter(|member| member.kind() == SymbolKind::Constructor)
 }
 
-/// The members that this one overrides or implements, nearest first. A constructor is never dispatched to.
+/// The members that this one overrides or implements, nearest first. A constructor is never
+/// dispatched to.
 pub fn overridden(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
     if symbol.kind() == SymbolKind::Constructor {
         return Vec::new();
@@ -124,7 +145,9 @@ pub fn subtypes(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
 
 fn targets<'a>(symbol: Symbol<'a>, kinds: &'static [EdgeKind]) -> impl Iterator<Item = Symbol<'a>> {
     let sites = Site::within(symbol.file(), symbol.lines());
-    sites.filter(move |site| kinds.contains(&site.kind()) && site.from() == Some(symbol)).filter_map(Site::to)
+    sites
+        .filter(move |site| kinds.contains(&site.kind()) && site.from() == Some(symbol))
+        .filter_map(Site::to)
 }
 
 fn sources<'a>(symbol: Symbol<'a>, kinds: &'static [EdgeKind]) -> impl Iterator<Item = Symbol<'a>> {
@@ -132,7 +155,10 @@ fn sources<'a>(symbol: Symbol<'a>, kinds: &'static [EdgeKind]) -> impl Iterator<
 }
 
 /// Everything that repeated steps lead to, nearest first and without the start. Cycles end.
-pub fn closure<T: Copy + Eq + std::hash::Hash, Next: Iterator<Item = T>>(start: T, step: impl Fn(T) -> Next) -> Vec<T> {
+pub fn closure<T: Copy + Eq + std::hash::Hash, Next: Iterator<Item = T>>(
+    start: T,
+    step: impl Fn(T) -> Next,
+) -> Vec<T> {
     let mut seen = FxHashSet::from_iter([start]);
     let (mut found, mut visited) = (vec![start], 0);
     while let Some(&next) = found.get(visited) {
@@ -142,13 +168,15 @@ pub fn closure<T: Copy + Eq + std::hash::Hash, Next: Iterator<Item = T>>(start: 
     found.split_off(1)
 }
 
-/// The symbols whose running runs the code of this one: itself, and the functions that it is nested in. The value of
-/// a field is computed when its class is constructed.
+/// The symbols whose running runs the code of this one: itself, and the functions that it is nested
+/// in. The value of a field is computed when its class is constructed.
 pub fn runners(symbol: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
     std::iter::successors(Some(symbol), |inner| {
         let is_field = inner.kind() == SymbolKind::Property;
         inner.owner().filter(|owner| {
-            is_field || owner.kind().is_callable() || (inner.flags() | owner.flags()).contains(SymbolFlags::LOCAL)
+            is_field
+                || owner.kind().is_callable()
+                || (inner.flags() | owner.flags()).contains(SymbolFlags::LOCAL)
         })
     })
 }
@@ -158,7 +186,8 @@ pub fn outside_bodies(symbol: Symbol<'_>) -> Option<Symbol<'_>> {
     symbol.with_owners().find(|it| !it.flags().contains(SymbolFlags::LOCAL))
 }
 
-/// The methods of a type that are written outside it, as in Go and Rust: beside it, or in a file that names it.
+/// The methods of a type that are written outside it, as in Go and Rust: beside it, or in a file
+/// that names it.
 pub fn detached_methods<'a>(graph: Graph<'a>, owner: Symbol<'a>) -> Vec<Symbol<'a>> {
     if !owner.kind().is_type() {
         return Vec::new();
@@ -172,13 +201,19 @@ pub fn detached_methods<'a>(graph: Graph<'a>, owner: Symbol<'a>) -> Vec<Symbol<'
             && file.sites().all(|site| site.name() != owner.name())
     };
     let neighbours = graph.files_under(folder(home)).filter(is_neighbour);
-    let mut files: Vec<File<'a>> = owner.incoming().map(Site::file).chain([home]).chain(neighbours).collect();
+    let mut files: Vec<File<'a>> =
+        owner.incoming().map(Site::file).chain([home]).chain(neighbours).collect();
     files.sort_unstable();
     files.dedup();
     files.retain(|&file| {
-        file == home || graph.symbols_named(owner.name()).all(|it| it.file() != file || !it.kind().is_type())
+        file == home
+            || graph.symbols_named(owner.name()).all(|it| it.file() != file || !it.kind().is_type())
     });
-    files.into_iter().flat_map(File::symbols).filter(|symbol| symbol.receiver() == Some(owner.name())).collect()
+    files
+        .into_iter()
+        .flat_map(File::symbols)
+        .filter(|symbol| symbol.receiver() == Some(owner.name()))
+        .collect()
 }
 
 pub fn is_in_test(site: Site<'_>) -> bool {
@@ -186,10 +221,12 @@ pub fn is_in_test(site: Site<'_>) -> bool {
 }
 
 pub fn is_test(symbol: Symbol<'_>) -> bool {
-    symbol.file().kind() == FileKind::Test || symbol.with_owners().any(|it| it.flags().contains(SymbolFlags::TEST))
+    symbol.file().kind() == FileKind::Test
+        || symbol.with_owners().any(|it| it.flags().contains(SymbolFlags::TEST))
 }
 
-/// Source before tests, then by path and line, with one link for each line and target. A call wins over a mere mention.
+/// Source before tests, then by path and line, with one link for each line and target. A call wins
+/// over a mere mention.
 pub fn in_reading_order(links: &mut Vec<Link<'_>>) {
     links.sort_by_key(|Link { site, to, through }| {
         (site.file().kind(), site.file(), site.line(), *to, site.kind(), through.is_some())
@@ -227,8 +264,8 @@ void on_stack() { Till till(2); till.open(); }
 void as_value() { use(Till(3)); }
 "#,
         );
-        let callers =
-            ["Till.Till", "till.h:3", "Till.open", "till.h:4"].map(|it| answer(&repo, |cx| Callers::of(cx, it, 1)));
+        let callers = ["Till.Till", "till.h:3", "Till.open", "till.h:4"]
+            .map(|it| answer(&repo, |cx| Callers::of(cx, it, 1)));
         expect![[r#"
             Callers of Till.Till (constructor, till.cc:2): 3 sites in 1 file
             Others of that name: till.h:Till.Till
@@ -276,6 +313,9 @@ func (t Till) Ring() {}
             let owner = repo.graph().file_at(path).unwrap().symbols().next().unwrap();
             Vec::from_iter(detached_methods(repo.graph(), owner).into_iter().map(Symbol::name))
         };
-        assert_eq!([methods("till/till.go"), methods("toy/toy.go")], [vec!["Close", "Open"], vec!["Ring"]]);
+        assert_eq!(
+            [methods("till/till.go"), methods("toy/toy.go")],
+            [vec!["Close", "Open"], vec!["Ring"]]
+        );
     }
 }

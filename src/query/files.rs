@@ -38,7 +38,8 @@ impl FileInfo {
     }
 
     fn row(&self) -> String {
-        let kind = if self.kind == FileKind::Source { String::new() } else { format!(" {}", self.kind) };
+        let kind =
+            if self.kind == FileKind::Source { String::new() } else { format!(" {}", self.kind) };
         format!("{} {}{kind}{}", self.path, self.lines, if self.partial { " partial" } else { "" })
     }
 }
@@ -51,7 +52,8 @@ impl Files {
         Ok(Self { files: files.into_iter().map(FileInfo::of).collect() })
     }
 
-    /// One row for each folder at this depth, and for each folder above it that has files of its own.
+    /// One row for each folder at this depth, and for each folder above it that has files of its
+    /// own.
     fn folders(&self, depth: usize) -> Vec<String> {
         let mut folders: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
         for FileInfo { path, lines, .. } in &self.files {
@@ -72,8 +74,10 @@ impl Answer for Files {
         page.keep(format_args!("{}, {}", count(self.files.len(), "file"), count(lines, "line")));
         let mut rows: Vec<String> = self.files.iter().map(FileInfo::row).collect();
         if !page.fits(&rows) {
-            let deepest = self.files.iter().map(|file| file.path.matches('/').count()).max().unwrap_or(0);
-            let by_folder = (1..=deepest).rev().map(|depth| self.folders(depth)).find(|rows| page.fits(rows));
+            let deepest =
+                self.files.iter().map(|file| file.path.matches('/').count()).max().unwrap_or(0);
+            let by_folder =
+                (1..=deepest).rev().map(|depth| self.folders(depth)).find(|rows| page.fits(rows));
             if let Some(folders) = by_folder.filter(|folders| folders.len() > 1) {
                 page.note_cut();
                 page.keep("By folder; `codegraph files FOLDER` lists one:");

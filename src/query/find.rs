@@ -65,7 +65,10 @@ impl Matches {
                 .ok_or_else(|| Miss::no_symbol(cx.graph, name))?,
             None => {
                 let named = files.iter().flat_map(|file| file.symbols());
-                named.filter(|it| !it.flags().contains(SymbolFlags::LOCAL)).map(|it| (Closeness::Listed, it)).collect()
+                named
+                    .filter(|it| !it.flags().contains(SymbolFlags::LOCAL))
+                    .map(|it| (Closeness::Listed, it))
+                    .collect()
             }
         };
         let in_domain = search.domain.map(|domain| labels::members_of(cx, domain)).transpose()?;
@@ -85,12 +88,15 @@ impl Matches {
 
 /// In `Owner.part`, the owner must match whole and the part may be a fragment.
 fn by_name<'a>(graph: Graph<'a>, wanted: &str) -> Vec<(Closeness, Symbol<'a>)> {
-    let mut found: Vec<_> = select::named(graph, wanted).into_iter().map(|it| (Closeness::Exact, it)).collect();
+    let mut found: Vec<_> =
+        select::named(graph, wanted).into_iter().map(|it| (Closeness::Exact, it)).collect();
     let exact: FxHashSet<Symbol<'a>> = found.iter().map(|&(_, symbol)| symbol).collect();
     let wanted = select::dotted(wanted).to_lowercase();
     let (owner, part) = wanted.rsplit_once('.').unwrap_or(("", &wanted));
     let is_owned = |symbol: &Symbol<'_>| {
-        owner.is_empty() || format!(".{}", symbol.qualified_name().to_lowercase()).contains(&format!(".{owner}."))
+        owner.is_empty()
+            || format!(".{}", symbol.qualified_name().to_lowercase())
+                .contains(&format!(".{owner}."))
     };
     let mut lower = String::new();
     for name in graph.symbol_names().filter(|name| name.len() >= part.len()) {
@@ -106,7 +112,8 @@ fn by_name<'a>(graph: Graph<'a>, wanted: &str) -> Vec<(Closeness, Symbol<'a>)> {
             true if lower.starts_with(part) => Closeness::Prefix,
             true => Closeness::Substring,
         };
-        let symbols = graph.symbols_named(name).filter(|symbol| !exact.contains(symbol)).filter(is_owned);
+        let symbols =
+            graph.symbols_named(name).filter(|symbol| !exact.contains(symbol)).filter(is_owned);
         found.extend(symbols.map(|symbol| (closeness, symbol)));
     }
     found.sort_by_cached_key(|&(closeness, it)| {

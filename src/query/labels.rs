@@ -18,36 +18,48 @@ use crate::snapshot::{File, Symbol};
 
 pub const USUAL_BATCH: usize = 50;
 const LONGEST_DOC: usize = 100;
-const NO_DOMAINS: &str = "the config lists no domains; `codegraph config set --project domains NAME...` sets them";
+const NO_DOMAINS: &str =
+    "the config lists no domains; `codegraph config set --project domains NAME...` sets them";
 
 /// What is worth a label of its own: members go with their owner.
 fn classifiable(file: File<'_>) -> impl Iterator<Item = Symbol<'_>> {
-    file.symbols().filter(move |&it| file.kind() == FileKind::Source && it.owner().is_none() && !edges::is_test(it))
+    file.symbols().filter(move |&it| {
+        file.kind() == FileKind::Source && it.owner().is_none() && !edges::is_test(it)
+    })
 }
 
 /// Each domain with its number of top-level symbols, the largest first.
 pub fn sizes<'a>(domains: &Domains, files: impl Iterator<Item = File<'a>>) -> Vec<(String, usize)> {
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-    let labelled = files.filter(|_| !domains.is_empty()).flat_map(classifiable).filter_map(|symbol| domains.of(symbol));
+    let labelled = files
+        .filter(|_| !domains.is_empty())
+        .flat_map(classifiable)
+        .filter_map(|symbol| domains.of(symbol));
     labelled.for_each(|domain| *sizes.entry(domain).or_default() += 1);
-    let mut sizes: Vec<(String, usize)> = sizes.into_iter().map(|(domain, size)| (domain.into(), size)).collect();
+    let mut sizes: Vec<(String, usize)> =
+        sizes.into_iter().map(|(domain, size)| (domain.into(), size)).collect();
     sizes.sort_by_key(|&(_, size)| Reverse(size));
     sizes
 }
 
-/// Tells whether a symbol is in a domain. One that is neither in the config nor on any label is a slip.
+/// Tells whether a symbol is in a domain. One that is neither in the config nor on any label is a
+/// slip.
 pub fn members_of(cx: &Context<'_>, domain: &str) -> Result<impl Fn(Symbol<'_>) -> bool> {
     let (domains, known) = (Domains::load(cx.workspace, cx.graph), &cx.workspace.config.domains);
     if !known.iter().chain(domains.names()).any(|known| known.eq_ignore_ascii_case(domain)) {
         return Err(unknown_domain(domain, known));
     }
-    Ok(move |symbol: Symbol<'_>| domains.of(symbol).is_some_and(|own| own.eq_ignore_ascii_case(domain)))
+    Ok(move |symbol: Symbol<'_>| {
+        domains.of(symbol).is_some_and(|own| own.eq_ignore_ascii_case(domain))
+    })
 }
 
 fn unknown_domain(domain: &str, known: &[String]) -> anyhow::Error {
     match known {
         [] => anyhow!(NO_DOMAINS),
-        _ => anyhow!("`{domain}` is not among the config's domains, which are {}", known.join(", ")),
+        _ => {
+            anyhow!("`{domain}` is not among the config's domains, which are {}", known.join(", "))
+        }
     }
 }
 
@@ -74,8 +86,9 @@ impl Labels {
         let entry = |label: &labels::Label| {
             let place = label.on.follow(cx.graph, &cx.workspace.root);
             let on = place.map_or_else(|| label.on.to_string(), |place| place.to_string());
-            let is_inside =
-                scope.as_ref().is_none_or(|it| it.place().holds(place.unwrap_or(Place::Path(&label.on.path))));
+            let is_inside = scope
+                .as_ref()
+                .is_none_or(|it| it.place().holds(place.unwrap_or(Place::Path(&label.on.path))));
             is_inside.then(|| Entry { domain: label.domain.clone(), on, gone: place.is_none() })
         };
         let mut labels: Vec<Entry> = labels.iter().filter_map(entry).collect();
@@ -91,13 +104,17 @@ impl Answer for Labels {
         write_domains(page, &self.domains);
         for labels in self.labels.chunk_by(|a, b| a.domain == b.domain) {
             let domain = &labels[0].domain;
-            let standing = if self.domains.contains(domain) { "" } else { " (no longer in the config)" };
+            let standing =
+                if self.domains.contains(domain) { "" } else { " (no longer in the config)" };
             page.line(format_args!("{domain}{standing}:"));
-            labels
-                .iter()
-                .for_each(|it| page.line(format_args!("  {}{}", it.on, if it.gone { " [now gone]" } else { "" })));
+            labels.iter().for_each(|it| {
+                page.line(format_args!("  {}{}", it.on, if it.gone { " [now gone]" } else { "" }))
+            });
         }
-        page.keep(format_args!("{} without a label; --unclassified lists them.", count(self.unclassified, "symbol")));
+        page.keep(format_args!(
+            "{} without a label; --unclassified lists them.",
+            count(self.unclassified, "symbol")
+        ));
     }
 
     fn is_empty(&self) -> bool {
@@ -135,13 +152,17 @@ impl Batch {
     pub fn of(cx: &Context<'_>, within: Option<&str>, most: usize) -> Result<Self> {
         let domains = Domains::load(cx.workspace, cx.graph);
         let all = select::files(cx, within)?.into_iter().flat_map(classifiable);
-        let mut symbols: Vec<Symbol<'_>> = all.filter(|&symbol| domains.of(symbol).is_none()).collect();
+        let mut symbols: Vec<Symbol<'_>> =
+            all.filter(|&symbol| domains.of(symbol).is_none()).collect();
         symbols.dedup_by_key(|symbol| (symbol.file(), symbol.qualified_name()));
         let mut folders: BTreeMap<&str, usize> = BTreeMap::new();
         for symbol in &symbols {
-            *folders.entry(symbol.file().path().rsplit_once('/').map_or(".", |it| it.0)).or_default() += 1;
+            *folders
+                .entry(symbol.file().path().rsplit_once('/').map_or(".", |it| it.0))
+                .or_default() += 1;
         }
-        let mut folders: Vec<(String, usize)> = folders.into_iter().map(|(name, size)| (name.into(), size)).collect();
+        let mut folders: Vec<(String, usize)> =
+            folders.into_iter().map(|(name, size)| (name.into(), size)).collect();
         folders.sort_by_key(|&(_, size)| Reverse(size));
         let unclassified = symbols.len();
         symbols.sort_by_key(|symbol| Reverse(symbol.incoming_count()));
@@ -162,13 +183,24 @@ impl Answer for Batch {
         if self.unclassified == 0 {
             return page.keep("No symbol is left without a label.");
         }
-        let folders = some_of(self.folders.iter().map(|(folder, size)| format!("{folder} {size}")), 12);
-        page.keep(format_args!("{} without a label, by folder: {folders}", count(self.unclassified, "symbol")));
+        let folders =
+            some_of(self.folders.iter().map(|(folder, size)| format!("{folder} {size}")), 12);
+        page.keep(format_args!(
+            "{} without a label, by folder: {folders}",
+            count(self.unclassified, "symbol")
+        ));
         for Candidate { definition, heading } in &self.symbols {
             let dash = if definition.doc.is_empty() { "" } else { " — " };
-            page.line(format_args!("{} {heading}{dash}{}", definition.selector(), clip(&definition.doc, LONGEST_DOC)));
+            page.line(format_args!(
+                "{} {heading}{dash}{}",
+                definition.selector(),
+                clip(&definition.doc, LONGEST_DOC)
+            ));
         }
-        page.keep("Next: `codegraph label set DOMAIN TARGET...`. A folder or a file labels all that is in it.");
+        page.keep(
+            "Next: `codegraph label set DOMAIN TARGET...`. A folder or a file labels all that is \
+             in it.",
+        );
     }
 
     fn is_empty(&self) -> bool {
@@ -189,7 +221,10 @@ impl Labelled {
     /// Each choice is a domain and a SYMBOL, a FILE or a folder. If one is wrong, none is stored.
     pub fn by_setting(cx: &Context<'_>, choices: &[(String, String)]) -> Result<Self> {
         let known = &cx.workspace.config.domains;
-        ensure!(!choices.is_empty(), "there is nothing to label; pass a domain and what belongs to it");
+        ensure!(
+            !choices.is_empty(),
+            "there is nothing to label; pass a domain and what belongs to it"
+        );
         let mut targets = Vec::new();
         for (domain, target) in choices {
             let spelt = known.iter().find(|known| known.eq_ignore_ascii_case(domain));
@@ -202,15 +237,17 @@ impl Labelled {
     /// What is gone from the code is named as `label list` names it.
     pub fn by_removing(cx: &Context<'_>, targets: &[String]) -> Result<Self> {
         let (labels, _) = labels::load(cx.workspace);
-        let target = |typed: &String| match labels.iter().any(|label| label.on.to_string() == *typed) {
-            true => Ok((Target::Path(typed.clone()), None)),
-            false => Target::of(cx, typed).map(|target| (target, None)),
-        };
+        let target =
+            |typed: &String| match labels.iter().any(|label| label.on.to_string() == *typed) {
+                true => Ok((Target::Path(typed.clone()), None)),
+                false => Target::of(cx, typed).map(|target| (target, None)),
+            };
         Self::by_storing(cx, &targets.iter().map(target).collect::<Result<Vec<_>, _>>()?)
     }
 
     fn by_storing(cx: &Context<'_>, targets: &[(Target<'_>, Option<&str>)]) -> Result<Self> {
-        let choices: Vec<_> = targets.iter().map(|(target, domain)| (target.place(), *domain)).collect();
+        let choices: Vec<_> =
+            targets.iter().map(|(target, domain)| (target.place(), *domain)).collect();
         let removed = labels::set(cx.workspace, cx.graph, &choices)?;
         let stored = choices.iter().filter(|(_, domain)| domain.is_some()).count();
         Ok(Self { stored, removed, unclassified: Batch::of(cx, None, 0)?.unclassified })
@@ -230,8 +267,13 @@ impl Answer for Labelled {
     fn write(&self, page: &mut Page) {
         let left = count(self.unclassified, "symbol");
         match self.stored {
-            0 => page.keep(format_args!("Removed {}; {left} without one.", count(self.removed, "label"))),
-            stored => page.keep(format_args!("Stored {}; {left} without one.", count(stored, "label"))),
+            0 => page.keep(format_args!(
+                "Removed {}; {left} without one.",
+                count(self.removed, "label")
+            )),
+            stored => {
+                page.keep(format_args!("Stored {}; {left} without one.", count(stored, "label")))
+            }
         }
     }
 
@@ -264,7 +306,13 @@ export function send(to: string) {}
         repo.workspace.config.domains = vec!["billing".into(), "auth".into()];
         let set = |lines| answer(&repo, |cx| Labelled::by_setting(cx, &choices(lines)?));
         let find = |domain| {
-            let search = Search { name: None, kinds: &[], exported: false, within: None, domain: Some(domain) };
+            let search = Search {
+                name: None,
+                kinds: &[],
+                exported: false,
+                within: None,
+                domain: Some(domain),
+            };
             answer(&repo, |cx| Matches::of(cx, &search))
         };
         let steps = [

@@ -1,7 +1,8 @@
 //! A snapshot and a question in, a typed answer out, and that answer as text.
 //!
-//! Each question is a module with one [`Answer`] type. Front ends put it through [`ask`], which settles the root, the
-//! trust, the refresh, the budget and the footer. Hooks call the modules directly, on a snapshot that they mapped.
+//! Each question is a module with one [`Answer`] type. Front ends put it through [`ask`], which
+//! settles the root, the trust, the refresh, the budget and the footer. Hooks call the modules
+//! directly, on a snapshot that they mapped.
 
 pub mod ask;
 pub mod bench;
@@ -76,7 +77,10 @@ pub trait Answer: Serialize {
 
 /// The whole text of the answer to a question about a test repository, or of its error.
 #[cfg(test)]
-fn answer<A: Answer>(repo: &crate::testing::Repo, question: impl FnOnce(&Context<'_>) -> anyhow::Result<A>) -> String {
+fn answer<A: Answer>(
+    repo: &crate::testing::Repo,
+    question: impl FnOnce(&Context<'_>) -> anyhow::Result<A>,
+) -> String {
     match question(&Context { graph: repo.graph(), workspace: &repo.workspace })
         .map_err(|error| error.downcast::<select::Miss>())
     {

@@ -47,9 +47,12 @@ impl Notes {
     /// Those on a symbol, a file or a folder and on what is in it, and those with a tag.
     pub fn list(cx: &Context<'_>, on: Option<&str>, tag: Option<&str>) -> Result<Self> {
         let place = on.map(|on| Target::of(cx, on)).transpose()?;
-        let has_tag = |note: &Note| tag.is_none_or(|tag| note.tags.iter().any(|own| own.eq_ignore_ascii_case(tag)));
+        let has_tag = |note: &Note| {
+            tag.is_none_or(|tag| note.tags.iter().any(|own| own.eq_ignore_ascii_case(tag)))
+        };
         Ok(Self::those(cx, |note, at| {
-            has_tag(note) && place.as_ref().is_none_or(|place| at.is_some_and(|at| place.place().holds(at)))
+            has_tag(note)
+                && place.as_ref().is_none_or(|place| at.is_some_and(|at| place.place().holds(at)))
         }))
     }
 
@@ -70,10 +73,14 @@ impl Notes {
     }
 
     /// `is_wanted` gets each note with where it leads today.
-    pub fn those(cx: &Context<'_>, mut is_wanted: impl FnMut(&Note, Option<Place<'_>>) -> bool) -> Self {
+    pub fn those(
+        cx: &Context<'_>,
+        mut is_wanted: impl FnMut(&Note, Option<Place<'_>>) -> bool,
+    ) -> Self {
         let (notes, problems) = notes::load(cx.workspace);
         let entry = |note: &Note| {
-            let place = note.on.as_ref().and_then(|anchor| anchor.follow(cx.graph, &cx.workspace.root));
+            let place =
+                note.on.as_ref().and_then(|anchor| anchor.follow(cx.graph, &cx.workspace.root));
             is_wanted(note, place).then(|| Entry::of(cx, note, place))
         };
         Self { notes: notes.iter().filter_map(entry).collect(), problems }
@@ -81,13 +88,16 @@ impl Notes {
 
     /// All that a search should see of each.
     pub fn texts(&self) -> Vec<String> {
-        let text = |it: &Entry| format!("{} {} {}", it.text, it.tags.join(" "), it.on.as_deref().unwrap_or_default());
+        let text = |it: &Entry| {
+            format!("{} {} {}", it.text, it.tags.join(" "), it.on.as_deref().unwrap_or_default())
+        };
         self.notes.iter().map(text).collect()
     }
 
     /// Those whose score is over `least`, the best first.
     pub fn best(self, scores: &[f32], least: f32, most: usize) -> Self {
-        let mut scored: Vec<(Entry, &f32)> = self.notes.into_iter().zip(scores).filter(|it| *it.1 > least).collect();
+        let mut scored: Vec<(Entry, &f32)> =
+            self.notes.into_iter().zip(scores).filter(|it| *it.1 > least).collect();
         scored.sort_by(|a, b| b.1.total_cmp(a.1));
         Self { notes: scored.into_iter().take(most).map(|(note, _)| note).collect(), ..self }
     }
@@ -100,7 +110,8 @@ impl Notes {
     pub fn rows_of(&self, longest: usize) -> Vec<String> {
         let row = |note: &Entry| format!("Note{}: {}", note.subject(), clip(&note.text, longest));
         let more = self.notes.len().saturating_sub(MOST_UNASKED);
-        let more = (more > 0).then(|| format!("… and {}; `codegraph note list` has all", count(more, "more note")));
+        let more = (more > 0)
+            .then(|| format!("… and {}; `codegraph note list` has all", count(more, "more note")));
         self.notes.iter().take(MOST_UNASKED).map(row).chain(more).collect()
     }
 }
@@ -123,10 +134,16 @@ impl Entry {
     fn of(cx: &Context<'_>, note: &Note, place: Option<Place<'_>>) -> Self {
         let state = match (&note.on, place) {
             (Some(_), None) => State::Gone,
-            (Some(anchor), Some(Place::Symbol(it))) if anchor.has_changed(it, &cx.workspace.root) => State::Changed,
+            (Some(anchor), Some(Place::Symbol(it)))
+                if anchor.has_changed(it, &cx.workspace.root) =>
+            {
+                State::Changed
+            }
             _ => State::Current,
         };
-        let on = place.map(|place| place.to_string()).or_else(|| note.on.as_ref().map(Anchor::to_string));
+        let on = place
+            .map(|place| place.to_string())
+            .or_else(|| note.on.as_ref().map(Anchor::to_string));
         let Note { id, time, text, tags, .. } = note.clone();
         Self { id, time, text, tags, on, state }
     }
@@ -141,7 +158,8 @@ impl Entry {
     }
 
     fn write(&self, page: &mut Page) {
-        let (date, tags) = (self.time.split(['T', ' ']).next().unwrap_or_default(), self.tags.iter());
+        let (date, tags) =
+            (self.time.split(['T', ' ']).next().unwrap_or_default(), self.tags.iter());
         let tags: String = tags.map(|tag| format!(" #{tag}")).collect();
         page.line(format_args!("{} {date}{tags}{}: {}", self.id, self.subject(), self.text));
     }
@@ -155,16 +173,29 @@ pub struct Changed {
 }
 
 impl Changed {
-    pub fn by_adding(cx: &Context<'_>, text: &str, on: Option<&str>, tags: &[String]) -> Result<Self> {
+    pub fn by_adding(
+        cx: &Context<'_>,
+        text: &str,
+        on: Option<&str>,
+        tags: &[String],
+    ) -> Result<Self> {
         let place = on.map(|on| Target::of(cx, on)).transpose()?;
         let place = place.as_ref().map(Target::place);
-        let note = notes::add(cx.workspace, text, tags, place.map(|it| Anchor::at(cx.graph, &cx.workspace.root, it)))?;
+        let note = notes::add(
+            cx.workspace,
+            text,
+            tags,
+            place.map(|it| Anchor::at(cx.graph, &cx.workspace.root, it)),
+        )?;
         Ok(Self { action: "added", note: Entry::of(cx, &note, place) })
     }
 
     pub fn by_removing(cx: &Context<'_>, id: &str) -> Result<Self> {
-        let unknown =
-            || select::Miss::plain(format!("No note has the id `{id}`; `codegraph note list` gives each first."));
+        let unknown = || {
+            select::Miss::plain(format!(
+                "No note has the id `{id}`; `codegraph note list` gives each first."
+            ))
+        };
         let note = notes::remove(cx.workspace, id.trim())?.ok_or_else(unknown)?;
         let place = note.on.as_ref().and_then(|anchor| anchor.follow(cx.graph, &cx.workspace.root));
         Ok(Self { action: "removed", note: Entry::of(cx, &note, place) })
@@ -199,7 +230,9 @@ mod tests {
             }
         }
         repo.refresh();
-        Notes::those(&Context { graph: repo.graph(), workspace: &repo.workspace }, |_, _| true).rows().concat()
+        Notes::those(&Context { graph: repo.graph(), workspace: &repo.workspace }, |_, _| true)
+            .rows()
+            .concat()
     }
 
     #[test]

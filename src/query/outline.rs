@@ -70,7 +70,10 @@ impl Outline {
 
     /// Of one symbol and what is inside it.
     pub fn of_symbol(outer: Symbol<'_>) -> Self {
-        let inside = outer.file().symbols().filter(|symbol| symbol.with_owners().any(|owner| owner == outer));
+        let inside = outer
+            .file()
+            .symbols()
+            .filter(|symbol| symbol.with_owners().any(|owner| owner == outer));
         Self { symbols: inside.map(Entry::of).collect(), ..Self::of(outer.file()) }
     }
 
@@ -85,8 +88,11 @@ impl Outline {
 
     pub fn write_symbols(&self, page: &mut Page) {
         let all: Vec<&Entry> = self.symbols.iter().collect();
-        let details = [Detail::Docs, Detail::Signatures, Detail::Names].into_iter().filter(|&it| it >= self.richest);
-        let fitting = details.map(|detail| (detail, rows(&all, detail))).find(|(_, rows)| page.fits(rows));
+        let details = [Detail::Docs, Detail::Signatures, Detail::Names]
+            .into_iter()
+            .filter(|&it| it >= self.richest);
+        let fitting =
+            details.map(|detail| (detail, rows(&all, detail))).find(|(_, rows)| page.fits(rows));
         if fitting.as_ref().is_none_or(|&(detail, _)| detail > self.richest) {
             page.note_cut();
         }
@@ -101,8 +107,14 @@ impl Outline {
         let best = |number: usize| {
             let mut chosen = ranking[..number].to_vec();
             chosen.sort_unstable();
-            let mut rows = rows(&chosen.iter().map(|&at| &self.symbols[at]).collect::<Vec<_>>(), Detail::Names);
-            rows.push(format!("… and {} less used; `codegraph find --in FILE NAME` finds one", ranking.len() - number));
+            let mut rows = rows(
+                &chosen.iter().map(|&at| &self.symbols[at]).collect::<Vec<_>>(),
+                Detail::Names,
+            );
+            rows.push(format!(
+                "… and {} less used; `codegraph find --in FILE NAME` finds one",
+                ranking.len() - number
+            ));
             rows
         };
         let numbers: Vec<usize> = (1..ranking.len()).collect();
@@ -110,16 +122,20 @@ impl Outline {
     }
 }
 
-/// A symbol that needs no line of its own shares one with its neighbours, as `name range`. So do like headings.
+/// A symbol that needs no line of its own shares one with its neighbours, as `name range`. So do
+/// like headings.
 fn rows(entries: &[&Entry], detail: Detail) -> Vec<String> {
     let top = entries.first().map_or(0, |first| first.depth);
     let mut rows: Vec<String> = Vec::new();
     let mut open_depth = None;
     for (at, entry) in entries.iter().enumerate() {
         let indent = " ".repeat(entry.depth.saturating_sub(top));
-        let has_members = |at: usize| entries.get(at + 1).is_some_and(|next| next.depth > entries[at].depth);
+        let has_members =
+            |at: usize| entries.get(at + 1).is_some_and(|next| next.depth > entries[at].depth);
         let is_twin = |other: usize| {
-            entries.get(other).is_some_and(|it| (it.depth, &it.heading) == (entry.depth, &entry.heading))
+            entries
+                .get(other)
+                .is_some_and(|it| (it.depth, &it.heading) == (entry.depth, &entry.heading))
                 && !has_members(other)
         };
         let follows_twin = at.checked_sub(1).is_some_and(is_twin);
@@ -133,8 +149,12 @@ fn rows(entries: &[&Entry], detail: Detail) -> Vec<String> {
             open_depth = None;
             continue;
         }
-        let label = if detail == Detail::Names || entry.is_value() { &entry.name } else { &entry.heading };
-        match rows.last_mut().filter(|row| open_depth == Some(entry.depth) && row.len() < PACKED_WIDTH) {
+        let label =
+            if detail == Detail::Names || entry.is_value() { &entry.name } else { &entry.heading };
+        match rows
+            .last_mut()
+            .filter(|row| open_depth == Some(entry.depth) && row.len() < PACKED_WIDTH)
+        {
             Some(row) if follows_twin => row.push_str(&format!(" & {}", entry.lines)),
             Some(row) => row.push_str(&format!(", {label} {}", entry.lines)),
             None => rows.push(format!("{indent}{label} {}", entry.lines)),
@@ -146,13 +166,17 @@ fn rows(entries: &[&Entry], detail: Detail) -> Vec<String> {
 
 impl Answer for Outline {
     fn write(&self, page: &mut Page) {
-        let (lines, symbols) = (count(self.lines as usize, "line"), count(self.symbols.len(), "symbol"));
+        let (lines, symbols) =
+            (count(self.lines as usize, "line"), count(self.symbols.len(), "symbol"));
         page.line(format_args!("{}: {lines}, {symbols}", self.file));
         if let Some(fault) = &self.fault {
             page.keep(format_args!("Only partly parsed, so symbols may be missing: {fault}"));
         }
         if !self.importers.is_empty() {
-            page.line(format_args!("Imported by {}", some_of(&self.importers, MOST_IMPORTERS_SHOWN)));
+            page.line(format_args!(
+                "Imported by {}",
+                some_of(&self.importers, MOST_IMPORTERS_SHOWN)
+            ));
         }
         self.write_symbols(page);
     }
@@ -184,7 +208,9 @@ impl Entry {
 
     fn heading(&self, detail: Detail) -> String {
         match detail {
-            Detail::Docs if !self.doc.is_empty() => format!("{} — {}", self.heading, clip(&self.doc, LONGEST_DOC)),
+            Detail::Docs if !self.doc.is_empty() => {
+                format!("{} — {}", self.heading, clip(&self.doc, LONGEST_DOC))
+            }
             Detail::Docs | Detail::Signatures => self.heading.clone(),
             _ if self.kind.is_callable() => format!("{}()", self.name),
             _ => format!("{} {}", self.kind, self.name),
@@ -196,18 +222,22 @@ impl Entry {
 pub(super) fn heading(symbol: Symbol<'_>, name: &str) -> String {
     let signature = symbol.signature();
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut places =
-        signature.match_indices(symbol.name()).map(|(at, own)| (&signature[..at], &signature[at + own.len()..]));
+    let mut places = signature
+        .match_indices(symbol.name())
+        .map(|(at, own)| (&signature[..at], &signature[at + own.len()..]));
     let Some((before, after)) =
         places.find(|(before, after)| !before.ends_with(is_word) && !after.starts_with(is_word))
     else {
         return format!("{} {name}", symbol.kind());
     };
     let is_implied = |word: &str| {
-        let opens_a_function = || symbol.file().language().definition_keywords().any(|keyword| keyword == word);
-        matches!(word, "public" | "declare") || symbol.kind().is_callable() && (word == "const" || opens_a_function())
+        let opens_a_function =
+            || symbol.file().language().definition_keywords().any(|keyword| keyword == word);
+        matches!(word, "public" | "declare")
+            || symbol.kind().is_callable() && (word == "const" || opens_a_function())
     };
-    let mut before: String = before.split_inclusive(' ').filter(|word| !is_implied(word.trim_end())).collect();
+    let mut before: String =
+        before.split_inclusive(' ').filter(|word| !is_implied(word.trim_end())).collect();
     // Go's receiver, whose type the name holds already.
     if symbol.receiver().is_some() && before.starts_with('(') && name != symbol.name() {
         before.clear();
@@ -233,8 +263,9 @@ mod tests {
     fn like_headings_share_a_row_and_the_most_used_members_stay_longest() {
         let methods: String = (0..40).map(|n| format!("  method{n}() {{}}\n")).collect();
         let actions = "export const actions = [\n  { run(from) {} },\n  { run(from) {} },\n];\n";
-        let repo =
-            Repo::new(&format!("//- a.ts\n{actions}//- b.ts\nclass Big {{\n{methods}}}\nnew Big().method30();\n"));
+        let repo = Repo::new(&format!(
+            "//- a.ts\n{actions}//- b.ts\nclass Big {{\n{methods}}}\nnew Big().method30();\n"
+        ));
         let outline = |path| Outline::of(repo.graph().file_at(path).unwrap()).text(180);
         expect![[r#"
             a.ts: 4 lines, 3 symbols
@@ -250,7 +281,8 @@ mod tests {
 
     #[test]
     fn a_go_method_names_its_type_once() {
-        let repo = Repo::new("//- a.go\npackage a\nfunc (t *Till) Open(coins int) error { return nil }\n");
+        let repo =
+            Repo::new("//- a.go\npackage a\nfunc (t *Till) Open(coins int) error { return nil }\n");
         let text = Outline::of(repo.graph().file_at("a.go").unwrap()).text(999);
         assert!(text.ends_with("\n2 Till.Open(coins int) error\n"), "{text}");
     }

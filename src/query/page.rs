@@ -50,7 +50,8 @@ impl Page {
         }
     }
 
-    /// Lets one part take at most this share of the room that is left, so that it cannot crowd out the next.
+    /// Lets one part take at most this share of the room that is left, so that it cannot crowd out
+    /// the next.
     pub fn part(&mut self, percent: usize, write: impl FnOnce(&mut Self)) {
         let whole = self.limit;
         self.limit = whole.min(self.text.len() + CUT_MARK + self.room() / 100 * percent);
@@ -140,7 +141,8 @@ mod tests {
 
     #[test]
     fn cut_lines_are_counted_in_place_and_within_the_limit() {
-        let text = Page::render(60, |page| (0..100).for_each(|n| page.line(format_args!("line {n:04}"))));
+        let text =
+            Page::render(60, |page| (0..100).for_each(|n| page.line(format_args!("line {n:04}"))));
         assert_eq!(text, "line 0000\nline 0001\nline 0002\n… 97 lines cut\n");
     }
 
@@ -160,11 +162,17 @@ mod tests {
 
     #[test]
     fn clipping_counts_characters() {
-        assert_eq!([clip("天気予報", 4), clip("天気予報", 3), clip("", 0)], ["天気予報", "天気…", ""]);
+        assert_eq!(
+            [clip("天気予報", 4), clip("天気予報", 3), clip("", 0)],
+            ["天気予報", "天気…", ""]
+        );
     }
 
     #[test]
     fn words_are_quoted_only_when_a_shell_would_change_them() {
-        assert_eq!([quoted("a/b.ts:C.d"), quoted("$it's"), quoted("C.#d")], ["a/b.ts:C.d", r"'$it'\''s'", "'C.#d'"]);
+        assert_eq!(
+            [quoted("a/b.ts:C.d"), quoted("$it's"), quoted("C.#d")],
+            ["a/b.ts:C.d", r"'$it'\''s'", "'C.#d'"]
+        );
     }
 }

@@ -22,7 +22,8 @@ impl References {
     pub fn of(cx: &Context<'_>, symbol: &str, kinds: &[EdgeKind]) -> Result<Self> {
         let selection = select::symbol(cx, symbol)?;
         let root = &cx.workspace.root;
-        let mut links: Vec<_> = selection.all.iter().flat_map(|&symbol| edges::links_to(root, symbol)).collect();
+        let mut links: Vec<_> =
+            selection.all.iter().flat_map(|&symbol| edges::links_to(root, symbol)).collect();
         links.retain(|link| kinds.is_empty() || kinds.contains(&link.site.kind()));
         edges::in_reading_order(&mut links);
         let mut quoter = Quoter::new(root);
@@ -35,7 +36,10 @@ impl References {
 
     fn tally(&self) -> String {
         let number = |kind: EdgeKind| self.uses.iter().filter(|used| used.kind == kind).count();
-        let kinds = EdgeKind::ALL.iter().map(|&kind| (kind, number(kind))).filter(|&(_, number)| number > 0);
+        let kinds = EdgeKind::ALL
+            .iter()
+            .map(|&kind| (kind, number(kind)))
+            .filter(|&(_, number)| number > 0);
         kinds.map(|(kind, number)| format!("{number} {kind}")).collect::<Vec<_>>().join(", ")
     }
 }

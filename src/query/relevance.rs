@@ -1,4 +1,5 @@
-//! Which symbols a text is about: how well their words match, and how likely a reader is to mean them.
+//! Which symbols a text is about: how well their words match, and how likely a reader is to mean
+//! them.
 
 use anyhow::{Result, ensure};
 
@@ -24,17 +25,31 @@ pub struct Relevance<'a> {
 
 impl<'a> Relevance<'a> {
     pub fn of(cx: &Context<'a>, text: &str) -> Result<Self> {
-        ensure!(!text.trim().is_empty(), "there is nothing to look for; pass a question or a few words");
-        ensure!(text.chars().count() <= LONGEST_TEXT, "the text is over {LONGEST_TEXT} characters; shorten it");
+        ensure!(
+            !text.trim().is_empty(),
+            "there is nothing to look for; pass a question or a few words"
+        );
+        ensure!(
+            text.chars().count() <= LONGEST_TEXT,
+            "the text is over {LONGEST_TEXT} characters; shorten it"
+        );
         let question = Question::new(text);
         let mut relevance = Self {
             ranking: Ranking::of(cx.workspace, cx.graph, &question),
             named: Vec::new(),
             wants_tests: question.says(&["test", "tests", "tested", "testing", "spec", "specs"]),
-            wants_side_code: question.says(&["generated", "example", "examples", "benchmark", "vendored", "fixture"]),
+            wants_side_code: question.says(&[
+                "generated",
+                "example",
+                "examples",
+                "benchmark",
+                "vendored",
+                "fixture",
+            ]),
             question,
         };
-        relevance.named = names(text).filter_map(|name| relevance.meanings(cx.graph, name)).collect();
+        relevance.named =
+            names(text).filter_map(|name| relevance.meanings(cx.graph, name)).collect();
         Ok(relevance)
     }
 
@@ -45,22 +60,29 @@ impl<'a> Relevance<'a> {
 
     /// What the text names, and then what matches it, the best first.
     pub fn best(&self, graph: Graph<'a>, most: usize) -> Vec<(Symbol<'a>, f32)> {
-        let mut found: Vec<_> =
-            self.ranking.matches(graph).filter(|&(it, score)| score > 0.1 && !self.is_named(it)).collect();
+        let mut found: Vec<_> = self
+            .ranking
+            .matches(graph)
+            .filter(|&(it, score)| score > 0.1 && !self.is_named(it))
+            .collect();
         found.iter_mut().for_each(|(symbol, score)| *score *= self.prior(*symbol));
         by_score(&mut found);
         let top = found.first().map_or(1.0, |&(_, score)| score);
         let named = self.named.iter().flatten().map(|&symbol| (symbol, top));
         let mut seen = rustc_hash::FxHashSet::default();
-        named.chain(found).filter(|(it, _)| seen.insert((it.file(), it.qualified_name()))).take(most).collect()
+        named
+            .chain(found)
+            .filter(|(it, _)| seen.insert((it.file(), it.qualified_name())))
+            .take(most)
+            .collect()
     }
 
     pub fn is_named(&self, symbol: Symbol<'a>) -> bool {
         self.named.iter().flatten().any(|&named| named == symbol)
     }
 
-    /// How likely a symbol is to be meant, whatever its words: code that does something, that others use, and that is
-    /// neither a test nor generated.
+    /// How likely a symbol is to be meant, whatever its words: code that does something, that
+    /// others use, and that is neither a test nor generated.
     pub fn prior(&self, symbol: Symbol<'_>) -> f32 {
         let length = symbol.lines().count() as f32;
         let kind = match symbol.kind() {
@@ -94,7 +116,14 @@ impl<'a> Relevance<'a> {
         let mut likely: Vec<_> = likely.map(|symbol| (symbol, weigh(symbol))).collect();
         by_score(&mut likely);
         let least = likely.first().filter(|_| likely.len() <= MOST_NAMESAKES)?.1 * 0.6;
-        Some(likely.into_iter().take(MEANINGS_KEPT).filter(|it| it.1 >= least).map(|it| it.0).collect())
+        Some(
+            likely
+                .into_iter()
+                .take(MEANINGS_KEPT)
+                .filter(|it| it.1 >= least)
+                .map(|it| it.0)
+                .collect(),
+        )
     }
 }
 
@@ -110,8 +139,10 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
         let name = word.trim_matches(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
         let name = name.strip_suffix("'s").unwrap_or(name);
         let has_lower = name.contains(char::is_lowercase);
-        let is_capitalised = has_lower && name.chars().skip(usize::from(at == 0)).any(char::is_uppercase);
-        let is_code = word.contains('`') || word.contains("()") || name.contains(['_', '.', ':', '#', '$']);
+        let is_capitalised =
+            has_lower && name.chars().skip(usize::from(at == 0)).any(char::is_uppercase);
+        let is_code =
+            word.contains('`') || word.contains("()") || name.contains(['_', '.', ':', '#', '$']);
         Some(name).filter(|name| !name.is_empty() && (is_alone || is_capitalised || is_code))
     })
 }
@@ -121,6 +152,9 @@ mod tests {
     #[test]
     fn only_words_that_look_like_code_are_names() {
         let text = "Does `run`, Cart.add() or on_commit's mergeMap call the HTTP Store, or map()?";
-        assert_eq!(Vec::from_iter(super::names(text)), ["run", "Cart.add", "on_commit", "mergeMap", "Store", "map"]);
+        assert_eq!(
+            Vec::from_iter(super::names(text)),
+            ["run", "Cart.add", "on_commit", "mergeMap", "Store", "map"]
+        );
     }
 }

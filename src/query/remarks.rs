@@ -1,4 +1,5 @@
-//! What the source does not say about some symbols: their standing in the graph, their domain, rules and notes.
+//! What the source does not say about some symbols: their standing in the graph, their domain,
+//! rules and notes.
 
 use serde::Serialize;
 
@@ -12,11 +13,17 @@ use crate::snapshot::{File, Symbol};
 
 /// For each symbol, a few words such as `hub: 14 files use it`.
 pub fn marks<'a>(cx: &Context<'a>, symbols: &[Symbol<'a>]) -> Vec<Vec<String>> {
-    let (domains, dead) = (Domains::load(cx.workspace, cx.graph), dead::among(cx, symbols.iter().copied(), false).dead);
+    let (domains, dead) = (
+        Domains::load(cx.workspace, cx.graph),
+        dead::among(cx, symbols.iter().copied(), false).dead,
+    );
     let marks = |&symbol: &Symbol<'a>| {
         let hub = hubs::reach(symbol).map(|files| format!("hub: {files} files use it"));
         let dead = dead.contains(&symbol).then(|| "possibly dead".into());
-        [hub, dead, domains.of(symbol).map(|domain| format!("domain {domain}"))].into_iter().flatten().collect()
+        [hub, dead, domains.of(symbol).map(|domain| format!("domain {domain}"))]
+            .into_iter()
+            .flatten()
+            .collect()
     };
     symbols.iter().map(marks).collect()
 }
@@ -40,8 +47,9 @@ impl Remarks {
     /// The rules that bind some files, and the notes on some places.
     pub fn of(cx: &Context<'_>, files: &[File<'_>], places: &[Place<'_>]) -> Self {
         let (book, mut rules) = (Rulebook::of(&cx.workspace.config), Vec::<Bound>::new());
-        for (path, rule) in
-            files.iter().flat_map(|it| book.binding(it.path()).into_iter().map(|rule| (it.path(), rule)))
+        for (path, rule) in files
+            .iter()
+            .flat_map(|it| book.binding(it.path()).into_iter().map(|rule| (it.path(), rule)))
         {
             match rules.iter_mut().find(|bound| bound.rule == rule) {
                 Some(bound) if bound.files.iter().any(|file| file == path) => {}
@@ -56,8 +64,11 @@ impl Remarks {
     pub fn write(&self, page: &mut Page, names_files: bool) {
         self.notes.rows().iter().for_each(|row| page.line(row));
         for Bound { rule, files } in &self.rules {
-            let files =
-                if names_files { format!(" [binds {}]", super::page::some_of(files, 2)) } else { String::new() };
+            let files = if names_files {
+                format!(" [binds {}]", super::page::some_of(files, 2))
+            } else {
+                String::new()
+            };
             page.line(format_args!("{rule}{files}"));
         }
     }

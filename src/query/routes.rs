@@ -53,10 +53,13 @@ impl Route {
         let Self { method, path, file, line, file_kind, .. } = self;
         let handler = match &self.handler {
             Some(it) if it.file == *file => format!("{} {file}:{}", it.name, it.lines),
-            Some(it) => format!("{} {}:{} (registered at {file}:{line})", it.name, it.file, it.lines),
+            Some(it) => {
+                format!("{} {}:{} (registered at {file}:{line})", it.name, it.file, it.lines)
+            }
             None => format!("{file}:{line}"),
         };
-        let kind = if *file_kind == FileKind::Source { String::new() } else { format!(" [{file_kind}]") };
+        let kind =
+            if *file_kind == FileKind::Source { String::new() } else { format!(" [{file_kind}]") };
         format!("{method} {path} → {handler}{kind}")
     }
 }

@@ -71,12 +71,22 @@ impl<'a> Rulebook<'a> {
     /// Those in some files, by path and line.
     pub fn violations<'g>(&self, cx: &Context<'g>, files: &[File<'g>]) -> Vec<Violation> {
         let has_cycle_rule = self.0.iter().any(|rule| rule.written.no_new_cycles);
-        let knots = if has_cycle_rule { cycles::file_knots(cx.graph, can_close_a_cycle) } else { Vec::new() };
+        let knots = if has_cycle_rule {
+            cycles::file_knots(cx.graph, can_close_a_cycle)
+        } else {
+            Vec::new()
+        };
         let mut violations = Vec::new();
         for &file in files {
-            let rules: Vec<&Rule<'_>> = self.0.iter().filter(|rule| rule.binds(file.path())).collect();
-            let knot = knots.iter().find(|knot| knot.binary_search(&file).is_ok()).map_or(&[][..], Vec::as_slice);
-            for (import, rule) in file.imports().flat_map(|import| rules.iter().map(move |rule| (import, rule))) {
+            let rules: Vec<&Rule<'_>> =
+                self.0.iter().filter(|rule| rule.binds(file.path())).collect();
+            let knot = knots
+                .iter()
+                .find(|knot| knot.binary_search(&file).is_ok())
+                .map_or(&[][..], Vec::as_slice);
+            for (import, rule) in
+                file.imports().flat_map(|import| rules.iter().map(move |rule| (import, rule)))
+            {
                 violations.extend(rule.problem_with(import, knot).map(|problem| Violation {
                     file: file.path().into(),
                     line: import.line,
@@ -87,7 +97,8 @@ impl<'a> Rulebook<'a> {
                 }));
             }
         }
-        violations.sort_by(|a, b| (&a.file, a.line, &a.problem).cmp(&(&b.file, b.line, &b.problem)));
+        violations
+            .sort_by(|a, b| (&a.file, a.line, &a.problem).cmp(&(&b.file, b.line, &b.problem)));
         violations.dedup_by(|a, b| (&a.file, a.line, &a.problem) == (&b.file, b.line, &b.problem));
         violations
     }
@@ -95,10 +106,14 @@ impl<'a> Rulebook<'a> {
 
 impl Rule<'_> {
     fn binds(&self, path: &str) -> bool {
-        let ArchitectureRule { paths, forbid_imports, forbid_packages, no_new_cycles, .. } = self.written;
-        let is_all_layers =
-            !self.layers.is_empty() && forbid_imports.is_empty() && forbid_packages.is_empty() && !no_new_cycles;
-        (paths.is_empty() || self.paths.covers(path)) && (!is_all_layers || self.layer_of(path).is_some())
+        let ArchitectureRule { paths, forbid_imports, forbid_packages, no_new_cycles, .. } =
+            self.written;
+        let is_all_layers = !self.layers.is_empty()
+            && forbid_imports.is_empty()
+            && forbid_packages.is_empty()
+            && !no_new_cycles;
+        (paths.is_empty() || self.paths.covers(path))
+            && (!is_all_layers || self.layer_of(path).is_some())
     }
 
     fn layer_of(&self, path: &str) -> Option<usize> {
@@ -109,9 +124,12 @@ impl Rule<'_> {
         let rule = self.written;
         let later = self.layer_of(path).map_or(&[][..], |layer| &rule.layers[layer + 1..]);
         let forbidden = [&rule.forbid_imports[..], &rule.forbid_packages, later].concat();
-        let (allowed, forbidden): (Vec<String>, _) = forbidden.into_iter().partition(|glob| glob.starts_with('!'));
-        let allowed: String = allowed.iter().map(|glob| format!(" (but may {})", &glob[1..])).collect();
-        let imports = (!forbidden.is_empty()).then(|| format!("must not import {}{allowed}", forbidden.join(", ")));
+        let (allowed, forbidden): (Vec<String>, _) =
+            forbidden.into_iter().partition(|glob| glob.starts_with('!'));
+        let allowed: String =
+            allowed.iter().map(|glob| format!(" (but may {})", &glob[1..])).collect();
+        let imports = (!forbidden.is_empty())
+            .then(|| format!("must not import {}{allowed}", forbidden.join(", ")));
         let cycles = rule.no_new_cycles.then(|| "must join no new import cycle".into());
         Binding {
             line: rule.line,
@@ -140,7 +158,10 @@ impl Rule<'_> {
             && import.from.kind() != FileKind::Test
         {
             let layers = &self.written.layers;
-            return Some(format!("imports {to}, but {} comes after {} in the layers", layers[other], layers[own]));
+            return Some(format!(
+                "imports {to}, but {} comes after {} in the layers",
+                layers[other], layers[own]
+            ));
         }
         let is_known = self.known_cycles.covers(from) && self.known_cycles.covers(to);
         let is_new_cycle = self.written.no_new_cycles
@@ -148,17 +169,20 @@ impl Rule<'_> {
             && knot.binary_search(&target).is_ok()
             && !is_known;
         is_new_cycle.then(|| {
-            let back = cycles::shortest_way(knot, target, import.from, can_close_a_cycle).unwrap_or_default();
+            let back = cycles::shortest_way(knot, target, import.from, can_close_a_cycle)
+                .unwrap_or_default();
             let back: String = back.iter().map(|step| format!(" → {}", step.file)).collect();
             format!("is part of an import cycle: {from}{back} → {from}")
         })
     }
 }
 
-/// Where imports do not run, the files of a package and its subpackages use each other freely, so only the rest counts.
+/// Where imports do not run, the files of a package and its subpackages use each other freely, so
+/// only the rest counts.
 fn can_close_a_cycle(import: &Import<'_>) -> bool {
-    let folder =
-        |file: File<'_>| file.path().rsplit_once('/').map_or(String::new(), |(folder, _)| format!("{folder}/"));
+    let folder = |file: File<'_>| {
+        file.path().rsplit_once('/').map_or(String::new(), |(folder, _)| format!("{folder}/"))
+    };
     let are_apart = |from: String, to: String| !from.starts_with(&to) && !to.starts_with(&from);
     match import.from.language().imports_run {
         true => import.is_eager(),
@@ -168,7 +192,12 @@ fn can_close_a_cycle(import: &Import<'_>) -> bool {
 
 impl fmt::Display for Binding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = self.demands.iter().chain([&self.invariant]).filter(|part| !part.is_empty()).map(String::as_str);
+        let parts = self
+            .demands
+            .iter()
+            .chain([&self.invariant])
+            .filter(|part| !part.is_empty())
+            .map(String::as_str);
         write!(out, "Rule ({PROJECT_FILE}:{}): {}", self.line, Vec::from_iter(parts).join("; "))
     }
 }
@@ -203,12 +232,20 @@ impl Check {
         };
         let idle = |rule: &ArchitectureRule| -> Vec<String> {
             let globs = rule.paths.iter().chain(&rule.forbid_imports).chain(&rule.layers);
-            globs.filter(is_idle).map(|glob| format!("{glob} ({PROJECT_FILE}:{})", rule.line)).collect()
+            globs
+                .filter(is_idle)
+                .map(|glob| format!("{glob} ({PROJECT_FILE}:{})", rule.line))
+                .collect()
         };
         Self {
             rules: checkable().count(),
             violations: Rulebook::of(config).violations(cx, &files),
-            problems: config.problems.iter().filter(|problem| problem.contains(PROJECT_FILE)).cloned().collect(),
+            problems: config
+                .problems
+                .iter()
+                .filter(|problem| problem.contains(PROJECT_FILE))
+                .cloned()
+                .collect(),
             idle_globs: checkable().flat_map(idle).collect(),
             skipped_files: cx.graph.skipped().len(),
         }
@@ -220,12 +257,17 @@ impl Answer for Check {
         self.violations.iter().for_each(|violation| page.line(violation));
         self.problems.iter().for_each(|problem| page.keep(problem));
         if !self.idle_globs.is_empty() {
-            page.keep(format_args!("These globs match no indexed file: {}", some_of(&self.idle_globs, 8)));
+            page.keep(format_args!(
+                "These globs match no indexed file: {}",
+                some_of(&self.idle_globs, 8)
+            ));
         }
-        let (violations, skipped) = (count(self.violations.len(), "violation"), count(self.skipped_files, "file"));
+        let (violations, skipped) =
+            (count(self.violations.len(), "violation"), count(self.skipped_files, "file"));
         match self.rules {
             0 => page.keep(format_args!("{PROJECT_FILE} has no [[rules]] that can be checked.")),
-            rules => page.keep(format_args!("{violations} of {}; {skipped} skipped.", count(rules, "rule"))),
+            rules => page
+                .keep(format_args!("{violations} of {}; {skipped} skipped.", count(rules, "rule"))),
         }
     }
 
@@ -250,7 +292,8 @@ impl Bindings {
     pub fn of(cx: &Context<'_>, argument: &str) -> Result<Self> {
         let existing = Target::of(cx, argument).ok().map(|target| target.place().path().to_owned());
         let path = existing.or_else(|| select::readings(cx, argument).next());
-        let path = path.with_context(|| format!("{argument} is outside {}", cx.workspace.root.display()))?;
+        let path =
+            path.with_context(|| format!("{argument} is outside {}", cx.workspace.root.display()))?;
         let book = Rulebook::of(&cx.workspace.config);
         let mut rules = if path.is_empty() { Vec::new() } else { book.binding(&path) };
         for binding in cx.graph.files_under(&path).flat_map(|file| book.binding(file.path())) {
@@ -331,7 +374,8 @@ import './ping';
     #[test]
     fn rules_bind_files_folders_and_paths_that_do_not_exist_yet() {
         let repo = repo(SHOP);
-        let bound = ["core", "core/new.ts", "web/page.ts"].map(|path| answer(&repo, |cx| Bindings::of(cx, path)));
+        let bound = ["core", "core/new.ts", "web/page.ts"]
+            .map(|path| answer(&repo, |cx| Bindings::of(cx, path)));
         expect![[r#"
             core is bound by 3 rules.
             Rule (.codegraph.toml:1): must not import web, gone, react (but may web/types.ts); The core runs without a browser.

@@ -6,16 +6,20 @@ use serde::Serialize;
 use super::page::CHARS_PER_TOKEN;
 use crate::memory::usage::{Kind, Record};
 
-/// In public transcripts one more request costs about 13,000 input tokens, and a token that enters the context costs
-/// 5.5 times its price, being cached once and read by some 43 later requests. This is the one over the other.
+/// In public transcripts one more request costs about 13,000 input tokens, and a token that enters
+/// the context costs
+/// 5.5 times its price, being cached once and read by some 43 later requests. This is the one over
+/// the other.
 const TOKENS_A_REQUEST: i64 = 2400;
 /// An agent's query this soon after a denial is put down to it.
 const FOLLOW_UP_SECONDS: u64 = 120;
 
-pub const METHOD: &str = "A token is taken as 4 bytes, and an extra request as 2,400 tokens of context. A denial that \
-    stood gains what the call would have returned; an overridden one gains nothing. Reads of the denied file, and an \
-    agent's queries in the next two minutes, count as extra requests; after a denied search, only the first. Calls \
-    that an answer or added context made needless cannot be seen, and count as nothing.";
+pub const METHOD: &str = "A token is taken as 4 bytes, and an extra request as 2,400 tokens of \
+                          context. A denial that stood gains what the call would have returned; \
+                          an overridden one gains nothing. Reads of the denied file, and an \
+                          agent's queries in the next two minutes, count as extra requests; after \
+                          a denied search, only the first. Calls that an answer or added context \
+                          made needless cannot be seen, and count as nothing.";
 
 #[derive(Serialize)]
 pub struct Saving {
@@ -76,7 +80,8 @@ impl Saving {
                 book(Entry::Displaced, tokens(record.displaced.unwrap_or(0)));
                 book(Entry::Answers, -tokens(record.bytes));
             }
-            // A plain search is as a rule followed by reads too, so not all of them are the denial's doing.
+            // A plain search is as a rule followed by reads too, so not all of them are the
+            // denial's doing.
             let charged = if record.kind == Kind::DeniedSearch { 1 } else { usize::MAX };
             for &bytes in follow_ups.iter().take(charged) {
                 book(Entry::FollowUps, -tokens(bytes));
@@ -84,9 +89,16 @@ impl Saving {
             }
         }
         for record in records.iter().filter(|record| record.kind == Kind::Context) {
-            book(if record.name == "summary" { Entry::Summaries } else { Entry::Context }, -tokens(record.bytes));
+            book(
+                if record.name == "summary" { Entry::Summaries } else { Entry::Context },
+                -tokens(record.bytes),
+            );
         }
-        Self { net_tokens: items.iter().map(|item| item.tokens).sum(), items: items.into(), method: METHOD }
+        Self {
+            net_tokens: items.iter().map(|item| item.tokens).sum(),
+            items: items.into(),
+            method: METHOD,
+        }
     }
 }
 
@@ -105,7 +117,8 @@ fn denials(records: &[Record]) -> Vec<Denial<'_>> {
             (Kind::FollowUp, Some(at)) => denials[at].follow_ups.push(record.bytes),
             (Kind::Shell | Kind::Mcp, _) => {
                 let is_recent = |denial: &&mut Denial<'_>| {
-                    !denial.is_overridden && record.time.saturating_sub(denial.record.time) <= FOLLOW_UP_SECONDS
+                    !denial.is_overridden
+                        && record.time.saturating_sub(denial.record.time) <= FOLLOW_UP_SECONDS
                 };
                 if let Some(denial) = denials.last_mut().filter(is_recent) {
                     denial.follow_ups.push(record.bytes);

@@ -41,11 +41,13 @@ impl Results {
         let relevance = Relevance::of(cx, text)?;
         let best = relevance.best(cx.graph, MOST_SYMBOLS);
         let top = best.first().map_or(1.0, |&(_, score)| score);
-        let found = best.into_iter().filter(|&(_, score)| score >= top * LEAST_SHARE).map(|(symbol, score)| {
-            let definition = Definition::of(symbol);
-            let score = (score / top * 100.0).round() / 100.0;
-            Found { heading: outline::heading(symbol, &definition.name), definition, score }
-        });
+        let found = best.into_iter().filter(|&(_, score)| score >= top * LEAST_SHARE).map(
+            |(symbol, score)| {
+                let definition = Definition::of(symbol);
+                let score = (score / top * 100.0).round() / 100.0;
+                Found { heading: outline::heading(symbol, &definition.name), definition, score }
+            },
+        );
         let notes = Notes::those(cx, |_, _| true);
         let scores = relevance.ranking.of_texts(cx.workspace, &relevance.question, &notes.texts());
         let notes = notes.best(&scores, LEAST_SHARE, MOST_NOTES);
@@ -60,7 +62,8 @@ impl Answer for Results {
             page.keep(explore::NOTHING);
         }
         self.notes.rows().iter().for_each(|row| page.line(row));
-        for Found { definition: Definition { file, lines, doc, .. }, heading, .. } in &self.symbols {
+        for Found { definition: Definition { file, lines, doc, .. }, heading, .. } in &self.symbols
+        {
             let dash = if doc.is_empty() { "" } else { " — " };
             page.line(format_args!("{file}:{lines} {heading}{dash}{}", clip(doc, LONGEST_DOC)));
         }

@@ -13,7 +13,8 @@ use crate::snapshot::{File, Graph, Symbol};
 
 const MOST_SUGGESTIONS: usize = 6;
 
-/// The declarations of one name in one file: a function's overloads, or a class and the namespace merged with it.
+/// The declarations of one name in one file: a function's overloads, or a class and the namespace
+/// merged with it.
 pub struct Selection<'a> {
     pub first: Symbol<'a>,
     pub all: Vec<Symbol<'a>>,
@@ -47,7 +48,8 @@ impl Subject {
     }
 }
 
-/// An argument that means nothing, or several things. It travels as an error, and is shown as an empty answer.
+/// An argument that means nothing, or several things. It travels as an error, and is shown as an
+/// empty answer.
 #[derive(Debug, Serialize)]
 pub struct Miss {
     pub message: String,
@@ -91,7 +93,11 @@ impl Miss {
 
     fn unknown(message: String, candidates: Vec<Candidate>) -> Self {
         Self {
-            message: if candidates.is_empty() { message } else { format!("{message} Did you mean:") },
+            message: if candidates.is_empty() {
+                message
+            } else {
+                format!("{message} Did you mean:")
+            },
             candidates,
             ambiguous: false,
         }
@@ -100,8 +106,11 @@ impl Miss {
     pub fn no_symbol(graph: Graph<'_>, argument: &str) -> Self {
         let name = last_name(argument);
         let near = near_names(graph.symbol_names(), name).into_iter();
-        let likeliest =
-            |name| graph.symbols_named(name).min_by_key(|&symbol| (obscurity(symbol), unpopularity(symbol)));
+        let likeliest = |name| {
+            graph
+                .symbols_named(name)
+                .min_by_key(|&symbol| (obscurity(symbol), unpopularity(symbol)))
+        };
         let candidates = near.filter_map(likeliest).map(Candidate::symbol).collect();
         Self::unknown(format!("No symbol `{argument}` in the index."), candidates)
     }
@@ -135,12 +144,19 @@ pub fn selector(graph: Graph<'_>, symbol: Symbol<'_>) -> String {
 pub fn symbol<'a>(cx: &Context<'a>, argument: &str) -> Result<Selection<'a>, Miss> {
     let argument = argument.trim();
     let Some((path, within)) = split_path(argument) else {
-        return choose(argument, named(cx.graph, argument)).unwrap_or_else(|| Err(Miss::no_symbol(cx.graph, argument)));
+        return choose(argument, named(cx.graph, argument))
+            .unwrap_or_else(|| Err(Miss::no_symbol(cx.graph, argument)));
     };
     if let Some(line) = line_number(within) {
         let file = file(cx, path)?;
-        let nothing = || Miss::unknown(format!("No symbol is at {}:{line}.", file.path()), nearest_to(file, line));
-        let spanning = line_range(argument).and_then(|(_, lines)| file.symbols().find(|it| it.lines() == lines));
+        let nothing = || {
+            Miss::unknown(
+                format!("No symbol is at {}:{line}.", file.path()),
+                nearest_to(file, line),
+            )
+        };
+        let spanning = line_range(argument)
+            .and_then(|(_, lines)| file.symbols().find(|it| it.lines() == lines));
         let first = spanning.or_else(|| declared_at(file, line)).ok_or_else(nothing)?;
         return Ok(Selection { first, all: vec![first], passed_over: Vec::new() });
     }
@@ -152,7 +168,9 @@ pub fn symbol<'a>(cx: &Context<'a>, argument: &str) -> Result<Selection<'a>, Mis
     matches.retain(|symbol| files.contains(&symbol.file()));
     if matches.is_empty() {
         let exports = files.iter().flat_map(|file| file.exports());
-        matches.extend(exports.filter(|export| export.name == within).filter_map(|export| export.symbol));
+        matches.extend(
+            exports.filter(|export| export.name == within).filter_map(|export| export.symbol),
+        );
     }
     choose(argument, matches).unwrap_or_else(|| Err(Miss::no_symbol(cx.graph, argument)))
 }
@@ -174,12 +192,16 @@ pub fn file<'a>(cx: &Context<'a>, argument: &str) -> Result<File<'a>, Miss> {
 pub fn files<'a>(cx: &Context<'a>, argument: Option<&str>) -> anyhow::Result<Vec<File<'a>>> {
     let Some(argument) = argument else { return Ok(cx.graph.files().collect()) };
     let in_folder = |folder: String| cx.graph.files_under(&folder).collect::<Vec<_>>();
-    let named = readings(cx, argument).map(in_folder).chain([files_matching(cx, argument)]).find(|it| !it.is_empty());
+    let named = readings(cx, argument)
+        .map(in_folder)
+        .chain([files_matching(cx, argument)])
+        .find(|it| !it.is_empty());
     match named {
         Some(files) => Ok(files),
         None if argument.contains(['*', '?', '{']) => {
             let glob = format!("**/{}", argument.trim_start_matches("./"));
-            let glob = globset::GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher();
+            let glob =
+                globset::GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher();
             Ok(cx.graph.files().filter(|file| glob.is_match(file.path())).collect())
         }
         None => Err(no_file(cx, argument).into()),
@@ -210,9 +232,12 @@ fn is_known_extension(graph: Graph<'_>, extension: &str) -> bool {
 /// What a typed path may mean, from the root.
 pub fn readings(cx: &Context<'_>, path: &str) -> impl Iterator<Item = String> {
     let workspace = cx.workspace;
-    let here = workspace.standpoint.starts_with(&workspace.root).then(|| workspace.standpoint.join(path));
+    let here =
+        workspace.standpoint.starts_with(&workspace.root).then(|| workspace.standpoint.join(path));
     let elsewhere = workspace.standpoint.join(path);
-    here.into_iter().chain([Path::new(path).to_owned(), elsewhere]).filter_map(|path| workspace.relative(&path))
+    here.into_iter()
+        .chain([Path::new(path).to_owned(), elsewhere])
+        .filter_map(|path| workspace.relative(&path))
 }
 
 fn files_matching<'a>(cx: &Context<'a>, argument: &str) -> Vec<File<'a>> {
@@ -237,17 +262,23 @@ fn no_file(cx: &Context<'_>, argument: &str) -> Miss {
         let name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
         let names: Vec<String> = cx.graph.files().map(|file| name(file.path())).collect();
         let near = near_names(names.iter().map(String::as_str), &name(argument));
-        let files = near.iter().flat_map(|near| cx.graph.files().zip(&names).filter(move |(_, name)| name == near));
-        let candidates = files.map(|(file, _)| Candidate::file(file)).take(MOST_SUGGESTIONS).collect();
+        let files = near
+            .iter()
+            .flat_map(|near| cx.graph.files().zip(&names).filter(move |(_, name)| name == near));
+        let candidates =
+            files.map(|(file, _)| Candidate::file(file)).take(MOST_SUGGESTIONS).collect();
         return Miss::unknown(format!("No file `{argument}` in the index."), candidates);
     };
-    let covers = |skipped: &str| skipped == path || skipped.ends_with('/') && path.starts_with(skipped);
+    let covers =
+        |skipped: &str| skipped == path || skipped.ends_with('/') && path.starts_with(skipped);
     let message = match cx.graph.skipped().find(|(skipped, _)| covers(skipped)) {
         Some((_, reason)) => format!("`{argument}` was skipped: {reason}."),
         None if cx.graph.files_under(&path).next().is_some() => {
             format!("`{argument}` is a folder; `codegraph files {}` lists it.", quoted(argument))
         }
-        None => format!("`{argument}` is not indexed: it is ignored, or in no language that codegraph reads."),
+        None => format!(
+            "`{argument}` is not indexed: it is ignored, or in no language that codegraph reads."
+        ),
     };
     Miss::unknown(message, Vec::new())
 }
@@ -256,7 +287,10 @@ fn no_file(cx: &Context<'_>, argument: &str) -> Miss {
 fn split_path(argument: &str) -> Option<(&str, &str)> {
     let splits = argument.match_indices(':').map(|(at, _)| (&argument[..at], &argument[at + 1..]));
     splits.into_iter().find(|(path, rest)| {
-        !path.is_empty() && !path.ends_with(':') && !rest.is_empty() && !rest.starts_with([':', '/', '\\'])
+        !path.is_empty()
+            && !path.ends_with(':')
+            && !rest.is_empty()
+            && !rest.starts_with([':', '/', '\\'])
     })
 }
 
@@ -272,15 +306,24 @@ fn declared_at(file: File<'_>, line: u32) -> Option<Symbol<'_>> {
 
 fn nearest_to(file: File<'_>, line: u32) -> Vec<Candidate> {
     let top_level = || file.symbols().filter(|symbol| symbol.owner().is_none());
-    let around = [top_level().rfind(|symbol| symbol.line() < line), top_level().find(|symbol| symbol.line() > line)];
+    let around = [
+        top_level().rfind(|symbol| symbol.line() < line),
+        top_level().find(|symbol| symbol.line() > line),
+    ];
     around.into_iter().flatten().map(Candidate::symbol).collect()
 }
 
 /// Other languages' spellings of `Class.method`, and a pasted `()`.
 pub fn dotted(name: &str) -> String {
-    let name = name.trim_end_matches("()").replace("::", ".").replace("->", ".").replace(".prototype.", ".");
+    let name = name
+        .trim_end_matches("()")
+        .replace("::", ".")
+        .replace("->", ".")
+        .replace(".prototype.", ".");
     match name.split_once('#') {
-        Some((owner, member)) if !owner.is_empty() && !owner.ends_with('.') => format!("{owner}.{member}"),
+        Some((owner, member)) if !owner.is_empty() && !owner.ends_with('.') => {
+            format!("{owner}.{member}")
+        }
         _ => name,
     }
 }
@@ -289,7 +332,8 @@ fn last_name(argument: &str) -> &str {
     argument.trim_end_matches("()").rsplit(['.', ':']).next().unwrap_or(argument)
 }
 
-/// The symbols whose qualified name is this, or ends in it. Failing that, `Owner.name` may be inherited or in a module.
+/// The symbols whose qualified name is this, or ends in it. Failing that, `Owner.name` may be
+/// inherited or in a module.
 pub fn named<'a>(graph: Graph<'a>, name: &str) -> Vec<Symbol<'a>> {
     let literal: Vec<Symbol<'a>> = graph.symbols_named(name).collect();
     let name = dotted(name);
@@ -298,10 +342,12 @@ pub fn named<'a>(graph: Graph<'a>, name: &str) -> Vec<Symbol<'a>> {
     }
     let ending = format!(".{name}");
     // A name may hold dots itself, as `[Symbol.iterator]` does.
-    let tails = [name.as_str()].into_iter().chain(name.match_indices('.').map(|(at, _)| &name[at + 1..]));
+    let tails =
+        [name.as_str()].into_iter().chain(name.match_indices('.').map(|(at, _)| &name[at + 1..]));
     let namesakes: Vec<Symbol<'a>> = tails.flat_map(|tail| graph.symbols_named(tail)).collect();
     let those = |test: &dyn Fn(Symbol<'a>) -> bool| -> Option<Vec<Symbol<'a>>> {
-        Some(namesakes.iter().copied().filter(|&symbol| test(symbol)).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+        Some(namesakes.iter().copied().filter(|&symbol| test(symbol)).collect::<Vec<_>>())
+            .filter(|all| !all.is_empty())
     };
     let owner = name.rsplit('.').nth(1).unwrap_or_default();
     let inherited = || {
@@ -309,7 +355,8 @@ pub fn named<'a>(graph: Graph<'a>, name: &str) -> Vec<Symbol<'a>> {
         bases.find_map(|base| those(&|symbol| symbol.owner() == Some(base)))
     };
     let in_module = |symbol: Symbol<'_>| {
-        symbol.owner().is_none() && symbol.file().path().rsplit('/').take(2).any(|part| stem(part) == owner)
+        symbol.owner().is_none()
+            && symbol.file().path().rsplit('/').take(2).any(|part| stem(part) == owner)
     };
     those(&|symbol| format!(".{}", symbol.qualified_name()).ends_with(&ending))
         .or_else(inherited)
@@ -326,17 +373,23 @@ pub fn stem(path: &str) -> &str {
 /// `None` when there is nothing to choose from.
 fn choose<'a>(argument: &str, mut matches: Vec<Symbol<'a>>) -> Option<Result<Selection<'a>, Miss>> {
     let written = dotted(split_path(argument).map_or(argument, |(_, name)| name));
-    let is_prototype = |symbol: Symbol<'a>| matches.iter().any(|&other| super::edges::is_prototype_of(symbol, other));
-    let prototypes: Vec<Symbol<'a>> = matches.iter().copied().filter(|&symbol| is_prototype(symbol)).collect();
-    let rank = |it: Symbol<'a>| (obscurity(it), it.qualified_name() != written, prototypes.contains(&it));
+    let is_prototype = |symbol: Symbol<'a>| {
+        matches.iter().any(|&other| super::edges::is_prototype_of(symbol, other))
+    };
+    let prototypes: Vec<Symbol<'a>> =
+        matches.iter().copied().filter(|&symbol| is_prototype(symbol)).collect();
+    let rank =
+        |it: Symbol<'a>| (obscurity(it), it.qualified_name() != written, prototypes.contains(&it));
     matches.sort_by_cached_key(|&symbol| (rank(symbol), unpopularity(symbol), symbol));
     let likeliest = *matches.first()?;
-    let (mut all, passed_over): (Vec<_>, Vec<_>) = matches.iter().partition(|&&it| is_same_declaration(it, likeliest));
+    let (mut all, passed_over): (Vec<_>, Vec<_>) =
+        matches.iter().partition(|&&it| is_same_declaration(it, likeliest));
     if passed_over.first().is_some_and(|&second| rank(second) == rank(likeliest)) {
         let mut candidates: Vec<Candidate> = matches.into_iter().map(Candidate::symbol).collect();
         let mut seen = rustc_hash::FxHashSet::default();
         candidates.retain(|candidate| seen.insert(candidate.argument.clone()));
-        let message = format!("`{argument}` could be {} symbols; pass one of these:", candidates.len());
+        let message =
+            format!("`{argument}` could be {} symbols; pass one of these:", candidates.len());
         return Some(Err(Miss { message, candidates, ambiguous: true }));
     }
     all.sort_unstable();
@@ -350,7 +403,10 @@ fn is_same_declaration(a: Symbol<'_>, b: Symbol<'_>) -> bool {
 /// Lower for what a reader more likely means.
 pub fn obscurity(symbol: Symbol<'_>) -> (bool, bool) {
     let flags = symbol.flags();
-    (flags.contains(SymbolFlags::LOCAL), symbol.file().kind() != FileKind::Source || flags.contains(SymbolFlags::TEST))
+    (
+        flags.contains(SymbolFlags::LOCAL),
+        symbol.file().kind() != FileKind::Source || flags.contains(SymbolFlags::TEST),
+    )
 }
 
 fn unpopularity(symbol: Symbol<'_>) -> std::cmp::Reverse<usize> {
@@ -363,11 +419,16 @@ fn near_names<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Vec<&'a
     let tolerance = (wanted.len() / 4).clamp(1, 3);
     let distance = |name: &str| {
         let name = name.to_lowercase();
-        let edits = (name.len().abs_diff(wanted.len()) <= tolerance).then(|| strsim::osa_distance(&name, &wanted));
-        let surplus = || (wanted.len() > 2 && name.contains(&wanted)).then(|| tolerance + name.len() - wanted.len());
+        let edits = (name.len().abs_diff(wanted.len()) <= tolerance)
+            .then(|| strsim::osa_distance(&name, &wanted));
+        let surplus = || {
+            (wanted.len() > 2 && name.contains(&wanted))
+                .then(|| tolerance + name.len() - wanted.len())
+        };
         edits.filter(|&edits| edits <= tolerance).or_else(surplus)
     };
-    let mut near: Vec<(usize, &str)> = names.filter_map(|name| Some((distance(name)?, name))).collect();
+    let mut near: Vec<(usize, &str)> =
+        names.filter_map(|name| Some((distance(name)?, name))).collect();
     near.sort_unstable();
     near.dedup();
     near.into_iter().take(MOST_SUGGESTIONS).map(|(_, name)| name).collect()
@@ -403,14 +464,21 @@ function save() {}
         let cx = Context { graph: repo.graph(), workspace: &repo.workspace };
         for (arguments, expected) in [
             ("save save() a.ts:save src/a.ts:1 b.ts:keep a.save", "src/a.ts:1"),
-            ("Store.save Store::save Store#save Cache.save ./src/a.ts:Store.save a.ts:3:9", "src/a.ts:3"),
+            (
+                "Store.save Store::save Store#save Cache.save ./src/a.ts:Store.save a.ts:3:9",
+                "src/a.ts:3",
+            ),
             ("Store a.ts:5 a.ts:2-5", "src/a.ts:2"),
             ("b.ts:open", "src/b.ts:1"),
             ("a.test.ts:save", "test/a.test.ts:1"),
         ] {
             for argument in arguments.split(' ') {
                 let found = symbol(&cx, argument).unwrap_or_else(|miss| panic!("{miss}")).first;
-                assert_eq!(format!("{}:{}", found.file().path(), found.line()), expected, "{argument}");
+                assert_eq!(
+                    format!("{}:{}", found.file().path(), found.line()),
+                    expected,
+                    "{argument}"
+                );
             }
         }
         for wanted in cx.graph.symbols() {
@@ -435,6 +503,8 @@ function save() {}
               src/b.ts:open  function at 1, 0 uses
             `src` is a folder; `codegraph files src` lists it.
         "#]]
-        .assert_eq(&["open", "laod", "zebra", "src/bb.ts:open", "b.ts:40", "src:open"].map(miss).concat());
+        .assert_eq(
+            &["open", "laod", "zebra", "src/bb.ts:open", "b.ts:40", "src:open"].map(miss).concat(),
+        );
     }
 }

@@ -88,15 +88,37 @@ impl Shown {
         }
         if select::is_file(cx, argument) {
             let file = select::file(cx, argument)?;
-            let shown = Self::of_lines(cx, file, &[Lines { start: 1, end: u32::MAX }], Some(Outline::of(file)))?;
-            return Ok(Self { remarks: Remarks::of(cx, &[file], &[Place::Path(file.path())]), ..shown });
+            let shown = Self::of_lines(
+                cx,
+                file,
+                &[Lines { start: 1, end: u32::MAX }],
+                Some(Outline::of(file)),
+            )?;
+            return Ok(Self {
+                remarks: Remarks::of(cx, &[file], &[Place::Path(file.path())]),
+                ..shown
+            });
         }
         let selection = select::symbol(cx, argument)?;
-        let longest = selection.all.iter().copied().max_by_key(|it| it.lines().count()).unwrap_or(selection.first);
+        let longest = selection
+            .all
+            .iter()
+            .copied()
+            .max_by_key(|it| it.lines().count())
+            .unwrap_or(selection.first);
         let has_parts = !longest.kind().is_callable() && longest.members().next().is_some();
         let ranges: Vec<Lines> = selection.all.iter().map(|symbol| symbol.lines()).collect();
-        let shown = Self::of_lines(cx, longest.file(), &ranges, has_parts.then(|| Outline::of_symbol(longest)))?;
-        let remarks = Remarks::of(cx, &[longest.file()], &[Place::Symbol(selection.first), Place::Path(&shown.file)]);
+        let shown = Self::of_lines(
+            cx,
+            longest.file(),
+            &ranges,
+            has_parts.then(|| Outline::of_symbol(longest)),
+        )?;
+        let remarks = Remarks::of(
+            cx,
+            &[longest.file()],
+            &[Place::Symbol(selection.first), Place::Path(&shown.file)],
+        );
         Ok(Self { symbol: Some(Surroundings::of(cx, &selection)), remarks, ..shown })
     }
 
@@ -104,19 +126,27 @@ impl Shown {
     pub fn with_history(cx: &Context<'_>, argument: &str) -> Result<Self> {
         let shown = Self::of(cx, argument)?;
         let symbol = shown.symbol.is_some().then(|| select::symbol(cx, argument)).transpose()?;
-        let target =
-            symbol.map_or_else(|| Target::Path(shown.file.clone()), |selection| Target::Symbol(selection.first));
+        let target = symbol.map_or_else(
+            || Target::Path(shown.file.clone()),
+            |selection| Target::Symbol(selection.first),
+        );
         Ok(Self { last_change: Some(history::last_change(cx, &target)?), ..shown })
     }
 
     /// A range that starts a symbol is widened to the comment above it.
-    fn of_lines(cx: &Context<'_>, file: File<'_>, ranges: &[Lines], outline: Option<Outline>) -> Result<Self> {
+    fn of_lines(
+        cx: &Context<'_>,
+        file: File<'_>,
+        ranges: &[Lines],
+        outline: Option<Outline>,
+    ) -> Result<Self> {
         let changed = || format!("{} changed while it was being read; ask again", file.path());
         let text = file.read(&cx.workspace.root).with_context(changed)?;
         let mut printed_to = 0;
         let mut excerpt = |&lines: &Lines| {
             let starts_symbol = file.symbols().any(|symbol| symbol.lines() == lines);
-            let start = if starts_symbol { source::with_comment(&text, lines).start } else { lines.start };
+            let start =
+                if starts_symbol { source::with_comment(&text, lines).start } else { lines.start };
             let lines = Lines { start: start.max(printed_to + 1), ..lines };
             printed_to = printed_to.max(lines.end);
             let text = source::slice(&text, lines).filter(|_| lines.start <= lines.end);
@@ -133,21 +163,34 @@ impl Shown {
 
     /// What is too long gives way to its outline, or else loses its long comments and then its end.
     fn write_source(&self, page: &mut Page) {
-        let numbered = self.source.iter().flat_map(|it| (it.start..).zip(it.lines.iter().map(String::as_str)));
+        let numbered =
+            self.source.iter().flat_map(|it| (it.start..).zip(it.lines.iter().map(String::as_str)));
         let lines: Vec<(u32, &str)> = numbered.collect();
-        let mut rows: Vec<(u32, String)> = lines.iter().map(|&(at, line)| (at, source::row(at, line))).collect();
-        let size = |rows: &[(u32, String)]| rows.iter().map(|(_, row)| row.len() + 1).sum::<usize>();
+        let mut rows: Vec<(u32, String)> =
+            lines.iter().map(|&(at, line)| (at, source::row(at, line))).collect();
+        let size =
+            |rows: &[(u32, String)]| rows.iter().map(|(_, row)| row.len() + 1).sum::<usize>();
         if size(&rows) > page.room() {
             page.note_cut();
             if let Some(outline) = &self.outline {
-                page.keep(format_args!("{} lines are too many to print; show one of these:", lines.len()));
+                page.keep(format_args!(
+                    "{} lines are too many to print; show one of these:",
+                    lines.len()
+                ));
                 return outline.write_symbols(page);
             }
-            rows = lines.chunk_by(|a, b| source::is_comment(a.1) && source::is_comment(b.1)).flat_map(folded).collect();
+            rows = lines
+                .chunk_by(|a, b| source::is_comment(a.1) && source::is_comment(b.1))
+                .flat_map(folded)
+                .collect();
         }
         let last = lines.last().map_or(0, |&(at, _)| at);
-        let rest =
-            |from: u32| format!("… the rest: codegraph show {}", quoted(&format!("{}:{from}-{last}", self.file)));
+        let rest = |from: u32| {
+            format!(
+                "… the rest: codegraph show {}",
+                quoted(&format!("{}:{from}-{last}", self.file))
+            )
+        };
         let spare = if size(&rows) > page.room() { rest(last).len() } else { 0 };
         for (at, row) in rows {
             if row.len() + spare >= page.room() {
@@ -160,16 +203,25 @@ impl Shown {
 
 /// The rows of one line of code, or of one comment with all but its opening left out.
 fn folded(lines: &[(u32, &str)]) -> Vec<(u32, String)> {
-    let (kept, left_out) =
-        lines.split_at(if lines.len() > 2 * COMMENT_OPENING { COMMENT_OPENING } else { lines.len() });
-    let mark = left_out.first().map(|&(at, _)| (at, format!("\t… {} more lines of comment", left_out.len())));
+    let (kept, left_out) = lines.split_at(if lines.len() > 2 * COMMENT_OPENING {
+        COMMENT_OPENING
+    } else {
+        lines.len()
+    });
+    let mark = left_out
+        .first()
+        .map(|&(at, _)| (at, format!("\t… {} more lines of comment", left_out.len())));
     kept.iter().map(|&(at, line)| (at, source::row(at, line))).chain(mark).collect()
 }
 
 impl Answer for Shown {
     fn write(&self, page: &mut Page) {
         let Some(surroundings) = &self.symbol else {
-            page.keep(format_args!("{}{}", self.file, if self.is_empty() { " has no such lines." } else { "" }));
+            page.keep(format_args!(
+                "{}{}",
+                self.file,
+                if self.is_empty() { " has no such lines." } else { "" }
+            ));
             self.write_remarks(page);
             return self.write_source(page);
         };
@@ -177,8 +229,14 @@ impl Answer for Shown {
         page.keep(format_args!("{definition}{}", bracketed(&surroundings.marks)));
         surroundings.symbol.write_namesakes(page);
         self.write_remarks(page);
-        let words: String = definition.doc.chars().take_while(|c| c.is_alphanumeric() || *c == ' ').take(16).collect();
-        let is_doc_printed = self.source.iter().flat_map(|it| &it.lines).any(|line| line.contains(words.trim_end()));
+        let words: String = definition
+            .doc
+            .chars()
+            .take_while(|c| c.is_alphanumeric() || *c == ' ')
+            .take(16)
+            .collect();
+        let is_doc_printed =
+            self.source.iter().flat_map(|it| &it.lines).any(|line| line.contains(words.trim_end()));
         if !is_doc_printed {
             page.line(&definition.doc);
         }
@@ -197,8 +255,12 @@ impl Surroundings {
         let hops = callers::hops(root, &selection.all, TEST_DEPTH);
         let mut callers: Vec<Link<'_>> = hops.first().cloned().unwrap_or_default();
         let mut seen = FxHashSet::default();
-        callers.retain(|link| !edges::is_in_test(link.site) && seen.insert((link.site.file(), link.site.from())));
-        callers.sort_by_key(|link| std::cmp::Reverse(link.site.from().map_or(0, Symbol::incoming_count)));
+        callers.retain(|link| {
+            !edges::is_in_test(link.site) && seen.insert((link.site.file(), link.site.from()))
+        });
+        callers.sort_by_key(|link| {
+            std::cmp::Reverse(link.site.from().map_or(0, Symbol::incoming_count))
+        });
         let caller = |link: Link<'_>| Caller {
             name: link.site.from().map(Symbol::qualified_name),
             file: link.site.file().path().into(),
@@ -206,23 +268,33 @@ impl Surroundings {
             row: callers::caller_line(link),
         };
 
-        let is_inside = |symbol: Symbol<'_>| symbol.with_owners().any(|owner| selection.all.contains(&owner));
-        let calls = callees::hops(&selection.all, 1).into_iter().flatten().filter(|link| link.through.is_none());
+        let is_inside =
+            |symbol: Symbol<'_>| symbol.with_owners().any(|owner| selection.all.contains(&owner));
+        let calls = callees::hops(&selection.all, 1)
+            .into_iter()
+            .flatten()
+            .filter(|link| link.through.is_none());
         let mut seen = FxHashSet::default();
         let callees = calls.map(|link| link.to).filter(|&to| !is_inside(to) && seen.insert(to));
-        let relatives = |of_member: fn(Symbol<'_>) -> Vec<Symbol<'_>>, of_type: fn(Symbol<'_>) -> Vec<Symbol<'_>>| {
+        let relatives = |of_member: fn(Symbol<'_>) -> Vec<Symbol<'_>>,
+                         of_type: fn(Symbol<'_>) -> Vec<Symbol<'_>>| {
             let all = selection.all.iter().flat_map(|&symbol| [of_member(symbol), of_type(symbol)]);
             all.flatten().map(Definition::of).collect()
         };
         let uses = || selection.all.iter().flat_map(|symbol| symbol.incoming());
-        let reaching =
-            hops.iter().enumerate().flat_map(|(hop, links)| links.iter().map(move |link| (hop + 1, link.site)));
+        let reaching = hops
+            .iter()
+            .enumerate()
+            .flat_map(|(hop, links)| links.iter().map(move |link| (hop + 1, link.site)));
         Self {
             symbol: selection.subject(),
             marks: remarks::marks(cx, &[first]).concat(),
             callers: callers.into_iter().map(caller).collect(),
             callees: callees.map(Definition::of).collect(),
-            methods: edges::detached_methods(cx.graph, first).into_iter().map(Definition::of).collect(),
+            methods: edges::detached_methods(cx.graph, first)
+                .into_iter()
+                .map(Definition::of)
+                .collect(),
             bases: relatives(edges::overridden, edges::supertypes),
             heirs: relatives(edges::overriders, edges::subtypes),
             tests: covering::reached(root, reaching.chain(uses().map(|site| (1, site)))),
@@ -250,11 +322,13 @@ impl Surroundings {
         list("Called by", self.callers.iter().map(|caller| caller.row.clone()).collect());
         list("Calls", self.callees.iter().map(cite).collect());
         list("Tests", self.tests.iter().map(|test| test.row(2)).collect());
-        let (uses, unresolved) = (count(self.uses, "use"), count(self.unresolved_calls, "unresolved call"));
+        let (uses, unresolved) =
+            (count(self.uses, "use"), count(self.unresolved_calls, "unresolved call"));
         if self.callers.is_empty() && self.is_callable {
             let skipped = count(self.skipped_files, "file");
             page.keep(format_args!(
-                "No callers outside tests ({uses} in all; {unresolved} of that name, {skipped} skipped)."
+                "No callers outside tests ({uses} in all; {unresolved} of that name, {skipped} \
+                 skipped)."
             ));
         } else if self.unresolved_calls > 0 {
             page.keep(format_args!("Not counted: {unresolved} of that name."));
@@ -315,7 +389,8 @@ describe('the till', () => {
     #[test]
     fn a_file_and_a_range_of_one_are_numbered() {
         let repo = Repo::new(FILES);
-        let shown = ["till.ts", "price.ts:7-99", "price.ts:50-60"].map(|it| answer(&repo, |cx| Shown::of(cx, it)));
+        let shown = ["till.ts", "price.ts:7-99", "price.ts:50-60"]
+            .map(|it| answer(&repo, |cx| Shown::of(cx, it)));
         expect![[r#"
             src/till.ts
             1	import { gross } from './price';
@@ -330,9 +405,11 @@ describe('the till', () => {
 
     #[test]
     fn a_long_function_loses_its_comments_and_then_says_where_it_goes_on() {
-        let (comment, code) = ("  // A remark of some length.\n".repeat(20), "  console.log(1);\n".repeat(30));
+        let (comment, code) =
+            ("  // A remark of some length.\n".repeat(20), "  console.log(1);\n".repeat(30));
         let repo = Repo::new(&format!("//- a.ts\nfunction long() {{\n{comment}{code}}}\n"));
-        let shown = Shown::of(&Context { graph: repo.graph(), workspace: &repo.workspace }, "long").unwrap();
+        let shown = Shown::of(&Context { graph: repo.graph(), workspace: &repo.workspace }, "long")
+            .unwrap();
         expect![[r#"
             long (function, a.ts:1-52) [possibly dead]
             1	function long() {
@@ -350,6 +427,8 @@ describe('the till', () => {
     fn old_ranges_never_cut_new_text() {
         let repo = Repo::new(FILES);
         std::fs::write(repo.workspace.root.join("src/price.ts"), "// Rewritten.\n").unwrap();
-        assert!(answer(&repo, |cx| Shown::of(cx, "gross")).starts_with("error: src/price.ts changed"));
+        assert!(
+            answer(&repo, |cx| Shown::of(cx, "gross")).starts_with("error: src/price.ts changed")
+        );
     }
 }

@@ -12,9 +12,12 @@ const LONGEST_SOURCE_LINE: usize = 2000;
 const LONGEST_QUOTE: usize = 140;
 const LONGEST_COMMENT: u32 = 30;
 
-/// Some lines of a text as `N<TAB>text`, the form of the agent's own reads, in at most `limit` characters.
+/// Some lines of a text as `N<TAB>text`, the form of the agent's own reads, in at most `limit`
+/// characters.
 pub fn numbered(text: &str, lines: Lines, limit: usize) -> String {
-    Page::render(limit, |page| slice(text, lines).zip(lines.start..).for_each(|(line, at)| page.line(row(at, line))))
+    Page::render(limit, |page| {
+        slice(text, lines).zip(lines.start..).for_each(|(line, at)| page.line(row(at, line)))
+    })
 }
 
 pub fn row(number: u32, line: &str) -> String {
@@ -61,7 +64,10 @@ impl<'a> Quoter<'a> {
     /// Trimmed, and cut down to the part around `name`.
     pub fn quote(&mut self, file: File<'a>, line: u32, name: &str) -> String {
         let line = self.line(file, line).trim();
-        match line.find(name).filter(|at| line.len() > LONGEST_QUOTE && at + name.len() > LONGEST_QUOTE * 3 / 4) {
+        match line
+            .find(name)
+            .filter(|at| line.len() > LONGEST_QUOTE && at + name.len() > LONGEST_QUOTE * 3 / 4)
+        {
             Some(at) => {
                 let start = line.floor_char_boundary(at.saturating_sub(LONGEST_QUOTE / 3));
                 format!("…{}", clip(&line[start..], LONGEST_QUOTE))

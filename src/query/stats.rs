@@ -57,18 +57,29 @@ pub struct Tally {
 
 impl Stats {
     pub fn of(cx: &Context<'_>) -> Self {
-        Self { is_logging: usage::is_on(), proxy: Traffic::stored(), ..Self::of_log(cx.graph, &Log::of(cx.workspace)) }
+        Self {
+            is_logging: usage::is_on(),
+            proxy: Traffic::stored(),
+            ..Self::of_log(cx.graph, &Log::of(cx.workspace))
+        }
     }
 
     fn of_log(graph: Graph<'_>, Log { records, unreadable }: &Log) -> Self {
         let times = || records.iter().map(|record| record.time);
         let overrides = records.iter().filter(|record| record.kind == Kind::Override);
-        let overridden: FxHashSet<&String> = overrides.filter_map(|record| record.denial.as_ref()).collect();
-        let has_failed = |it: &Record| it.failed || it.denial.as_ref().is_some_and(|id| overridden.contains(id));
-        let tally = |kinds: &[Kind]| tallies(records.iter().filter(|it| kinds.contains(&it.kind)), has_failed);
+        let overridden: FxHashSet<&String> =
+            overrides.filter_map(|record| record.denial.as_ref()).collect();
+        let has_failed =
+            |it: &Record| it.failed || it.denial.as_ref().is_some_and(|id| overridden.contains(id));
+        let tally = |kinds: &[Kind]| {
+            tallies(records.iter().filter(|it| kinds.contains(&it.kind)), has_failed)
+        };
         Self {
             is_logging: true,
-            days: times().max().zip(times().min()).map_or(0, |(last, first)| (last - first) / SECONDS_A_DAY + 1),
+            days: times()
+                .max()
+                .zip(times().min())
+                .map_or(0, |(last, first)| (last - first) / SECONDS_A_DAY + 1),
             unreadable_lines: *unreadable,
             estimated_saving: Saving::of(records),
             activity: activity(records),
@@ -90,14 +101,20 @@ impl Stats {
         if self.unreadable_lines > 0 {
             text += &format!(" Left out: {}.", count(self.unreadable_lines, "unreadable line"));
         }
-        text + if self.is_logging { "" } else { " CODEGRAPH_NO_LOG is set, so nothing is being added." }
+        text + if self.is_logging {
+            ""
+        } else {
+            " CODEGRAPH_NO_LOG is set, so nothing is being added."
+        }
     }
 }
 
 fn activity(records: &[Record]) -> Vec<Day> {
     let mut days: BTreeMap<u64, Day> = BTreeMap::new();
     for record in records {
-        let day = days.entry(record.time / SECONDS_A_DAY).or_insert_with_key(|&day| Day { day, ..Day::default() });
+        let day = days
+            .entry(record.time / SECONDS_A_DAY)
+            .or_insert_with_key(|&day| Day { day, ..Day::default() });
         match record.kind {
             Kind::Person | Kind::Shell | Kind::Mcp => day.queries += 1,
             Kind::DeniedRead | Kind::DeniedSearch => day.denials += 1,
@@ -108,10 +125,17 @@ fn activity(records: &[Record]) -> Vec<Day> {
     days.into_values().collect()
 }
 
-fn tallies<'a>(records: impl Iterator<Item = &'a Record>, has_failed: impl Fn(&Record) -> bool) -> Vec<Tally> {
+fn tallies<'a>(
+    records: impl Iterator<Item = &'a Record>,
+    has_failed: impl Fn(&Record) -> bool,
+) -> Vec<Tally> {
     let mut groups: BTreeMap<String, Vec<&Record>> = BTreeMap::new();
     for record in records {
-        let name = if record.kind == Kind::Mcp { format!("mcp {}", record.name) } else { record.name.clone() };
+        let name = if record.kind == Kind::Mcp {
+            format!("mcp {}", record.name)
+        } else {
+            record.name.clone()
+        };
         groups.entry(name).or_default().push(record);
     }
     let tally = |(name, mut records): (String, Vec<&Record>)| {
@@ -137,7 +161,11 @@ fn most_imported(graph: Graph<'_>) -> Vec<(String, usize)> {
     });
     let mut files: Vec<_> = counted.filter(|&(_, importers)| importers > 0).collect();
     files.sort_by_key(|&(_, importers)| Reverse(importers));
-    files.into_iter().take(MOST_IMPORTED).map(|(file, importers)| (file.path().into(), importers)).collect()
+    files
+        .into_iter()
+        .take(MOST_IMPORTED)
+        .map(|(file, importers)| (file.path().into(), importers))
+        .collect()
 }
 
 impl Answer for Stats {
@@ -156,20 +184,25 @@ impl Answer for Stats {
         write_tallies(page, ["Denials", "overridden"], &self.denials);
         write_tallies(page, ["Added context", ""], &self.added_context);
         if let Some(traffic) = self.proxy {
-            let Traffic { requests, bytes_in, duplicates, rewrites, retries, failures, .. } = traffic;
+            let Traffic { requests, bytes_in, duplicates, rewrites, retries, failures, .. } =
+                traffic;
             page.line(format_args!(
-                "Proxy, all projects: requests {requests}, bytes removed {} of {bytes_in}, duplicates {duplicates}, \
-                 rewrites {rewrites}, retries {retries}, failures {failures}",
+                "Proxy, all projects: requests {requests}, bytes removed {} of {bytes_in}, \
+                 duplicates {duplicates}, rewrites {rewrites}, retries {retries}, failures \
+                 {failures}",
                 traffic.bytes_removed()
             ));
         }
         if !self.languages.is_empty() {
-            let languages = self.languages.iter().map(|(language, files)| format!("{language} {files}"));
+            let languages =
+                self.languages.iter().map(|(language, files)| format!("{language} {files}"));
             page.line(format_args!("Languages (files): {}", some_of(languages, usize::MAX)));
         }
         if !self.most_imported.is_empty() {
             page.line("Most imported (importers):");
-            self.most_imported.iter().for_each(|(path, importers)| page.line(format_args!("  {importers:>5} {path}")));
+            self.most_imported
+                .iter()
+                .for_each(|(path, importers)| page.line(format_args!("  {importers:>5} {path}")));
         }
     }
 }
@@ -183,7 +216,10 @@ fn write_tallies(page: &mut Page, [title, failed]: [&str; 2], tallies: &[Tally])
     }
     for Tally { name, calls, failures, tokens, median_ms } in tallies {
         let failures = if failed.is_empty() { String::new() } else { failures.to_string() };
-        row(&format!("  {name}"), [&calls.to_string(), &tokens.to_string(), &format!("{median_ms:.1}"), &failures]);
+        row(
+            &format!("  {name}"),
+            [&calls.to_string(), &tokens.to_string(), &format!("{median_ms:.1}"), &failures],
+        );
     }
 }
 

@@ -99,10 +99,13 @@ impl Status {
 impl Contents {
     fn of(session: &Session) -> Result<Self> {
         let graph: Graph<'_> = session.context()?.graph;
-        let omission = |(path, reason): (&str, &str)| Omission { path: path.into(), reason: reason.into() };
-        let mut unindexed: Vec<(String, u32)> = graph.unindexed().map(|(end, files)| (end.into(), files)).collect();
+        let omission =
+            |(path, reason): (&str, &str)| Omission { path: path.into(), reason: reason.into() };
+        let mut unindexed: Vec<(String, u32)> =
+            graph.unindexed().map(|(end, files)| (end.into(), files)).collect();
         unindexed.sort_by_key(|&(_, files)| std::cmp::Reverse(files));
-        let age = SystemTime::now().duration_since(UNIX_EPOCH + Duration::from_nanos(graph.swept_at()));
+        let age =
+            SystemTime::now().duration_since(UNIX_EPOCH + Duration::from_nanos(graph.swept_at()));
         Ok(Self {
             files: graph.file_count(),
             symbols: graph.symbol_count(),
@@ -112,12 +115,21 @@ impl Contents {
             languages: summary::languages(graph),
             unindexed,
             skipped: graph.skipped().map(omission).collect(),
-            partial: graph.files().filter_map(|file| Some((file.path(), file.fault()?))).map(omission).collect(),
+            partial: graph
+                .files()
+                .filter_map(|file| Some((file.path(), file.fault()?)))
+                .map(omission)
+                .collect(),
         })
     }
 
     fn size(&self) -> String {
-        format!("{}, {}, {}", count(self.files, "file"), count(self.symbols, "symbol"), megabytes(self.bytes as u64))
+        format!(
+            "{}, {}, {}",
+            count(self.files, "file"),
+            count(self.symbols, "symbol"),
+            megabytes(self.bytes as u64)
+        )
     }
 
     fn write(&self, page: &mut Page) {
@@ -125,13 +137,19 @@ impl Contents {
         let languages = self.languages.iter().map(|(name, files)| format!("{name} {files}"));
         page.keep(format_args!("Languages: {}", or_none(some_of(languages, usize::MAX))));
         if !self.unindexed.is_empty() {
-            let extensions = self.unindexed.iter().map(|(extension, files)| format!(".{extension} {files}"));
-            page.keep(format_args!("In no indexed language: {}", some_of(extensions, MOST_EXTENSIONS_SHOWN)));
+            let extensions =
+                self.unindexed.iter().map(|(extension, files)| format!(".{extension} {files}"));
+            page.keep(format_args!(
+                "In no indexed language: {}",
+                some_of(extensions, MOST_EXTENSIONS_SHOWN)
+            ));
         }
         for (title, omissions) in [("Skipped", &self.skipped), ("Partly parsed", &self.partial)] {
             page.keep(format_args!("{title}: {}", omissions.len()));
             page.part(40, |page| {
-                omissions.iter().for_each(|it| page.line(format_args!("  {}: {}", it.path, it.reason)))
+                omissions
+                    .iter()
+                    .for_each(|it| page.line(format_args!("  {}: {}", it.path, it.reason)))
             });
         }
     }
@@ -162,8 +180,13 @@ impl Answer for Status {
             ));
         }
         page.keep(format_args!("Trusted roots: {}", or_none(self.trusted_roots.join(", "))));
-        self.config_problems.iter().for_each(|problem| page.keep(format_args!("Config problem: {problem}")));
-        page.keep(format_args!("Newest failure: {}", self.last_failure.as_deref().unwrap_or("none")));
+        self.config_problems
+            .iter()
+            .for_each(|problem| page.keep(format_args!("Config problem: {problem}")));
+        page.keep(format_args!(
+            "Newest failure: {}",
+            self.last_failure.as_deref().unwrap_or("none")
+        ));
     }
 
     fn is_empty(&self) -> bool {
@@ -185,14 +208,23 @@ pub struct Indexed {
 impl Indexed {
     pub fn of(session: &Session, took: Duration) -> Result<Self> {
         let caveat = session.refreshed.caveat.clone();
-        Ok(Self { contents: Contents::of(session)?, milliseconds: took.as_millis(), caveat, embedded: None })
+        Ok(Self {
+            contents: Contents::of(session)?,
+            milliseconds: took.as_millis(),
+            caveat,
+            embedded: None,
+        })
     }
 }
 
 impl Answer for Indexed {
     fn write(&self, page: &mut Page) {
         let Contents { parsed, skipped, partial, .. } = &self.contents;
-        page.keep(format_args!("Indexed {}; parsed {parsed} in {} ms", self.contents.size(), self.milliseconds));
+        page.keep(format_args!(
+            "Indexed {}; parsed {parsed} in {} ms",
+            self.contents.size(),
+            self.milliseconds
+        ));
         if !(skipped.is_empty() && partial.is_empty()) {
             page.keep(format_args!(
                 "{} skipped, {} partly parsed; `codegraph status` says why",
@@ -200,7 +232,9 @@ impl Answer for Indexed {
                 partial.len()
             ));
         }
-        self.embedded.inspect(|&symbols| page.keep(format_args!("Embedded {}", count(symbols, "new symbol"))));
+        self.embedded.inspect(|&symbols| {
+            page.keep(format_args!("Embedded {}", count(symbols, "new symbol")))
+        });
         self.caveat.iter().for_each(|caveat| page.keep(format_args!("Note: {caveat}")));
     }
 
@@ -216,7 +250,8 @@ pub fn megabytes(bytes: u64) -> String {
 
 fn age(seconds: u64) -> String {
     let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
-    let (length, unit) = units.into_iter().find(|&(length, _)| seconds >= length).unwrap_or((1, "second"));
+    let (length, unit) =
+        units.into_iter().find(|&(length, _)| seconds >= length).unwrap_or((1, "second"));
     count((seconds / length) as usize, unit)
 }
 

@@ -14,9 +14,13 @@ pub enum Target<'a> {
 impl<'a> Target<'a> {
     /// A path that exists wins over a symbol of its name, which `path:name` still reaches.
     pub fn of(cx: &Context<'a>, argument: &str) -> Result<Self, Miss> {
-        match select::readings(cx, argument).find(|path| !argument.is_empty() && select::is_visible(cx, path)) {
+        match select::readings(cx, argument)
+            .find(|path| !argument.is_empty() && select::is_visible(cx, path))
+        {
             Some(path) => Ok(Self::Path(path)),
-            None if select::is_file(cx, argument) => Ok(Self::Path(select::file(cx, argument)?.path().into())),
+            None if select::is_file(cx, argument) => {
+                Ok(Self::Path(select::file(cx, argument)?.path().into()))
+            }
             None => Ok(Self::Symbol(select::symbol(cx, argument)?.first)),
         }
     }

@@ -26,11 +26,16 @@ impl Options {
     /// All of them, or the one named.
     pub fn of(config: &Config, only: Option<&str>) -> Result<Self> {
         let keys = match only {
-            Some(name) => std::slice::from_ref(Key::named(name).map_err(|problem| anyhow!(problem))?),
+            Some(name) => {
+                std::slice::from_ref(Key::named(name).map_err(|problem| anyhow!(problem))?)
+            }
             None => KEYS,
         };
-        let setting =
-            |key: &Key| Setting { key: key.name, value: (key.get)(config), origin: config.origin(key).to_string() };
+        let setting = |key: &Key| Setting {
+            key: key.name,
+            value: (key.get)(config),
+            origin: config.origin(key).to_string(),
+        };
         Ok(Self { options: keys.iter().map(setting).collect(), problems: config.problems.clone() })
     }
 }
@@ -55,7 +60,12 @@ pub struct TrustedRoots {
 
 impl TrustedRoots {
     pub fn of(config: &Config) -> Self {
-        Self { trusted_roots: trust::trusted_roots(config).iter().map(|root| root.display().to_string()).collect() }
+        Self {
+            trusted_roots: trust::trusted_roots(config)
+                .iter()
+                .map(|root| root.display().to_string())
+                .collect(),
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! BM25 over the fields of each symbol: its name, its doc, its comments, its code, its owner and its path.
+//! BM25 over the fields of each symbol: its name, its doc, its comments, its code, its owner and
+//! its path.
 
 use super::question::{Concept, Question};
 use super::shelf::Shelf;
@@ -15,7 +16,8 @@ const PLACES: [(Places, f32); 5] = [
     (Places::FILE_NAME, 0.8),
     (Places::FOLDER, 0.3),
 ];
-/// What it counts for each time that it stands in comments or in code, and their usual length in terms.
+/// What it counts for each time that it stands in comments or in code, and their usual length in
+/// terms.
 const PROSE: (f32, f32) = (0.6, 30.0);
 const CODE: (f32, f32) = (0.4, 80.0);
 /// BM25's k1 and b.
@@ -50,9 +52,11 @@ struct Hit<'a> {
 pub fn matches(workspace: &Workspace, graph: Graph<'_>, question: &Question) -> Matches {
     let shelf = word_index::open(workspace, graph);
     let total = graph.symbol_count();
-    let (mut scores, mut words, mut of_name) = (vec![0.0; total], vec![0u32; total], vec![0.0; total]);
+    let (mut scores, mut words, mut of_name) =
+        (vec![0.0; total], vec![0u32; total], vec![0.0; total]);
     let (mut best, mut touched) = (vec![(0.0, 0.0); total], Vec::new());
-    let (mut file_scores, mut in_file) = (vec![0.0; graph.file_count()], vec![0.0; graph.file_count()]);
+    let (mut file_scores, mut in_file) =
+        (vec![0.0; graph.file_count()], vec![0.0; graph.file_count()]);
     let mut unknown_words = Vec::new();
     for (bit, concept) in question.concepts.iter().enumerate() {
         let mut own_rarity = None;
@@ -66,27 +70,32 @@ pub fn matches(workspace: &Workspace, graph: Graph<'_>, question: &Question) -> 
                 if best.0 == 0.0 {
                     touched.push((hit.symbol, hit.file));
                 }
-                *best = (f32::max(best.0, worth * hit.strength), f32::max(best.1, sureness * hit.of_name));
+                *best = (
+                    f32::max(best.0, worth * hit.strength),
+                    f32::max(best.1, sureness * hit.of_name),
+                );
                 words[hit.symbol] |= u32::from(hit.is_own) << bit;
             }
         }
-        unknown_words.extend((touched.is_empty() && concept.weight == 1.0).then(|| concept.word.clone()));
+        unknown_words
+            .extend((touched.is_empty() && concept.weight == 1.0).then(|| concept.word.clone()));
         for &(symbol, file) in &touched {
             let (score, name) = std::mem::take(&mut best[symbol]);
             scores[symbol] += score;
             of_name[symbol] += name;
             in_file[file.id().index()] = f32::max(in_file[file.id().index()], score);
         }
-        touched
-            .drain(..)
-            .for_each(|(_, file)| file_scores[file.id().index()] += std::mem::take(&mut in_file[file.id().index()]));
+        touched.drain(..).for_each(|(_, file)| {
+            file_scores[file.id().index()] += std::mem::take(&mut in_file[file.id().index()])
+        });
     }
     for file in graph.files().filter(|file| file_scores[file.id().index()] > 0.0) {
         // What the neighbours hold counts too, though less in a file that holds some of everything.
-        let context =
-            NEIGHBOURS * file_scores[file.id().index()] / (1.0 + file.symbols().len() as f32 / 20.0).powf(0.1);
+        let context = NEIGHBOURS * file_scores[file.id().index()]
+            / (1.0 + file.symbols().len() as f32 / 20.0).powf(0.1);
         for at in file.symbols().map(|symbol| symbol.id().index()).filter(|&at| at < total) {
-            scores[at] = scores[at] * (1.0 + WHOLE_NAME * f32::min(of_name[at], 1.0)) + context.min(scores[at]);
+            scores[at] = scores[at] * (1.0 + WHOLE_NAME * f32::min(of_name[at], 1.0))
+                + context.min(scores[at]);
         }
     }
     Matches { scores, words, unknown_words }
@@ -95,7 +104,9 @@ pub fn matches(workspace: &Workspace, graph: Graph<'_>, question: &Question) -> 
 /// Each term once, the surest first.
 fn distinct(concept: &Concept) -> impl Iterator<Item = (Term, f32)> {
     let terms = concept.terms.iter().enumerate();
-    terms.filter(|&(at, (term, _))| concept.terms[..at].iter().all(|(other, _)| other != term)).map(|(_, &it)| it)
+    terms
+        .filter(|&(at, (term, _))| concept.terms[..at].iter().all(|(other, _)| other != term))
+        .map(|(_, &it)| it)
 }
 
 fn rarity(holders: usize, total: usize) -> f32 {
@@ -115,8 +126,14 @@ fn hits<'a>(shelf: &Shelf<'a, WordIndex>, term: Term) -> Vec<Hit<'a>> {
                 file,
                 symbol: first.index() + document.symbol.to_native() as usize,
                 strength: strength(posting, document),
-                of_name: if places.contains(Places::NAME) { 1.0 / name_length.max(1.0) } else { 0.0 },
-                is_own: places.intersects(Places::NAME | Places::SUMMARY) || posting.prose > 0 || posting.code > 0,
+                of_name: if places.contains(Places::NAME) {
+                    1.0 / name_length.max(1.0)
+                } else {
+                    0.0
+                },
+                is_own: places.intersects(Places::NAME | Places::SUMMARY)
+                    || posting.prose > 0
+                    || posting.code > 0,
             })
         }));
     }
@@ -125,9 +142,11 @@ fn hits<'a>(shelf: &Shelf<'a, WordIndex>, term: Term) -> Vec<Hit<'a>> {
 
 fn strength(posting: &ArchivedPosting, document: &ArchivedDocument) -> f32 {
     let places = Places::from_bits_truncate(posting.places);
-    let placed: f32 = PLACES.iter().filter(|(place, _)| places.contains(*place)).map(|(_, worth)| worth).sum();
+    let placed: f32 =
+        PLACES.iter().filter(|(place, _)| places.contains(*place)).map(|(_, worth)| worth).sum();
     let counted = |count: u8, length: u16, (worth, usual): (f32, f32)| {
-        worth * f32::from(count) / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * f32::from(length) / usual)
+        worth * f32::from(count)
+            / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * f32::from(length) / usual)
     };
     let frequency = placed
         + counted(posting.prose, document.prose_length.into(), PROSE)
@@ -141,7 +160,9 @@ pub fn of_texts(question: &Question, texts: &[String]) -> Vec<f32> {
     let bags: Vec<Vec<Term>> = texts.iter().map(|text| vocabulary.terms(text).collect()).collect();
     let (mut scores, mut whole) = (vec![0.0; texts.len()], f32::MIN_POSITIVE);
     for concept in &question.concepts {
-        let sureness = |bag: &Vec<Term>| distinct(concept).find(|(term, _)| bag.contains(term)).map_or(0.0, |it| it.1);
+        let sureness = |bag: &Vec<Term>| {
+            distinct(concept).find(|(term, _)| bag.contains(term)).map_or(0.0, |it| it.1)
+        };
         let held: Vec<f32> = bags.iter().map(sureness).collect();
         let holders = held.iter().filter(|&&sureness| sureness > 0.0).count();
         let worth = concept.weight * (1.0 + rarity(holders.max(1), texts.len()));

@@ -1,7 +1,8 @@
-//! A text in, and how well each symbol matches it out: by its words, and with the model by its meaning too.
+//! A text in, and how well each symbol matches it out: by its words, and with the model by its
+//! meaning too.
 //!
-//! Both rankings live in side caches that the first question builds, so an index costs no more for them and no hook
-//! maps them.
+//! Both rankings live in side caches that the first question builds, so an index costs no more for
+//! them and no hook maps them.
 
 mod keywords;
 #[cfg(feature = "embeddings")]
@@ -27,7 +28,8 @@ use meaning::Meaning;
 const HINTED: &str = "model-hinted";
 /// A text that is less like the question than this is about something else.
 const LEAST_LIKENESS: f32 = 0.3;
-/// A symbol gains nothing by its meaning below this share of the best likeness, nor below this likeness.
+/// A symbol gains nothing by its meaning below this share of the best likeness, nor below this
+/// likeness.
 const FLOOR_SHARE: f32 = 0.45;
 const FLOOR: f32 = 0.2;
 /// Of a fused score. The rest comes from keywords.
@@ -55,7 +57,8 @@ pub struct Method {
 
 impl Ranking {
     pub fn of(workspace: &Workspace, graph: Graph<'_>, question: &Question) -> Self {
-        let keywords::Matches { mut scores, words, unknown_words } = keywords::matches(workspace, graph, question);
+        let keywords::Matches { mut scores, words, unknown_words } =
+            keywords::matches(workspace, graph, question);
         scale(&mut scores);
         let (meaning, notice) = match Meaning::of(workspace, &question.text) {
             Ok(Some(meaning)) => match meaning.likeness_of_symbols(workspace, graph) {
@@ -84,13 +87,23 @@ impl Ranking {
     /// The symbols that match at all.
     pub fn matches<'a>(&self, graph: Graph<'a>) -> impl Iterator<Item = (Symbol<'a>, f32)> {
         let scored = (0..).zip(&self.scores).filter(|(_, score)| **score > 0.0);
-        scored.filter_map(move |(id, &score)| Some((graph.symbol(crate::snapshot::SymbolId(id))?, score)))
+        scored.filter_map(move |(id, &score)| {
+            Some((graph.symbol(crate::snapshot::SymbolId(id))?, score))
+        })
     }
 
     /// How well each of a few texts matches, by the same means. Zero for no match.
-    pub fn of_texts(&self, workspace: &Workspace, question: &Question, texts: &[String]) -> Vec<f32> {
+    pub fn of_texts(
+        &self,
+        workspace: &Workspace,
+        question: &Question,
+        texts: &[String],
+    ) -> Vec<f32> {
         let mut scores = by_keywords(question, texts);
-        let likeness = self.meaning.as_ref().and_then(|meaning| meaning.likeness_of_texts(workspace, texts).ok());
+        let likeness = self
+            .meaning
+            .as_ref()
+            .and_then(|meaning| meaning.likeness_of_texts(workspace, texts).ok());
         for (score, likeness) in scores.iter_mut().zip(likeness.unwrap_or_default()) {
             *score += if likeness < LEAST_LIKENESS { 0.0 } else { likeness };
         }
@@ -113,7 +126,8 @@ fn scale(scores: &mut [f32]) {
     scores.iter_mut().for_each(|score| *score /= best);
 }
 
-/// Scores are added and not ranks, so that one clear match stays well ahead of a crowd of poor ones.
+/// Scores are added and not ranks, so that one clear match stays well ahead of a crowd of poor
+/// ones.
 fn fuse(scores: &mut [f32], likeness: &[f32]) {
     let best = likeness.iter().copied().fold(0.0, f32::max);
     let floor = (best * FLOOR_SHARE).max(FLOOR);

@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use crate::snapshot::Graph;
 use crate::workspace::Workspace;
 
-const LEAN: &str = "this codegraph was built without the `embeddings` feature; install it with the default features";
+const LEAN: &str = "this codegraph was built without the `embeddings` feature; install it with \
+                    the default features";
 
 pub enum Meaning {}
 
@@ -16,7 +17,11 @@ impl Meaning {
         Ok(None)
     }
 
-    pub fn likeness_of_symbols(&self, _: &Workspace, _: Graph<'_>) -> Result<(Vec<f32>, Option<String>)> {
+    pub fn likeness_of_symbols(
+        &self,
+        _: &Workspace,
+        _: Graph<'_>,
+    ) -> Result<(Vec<f32>, Option<String>)> {
         match *self {}
     }
 
@@ -33,6 +38,10 @@ pub fn fetch(_from: Option<&Path>, _progress: &dyn Fn(usize, usize)) -> Result<P
     bail!(LEAN)
 }
 
-pub fn embed(_: &Workspace, _: Graph<'_>, _progress: &(dyn Fn(usize, usize) + Sync)) -> Result<usize> {
+pub fn embed(
+    _: &Workspace,
+    _: Graph<'_>,
+    _progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<usize> {
     bail!(LEAN)
 }

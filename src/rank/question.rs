@@ -9,9 +9,11 @@ const MOST_CONCEPTS: usize = 32;
 /// Each line is a group of words that programmers use for one another.
 const THESAURUS: &str = include_str!("thesaurus.txt");
 /// Words by which one asks about code, whatever the code does.
-const ASKING: &str = "code work works happen happens decide decides end ends turn turned become becomes way thing make \
-    makes made sure lead leads reach reaches go goes come comes cope deal implemented implementation logic place \
-    different kind kinds use uses used call calls called one only other still already once out off explain show find";
+const ASKING: &str = "code work works happen happens decide decides end ends turn turned become \
+                      becomes way thing make makes made sure lead leads reach reaches go goes \
+                      come comes cope deal implemented implementation logic place different kind \
+                      kinds use uses used call calls called one only other still already once out \
+                      off explain show find";
 const ASKING_WEIGHT: f32 = 0.25;
 /// How surely these stand for a word.
 const RELATIVE: f32 = 0.7;
@@ -38,17 +40,26 @@ impl Question {
         let mut concepts: Vec<Concept> = Vec::new();
         for (at, word) in all.iter().enumerate() {
             let Some(term) = vocabulary.term(word) else { continue };
-            if concepts.len() == MOST_CONCEPTS || concepts.iter().any(|concept| concept.terms[0].0 == term) {
+            if concepts.len() == MOST_CONCEPTS
+                || concepts.iter().any(|concept| concept.terms[0].0 == term)
+            {
                 continue;
             }
             let mut terms = vec![(term, 1.0)];
             // `file name` may be written `filename`.
-            let pairs = [all.get(at.wrapping_sub(1)..=at), all.get(at..=at + 1)].into_iter().flatten();
+            let pairs =
+                [all.get(at.wrapping_sub(1)..=at), all.get(at..=at + 1)].into_iter().flatten();
             terms.extend(pairs.filter_map(|pair| Some((vocabulary.term(&pair.concat())?, 1.0))));
             terms.extend(relatives(word).filter_map(|it| Some((vocabulary.term(&it)?, RELATIVE))));
-            terms.extend(synonyms.get(&term).into_iter().flatten().map(|&synonym| (synonym, SYNONYM)));
+            terms.extend(
+                synonyms.get(&term).into_iter().flatten().map(|&synonym| (synonym, SYNONYM)),
+            );
             let is_asking = ASKING.split_whitespace().any(|asking| asking == word);
-            concepts.push(Concept { word: word.clone(), weight: if is_asking { ASKING_WEIGHT } else { 1.0 }, terms });
+            concepts.push(Concept {
+                word: word.clone(),
+                weight: if is_asking { ASKING_WEIGHT } else { 1.0 },
+                terms,
+            });
         }
         Self { text: text.into(), concepts }
     }
@@ -59,11 +70,16 @@ impl Question {
     }
 }
 
-/// What a stemmer keeps apart: `handle` and `handler`, `compile` and `compiler`, `load` and `reload`.
+/// What a stemmer keeps apart: `handle` and `handler`, `compile` and `compiler`, `load` and
+/// `reload`.
 fn relatives(word: &str) -> impl Iterator<Item = String> {
-    let base = ["ing", "ed", "ers", "er", "ors", "or", "es", "e", "s"].iter().find_map(|end| word.strip_suffix(end));
+    let base = ["ing", "ed", "ers", "er", "ors", "or", "es", "e", "s"]
+        .iter()
+        .find_map(|end| word.strip_suffix(end));
     let base = base.filter(|base| base.len() >= 4).unwrap_or(word);
-    [String::new(), "e".into(), "er".into(), "or".into()].into_iter().map(move |end| format!("{base}{end}"))
+    [String::new(), "e".into(), "er".into(), "or".into()]
+        .into_iter()
+        .map(move |end| format!("{base}{end}"))
 }
 
 fn synonyms(vocabulary: &mut Vocabulary) -> FxHashMap<Term, Vec<Term>> {

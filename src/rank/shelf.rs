@@ -1,8 +1,10 @@
-//! A side cache of something that is derived from each file, kept in a few volumes that never change.
+//! A side cache of something that is derived from each file, kept in a few volumes that never
+//! change.
 //!
-//! A volume knows its files by path and content, so it outlives any snapshot. Files that no volume holds go into a new
-//! one, which swallows the volumes that are not much larger. So there are logarithmically many, an edit costs in
-//! proportion to the edit on average, and no lock is needed: what two writers both wrote is dropped by the next.
+//! A volume knows its files by path and content, so it outlives any snapshot. Files that no volume
+//! holds go into a new one, which swallows the volumes that are not much larger. So there are
+//! logarithmically many, an edit costs in proportion to the edit on average, and no lock is needed:
+//! what two writers both wrote is dropped by the next.
 
 use std::fs;
 use std::hash::BuildHasher;
@@ -57,9 +59,11 @@ enum Bytes {
 
 impl<'a, T: Content> Shelf<'a, T> {
     pub fn open(folder: PathBuf, graph: Graph<'a>) -> Self {
-        let mut unheld: FxHashMap<u64, File<'a>> = graph.files().map(|file| (key(file), file)).collect();
+        let mut unheld: FxHashMap<u64, File<'a>> =
+            graph.files().map(|file| (key(file), file)).collect();
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        let mut found: Vec<(PathBuf, Mmap)> = entries.filter_map(|entry| map(entry.path())).collect();
+        let mut found: Vec<(PathBuf, Mmap)> =
+            entries.filter_map(|entry| map(entry.path())).collect();
         found.sort_by_key(|(_, bytes)| std::cmp::Reverse(bytes.len()));
         let mut volumes = Vec::new();
         for (path, bytes) in found {
@@ -89,19 +93,24 @@ impl<'a, T: Content> Shelf<'a, T> {
                 Bytes::Mapped(bytes) => bytes,
                 Bytes::Owned(bytes) => bytes,
             };
-            Some((&rkyv::access::<ArchivedBound<T>, Failure>(bytes).ok()?.content, &volume.files[..]))
+            Some((
+                &rkyv::access::<ArchivedBound<T>, Failure>(bytes).ok()?.content,
+                &volume.files[..],
+            ))
         })
     }
 
-    /// Shelves some missing files. `derive` gets them, with those of the volumes to be swallowed, and gives the content
-    /// and the files that it could cover. A volume that cannot be saved serves from memory, and the error says why.
+    /// Shelves some missing files. `derive` gets them, with those of the volumes to be swallowed,
+    /// and gives the content and the files that it could cover. A volume that cannot be saved
+    /// serves from memory, and the error says why.
     pub fn add(
         &mut self,
         mut files: Vec<File<'a>>,
         derive: impl FnOnce(&[File<'a>]) -> (T, Vec<File<'a>>),
     ) -> std::io::Result<()> {
         self.volumes.sort_by_key(|volume| std::cmp::Reverse(volume.weight()));
-        let (mut load, mut swallowed) = (files.iter().map(|&file| weight(file)).sum::<u64>(), Vec::new());
+        let (mut load, mut swallowed) =
+            (files.iter().map(|&file| weight(file)).sum::<u64>(), Vec::new());
         for (at, volume) in self.volumes.iter().enumerate().rev() {
             if volume.weight() <= 2 * load || volume.is_mostly_dead() {
                 load += volume.weight();
@@ -122,7 +131,11 @@ impl<'a, T: Content> Shelf<'a, T> {
             }
         }
         self.missing.retain(|file| covered.binary_search(file).is_err());
-        self.volumes.push(Volume { path, bytes: Bytes::Owned(bytes), files: covered.into_iter().map(Some).collect() });
+        self.volumes.push(Volume {
+            path,
+            bytes: Bytes::Owned(bytes),
+            files: covered.into_iter().map(Some).collect(),
+        });
         saved
     }
 }
@@ -175,7 +188,8 @@ mod tests {
             };
             shelf.add(shelf.missing().to_vec(), derive).unwrap();
         }
-        let mut held: Vec<File<'_>> = shelf.volumes().flat_map(|(_, files)| files).flatten().copied().collect();
+        let mut held: Vec<File<'_>> =
+            shelf.volumes().flat_map(|(_, files)| files).flatten().copied().collect();
         held.sort_unstable();
         assert!(held.into_iter().eq(repo.graph().files()));
         (derived, fs::read_dir(&shelf.folder).unwrap().count())
@@ -183,7 +197,8 @@ mod tests {
 
     #[test]
     fn edits_cost_little_and_leave_few_volumes() {
-        let mut repo = Repo::new(&(0..64).map(|n| format!("//- f{n}.ts\nlet a;\n")).collect::<String>());
+        let mut repo =
+            Repo::new(&(0..64).map(|n| format!("//- f{n}.ts\nlet a;\n")).collect::<String>());
         assert_eq!([update(&repo), update(&repo)], [(64, 1), (0, 1)]);
         let mut derived = 0;
         for n in 0..16 {
@@ -200,7 +215,11 @@ mod tests {
     fn a_damaged_volume_is_made_again() {
         let repo = Repo::new("//- a.ts\nlet a;\n");
         update(&repo);
-        let volume = fs::read_dir(repo.workspace.cache_dir().join("shelf")).unwrap().next().unwrap().unwrap();
+        let volume = fs::read_dir(repo.workspace.cache_dir().join("shelf"))
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap();
         fs::write(volume.path(), [0; 64]).unwrap();
         assert_eq!(update(&repo), (1, 1));
     }

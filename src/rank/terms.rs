@@ -1,4 +1,5 @@
-//! From code and prose to terms: names are split into words, and words are cut to their stems and hashed.
+//! From code and prose to terms: names are split into words, and words are cut to their stems and
+//! hashed.
 
 use std::hash::BuildHasher;
 
@@ -12,11 +13,12 @@ pub type Term = u32;
 const LONGEST_WORD: usize = 24;
 
 /// Words that say nothing of a topic, in a comment or in a question.
-const FILLERS: &str = "a about actually all also am an and any are as at be because been being but by can cannot could \
-    did do does doing during each for from get gets got had has have having he how if in into is it its itself just \
-    let like may me might must my no nor not of on onto or our own really shall she should so some something such than \
-    that the their them then there these they this those through to up upon us very via was we were what when where \
-    whether which while who whom whose why will with would you your const def fn func function self var";
+const FILLERS: &str = "a about actually all also am an and any are as at be because been being but by can cannot \
+     could did do does doing during each for from get gets got had has have having he how if in \
+     into is it its itself just let like may me might must my no nor not of on onto or our own \
+     really shall she should so some something such than that the their them then there these \
+     they this those through to up upon us very via was we were what when where whether which \
+     while who whom whose why will with would you your const def fn func function self var";
 
 /// Remembers each word that it has seen, since stemming is the dear part.
 pub struct Vocabulary {
@@ -78,15 +80,20 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         text = text.trim_start_matches(|c| class(c) == Class::Gap);
         let mut last = class(text.chars().next()?);
-        let ends_before = |&(at, c): &(usize, char)| match (std::mem::replace(&mut last, class(c)), class(c)) {
-            (Class::Lower | Class::Upper, Class::Lower) | (Class::Digit, Class::Digit) => false,
-            // The last capital of a run starts the next word, unless all that follows is a plural: `URLs`.
-            (Class::Upper, Class::Upper) => {
-                let after = &text[at + c.len_utf8()..];
-                after.strip_prefix('s').unwrap_or(after).starts_with(|c| class(c) == Class::Lower)
-            }
-            _ => true,
-        };
+        let ends_before =
+            |&(at, c): &(usize, char)| match (std::mem::replace(&mut last, class(c)), class(c)) {
+                (Class::Lower | Class::Upper, Class::Lower) | (Class::Digit, Class::Digit) => false,
+                // The last capital of a run starts the next word, unless all that follows is a plural:
+                // `URLs`.
+                (Class::Upper, Class::Upper) => {
+                    let after = &text[at + c.len_utf8()..];
+                    after
+                        .strip_prefix('s')
+                        .unwrap_or(after)
+                        .starts_with(|c| class(c) == Class::Lower)
+                }
+                _ => true,
+            };
         let end = text.char_indices().skip(1).find(ends_before).map_or(text.len(), |(at, _)| at);
         let word;
         (word, text) = text.split_at(end);
@@ -114,7 +121,8 @@ mod tests {
     #[test]
     fn forms_of_a_word_share_a_term_and_fillers_have_none() {
         let mut vocabulary = Vocabulary::default();
-        let terms: Vec<Term> = vocabulary.terms("The scheduling of a Schedule is SCHEDULED").collect();
+        let terms: Vec<Term> =
+            vocabulary.terms("The scheduling of a Schedule is SCHEDULED").collect();
         assert_eq!(terms, [terms[0]; 3]);
     }
 }

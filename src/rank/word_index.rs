@@ -82,16 +82,23 @@ pub fn open<'a>(workspace: &Workspace, graph: Graph<'a>) -> Shelf<'a, WordIndex>
 }
 
 fn derive<'a>(root: &Path, files: &[File<'a>]) -> (WordIndex, Vec<File<'a>>) {
-    let read =
-        |vocabulary: &mut Vocabulary, &file: &File<'a>| Some((file, Bags::of(file, &file.read(root)?, vocabulary)));
-    let bags: Vec<(File<'a>, Bags)> = files.par_iter().map_init(Vocabulary::default, read).flatten().collect();
+    let read = |vocabulary: &mut Vocabulary, &file: &File<'a>| {
+        Some((file, Bags::of(file, &file.read(root)?, vocabulary)))
+    };
+    let bags: Vec<(File<'a>, Bags)> =
+        files.par_iter().map_init(Vocabulary::default, read).flatten().collect();
     let (mut index, mut covered) = (WordIndex::default(), Vec::new());
     let mut postings = Vec::with_capacity(bags.iter().map(|(_, bags)| bags.postings.len()).sum());
     for (file, bags) in bags {
         let first = index.documents.len() as u32;
-        postings
-            .extend(bags.postings.iter().map(|&(term, it)| (term, Posting { document: first + it.document, ..it })));
-        index.documents.extend(bags.documents.iter().map(|&it| Document { file: covered.len() as u32, ..it }));
+        postings.extend(
+            bags.postings
+                .iter()
+                .map(|&(term, it)| (term, Posting { document: first + it.document, ..it })),
+        );
+        index
+            .documents
+            .extend(bags.documents.iter().map(|&it| Document { file: covered.len() as u32, ..it }));
         covered.push(file);
     }
     postings.par_sort_unstable_by_key(|(term, posting)| (*term, posting.document));
@@ -113,26 +120,41 @@ impl Bags {
     fn of(file: File<'_>, source: &str, vocabulary: &mut Vocabulary) -> Self {
         let lines = Text::of(source);
         let (folder, name) = file.path().rsplit_once('/').unwrap_or(("", file.path()));
-        let mut path = marked(vocabulary, name.rsplit_once('.').map_or(name, |it| it.0), Places::FILE_NAME);
-        folder.rsplit('/').take(3).for_each(|part| path.extend(marked(vocabulary, part, Places::FOLDER)));
+        let mut path =
+            marked(vocabulary, name.rsplit_once('.').map_or(name, |it| it.0), Places::FILE_NAME);
+        folder
+            .rsplit('/')
+            .take(3)
+            .for_each(|part| path.extend(marked(vocabulary, part, Places::FOLDER)));
         let mut bags = Self { documents: Vec::new(), postings: Vec::new() };
         for (at, (symbol, own_lines)) in file.symbols().zip(lines.by_symbol(file)).enumerate() {
-            if is_local(symbol) && !(symbol.kind().is_callable() && symbol.lines().count() >= SHORTEST_LOCAL) {
+            if is_local(symbol)
+                && !(symbol.kind().is_callable() && symbol.lines().count() >= SHORTEST_LOCAL)
+            {
                 continue;
             }
             let mut bag = marked(vocabulary, symbol.name(), Places::NAME);
-            let mut document = Document { symbol: at as u32, name_length: bag.len() as u16, ..Document::default() };
+            let mut document = Document {
+                symbol: at as u32,
+                name_length: bag.len() as u16,
+                ..Document::default()
+            };
             let owner = symbol.receiver().or(symbol.owner().map(Symbol::name));
             bag.extend(marked(vocabulary, owner.unwrap_or_default(), Places::OWNER));
             bag.extend(marked(vocabulary, symbol.doc(), Places::SUMMARY));
             bag.extend(&path);
             for (line, is_prose) in own_lines.into_iter().map(|at| lines.lines[at]) {
-                let length = if is_prose { &mut document.prose_length } else { &mut document.code_length };
+                let length =
+                    if is_prose { &mut document.prose_length } else { &mut document.code_length };
                 for term in vocabulary.terms(line) {
                     *length = length.saturating_add(1);
                     bag.push((
                         term,
-                        Posting { prose: is_prose.into(), code: (!is_prose).into(), ..Posting::default() },
+                        Posting {
+                            prose: is_prose.into(),
+                            code: (!is_prose).into(),
+                            ..Posting::default()
+                        },
                     ));
                 }
             }
@@ -157,7 +179,10 @@ impl Bags {
 }
 
 fn marked(vocabulary: &mut Vocabulary, text: &str, place: Places) -> Vec<(Term, Posting)> {
-    vocabulary.terms(text).map(|term| (term, Posting { places: place.bits(), ..Posting::default() })).collect()
+    vocabulary
+        .terms(text)
+        .map(|term| (term, Posting { places: place.bits(), ..Posting::default() }))
+        .collect()
 }
 
 fn is_local(symbol: Symbol<'_>) -> bool {
@@ -180,19 +205,26 @@ impl<'a> Text<'a> {
         Self { lines: source.lines().map(|line| (line, is_prose(line))).collect() }
     }
 
-    /// For each symbol of the file, the indexes of the comment above it and of its lines, less those of its members.
-    /// A function keeps the lines of the functions that are nested in it.
+    /// For each symbol of the file, the indexes of the comment above it and of its lines, less
+    /// those of its members. A function keeps the lines of the functions that are nested in it.
     pub fn by_symbol(&self, file: File<'_>) -> Vec<Vec<usize>> {
         let span = |symbol: Symbol<'_>| {
             let end = (symbol.lines().end as usize).min(self.lines.len());
             let start = (symbol.lines().start.saturating_sub(1) as usize).min(end);
-            start - self.lines[..start].iter().rev().take_while(|(line, _)| text::is_comment(line)).count()..end
+            start
+                - self.lines[..start]
+                    .iter()
+                    .rev()
+                    .take_while(|(line, _)| text::is_comment(line))
+                    .count()..end
         };
         let mut innermost = vec![None; self.lines.len()];
         file.symbols()
             .filter(|&symbol| !is_local(symbol))
             .for_each(|symbol| innermost[span(symbol)].fill(Some(symbol)));
-        let own = |symbol| span(symbol).filter(|&at| is_local(symbol) || innermost[at] == Some(symbol)).collect();
+        let own = |symbol| {
+            span(symbol).filter(|&at| is_local(symbol) || innermost[at] == Some(symbol)).collect()
+        };
         file.symbols().map(own).collect()
     }
 }

@@ -7,8 +7,10 @@ use super::html::{Template, json};
 use crate::query::Context;
 use crate::query::stats::Stats;
 
-const TEMPLATE: Template =
-    Template { style: include_str!("pages/dashboard.css"), scripts: &[include_str!("pages/dashboard.js")] };
+const TEMPLATE: Template = Template {
+    style: include_str!("pages/dashboard.css"),
+    scripts: &[include_str!("pages/dashboard.js")],
+};
 
 #[derive(Serialize)]
 struct Dashboard {

@@ -35,9 +35,14 @@ impl Report {
         };
         let usual = cx.workspace.cache_dir().join(format!("{report}.html"));
         let path = out.map_or(Ok(usual), |out| std::path::absolute(state::expand_home(out)))?;
-        let written =
-            if out.is_some() { fs::write(&path, &html) } else { state::replace_private(&path, html.as_bytes()) };
-        written.with_context(|| format!("cannot write {}; name another file with --out", path.display()))?;
+        let written = if out.is_some() {
+            fs::write(&path, &html)
+        } else {
+            state::replace_private(&path, html.as_bytes())
+        };
+        written.with_context(|| {
+            format!("cannot write {}; name another file with --out", path.display())
+        })?;
         Ok(Written { report, path, bytes: html.len() })
     }
 }

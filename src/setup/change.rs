@@ -17,7 +17,8 @@ pub struct Change {
     pub path: PathBuf,
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
-    /// Whether we wrote all of the file and made its folder. Then it needs no backup, and takes its folder with it.
+    /// Whether we wrote all of the file and made its folder. Then it needs no backup, and takes its
+    /// folder with it.
     pub is_ours: bool,
 }
 
@@ -28,15 +29,19 @@ impl Change {
 
     /// It has one line of context, since the lines around ours may hold keys.
     pub fn diff(&self) -> String {
-        let [before, after] =
-            [&self.before, &self.after].map(|bytes| bytes.as_deref().and_then(text::decode).unwrap_or_default());
-        let (name, diff) = (self.path.display().to_string(), similar::TextDiff::from_lines(&*before, &*after));
+        let [before, after] = [&self.before, &self.after]
+            .map(|bytes| bytes.as_deref().and_then(text::decode).unwrap_or_default());
+        let (name, diff) =
+            (self.path.display().to_string(), similar::TextDiff::from_lines(&*before, &*after));
         diff.unified_diff().context_radius(1).header(&name, &name).to_string()
     }
 
     pub fn ensure_writable(&self) -> Result<()> {
         if fs::metadata(&self.path).is_ok_and(|metadata| metadata.permissions().readonly()) {
-            bail!("{} is read-only; make it writable, or apply the diff from --dry-run by hand", self.path.display());
+            bail!(
+                "{} is read-only; make it writable, or apply the diff from --dry-run by hand",
+                self.path.display()
+            );
         }
         Ok(())
     }
@@ -44,11 +49,23 @@ impl Change {
     /// Works through any symlink. Gives the path of the backup, if one was made.
     pub fn make(&self) -> Result<Option<PathBuf>> {
         let (path, target) = (self.path.display(), link_target(&self.path));
-        let backup =
-            self.before.as_deref().filter(|_| !self.is_ours).map(|bytes| back_up(&self.path, bytes)).transpose()?;
-        let draft = self.after.as_ref().map(|bytes| draft(&target, bytes, fs::metadata(&target).ok().as_ref()));
-        let draft = draft.transpose().with_context(|| format!("cannot write beside {}", target.display()))?;
-        ensure!(read(&self.path)? == self.before, "another program has just changed {path}; run the command again");
+        let backup = self
+            .before
+            .as_deref()
+            .filter(|_| !self.is_ours)
+            .map(|bytes| back_up(&self.path, bytes))
+            .transpose()?;
+        let draft = self
+            .after
+            .as_ref()
+            .map(|bytes| draft(&target, bytes, fs::metadata(&target).ok().as_ref()));
+        let draft = draft
+            .transpose()
+            .with_context(|| format!("cannot write beside {}", target.display()))?;
+        ensure!(
+            read(&self.path)? == self.before,
+            "another program has just changed {path}; run the command again"
+        );
         let made = match draft {
             Some(draft) => draft.persist(&target).map(drop).map_err(|failure| failure.error),
             None => fs::remove_file(&self.path),
@@ -75,21 +92,32 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 /// Where a chain of symlinks ends, even if nothing is there yet.
 fn link_target(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    resolve(&iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default())
+    resolve(
+        &iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default(),
+    )
 }
 
 /// Backups stay out of the repository, and private: settings may hold keys.
 fn back_up(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let moment = nanoseconds(SystemTime::now()) / 1_000;
-    let backup = state::data_home().join("backups").join(format!("{moment}-{}", name.trim_start_matches('.')));
+    let backup = state::data_home()
+        .join("backups")
+        .join(format!("{moment}-{}", name.trim_start_matches('.')));
     state::replace_private(&backup, bytes).with_context(|| {
-        format!("cannot write the backup {}; set CODEGRAPH_HOME to a writable folder", backup.display())
+        format!(
+            "cannot write the backup {}; set CODEGRAPH_HOME to a writable folder",
+            backup.display()
+        )
     })?;
     Ok(backup)
 }
 
-fn draft(target: &Path, bytes: &[u8], like: Option<&fs::Metadata>) -> io::Result<tempfile::NamedTempFile> {
+fn draft(
+    target: &Path,
+    bytes: &[u8],
+    like: Option<&fs::Metadata>,
+) -> io::Result<tempfile::NamedTempFile> {
     let folder = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;

@@ -5,17 +5,26 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectPr
 
 pub fn object_at(parent: &CstObject, key: &str) -> Result<CstObject> {
     ensure_single(parent, key)?;
-    parent.object_value_or_create(key).with_context(|| format!("\"{key}\" is not an object; fix or remove it"))
+    parent
+        .object_value_or_create(key)
+        .with_context(|| format!("\"{key}\" is not an object; fix or remove it"))
 }
 
 pub fn list_at(parent: &CstObject, key: &str) -> Result<CstArray> {
     ensure_single(parent, key)?;
-    parent.array_value_or_create(key).with_context(|| format!("\"{key}\" is not a list; fix or remove it"))
+    parent
+        .array_value_or_create(key)
+        .with_context(|| format!("\"{key}\" is not a list; fix or remove it"))
 }
 
 /// The client reads the last of two equal keys, and an edit would go to the first.
 fn ensure_single(parent: &CstObject, key: &str) -> Result<()> {
-    let count = parent.properties().iter().filter_map(CstObjectProp::decoded_name).filter(|name| name == key).count();
+    let count = parent
+        .properties()
+        .iter()
+        .filter_map(CstObjectProp::decoded_name)
+        .filter(|name| name == key)
+        .count();
     ensure!(count <= 1, "\"{key}\" is written {count} times; merge them into one");
     Ok(())
 }
@@ -31,8 +40,11 @@ pub fn text(node: &CstNode) -> Option<String> {
 /// Removes a node together with the lists and objects that held nothing else.
 pub fn remove(node: CstNode) {
     let emptied = node.ancestors().take_while(|container| {
-        let is_top = container.is_root() || container.parent().is_some_and(|parent| parent.is_root());
-        !is_top && (container.is_object_prop() || container.children_exclude_trivia_and_tokens().len() == 1)
+        let is_top =
+            container.is_root() || container.parent().is_some_and(|parent| parent.is_root());
+        !is_top
+            && (container.is_object_prop()
+                || container.children_exclude_trivia_and_tokens().len() == 1)
     });
     emptied.last().map_or(node, CstNode::from).remove();
 }

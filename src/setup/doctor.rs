@@ -19,8 +19,8 @@ use crate::snapshot::{Snapshot, Unreadable};
 use crate::steer::programs;
 use crate::workspace::{Mode, Workspace, resolve};
 
-const REINSTALL: &str =
-    "install all the binaries again (`cargo install --locked --path .`), then run `codegraph install`";
+const REINSTALL: &str = "install all the binaries again (`cargo install --locked --path .`), then \
+                         run `codegraph install`";
 const VERSION_DEADLINE: Duration = Duration::from_secs(5);
 
 #[derive(Default, Serialize)]
@@ -67,7 +67,12 @@ impl Examination {
     }
 
     fn warn(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
-        self.findings.push(Finding { level: Level::Warning, subject, detail, fix: Some(fix.into()) });
+        self.findings.push(Finding {
+            level: Level::Warning,
+            subject,
+            detail,
+            fix: Some(fix.into()),
+        });
     }
 
     fn fault(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
@@ -87,7 +92,11 @@ impl Examination {
                     commands.extend(registered);
                     plugin = settings::plugin_switch(&file.root()).or(plugin);
                 }
-                Err(error) => self.fault("settings", format!("{error:#}"), "repair the file, then run this again"),
+                Err(error) => self.fault(
+                    "settings",
+                    format!("{error:#}"),
+                    "repair the file, then run this again",
+                ),
             }
         }
         for &scope in &scopes {
@@ -101,10 +110,24 @@ impl Examination {
             }
         }
         match scopes[..] {
-            [] => self.fault("settings", "no settings file holds codegraph's hooks".into(), "run `codegraph install`"),
-            [first, second, ..] if commands.iter().filter(|command| command.contains(PRE_TOOL_USE)).count() > 1 => {
-                let detail = format!("the {} and the {} settings each run the hooks", first.name(), second.name());
-                self.warn("settings", detail, format!("keep one: `codegraph uninstall{}`", first.flag()));
+            [] => self.fault(
+                "settings",
+                "no settings file holds codegraph's hooks".into(),
+                "run `codegraph install`",
+            ),
+            [first, second, ..]
+                if commands.iter().filter(|command| command.contains(PRE_TOOL_USE)).count() > 1 =>
+            {
+                let detail = format!(
+                    "the {} and the {} settings each run the hooks",
+                    first.name(),
+                    second.name()
+                );
+                self.warn(
+                    "settings",
+                    detail,
+                    format!("keep one: `codegraph uninstall{}`", first.flag()),
+                );
             }
             _ => {}
         }
@@ -115,7 +138,9 @@ impl Examination {
         let (root, path) = (file.root(), file.path.display());
         let install = format!("run `codegraph install{}`", scope.flag());
         if let Some(group) = settings::malformed_group(&root) {
-            let detail = format!("PreToolUse group {group} is malformed, so Claude Code ignores all of {path}");
+            let detail = format!(
+                "PreToolUse group {group} is malformed, so Claude Code ignores all of {path}"
+            );
             self.fault(
                 "settings",
                 detail,
@@ -123,29 +148,49 @@ impl Examination {
             );
         }
         if settings::disables_hooks(&root) {
-            self.fault("settings", format!("{path} turns all hooks off"), "remove `disableAllHooks` from it");
+            self.fault(
+                "settings",
+                format!("{path} turns all hooks off"),
+                "remove `disableAllHooks` from it",
+            );
         }
         let entries = settings::entries(&root);
         let lacking = HOOKS.iter().filter(|hook| !entries.iter().any(|entry| entry.is(hook)));
         let lacking: Vec<&str> = lacking.map(|hook| hook.event).collect();
-        match (entries.is_empty(), lacking.is_empty(), settings::missing_allow_rules(&root, command_rules()).len()) {
+        match (
+            entries.is_empty(),
+            lacking.is_empty(),
+            settings::missing_allow_rules(&root, command_rules()).len(),
+        ) {
             (true, _, _) => {}
-            (_, false, _) => {
-                self.fault("settings", format!("{path} lacks the hooks for {}", lacking.join(", ")), install)
-            }
+            (_, false, _) => self.fault(
+                "settings",
+                format!("{path} lacks the hooks for {}", lacking.join(", ")),
+                install,
+            ),
             (_, _, 0) => self.ok("settings", format!("{path} holds the hooks and the allow rules")),
-            (_, _, missing) => self.warn("settings", format!("{path} lacks {missing} of the allow rules"), install),
+            (_, _, missing) => {
+                self.warn("settings", format!("{path} lacks {missing} of the allow rules"), install)
+            }
         }
         entries.into_iter().map(|entry| entry.command).collect()
     }
 
     fn plugin(&mut self, name: &str, installed_too: Option<Scope>) {
         match installed_too {
-            None => self.ok("plugin", format!("{name} brings the hooks, the MCP server and the skills")),
+            None => {
+                self.ok("plugin", format!("{name} brings the hooks, the MCP server and the skills"))
+            }
             Some(scope) => self.warn(
                 "plugin",
-                format!("both the plugin {name} and the {} settings run the hooks, so each runs twice", scope.name()),
-                format!("keep one: `claude plugin uninstall {name}` or `codegraph uninstall{}`", scope.flag()),
+                format!(
+                    "both the plugin {name} and the {} settings run the hooks, so each runs twice",
+                    scope.name()
+                ),
+                format!(
+                    "keep one: `claude plugin uninstall {name}` or `codegraph uninstall{}`",
+                    scope.flag()
+                ),
             ),
         }
     }
@@ -154,16 +199,26 @@ impl Examination {
         let install = format!("run `codegraph install{}`", scope.flag());
         let registry = match Registry::open(scope, workspace) {
             Ok(registry) => registry,
-            Err(error) => return self.fault("mcp", format!("{error:#}"), "repair the file, then run this again"),
+            Err(error) => {
+                return self.fault(
+                    "mcp",
+                    format!("{error:#}"),
+                    "repair the file, then run this again",
+                );
+            }
         };
         let path = registry.file.path.display();
         match registry.standing() {
             Standing::Absent => self.warn("mcp", format!("{path} lacks the MCP server"), install),
             Standing::Foreign => self.warn("mcp", registry.conflict(), Registry::remedy(scope)),
-            Standing::Ours(command) if located(&command).is_some_and(|program| program.is_file()) => {
+            Standing::Ours(command)
+                if located(&command).is_some_and(|program| program.is_file()) =>
+            {
                 self.ok("mcp", format!("{path} starts `{command} mcp`"));
             }
-            Standing::Ours(command) => self.fault("mcp", format!("{path} starts {command}, which is missing"), install),
+            Standing::Ours(command) => {
+                self.fault("mcp", format!("{path} starts {command}, which is missing"), install)
+            }
         }
     }
 
@@ -176,13 +231,19 @@ impl Examination {
             }
             Health::NotRunning => self.fault(
                 "proxy",
-                format!("{} sends requests to port {port}, and no hook starts the proxy", file.path.display()),
+                format!(
+                    "{} sends requests to port {port}, and no hook starts the proxy",
+                    file.path.display()
+                ),
                 format!("run `codegraph install{flag}`, or `codegraph uninstall{flag}`"),
             ),
             Health::Stranger => self.fault(
                 "proxy",
                 format!("another program has port {port}, and gets Claude Code's requests"),
-                format!("set CODEGRAPH_PROXY_PORT to a free port and run `codegraph install --proxy{flag}`"),
+                format!(
+                    "set CODEGRAPH_PROXY_PORT to a free port and run `codegraph install \
+                     --proxy{flag}`"
+                ),
             ),
             Health::Running { build, pid, .. } if build != programs::build() => self.warn(
                 "proxy",
@@ -192,7 +253,10 @@ impl Examination {
             Health::Running { pid, requests, upstream, .. } => {
                 self.ok(
                     "proxy",
-                    format!("process {pid} on port {port} has forwarded {requests} requests to {upstream}"),
+                    format!(
+                        "process {pid} on port {port} has forwarded {requests} requests to \
+                         {upstream}"
+                    ),
                 );
             }
         }
@@ -200,7 +264,8 @@ impl Examination {
 
     fn skills(&mut self, scope: Scope, workspace: &Result<Workspace>) {
         let plan = scope.folder(workspace).map(|folder| skills::place(&folder));
-        match plan.map_or(0, |plan| plan.changes.iter().filter(|change| change.is_needed()).count()) {
+        match plan.map_or(0, |plan| plan.changes.iter().filter(|change| change.is_needed()).count())
+        {
             0 => self.ok("skills", "in place".into()),
             behind => self.warn(
                 "skills",
@@ -217,7 +282,8 @@ impl Examination {
             match working_program(command.trim_matches(['"', '\''])) {
                 Ok(path) => folders.extend(path.parent().map(Path::to_owned)),
                 Err(detail) => {
-                    let is_shared = !Path::new(command).is_absolute() && programs::on_path(command).is_none();
+                    let is_shared =
+                        !Path::new(command).is_absolute() && programs::on_path(command).is_none();
                     self.fault(
                         "binaries",
                         detail,
@@ -228,9 +294,13 @@ impl Examination {
             }
         }
         for folder in folders.iter().filter(|_| are_sound) {
-            self.ok("binaries", format!("version {} in {}", env!("CARGO_PKG_VERSION"), folder.display()));
+            self.ok(
+                "binaries",
+                format!("version {} in {}", env!("CARGO_PKG_VERSION"), folder.display()),
+            );
             match eval::round_trip(folder) {
-                Ok(()) => self.ok("hooks", "each one answered a trial call in a scratch repository".into()),
+                Ok(()) => self
+                    .ok("hooks", "each one answered a trial call in a scratch repository".into()),
                 Err(error) => self.fault("hooks", format!("{error:#}"), REINSTALL),
             }
         }
@@ -239,10 +309,15 @@ impl Examination {
     fn path(&mut self) {
         let Some(folder) = programs::own_folder() else { return };
         match programs::on_path(programs::MAIN) {
-            Some(found) if programs::is_own(&found) => self.ok("PATH", format!("`codegraph` is {}", found.display())),
+            Some(found) if programs::is_own(&found) => {
+                self.ok("PATH", format!("`codegraph` is {}", found.display()))
+            }
             Some(other) => self.warn(
                 "PATH",
-                format!("`codegraph` is another program, {}; agents get this one all the same", other.display()),
+                format!(
+                    "`codegraph` is another program, {}; agents get this one all the same",
+                    other.display()
+                ),
                 format!("remove it, or put {} before it on PATH", folder.display()),
             ),
             None => self.warn(
@@ -258,7 +333,11 @@ impl Examination {
             self.warn("config", problem.clone(), "correct it; until then it is ignored");
         }
         match workspace.config.mode {
-            Mode::Off => self.warn("config", "the mode is off".into(), "`codegraph config` shows where that is set"),
+            Mode::Off => self.warn(
+                "config",
+                "the mode is off".into(),
+                "`codegraph config` shows where that is set",
+            ),
             mode => self.ok("config", format!("the mode is {}", mode.name())),
         }
     }
@@ -266,14 +345,20 @@ impl Examination {
     fn snapshot(&mut self, workspace: &Workspace) {
         let (root, rebuild) = (workspace.root.display(), "run `codegraph index`");
         let counted = Snapshot::open(&workspace.snapshot_path()).and_then(|snapshot| {
-            if snapshot.is_intact() { Ok(snapshot.graph()?.file_count()) } else { Err(Unreadable::Damaged) }
+            if snapshot.is_intact() {
+                Ok(snapshot.graph()?.file_count())
+            } else {
+                Err(Unreadable::Damaged)
+            }
         });
         match counted {
             Ok(files) => self.ok("index", format!("{files} files of {root}, checksum intact")),
             Err(Unreadable::Missing) if workspace.is_git() && workspace.config.auto_index => {
                 self.ok("index", format!("none yet for {root}; the next session builds it"));
             }
-            Err(cause @ Unreadable::Damaged) => self.fault("index", format!("{root}: {cause}"), rebuild),
+            Err(cause @ Unreadable::Damaged) => {
+                self.fault("index", format!("{root}: {cause}"), rebuild)
+            }
             Err(cause) => self.warn("index", format!("{root}: {cause}"), rebuild),
         }
         if let Some(failure) = index::last_failure(workspace) {
@@ -294,7 +379,9 @@ fn working_program(command: &str) -> Result<PathBuf, String> {
     }
     match programs::first_line(Command::new(&path).arg("--version"), "", VERSION_DEADLINE) {
         Some(version) if version == programs::build() => Ok(resolve(&path)),
-        Some(version) => Err(format!("{command} is version {version}, and this is {}", programs::build())),
+        Some(version) => {
+            Err(format!("{command} is version {version}, and this is {}", programs::build()))
+        }
         None => Err(format!("{command} does not run, or does not tell its version")),
     }
 }

@@ -1,4 +1,5 @@
-//! `install` and `uninstall`. Every file is edited in memory first, so a fault in one leaves all of them untouched.
+//! `install` and `uninstall`. Every file is edited in memory first, so a fault in one leaves all of
+//! them untouched.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -14,10 +15,12 @@ use super::{proxy, settings, skills};
 use crate::steer::programs;
 use crate::workspace::Workspace;
 
-const PROXY_COSTS: &str = "The proxy removes at most 2 to 3% of a history. Claude Code turns Remote Control off behind \
-    it, and a conversation resumed without it may lose its earlier thinking.";
-const AFTER_THE_PROXY: &str = "A running proxy goes on serving open sessions, and exits after a day idle. A conversation \
-    that went through it may lose its earlier thinking when it is resumed without.";
+const PROXY_COSTS: &str = "The proxy removes at most 2 to 3% of a history. Claude Code turns \
+                           Remote Control off behind it, and a conversation resumed without it \
+                           may lose its earlier thinking.";
+const AFTER_THE_PROXY: &str = "A running proxy goes on serving open sessions, and exits after a \
+                               day idle. A conversation that went through it may lose its earlier \
+                               thinking when it is resumed without.";
 
 pub struct Request {
     pub scope: Scope,
@@ -60,13 +63,16 @@ pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
 
     let is_name_free = registry.standing() != Standing::Foreign;
     if is_name_free {
-        registry.register(scope.command(&folder, programs::MAIN)?).with_context(|| untouched(&registry.file))?;
+        registry
+            .register(scope.command(&folder, programs::MAIN)?)
+            .with_context(|| untouched(&registry.file))?;
     } else {
         advice.push(format!("{}; {}.", registry.conflict(), Registry::remedy(scope)));
     }
     let rules = [command_rules(), if is_name_free { tool_rules() } else { Vec::new() }].concat();
     let events: Vec<&str> = HOOKS.iter().map(|hook| hook.event).collect();
-    let mut added = format!("hooks for {}, and {} allow rules for its queries", events.join(", "), rules.len());
+    let mut added =
+        format!("hooks for {}, and {} allow rules for its queries", events.join(", "), rules.len());
     settings::register_hooks(&root, |program| scope.command(&folder, program))
         .and_then(|()| settings::allow(&root, rules))
         .with_context(|| untouched(&file))?;
@@ -81,55 +87,94 @@ pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
     }
 
     let mut edits = vec![
-        Edit { change: file.change()?, if_changed: added, if_unchanged: Some("already up to date") },
-        Edit { change: registry.change()?, if_changed: "the MCP server".into(), if_unchanged: None },
+        Edit {
+            change: file.change()?,
+            if_changed: added,
+            if_unchanged: Some("already up to date"),
+        },
+        Edit {
+            change: registry.change()?,
+            if_changed: "the MCP server".into(),
+            if_unchanged: None,
+        },
     ];
     add_skills(skills::place(&scope.folder(&request.workspace)?), &mut edits, &mut advice);
 
     if settings::malformed_group(&root).is_some() || settings::disables_hooks(&root) {
-        advice.push("Another entry of the settings keeps all hooks from running; `codegraph doctor` names it.".into());
+        advice.push(
+            "Another entry of the settings keeps all hooks from running; `codegraph doctor` names \
+             it."
+            .into(),
+        );
     }
     if let Some((plugin, true)) = settings::plugin_switch(&root) {
-        advice.push(format!("The plugin runs the same hooks; `claude plugin uninstall {plugin}` removes that copy."));
+        advice.push(format!(
+            "The plugin runs the same hooks; `claude plugin uninstall {plugin}` removes that copy."
+        ));
     }
     advice.extend(installed_elsewhere(request).map(|other| {
-        format!("It is in the {} settings too; `codegraph uninstall{}` removes that copy.", other.name(), other.flag())
+        format!(
+            "It is in the {} settings too; `codegraph uninstall{}` removes that copy.",
+            other.name(),
+            other.flag()
+        )
     }));
-    advice.push("Start a new Claude Code session in a git repository. `codegraph doctor` checks the set-up.".into());
+    advice.push(
+        "Start a new Claude Code session in a git repository. `codegraph doctor` checks the \
+         set-up."
+            .into(),
+    );
     apply(edits, request, advice)
 }
 
 pub fn uninstall(request: &Request) -> Result<Report> {
     let (file, registry) = open(request)?;
-    let mut advice = Vec::from_iter(proxy::registered_port(&file.root()).map(|_| AFTER_THE_PROXY.into()));
+    let mut advice =
+        Vec::from_iter(proxy::registered_port(&file.root()).map(|_| AFTER_THE_PROXY.into()));
     settings::remove_all(&file.root());
     proxy::unregister(&file.root());
     registry.unregister();
-    let (removed, absent) = ("removed codegraph's entries".into(), Some("nothing of codegraph's to remove"));
+    let (removed, absent) =
+        ("removed codegraph's entries".into(), Some("nothing of codegraph's to remove"));
     let mut edits = vec![
         Edit { change: file.change()?, if_changed: removed, if_unchanged: absent },
-        Edit { change: registry.change()?, if_changed: "removed the MCP server".into(), if_unchanged: None },
+        Edit {
+            change: registry.change()?,
+            if_changed: "removed the MCP server".into(),
+            if_unchanged: None,
+        },
     ];
     let folder = request.scope.folder(&request.workspace)?;
     // The project's scope and the local one share their skills.
-    if !installed_elsewhere(request).any(|other| other.folder(&request.workspace).is_ok_and(|it| it == folder)) {
+    if !installed_elsewhere(request)
+        .any(|other| other.folder(&request.workspace).is_ok_and(|it| it == folder))
+    {
         add_skills(skills::remove(&folder), &mut edits, &mut advice);
     }
-    advice.extend(
-        installed_elsewhere(request).map(|other| {
-            format!("It is still in the {} settings: `codegraph uninstall{}`.", other.name(), other.flag())
-        }),
+    advice.extend(installed_elsewhere(request).map(|other| {
+        format!(
+            "It is still in the {} settings: `codegraph uninstall{}`.",
+            other.name(),
+            other.flag()
+        )
+    }));
+    advice.push(
+        "Indexes and notes are kept. `cargo uninstall codegraph` removes the binaries.".into(),
     );
-    advice.push("Indexes and notes are kept. `cargo uninstall codegraph` removes the binaries.".into());
     apply(edits, request, advice)
 }
 
 /// The folder of this program, if the hooks are there too.
 fn complete_folder() -> Result<PathBuf> {
     let folder = programs::own_folder().context("cannot tell where codegraph is installed")?;
-    match HOOKS.iter().map(|hook| programs::in_folder(&folder, hook.program)).find(|it| !it.is_file()) {
+    match HOOKS
+        .iter()
+        .map(|hook| programs::in_folder(&folder, hook.program))
+        .find(|it| !it.is_file())
+    {
         Some(missing) => bail!(
-            "{} is missing; keep all of codegraph's binaries in one folder, as `cargo install` does",
+            "{} is missing; keep all of codegraph's binaries in one folder, as `cargo install` \
+             does",
             missing.display()
         ),
         None => Ok(folder),
@@ -138,7 +183,9 @@ fn complete_folder() -> Result<PathBuf> {
 
 fn open(Request { scope, workspace, .. }: &Request) -> Result<(JsonFile, Registry)> {
     let settings = JsonFile::open(&scope.settings_path(workspace)?);
-    settings.and_then(|file| Ok((file, Registry::open(*scope, workspace)?))).context("nothing was changed")
+    settings
+        .and_then(|file| Ok((file, Registry::open(*scope, workspace)?)))
+        .context("nothing was changed")
 }
 
 fn untouched(file: &JsonFile) -> String {
@@ -146,21 +193,34 @@ fn untouched(file: &JsonFile) -> String {
 }
 
 fn add_skills(plan: skills::Plan, edits: &mut Vec<Edit>, advice: &mut Vec<String>) {
-    advice.extend(plan.left.iter().map(|path| format!("{} is yours or edited, so it stays as it is.", path.display())));
+    advice.extend(
+        plan.left
+            .iter()
+            .map(|path| format!("{} is yours or edited, so it stays as it is.", path.display())),
+    );
     edits.extend(plan.changes.into_iter().map(|change| {
-        let if_changed = if change.after.is_some() { "a skill" } else { "removed the skill" }.into();
+        let if_changed =
+            if change.after.is_some() { "a skill" } else { "removed the skill" }.into();
         Edit { change, if_changed, if_unchanged: None }
     }));
 }
 
 fn apply(edits: Vec<Edit>, request: &Request, advice: Vec<String>) -> Result<Report> {
-    for change in edits.iter().map(|edit| &edit.change).filter(|change| change.is_needed() && !request.dry_run) {
+    for change in edits
+        .iter()
+        .map(|edit| &edit.change)
+        .filter(|change| change.is_needed() && !request.dry_run)
+    {
         change.ensure_writable().context("nothing was changed")?;
     }
     let mut files = Vec::new();
     for Edit { change, if_changed, if_unchanged } in edits {
         let changed = change.is_needed();
-        let Some(summary) = (if changed { Some(if_changed) } else { if_unchanged.map(String::from) }) else { continue };
+        let Some(summary) =
+            (if changed { Some(if_changed) } else { if_unchanged.map(String::from) })
+        else {
+            continue;
+        };
         files.push(FileReport {
             backup: if changed && !request.dry_run { change.make()? } else { None },
             diff: (changed && request.dry_run).then(|| change.diff()),
@@ -175,7 +235,10 @@ fn apply(edits: Vec<Edit>, request: &Request, advice: Vec<String>) -> Result<Rep
 fn path_advice(scope: Scope, folder: &Path) -> Vec<String> {
     let mut advice = Vec::new();
     if scope == Scope::Project {
-        advice.push("Project settings name the hooks without a path, so each teammate needs them on PATH.".into());
+        advice.push(
+            "Project settings name the hooks without a path, so each teammate needs them on PATH."
+                .into(),
+        );
         if programs::on_path(PRE_TOOL_USE).is_none() {
             advice.push(format!("They are not on yours: add {} to PATH.", folder.display()));
         }
@@ -186,7 +249,8 @@ fn path_advice(scope: Scope, folder: &Path) -> Vec<String> {
 fn installed_elsewhere(request: &Request) -> impl Iterator<Item = Scope> {
     Scope::ALL.into_iter().filter(|&scope| {
         let file = || JsonFile::open(&scope.settings_path(&request.workspace)?);
-        scope != request.scope && file().is_ok_and(|file| !settings::entries(&file.root()).is_empty())
+        scope != request.scope
+            && file().is_ok_and(|file| !settings::entries(&file.root()).is_empty())
     })
 }
 
@@ -195,7 +259,9 @@ impl fmt::Display for Report {
         for file in &self.files {
             match &file.diff {
                 Some(diff) => out.write_str(diff)?,
-                None if file.changed => writeln!(out, "Updated {}: {}.", file.path.display(), file.summary)?,
+                None if file.changed => {
+                    writeln!(out, "Updated {}: {}.", file.path.display(), file.summary)?
+                }
                 None => writeln!(out, "{}: {}.", file.path.display(), file.summary)?,
             }
             if let Some(backup) = &file.backup {

@@ -9,7 +9,8 @@ use jsonc_parser::cst::{CstObject, CstRootNode};
 use super::change::{Change, read};
 
 const BOM: char = '\u{feff}';
-/// A byte that is not UTF-8 is held as this private-use character plus its value, and so is written back unchanged.
+/// A byte that is not UTF-8 is held as this private-use character plus its value, and so is written
+/// back unchanged.
 const STRAY_BYTES: u32 = 0x10FE00;
 
 pub struct JsonFile {
@@ -33,13 +34,18 @@ enum Encoding {
 }
 
 impl JsonFile {
-    /// A missing or blank file is an empty object. Anything but strict JSON is an error, as it is to Claude Code.
+    /// A missing or blank file is an empty object. Anything but strict JSON is an error, as it is
+    /// to Claude Code.
     pub fn open(path: &Path) -> Result<Self> {
         let bytes = read(path)?;
         let stored = bytes.as_deref().unwrap_or_default();
         let encoding = Encoding::of(stored);
         let text = encoding.decode(stored);
-        ensure!(encoding.encode(&text) == stored, "{} is not whole text; save it as UTF-8", path.display());
+        ensure!(
+            encoding.encode(&text) == stored,
+            "{} is not whole text; save it as UTF-8",
+            path.display()
+        );
         let json = text.strip_prefix(BOM).unwrap_or(&text);
         let json = if json.trim().is_empty() { "{}\n" } else { json };
         let tree = parse(json).map_err(|fault| anyhow!("{}{fault}", path.display()))?;
@@ -57,13 +63,23 @@ impl JsonFile {
     /// The edits, not yet written.
     pub fn change(&self) -> Result<Change> {
         let path = self.path.display();
-        parse(&self.tree.to_string()).map_err(|fault| anyhow!("the edit would damage {path}{fault}"))?;
-        let after = if self.is_edited() { Some(self.encoding.encode(&self.edited_text())) } else { self.bytes.clone() };
+        parse(&self.tree.to_string())
+            .map_err(|fault| anyhow!("the edit would damage {path}{fault}"))?;
+        let after = if self.is_edited() {
+            Some(self.encoding.encode(&self.edited_text()))
+        } else {
+            self.bytes.clone()
+        };
         Ok(Change { path: self.path.clone(), before: self.bytes.clone(), after, is_ours: false })
     }
 
     fn edited_text(&self) -> String {
-        self.text.chars().take(1).filter(|&first| first == BOM).chain(self.tree.to_string().chars()).collect()
+        self.text
+            .chars()
+            .take(1)
+            .filter(|&first| first == BOM)
+            .chain(self.tree.to_string().chars())
+            .collect()
     }
 }
 
@@ -73,8 +89,15 @@ fn parse(json: &str) -> Result<CstRootNode, String> {
         let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let is_comment = line.as_bytes().get(error.column().saturating_sub(1)) == Some(&b'/');
         let message = error.to_string();
-        let cause = if is_comment { "a comment" } else { message.split(" at line ").next().unwrap_or(&message) };
-        format!(", line {}: {cause}. Claude Code ignores a file that is not strict JSON; fix that line", error.line())
+        let cause = if is_comment {
+            "a comment"
+        } else {
+            message.split(" at line ").next().unwrap_or(&message)
+        };
+        format!(
+            ", line {}: {cause}. Claude Code ignores a file that is not strict JSON; fix that line",
+            error.line()
+        )
     })?;
     if !value.is_object() {
         return Err(": the top level is not a JSON object; fix or remove the file".into());
@@ -96,11 +119,17 @@ impl Encoding {
         match self {
             Self::Bytes => {
                 let chunks = bytes.utf8_chunks();
-                chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().filter_map(stray))).collect()
+                chunks
+                    .flat_map(|chunk| {
+                        chunk.valid().chars().chain(chunk.invalid().iter().filter_map(stray))
+                    })
+                    .collect()
             }
             Self::Utf16 { big_endian } => {
                 let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-                String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>())
+                String::from_utf16_lossy(
+                    &bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>(),
+                )
             }
         }
     }
@@ -117,9 +146,10 @@ impl Encoding {
                 }
                 bytes
             }
-            Self::Utf16 { big_endian } => {
-                text.encode_utf16().flat_map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).collect()
-            }
+            Self::Utf16 { big_endian } => text
+                .encode_utf16()
+                .flat_map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes })
+                .collect(),
         }
     }
 }

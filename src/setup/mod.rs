@@ -1,4 +1,5 @@
-//! Installing into Claude Code, uninstalling, finding faults in a set-up, and checking hooks against a verdict table.
+//! Installing into Claude Code, uninstalling, finding faults in a set-up, and checking hooks
+//! against a verdict table.
 
 mod change;
 mod cst;

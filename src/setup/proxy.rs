@@ -16,7 +16,10 @@ const HEALTH_DEADLINE: Duration = Duration::from_secs(2);
 
 /// Sets the base URL. Gives the reason, if it did not.
 pub fn register(root: &CstObject, scope: Scope, port: u16) -> Result<Option<String>> {
-    ensure!(scope != Scope::Project, "the proxy is one person's choice; use --scope user or --scope local");
+    ensure!(
+        scope != Scope::Project,
+        "the proxy is one person's choice; use --scope user or --scope local"
+    );
     // Ours would override these, and send a gateway's traffic and keys past it.
     let own_file = variable(root).map(|variable| value(&variable).unwrap_or_default());
     let present = [own_file, proxy::base_url_in_settings(), proxy::base_url_in_environment()];
@@ -35,7 +38,9 @@ pub fn register(root: &CstObject, scope: Scope, port: u16) -> Result<Option<Stri
     match variable(root) {
         Some(_) if registered_port(root) == Some(port) => {}
         Some(moved) => moved.set_value(proxy::base_url(port).into()),
-        None => drop(object_at(root, "env")?.append(BASE_URL_VARIABLE, proxy::base_url(port).into())),
+        None => {
+            drop(object_at(root, "env")?.append(BASE_URL_VARIABLE, proxy::base_url(port).into()))
+        }
     }
     Ok(None)
 }
@@ -66,11 +71,16 @@ pub fn health(port: u16) -> Health {
     let Some(mut stream) = proxy::connect(port) else { return Health::NotRunning };
     let mut ask = || {
         stream.set_read_timeout(Some(HEALTH_DEADLINE)).ok()?;
-        stream.write_all(format!("GET {PREFIX}/health HTTP/1.0\r\nhost: 127.0.0.1\r\n\r\n").as_bytes()).ok()?;
+        stream
+            .write_all(
+                format!("GET {PREFIX}/health HTTP/1.0\r\nhost: 127.0.0.1\r\n\r\n").as_bytes(),
+            )
+            .ok()?;
         let reply = std::io::read_to_string((&stream).take(1 << 16)).ok()?;
         let health: Value = serde_json::from_str(reply.split_once("\r\n\r\n")?.1).ok()?;
         let (pid, requests) = (health["pid"].as_u64()?, health["totals"]["requests"].as_u64()?);
-        let (build, upstream) = (health["codegraph"].as_str()?.into(), health["upstream"].as_str()?.into());
+        let (build, upstream) =
+            (health["codegraph"].as_str()?.into(), health["upstream"].as_str()?.into());
         Some(Health::Running { build, pid, requests, upstream })
     };
     ask().unwrap_or(Health::Stranger)

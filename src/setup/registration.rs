@@ -1,4 +1,5 @@
-//! What an install consists of, as data. Settings, the doctor and the verdict table all work from these lists.
+//! What an install consists of, as data. Settings, the doctor and the verdict table all work from
+//! these lists.
 
 use std::path::{Path, PathBuf};
 
@@ -20,17 +21,22 @@ pub const HOOKS: &[Hook] = &[
     Hook { event: "SessionStart", matcher: None, program: SESSION_START },
     Hook { event: "SubagentStart", matcher: None, program: SESSION_START },
     Hook { event: "PreToolUse", matcher: Some("Read|Bash|Grep"), program: PRE_TOOL_USE },
-    Hook { event: "PostToolUse", matcher: Some("Bash|Grep|Edit|MultiEdit|Write"), program: "codegraph-post-tool-use" },
+    Hook {
+        event: "PostToolUse",
+        matcher: Some("Bash|Grep|Edit|MultiEdit|Write"),
+        program: "codegraph-post-tool-use",
+    },
     Hook { event: "UserPromptSubmit", matcher: None, program: "codegraph-user-prompt" },
 ];
 
 /// Well above the hooks' own deadlines. The client's default is ten minutes.
 pub const TIMEOUT_SECONDS: u32 = 10;
 
-/// They run without a prompt, so none may write to a chosen path, run a chosen program or print an unindexed file.
-/// That leaves out `export`, `map`, `logs` and `eval`.
-const READ_ONLY_COMMANDS: &str = "summary,files,outline,deps,cycles,routes,find,show,grep,search,explore,refs,callers,\
-    callees,impact,history,insights,check,status,note list,note search,label list";
+/// They run without a prompt, so none may write to a chosen path, run a chosen program or print an
+/// unindexed file. That leaves out `export`, `map`, `logs` and `eval`.
+const READ_ONLY_COMMANDS: &str = "summary,files,outline,deps,cycles,routes,find,show,grep,search,\
+                                  explore,refs,callers,callees,impact,history,insights,check,\
+                                  status,note list,note search,label list";
 
 pub fn command_rules() -> Vec<String> {
     READ_ONLY_COMMANDS.split(',').map(|command| format!("Bash(codegraph {command} *)")).collect()
@@ -71,7 +77,8 @@ impl Scope {
         if self == Self::User { String::new() } else { format!(" --scope {}", self.name()) }
     }
 
-    /// Holds the settings and the skills. `workspace` is an error outside any project, which the user's scope ignores.
+    /// Holds the settings and the skills. `workspace` is an error outside any project, which the
+    /// user's scope ignores.
     pub fn folder(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
         match self {
             Self::User => state::claude_config_dir().context(NO_HOME),
@@ -80,7 +87,11 @@ impl Scope {
     }
 
     pub fn settings_path(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
-        Ok(self.folder(workspace)?.join(if self == Self::Local { "settings.local.json" } else { "settings.json" }))
+        Ok(self.folder(workspace)?.join(if self == Self::Local {
+            "settings.local.json"
+        } else {
+            "settings.json"
+        }))
     }
 
     /// The file that lists this scope's MCP servers. The client ignores those in its settings.
@@ -89,16 +100,21 @@ impl Scope {
             return Ok(project_root(workspace)?.join(".mcp.json"));
         }
         let is_moved = state::variable("CLAUDE_CONFIG_DIR").is_some();
-        Ok(if is_moved { state::claude_config_dir() } else { state::home() }.context(NO_HOME)?.join(".claude.json"))
+        Ok(if is_moved { state::claude_config_dir() } else { state::home() }
+            .context(NO_HOME)?
+            .join(".claude.json"))
     }
 
-    /// How this scope's file names a program. A shared file holds no path of one machine, and so relies on PATH.
+    /// How this scope's file names a program. A shared file holds no path of one machine, and so
+    /// relies on PATH.
     pub fn command(self, folder: &Path, program: &str) -> Result<String> {
         if self == Self::Project {
             return Ok(program.into());
         }
         let path = programs::in_folder(folder, program);
-        let text = path.to_str().with_context(|| format!("{} is not Unicode; move the binaries", path.display()))?;
+        let text = path
+            .to_str()
+            .with_context(|| format!("{} is not Unicode; move the binaries", path.display()))?;
         Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.into() })
     }
 }
@@ -106,7 +122,10 @@ impl Scope {
 const NO_HOME: &str = "there is no home folder; set HOME or CLAUDE_CONFIG_DIR";
 
 pub fn project_root(workspace: &Result<Workspace>) -> Result<&Path> {
-    workspace.as_ref().map(|workspace| workspace.root.as_path()).map_err(|error| anyhow::anyhow!("{error:#}"))
+    workspace
+        .as_ref()
+        .map(|workspace| workspace.root.as_path())
+        .map_err(|error| anyhow::anyhow!("{error:#}"))
 }
 
 #[cfg(test)]
@@ -124,8 +143,12 @@ mod tests {
     #[test]
     fn the_plugin_holds_what_install_adds() {
         let installed = CstRootNode::parse("{}", &Default::default()).unwrap();
-        settings::register_hooks(&installed.object_value_or_set(), |program| Ok(program.into())).unwrap();
-        assert_eq!(parse(include_str!("../../install/hooks/hooks.json")), parse(&installed.to_string()));
+        settings::register_hooks(&installed.object_value_or_set(), |program| Ok(program.into()))
+            .unwrap();
+        assert_eq!(
+            parse(include_str!("../../install/hooks/hooks.json")),
+            parse(&installed.to_string())
+        );
 
         let installed = CstRootNode::parse("{}", &Default::default()).unwrap();
         installed.object_value_or_set().append(SERVER_NAME, server::entry(programs::MAIN.into()));
@@ -135,7 +158,10 @@ mod tests {
         );
 
         let manifest = parse(include_str!("../../install/.claude-plugin/plugin.json"));
-        assert_eq!([&manifest["name"], &manifest["version"]], [PLUGIN_NAME, env!("CARGO_PKG_VERSION")]);
+        assert_eq!(
+            [&manifest["name"], &manifest["version"]],
+            [PLUGIN_NAME, env!("CARGO_PKG_VERSION")]
+        );
         assert_eq!(
             parse(include_str!("../../install/.claude-plugin/marketplace.json"))["plugins"][0]["name"],
             PLUGIN_NAME

@@ -37,7 +37,10 @@ impl Registry {
             // The client files a worktree under its main checkout.
             let root = project_root(workspace)?;
             let project = git::main_worktree(root).as_deref().unwrap_or(root).display().to_string();
-            keys.extend(["projects".into(), if cfg!(windows) { project.replace('\\', "/") } else { project }]);
+            keys.extend([
+                "projects".into(),
+                if cfg!(windows) { project.replace('\\', "/") } else { project },
+            ]);
         }
         keys.push("mcpServers".into());
         Ok(Self { file: JsonFile::open(&scope.servers_path(workspace)?)?, scope, keys })
@@ -47,12 +50,16 @@ impl Registry {
         let Some(present) = self.servers().and_then(|servers| servers.get(SERVER_NAME)) else {
             return Standing::Absent;
         };
-        present.object_value().and_then(|entry| own_command(&entry)).map_or(Standing::Foreign, Standing::Ours)
+        present
+            .object_value()
+            .and_then(|entry| own_command(&entry))
+            .map_or(Standing::Foreign, Standing::Ours)
     }
 
     /// An entry that is there keeps whatever the user added to it.
     pub fn register(&self, command: String) -> Result<()> {
-        let servers = self.keys.iter().try_fold(self.file.root(), |parent, key| object_at(&parent, key))?;
+        let servers =
+            self.keys.iter().try_fold(self.file.root(), |parent, key| object_at(&parent, key))?;
         match servers.object_value(SERVER_NAME).and_then(|entry| entry.get("command")) {
             Some(_) if self.standing() == Standing::Ours(command.clone()) => {}
             Some(outdated) => outdated.set_value(command.into()),
@@ -71,17 +78,29 @@ impl Registry {
     /// A project's file that held nothing else goes too: the client rejects one without a list.
     pub fn change(&self) -> Result<Change> {
         let change = self.file.change()?;
-        let is_emptied = self.scope == Scope::Project && change.is_needed() && self.file.root().properties().is_empty();
-        Ok(if is_emptied && !change.path.is_symlink() { Change { after: None, ..change } } else { change })
+        let is_emptied = self.scope == Scope::Project
+            && change.is_needed()
+            && self.file.root().properties().is_empty();
+        Ok(if is_emptied && !change.path.is_symlink() {
+            Change { after: None, ..change }
+        } else {
+            change
+        })
     }
 
     pub fn conflict(&self) -> String {
-        format!("{} has another MCP server named {SERVER_NAME}, so ours is not registered", self.file.path.display())
+        format!(
+            "{} has another MCP server named {SERVER_NAME}, so ours is not registered",
+            self.file.path.display()
+        )
     }
 
     pub fn remedy(scope: Scope) -> String {
         let (name, flag) = (scope.name(), scope.flag());
-        format!("to replace it, run `claude mcp remove {SERVER_NAME} --scope {name}` and `codegraph install{flag}`")
+        format!(
+            "to replace it, run `claude mcp remove {SERVER_NAME} --scope {name}` and `codegraph \
+             install{flag}`"
+        )
     }
 
     fn servers(&self) -> Option<CstObject> {

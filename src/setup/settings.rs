@@ -1,4 +1,5 @@
-//! codegraph's entries in a Claude Code settings file: finding, adding and removing them, and no others.
+//! codegraph's entries in a Claude Code settings file: finding, adding and removing them, and no
+//! others.
 
 use anyhow::Result;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
@@ -18,7 +19,9 @@ pub struct Entry {
 impl Entry {
     /// Whether it is what this version installs, wherever its program lies.
     pub fn is(&self, hook: &Hook) -> bool {
-        self.event == hook.event && self.program == hook.program && self.matcher.as_deref() == hook.matcher
+        self.event == hook.event
+            && self.program == hook.program
+            && self.matcher.as_deref() == hook.matcher
     }
 }
 
@@ -47,15 +50,17 @@ pub fn entries(root: &CstObject) -> Vec<Entry> {
 
 /// A user's script that merely mentions or wraps one of our programs is not ours.
 fn own_program(command: &str, is_exec_form: bool) -> Option<&'static str> {
-    let unquoted = ['"', '\'']
-        .into_iter()
-        .find_map(|quote| command.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote)));
-    let path = unquoted.or(Some(command).filter(|_| is_exec_form || !command.contains(char::is_whitespace)))?;
+    let unquoted = ['"', '\''].into_iter().find_map(|quote| {
+        command.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
+    });
+    let path = unquoted
+        .or(Some(command).filter(|_| is_exec_form || !command.contains(char::is_whitespace)))?;
     let name = path.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
     HOOKS.iter().map(|hook| hook.program).find(|program| *program == name)
 }
 
-/// Leaves exactly one entry for each hook. One that is already right stays, with any changes that the user made to it.
+/// Leaves exactly one entry for each hook. One that is already right stays, with any changes that
+/// the user made to it.
 pub fn register_hooks(root: &CstObject, command_of: impl Fn(&str) -> Result<String>) -> Result<()> {
     let events = object_at(root, "hooks")?;
     let mut outdated = entries(root);
@@ -102,12 +107,17 @@ pub fn allow(root: &CstObject, rules: Vec<String>) -> Result<()> {
 pub fn remove_all(root: &CstObject) {
     entries(root).into_iter().for_each(remove_entry);
     let ours = [command_rules(), tool_rules()].concat();
-    allowed(root).into_iter().filter(|rule| text(rule).is_some_and(|rule| ours.contains(&rule))).for_each(remove);
+    allowed(root)
+        .into_iter()
+        .filter(|rule| text(rule).is_some_and(|rule| ours.contains(&rule)))
+        .for_each(remove);
 }
 
 fn remove_entry(entry: Entry) {
     let group = entry.node.ancestors().find_map(|container| container.as_object());
-    let is_alone = |group: &CstObject| group.array_value("hooks").is_some_and(|hooks| hooks.elements().len() == 1);
+    let is_alone = |group: &CstObject| {
+        group.array_value("hooks").is_some_and(|hooks| hooks.elements().len() == 1)
+    };
     remove(group.filter(is_alone).unwrap_or(entry.node).into());
 }
 
@@ -131,16 +141,19 @@ pub fn disables_hooks(root: &CstObject) -> bool {
     value.is_some_and(|value| value.value())
 }
 
-/// What this file says of our plugin, from whichever marketplace: its full name, and whether it is on.
+/// What this file says of our plugin, from whichever marketplace: its full name, and whether it is
+/// on.
 pub fn plugin_switch(root: &CstObject) -> Option<(String, bool)> {
     root.object_value("enabledPlugins")?.properties().into_iter().find_map(|plugin| {
-        let name = plugin.decoded_name().filter(|name| name.split('@').next() == Some(PLUGIN_NAME))?;
+        let name =
+            plugin.decoded_name().filter(|name| name.split('@').next() == Some(PLUGIN_NAME))?;
         Some((name, plugin.value()?.as_boolean_lit()?.value()))
     })
 }
 
 fn allowed(root: &CstObject) -> Vec<CstNode> {
-    let list = root.object_value("permissions").and_then(|permissions| permissions.array_value("allow"));
+    let list =
+        root.object_value("permissions").and_then(|permissions| permissions.array_value("allow"));
     list.map(|list| list.elements()).unwrap_or_default()
 }
 
@@ -158,15 +171,24 @@ mod tests {
 
     fn installed(json: &str, folder: &str) -> Result<String> {
         edited(json, |root| {
-            register_hooks(root, |program| Ok(format!("{folder}/{program}"))).and(allow(root, command_rules()))
+            register_hooks(root, |program| Ok(format!("{folder}/{program}")))
+                .and(allow(root, command_rules()))
         })
     }
 
     #[test]
     fn only_our_programs_themselves_are_ours() {
-        let ours = ["codegraph-user-prompt", "'/my bin/codegraph-user-prompt'", r"C:\b\codegraph-user-prompt.exe"];
+        let ours = [
+            "codegraph-user-prompt",
+            "'/my bin/codegraph-user-prompt'",
+            r"C:\b\codegraph-user-prompt.exe",
+        ];
         assert!(ours.iter().all(|command| own_program(command, false).is_some()));
-        let theirs = ["time /b/codegraph-user-prompt", "'a' '/b/codegraph-user-prompt'", "my-codegraph-user-prompt"];
+        let theirs = [
+            "time /b/codegraph-user-prompt",
+            "'a' '/b/codegraph-user-prompt'",
+            "my-codegraph-user-prompt",
+        ];
         assert!(theirs.iter().all(|command| own_program(command, false).is_none()));
     }
 

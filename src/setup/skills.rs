@@ -1,4 +1,5 @@
-//! The skills. A placed one ends in a checksum of its text, so any later version can tell whether it was edited.
+//! The skills. A placed one ends in a checksum of its text, so any later version can tell whether
+//! it was edited.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,20 +34,34 @@ pub fn remove(folder: &Path) -> Plan {
 /// Leaves the wanted skills, and none of the others that any version has placed.
 fn plan(folder: &Path, wanted: &[(&str, &str)]) -> Plan {
     let folder = folder.join("skills");
-    let present =
-        fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
-    let mut names: Vec<String> = present.chain(wanted.iter().map(|&(name, _)| name.into())).collect();
+    let present = fs::read_dir(&folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|it| it.file_name().into_string().ok());
+    let mut names: Vec<String> =
+        present.chain(wanted.iter().map(|&(name, _)| name.into())).collect();
     names.sort_unstable();
     names.dedup();
 
     let mut plan = Plan::default();
     for name in names {
         let path = folder.join(&name).join("SKILL.md");
-        let after = wanted.iter().find(|skill| skill.0 == name).map(|(_, text)| sealed(&text.replace("\r\n", "\n")));
-        match read(&path).map(|bytes| (bytes.as_deref().and_then(|bytes| unedited(&name, bytes)), bytes)) {
+        let after = wanted
+            .iter()
+            .find(|skill| skill.0 == name)
+            .map(|(_, text)| sealed(&text.replace("\r\n", "\n")));
+        match read(&path)
+            .map(|bytes| (bytes.as_deref().and_then(|bytes| unedited(&name, bytes)), bytes))
+        {
             Ok((text, _)) if text.is_some() && text == after => {}
             Ok((Some(_), before) | (_, before @ None)) => {
-                plan.changes.push(Change { path, before, after: after.map(String::into_bytes), is_ours: true });
+                plan.changes.push(Change {
+                    path,
+                    before,
+                    after: after.map(String::into_bytes),
+                    is_ours: true,
+                });
             }
             _ => plan.left.extend(SKILLS.iter().any(|skill| skill.0 == name).then_some(path)),
         }
@@ -58,7 +73,8 @@ fn sealed(text: &str) -> String {
     format!("{text}{SEAL}{:016x} -->\n", state::stable_hash(text.as_bytes()))
 }
 
-/// The text of a skill that we placed under this name, whatever git has done to its line ends. A copy is the user's.
+/// The text of a skill that we placed under this name, whatever git has done to its line ends. A
+/// copy is the user's.
 fn unedited(name: &str, bytes: &[u8]) -> Option<String> {
     let text = text::decode(bytes)?.replace("\r\n", "\n");
     let (body, _) = text.rsplit_once(SEAL)?;
@@ -70,25 +86,38 @@ mod tests {
     use super::*;
 
     fn carry_out(plan: Plan) -> Vec<PathBuf> {
-        plan.changes.iter().filter(|change| change.is_needed()).for_each(|change| drop(change.make().unwrap()));
+        plan.changes
+            .iter()
+            .filter(|change| change.is_needed())
+            .for_each(|change| drop(change.make().unwrap()));
         plan.left
     }
 
     #[test]
     fn an_upgrade_renews_and_retires_only_what_nobody_edited() {
         let scratch = tempfile::tempdir().unwrap();
-        let (folder, file) = (scratch.path(), |name: &str| scratch.path().join("skills").join(name).join("SKILL.md"));
-        let old = [("graph", "\nname: graph\n"), ("graph-sync", "\nname: graph-sync\n"), ("gone", "\nname: gone\n")];
+        let (folder, file) = (scratch.path(), |name: &str| {
+            scratch.path().join("skills").join(name).join("SKILL.md")
+        });
+        let old = [
+            ("graph", "\nname: graph\n"),
+            ("graph-sync", "\nname: graph-sync\n"),
+            ("gone", "\nname: gone\n"),
+        ];
         carry_out(plan(folder, &old));
         let edited = fs::read_to_string(file("graph-sync")).unwrap() + "My own step.\n";
         fs::write(file("graph-sync"), &edited).unwrap();
         fs::create_dir(folder.join("skills/copy")).unwrap();
         fs::copy(file("graph"), file("copy")).unwrap();
-        fs::write(file("graph"), fs::read_to_string(file("graph")).unwrap().replace('\n', "\r\n")).unwrap();
+        fs::write(file("graph"), fs::read_to_string(file("graph")).unwrap().replace('\n', "\r\n"))
+            .unwrap();
 
         assert_eq!(carry_out(place(folder)), [file("graph-sync")]);
         assert!(fs::read_to_string(file("graph")).unwrap().contains("codegraph summary"));
-        assert!(!folder.join("skills/gone").exists() && !place(folder).changes.iter().any(Change::is_needed));
+        assert!(
+            !folder.join("skills/gone").exists()
+                && !place(folder).changes.iter().any(Change::is_needed)
+        );
 
         carry_out(remove(folder));
         assert_eq!(fs::read_dir(folder.join("skills")).unwrap().count(), 2);

@@ -40,10 +40,13 @@ pub struct Import<'a> {
 }
 
 impl Import<'_> {
-    /// Whether loading the importer loads the target, so that a cycle through this import can do harm.
+    /// Whether loading the importer loads the target, so that a cycle through this import can do
+    /// harm.
     pub fn is_eager(self) -> bool {
         self.from.language().imports_run
-            && !self.flags.intersects(ImportFlags::TYPE_ONLY | ImportFlags::LAZY | ImportFlags::IMPLICIT)
+            && !self
+                .flags
+                .intersects(ImportFlags::TYPE_ONLY | ImportFlags::LAZY | ImportFlags::IMPLICIT)
     }
 }
 
@@ -111,17 +114,25 @@ impl<'a> File<'a> {
 
     /// The innermost symbol around a line.
     pub fn symbol_at(self, line: u32) -> Option<Symbol<'a>> {
-        self.symbols().filter(|symbol| symbol.lines().contains(line)).min_by_key(|symbol| symbol.lines().count())
+        self.symbols()
+            .filter(|symbol| symbol.lines().contains(line))
+            .min_by_key(|symbol| symbol.lines().count())
     }
 
     /// Every use of a name in the file, by line.
     pub fn sites(self) -> impl ExactSizeIterator<Item = Site<'a>> {
-        numbered(&self.graph.columns.sites, &self.row.sites).map(move |(id, row)| Site { file: self, id, row })
+        numbered(&self.graph.columns.sites, &self.row.sites).map(move |(id, row)| Site {
+            file: self,
+            id,
+            row,
+        })
     }
 
     /// One for each statement and target, so a file may occur more than once.
     pub fn imports(self) -> impl Iterator<Item = Import<'a>> {
-        rows(&self.graph.columns.imports, &self.row.imports).iter().filter_map(move |row| import(self.graph, row))
+        rows(&self.graph.columns.imports, &self.row.imports)
+            .iter()
+            .filter_map(move |row| import(self.graph, row))
     }
 
     /// The imports that lead to this file, in the order of the importers' paths.
@@ -173,13 +184,15 @@ impl<'a> File<'a> {
         stamp == self.stamp() && !stamp.is_racy_at(self.graph.swept_at())
     }
 
-    /// The decoded text, unless the file has changed since it was indexed: old ranges must never cut new text.
+    /// The decoded text, unless the file has changed since it was indexed: old ranges must never
+    /// cut new text.
     pub fn read(self, root: &Path) -> Option<String> {
         Some(text::decode(&self.indexed_bytes(&root.join(self.path()))?)?.into_owned())
     }
 
     fn indexed_bytes(self, path: &Path) -> Option<Vec<u8>> {
-        let is_alike = fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() == self.size());
+        let is_alike = fs::metadata(path)
+            .is_ok_and(|metadata| metadata.is_file() && metadata.len() == self.size());
         is_alike.then(|| fs::read(path).ok())?.filter(|bytes| content_hash(bytes) == self.hash())
     }
 }

@@ -47,7 +47,8 @@ impl ArchivedGrouped {
 pub struct Columns {
     /// When the sweep began, in nanoseconds since 1970.
     pub swept_at: u64,
-    /// Of the deny rules in force, so that a reader can tell when the snapshot holds more than it may show.
+    /// Of the deny rules in force, so that a reader can tell when the snapshot holds more than it
+    /// may show.
     pub deny_fingerprint: u64,
     /// Of everything else in the sweep that no row records.
     pub sweep_fingerprint: u64,

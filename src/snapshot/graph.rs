@@ -29,7 +29,8 @@ impl<'a> Language<'a> {
     }
 }
 
-/// A folder with a manifest. The root is the folder `""`, and a text that the manifest lacks is empty.
+/// A folder with a manifest. The root is the folder `""`, and a text that the manifest lacks is
+/// empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Package<'a> {
     pub folder: &'a str,
@@ -48,7 +49,8 @@ pub struct Entry<'a> {
     pub label: &'a str,
 }
 
-/// A swept file that is not among the indexed ones: a manifest, a README, or a source file that was skipped.
+/// A swept file that is not among the indexed ones: a manifest, a README, or a source file that was
+/// skipped.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub path: &'a str,
@@ -73,7 +75,8 @@ impl<'a> Graph<'a> {
         self.columns.swept_at.into()
     }
 
-    /// Of the deny rules that the snapshot was built under. Under any other rules it must not be shown.
+    /// Of the deny rules that the snapshot was built under. Under any other rules it must not be
+    /// shown.
     pub fn deny_fingerprint(self) -> u64 {
         self.columns.deny_fingerprint.into()
     }
@@ -108,15 +111,23 @@ impl<'a> Graph<'a> {
 
     /// The file at a path relative to the root, with `/` between its parts.
     pub fn file_at(self, path: &str) -> Option<File<'a>> {
-        let found = self.columns.files.binary_search_by(|row| self.bytes(&row.path).cmp(path.as_bytes()));
+        let found =
+            self.columns.files.binary_search_by(|row| self.bytes(&row.path).cmp(path.as_bytes()));
         self.file(FileId(found.ok()? as u32))
     }
 
     /// The files at any depth below a folder. The root is `""`.
     pub fn files_under(self, folder: &str) -> impl Iterator<Item = File<'a>> + use<'a> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{}/", folder.trim_end_matches('/')) };
-        let first = self.columns.files.partition_point(|row| self.bytes(&row.path) < prefix.as_bytes());
-        (first as u32..).map_while(move |id| self.file(FileId(id)).filter(|file| file.path().starts_with(&prefix)))
+        let prefix = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{}/", folder.trim_end_matches('/'))
+        };
+        let first =
+            self.columns.files.partition_point(|row| self.bytes(&row.path) < prefix.as_bytes());
+        (first as u32..).map_while(move |id| {
+            self.file(FileId(id)).filter(|file| file.path().starts_with(&prefix))
+        })
     }
 
     pub fn symbols(self) -> impl Iterator<Item = Symbol<'a>> {
@@ -133,7 +144,10 @@ impl<'a> Graph<'a> {
     }
 
     pub fn symbols_named(self, name: &str) -> impl Iterator<Item = Symbol<'a>> + use<'a> {
-        let ids = self.name_id(name).into_iter().flat_map(move |name| self.columns.symbols_by_name.get(name));
+        let ids = self
+            .name_id(name)
+            .into_iter()
+            .flat_map(move |name| self.columns.symbols_by_name.get(name));
         ids.filter_map(move |id| self.symbol(SymbolId(id)))
     }
 
@@ -145,7 +159,10 @@ impl<'a> Graph<'a> {
 
     /// The uses of a name whose target is unknown. Any symbol of that name might be meant by them.
     pub fn unresolved_named(self, name: &str) -> impl Iterator<Item = Site<'a>> + use<'a> {
-        let ids = self.name_id(name).into_iter().flat_map(move |name| self.columns.unresolved_by_name.get(name));
+        let ids = self
+            .name_id(name)
+            .into_iter()
+            .flat_map(move |name| self.columns.unresolved_by_name.get(name));
         ids.filter_map(move |id| self.site(id))
     }
 
@@ -154,7 +171,8 @@ impl<'a> Graph<'a> {
         (0..self.columns.packages.len()).filter_map(move |id| self.package(id))
     }
 
-    /// Package by package, the main entry first. Files that merely have a `main` are told by [`File::has_main`].
+    /// Package by package, the main entry first. Files that merely have a `main` are told by
+    /// [`File::has_main`].
     pub fn entries(self) -> impl Iterator<Item = Entry<'a>> {
         self.columns.entries.iter().filter_map(move |row| {
             Some(Entry {
@@ -168,7 +186,10 @@ impl<'a> Graph<'a> {
 
     /// The first sentence of a folder's README.
     pub fn folder_doc(self, folder: &str) -> Option<&'a str> {
-        let found = self.columns.folders.binary_search_by(|row| self.bytes(&row.path).cmp(folder.as_bytes()));
+        let found = self
+            .columns
+            .folders
+            .binary_search_by(|row| self.bytes(&row.path).cmp(folder.as_bytes()));
         Some(self.text(&self.columns.folders.get(found.ok()?)?.doc))
     }
 
@@ -184,8 +205,11 @@ impl<'a> Graph<'a> {
 
     /// The symbols that code outside the repository can name, with their public members.
     pub fn public_api(self) -> FxHashSet<SymbolId> {
-        let mut pending: Vec<File<'a>> =
-            self.entries().filter(|entry| entry.role == EntryRole::Library).map(|entry| entry.file).collect();
+        let mut pending: Vec<File<'a>> = self
+            .entries()
+            .filter(|entry| entry.role == EntryRole::Library)
+            .map(|entry| entry.file)
+            .collect();
         let (mut seen, mut api) = (FxHashSet::default(), FxHashSet::default());
         while let Some(file) = pending.pop() {
             if seen.insert(file) {
@@ -196,10 +220,18 @@ impl<'a> Graph<'a> {
             }
         }
         for file in self.files() {
-            let all_public = !file.language().api_is_what_entries_export && file.kind() == FileKind::Source;
+            let all_public =
+                !file.language().api_is_what_entries_export && file.kind() == FileKind::Source;
             for symbol in file.symbols().filter(|symbol| symbol.is_exported()) {
-                let receivers = symbol.receiver().into_iter().flat_map(|name| self.symbols_named(name));
-                if all_public || symbol.owner().into_iter().chain(receivers).any(|owner| api.contains(&owner.id())) {
+                let receivers =
+                    symbol.receiver().into_iter().flat_map(|name| self.symbols_named(name));
+                if all_public
+                    || symbol
+                        .owner()
+                        .into_iter()
+                        .chain(receivers)
+                        .any(|owner| api.contains(&owner.id()))
+                {
                     api.insert(symbol.id());
                 }
             }
@@ -229,12 +261,21 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn site(self, id: u32) -> Option<Site<'a>> {
-        let files_before = self.columns.files.partition_point(|row| row.sites.get().range().end <= id as usize);
-        Some(Site { file: self.file(FileId(files_before as u32))?, id, row: self.columns.sites.get(id as usize)? })
+        let files_before =
+            self.columns.files.partition_point(|row| row.sites.get().range().end <= id as usize);
+        Some(Site {
+            file: self.file(FileId(files_before as u32))?,
+            id,
+            row: self.columns.sites.get(id as usize)?,
+        })
     }
 
     fn name_id(self, name: &str) -> Option<u32> {
-        self.columns.names.binary_search_by(|span| self.bytes(span).cmp(name.as_bytes())).ok().map(|id| id as u32)
+        self.columns
+            .names
+            .binary_search_by(|span| self.bytes(span).cmp(name.as_bytes()))
+            .ok()
+            .map(|id| id as u32)
     }
 
     pub(super) fn name(self, id: u32) -> &'a str {

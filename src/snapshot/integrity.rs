@@ -6,15 +6,22 @@ use super::format::{Columns, FileRow, NONE, SiteRow};
 pub fn check(columns: &Columns) -> Result<(), String> {
     let mut next_symbol = 0;
     for (file, id) in columns.files.iter().zip(0..) {
-        let fault = |what: &str| format!("{what} in {}", String::from_utf8_lossy(&columns.pool[file.path.range()]));
-        // An id is a place in the column, so ids are unique exactly when the files' runs follow on without overlap.
+        let fault = |what: &str| {
+            format!("{what} in {}", String::from_utf8_lossy(&columns.pool[file.path.range()]))
+        };
+        // An id is a place in the column, so ids are unique exactly when the files' runs follow on
+        // without overlap.
         if file.symbols.start != next_symbol {
             return Err(fault("symbol ids that are not unique"));
         }
         next_symbol += file.symbols.len;
         check_file(columns, file, id).map_err(fault)?;
     }
-    if next_symbol as usize == columns.symbols.len() { Ok(()) } else { Err("a symbol that is in no file".into()) }
+    if next_symbol as usize == columns.symbols.len() {
+        Ok(())
+    } else {
+        Err("a symbol that is in no file".into())
+    }
 }
 
 fn check_file(columns: &Columns, file: &FileRow, id: u32) -> Result<(), &'static str> {
@@ -27,18 +34,33 @@ fn check_file(columns: &Columns, file: &FileRow, id: u32) -> Result<(), &'static
     for (symbol, own_id) in symbols.iter().zip(file.symbols.start..) {
         ensure(symbol.file == id, "a symbol of another file")?;
         ensure(is_line(symbol.start) && is_line(symbol.end), "a range outside its file")?;
-        ensure((symbol.start..=symbol.end).contains(&symbol.name_line), "a name outside its range")?;
-        ensure(is_own(symbol.owner) && (symbol.owner == NONE || symbol.owner < own_id), "a misplaced owner")?;
+        ensure(
+            (symbol.start..=symbol.end).contains(&symbol.name_line),
+            "a name outside its range",
+        )?;
+        ensure(
+            is_own(symbol.owner) && (symbol.owner == NONE || symbol.owner < own_id),
+            "a misplaced owner",
+        )?;
     }
     for site in &columns.sites[file.sites.range()] {
         ensure(is_own(site.from) && is_symbol(site.to), "a dangling edge")?;
         ensure(is_line(SiteRow::unpack(site.packed).0), "an edge outside its file")?;
     }
-    ensure(columns.imports[file.imports.range()].iter().all(|row| is_file(row.to)), "a dangling import")?;
+    ensure(
+        columns.imports[file.imports.range()].iter().all(|row| is_file(row.to)),
+        "a dangling import",
+    )?;
     let exports = &columns.exports[file.exports.range()];
-    ensure(exports.iter().all(|row| is_symbol(row.symbol) && is_file(row.module)), "a dangling export")?;
+    ensure(
+        exports.iter().all(|row| is_symbol(row.symbol) && is_file(row.module)),
+        "a dangling export",
+    )?;
     let routes = &columns.routes[file.routes.range()];
-    ensure(routes.iter().all(|row| is_symbol(row.handler) && is_symbol(row.router)), "a dangling route")
+    ensure(
+        routes.iter().all(|row| is_symbol(row.handler) && is_symbol(row.router)),
+        "a dangling route",
+    )
 }
 
 #[cfg(test)]
@@ -64,7 +86,13 @@ mod tests {
         };
         let mut columns = Columns {
             pool: b"a".into(),
-            files: vec![FileRow { path: one, line_count: 3, symbols: one, sites: one, ..FileRow::default() }],
+            files: vec![FileRow {
+                path: one,
+                line_count: 3,
+                symbols: one,
+                sites: one,
+                ..FileRow::default()
+            }],
             symbols: vec![symbol],
             sites: vec![SiteRow { from: 0, to: 0, name: 0, packed: SiteRow::pack(2, 0, 0) }],
             ..Columns::default()
@@ -77,7 +105,10 @@ mod tests {
     fn each_kind_of_fault_is_named() {
         assert_eq!(fault_after(|_| ()), None);
         assert_eq!(fault_after(|it| it.sites[0].to = 1).unwrap(), "a dangling edge in a");
-        assert_eq!(fault_after(|it| it.symbols[0].end = 4).unwrap(), "a range outside its file in a");
+        assert_eq!(
+            fault_after(|it| it.symbols[0].end = 4).unwrap(),
+            "a range outside its file in a"
+        );
         assert_eq!(fault_after(|it| it.files.clear()).unwrap(), "a symbol that is in no file");
         let overlapping = |it: &mut Columns| {
             let (path, symbols) = (it.files[0].path, it.files[0].symbols);

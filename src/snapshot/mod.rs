@@ -1,7 +1,8 @@
 //! The snapshot: its format, its writer and its mapped reader.
 //!
-//! A [`Snapshot`] owns the bytes, and a [`Graph`] is the view that answers questions. Its handles ([`File`],
-//! [`Symbol`], [`Site`] and the rest) are cheap to copy and never panic, whatever the bytes hold.
+//! A [`Snapshot`] owns the bytes, and a [`Graph`] is the view that answers questions. Its handles
+//! ([`File`], [`Symbol`], [`Site`] and the rest) are cheap to copy and never panic, whatever the
+//! bytes hold.
 
 mod file;
 mod format;

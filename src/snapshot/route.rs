@@ -1,4 +1,5 @@
-//! Web routes. A router may be mounted in another file than its routes, so their paths are put together on reading.
+//! Web routes. A router may be mounted in another file than its routes, so their paths are put
+//! together on reading.
 
 use super::format::{ArchivedRouteRow, NONE};
 use super::graph::rows;
@@ -48,15 +49,22 @@ fn is_mount(row: &ArchivedRouteRow) -> bool {
     row.method.len == 0
 }
 
-/// One path for each place where the row's router is mounted. `trail` holds the routers passed, against cycles.
+/// One path for each place where the row's router is mounted. `trail` holds the routers passed,
+/// against cycles.
 fn full_paths(graph: Graph<'_>, row: &ArchivedRouteRow, trail: &mut Vec<u32>) -> Vec<String> {
     let (router, own) = (row.router.to_native(), graph.text(&row.path));
     let mut paths = Vec::new();
     if router != NONE && !trail.contains(&router) && trail.len() < MOST_MOUNTS {
         trail.push(router);
-        for mount in graph.columns.routes.iter().filter(|other| is_mount(other) && other.handler == router) {
+        for mount in
+            graph.columns.routes.iter().filter(|other| is_mount(other) && other.handler == router)
+        {
             if paths.len() < MOST_MOUNTS {
-                paths.extend(full_paths(graph, mount, trail).into_iter().map(|prefix| joined_route(&prefix, own)));
+                paths.extend(
+                    full_paths(graph, mount, trail)
+                        .into_iter()
+                        .map(|prefix| joined_route(&prefix, own)),
+                );
             }
         }
         trail.pop();

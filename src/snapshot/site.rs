@@ -5,8 +5,8 @@ use super::graph::rows;
 use super::{File, Symbol, SymbolId};
 use crate::model::{EdgeKind, Lines, Resolution, SymbolFlags, SymbolKind};
 
-/// Every call is kept, resolved or not. Other uses are kept when they lead to a symbol, and a read of a member of an
-/// unknown receiver is kept once for each file and name.
+/// Every call is kept, resolved or not. Other uses are kept when they lead to a symbol, and a read
+/// of a member of an unknown receiver is kept once for each file and name.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub(super) file: File<'a>,
@@ -22,7 +22,8 @@ impl<'a> Site<'a> {
         let all = rows(&file.graph.columns.sites, &file.row.sites);
         let skipped = all.partition_point(|row| SiteRow::unpack(row.packed.into()).0 < lines.start);
         let first = file.row.sites.get().start;
-        let sites = (skipped..all.len()).map(move |at| Self { file, id: first + at as u32, row: &all[at] });
+        let sites =
+            (skipped..all.len()).map(move |at| Self { file, id: first + at as u32, row: &all[at] });
         sites.take_while(move |site| site.line() <= lines.end)
     }
 
@@ -52,12 +53,14 @@ impl<'a> Site<'a> {
         self.file.graph.symbol(SymbolId(self.row.from.into()))
     }
 
-    /// The exact or inferred target. Constructing a class leads to the class, not to its constructor.
+    /// The exact or inferred target. Constructing a class leads to the class, not to its
+    /// constructor.
     pub fn to(self) -> Option<Symbol<'a>> {
         self.file.graph.symbol(SymbolId(self.row.to.into()))
     }
 
-    /// For an unknown target, the only symbol of that name in the same family of languages. A match by name alone.
+    /// For an unknown target, the only symbol of that name in the same family of languages. A match
+    /// by name alone.
     pub fn guess(self) -> Option<Symbol<'a>> {
         if self.resolution() != Resolution::Unknown {
             return None;
@@ -66,7 +69,10 @@ impl<'a> Site<'a> {
         let mut namesakes = self.file.graph.symbols_named(self.name()).filter(|symbol| {
             let is_hidden = symbol.flags().intersects(SymbolFlags::PRIVATE | SymbolFlags::LOCAL);
             symbol.file().language().family == family
-                && !matches!(symbol.kind(), SymbolKind::Type | SymbolKind::Interface | SymbolKind::Namespace)
+                && !matches!(
+                    symbol.kind(),
+                    SymbolKind::Type | SymbolKind::Interface | SymbolKind::Namespace
+                )
                 && (!is_hidden || symbol.file() == self.file)
         });
         namesakes.next().filter(|_| namesakes.next().is_none())

@@ -53,13 +53,15 @@ impl fmt::Display for Unreadable {
 impl std::error::Error for Unreadable {}
 
 impl Snapshot {
-    /// Maps a snapshot and checks its header. The checksum is left to [`Self::is_intact`], which reads every byte.
+    /// Maps a snapshot and checks its header. The checksum is left to [`Self::is_intact`], which
+    /// reads every byte.
     pub fn open(path: &Path) -> Result<Self, Unreadable> {
         Self::map(&fs::File::open(path).map_err(|_| Unreadable::Missing)?)
     }
 
     fn map(file: &fs::File) -> Result<Self, Unreadable> {
-        // SAFETY: a snapshot is only ever replaced by a rename, in a private folder, so the mapped bytes do not change.
+        // SAFETY: a snapshot is only ever replaced by a rename, in a private folder, so the mapped
+        // bytes do not change.
         let map = unsafe { Mmap::map(file) }.map_err(|_| Unreadable::Damaged)?;
         Self::checked(Bytes::Mapped(map))
     }
@@ -80,7 +82,9 @@ impl Snapshot {
 
     /// Validates the structure and gives the view of it.
     pub fn graph(&self) -> Result<Graph<'_>, Unreadable> {
-        rkyv::access::<ArchivedColumns, Failure>(self.bytes()).map(Graph::new).map_err(|_| Unreadable::Damaged)
+        rkyv::access::<ArchivedColumns, Failure>(self.bytes())
+            .map(Graph::new)
+            .map_err(|_| Unreadable::Damaged)
     }
 
     pub fn is_intact(&self) -> bool {
@@ -107,13 +111,15 @@ impl Snapshot {
 pub struct Checked(pub(super) Columns);
 
 impl Checked {
-    /// Writes a new file and renames it over `path`, so that no reader sees half of it. The bytes go straight to the
-    /// file, since fresh memory for a copy would cost as much as the writing.
+    /// Writes a new file and renames it over `path`, so that no reader sees half of it. The bytes
+    /// go straight to the file, since fresh memory for a copy would cost as much as the writing.
     ///
-    /// There is no `fsync`: a snapshot is a cache, and one that a power cut damages fails its checks and is rebuilt.
+    /// There is no `fsync`: a snapshot is a cache, and one that a power cut damages fails its
+    /// checks and is rebuilt.
     pub fn publish(&self, path: &Path) -> io::Result<Snapshot> {
         let folder = path.parent().unwrap_or(Path::new("."));
-        let mut draft = tempfile::Builder::new().prefix(Snapshot::DRAFT_PREFIX).tempfile_in(folder)?;
+        let mut draft =
+            tempfile::Builder::new().prefix(Snapshot::DRAFT_PREFIX).tempfile_in(folder)?;
         let header = self.encode(draft.as_file_mut())?;
         draft.rewind()?;
         draft.write_all(&header)?;
@@ -132,14 +138,22 @@ impl Checked {
     fn encode(&self, mut output: impl Write) -> io::Result<[u8; HEADER]> {
         let mut header = [0; HEADER];
         output.write_all(&header)?;
-        let mut buffered =
-            BufWriter::with_capacity(1 << 18, Summing { output, sum: blake3::Hasher::new(), failure: None });
-        let encoded =
-            rkyv::api::high::to_bytes_in::<_, Failure>(&self.0, IoWriter::with_pos(&mut buffered, HEADER)).is_ok();
+        let mut buffered = BufWriter::with_capacity(
+            1 << 18,
+            Summing { output, sum: blake3::Hasher::new(), failure: None },
+        );
+        let encoded = rkyv::api::high::to_bytes_in::<_, Failure>(
+            &self.0,
+            IoWriter::with_pos(&mut buffered, HEADER),
+        )
+        .is_ok();
         buffered.flush()?;
         let Summing { sum, failure, .. } = buffered.get_mut();
         if !encoded {
-            return Err(failure.map_or_else(|| io::Error::other("more data than the format can hold"), io::Error::from));
+            return Err(failure.map_or_else(
+                || io::Error::other("more data than the format can hold"),
+                io::Error::from,
+            ));
         }
         header[..MAGIC.len()].copy_from_slice(&MAGIC);
         header[VERSIONS].copy_from_slice(&versions());
@@ -158,7 +172,8 @@ struct Summing<W> {
 
 impl<W: Write> Write for Summing<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.output.write(bytes).inspect_err(|error| self.failure = Some(error.kind()))?;
+        let written =
+            self.output.write(bytes).inspect_err(|error| self.failure = Some(error.kind()))?;
         self.sum.update(&bytes[..written]);
         Ok(written)
     }

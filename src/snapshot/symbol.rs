@@ -49,7 +49,8 @@ impl<'a> Symbol<'a> {
         self.file.graph.symbols_named(self.name())
     }
 
-    /// The type that it belongs to when it is written outside of it, as a Go method or one in a Rust `impl` is.
+    /// The type that it belongs to when it is written outside of it, as a Go method or one in a
+    /// Rust `impl` is.
     pub fn receiver(self) -> Option<&'a str> {
         Some(self.file.graph.name(self.row.receiver.into())).filter(|name| !name.is_empty())
     }
@@ -76,7 +77,8 @@ impl<'a> Symbol<'a> {
         self.row.name_line.into()
     }
 
-    /// The declaration up to its body, on one line, with no `export` and no values: `async function pay(n: number)`.
+    /// The declaration up to its body, on one line, with no `export` and no values:
+    /// `async function pay(n: number)`.
     pub fn signature(self) -> &'a str {
         self.file.graph.text(&self.row.signature)
     }
@@ -94,7 +96,9 @@ impl<'a> Symbol<'a> {
     /// The symbol that it is written inside.
     pub fn owner(self) -> Option<Self> {
         // An owner comes first, so even a damaged chain of them ends.
-        Some(SymbolId(self.row.owner.into())).filter(|&id| id < self.id).and_then(|id| self.file.graph.symbol(id))
+        Some(SymbolId(self.row.owner.into()))
+            .filter(|&id| id < self.id)
+            .and_then(|id| self.file.graph.symbol(id))
     }
 
     /// Itself, then its owner, and so on outwards.
@@ -118,7 +122,9 @@ impl<'a> Symbol<'a> {
 
     /// The uses of names inside it, its members' included, resolved or not.
     pub fn outgoing(self) -> impl Iterator<Item = Site<'a>> {
-        let is_inside = move |site: &Site<'a>| site.from().is_some_and(|from| from.with_owners().any(|s| s == self));
+        let is_inside = move |site: &Site<'a>| {
+            site.from().is_some_and(|from| from.with_owners().any(|s| s == self))
+        };
         Site::within(self.file, self.lines()).filter(is_inside)
     }
 }

@@ -16,12 +16,20 @@ pub fn added_context(event: &Event<'_>, speech: &Speech) {
     if let (Effect::Add, true) = (speech.rule.effect(), usage::is_on())
         && let Ok(workspace) = event.workspace()
     {
-        Record::new(Kind::Context, speech.rule.name(), speech.text.len(), event.began.elapsed()).log(&workspace);
+        Record::new(Kind::Context, speech.rule.name(), speech.text.len(), event.began.elapsed())
+            .log(&workspace);
     }
 }
 
-/// `read` is the file of a denied read. Nothing of a search is logged, since it comes from a command line.
-pub fn denial(event: &Event<'_>, workspace: &Workspace, speech: &Speech, id: String, read: Option<&str>) {
+/// `read` is the file of a denied read. Nothing of a search is logged, since it comes from a
+/// command line.
+pub fn denial(
+    event: &Event<'_>,
+    workspace: &Workspace,
+    speech: &Speech,
+    id: String,
+    read: Option<&str>,
+) {
     let kind = if read.is_some() { Kind::DeniedRead } else { Kind::DeniedSearch };
     let record = Record::new(kind, speech.rule.name(), speech.text.len(), event.began.elapsed());
     let displaced = Some(as_shown(event, speech.displaced));
@@ -34,12 +42,25 @@ pub fn overridden(event: &Event<'_>, workspace: &Workspace, id: String) {
 }
 
 /// Logs a read that passed by `rule`, if a denial led the agent to its file.
-pub fn follow_up(event: &Event<'_>, workspace: &Workspace, rule: Rule, path: &str, lines: Option<Lines>) -> Option<()> {
+pub fn follow_up(
+    event: &Event<'_>,
+    workspace: &Workspace,
+    rule: Rule,
+    path: &str,
+    lines: Option<Lines>,
+) -> Option<()> {
     let ledger: Ledger = usage::is_on().then(|| event.ledger(workspace))?.ok()?;
     let denial = ledger.denial_behind(Topic::file(workspace.root.to_str()?, path))?;
-    let bytes =
-        with_graph(workspace, |graph| graph.file_at(path).map(|file| bytes_of(file, lines)).ok_or(rule)).ok()?;
-    let record = Record::new(Kind::FollowUp, rule.name(), as_shown(event, bytes) as usize, event.began.elapsed());
+    let bytes = with_graph(workspace, |graph| {
+        graph.file_at(path).map(|file| bytes_of(file, lines)).ok_or(rule)
+    })
+    .ok()?;
+    let record = Record::new(
+        Kind::FollowUp,
+        rule.name(),
+        as_shown(event, bytes) as usize,
+        event.began.elapsed(),
+    );
     Record { denial: Some(ledger.id_of(denial)), ..record }.with_arguments(&[path]).log(workspace);
     Some(())
 }
@@ -47,7 +68,8 @@ pub fn follow_up(event: &Event<'_>, workspace: &Workspace, rule: Rule, path: &st
 /// A range is taken to have lines of the file's average length, so that the file need not be read.
 pub fn bytes_of(file: File<'_>, lines: Option<Lines>) -> u64 {
     let all = file.line_count().max(1);
-    let wanted = lines.map_or(all, |lines| (lines.end.min(all) + 1).saturating_sub(lines.start.max(1)));
+    let wanted =
+        lines.map_or(all, |lines| (lines.end.min(all) + 1).saturating_sub(lines.start.max(1)));
     file.size().saturating_mul(wanted.into()) / u64::from(all)
 }
 

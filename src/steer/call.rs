@@ -6,7 +6,8 @@ use super::rule::{Rule, require};
 use super::shell;
 use crate::model::Lines;
 
-/// Paths are as written, relative to the folder that the call runs in, until they are located in a workspace.
+/// Paths are as written, relative to the folder that the call runs in, until they are located in a
+/// workspace.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
     /// Of the whole file, when there are no `lines`.
@@ -118,7 +119,10 @@ pub fn grep_tool(input: &str) -> Result<Search, Rule> {
         None | Some("files_with_matches") => true,
         Some(_) => return Err(Rule::UnknownArgument),
     };
-    require(input.multiline != Some(true) && input.offset.unwrap_or(0) == 0, Rule::UnknownArgument)?;
+    require(
+        input.multiline != Some(true) && input.offset.unwrap_or(0) == 0,
+        Rule::UnknownArgument,
+    )?;
     Ok(Search {
         pattern: input.pattern,
         dialect: Dialect::Extended,
@@ -137,7 +141,9 @@ pub fn grep_tool(input: &str) -> Result<Search, Rule> {
 
 /// The tool takes several globs in one string, apart by spaces or by commas outside braces.
 fn split_globs(globs: &str) -> Vec<String> {
-    let parts = globs.split_whitespace().flat_map(|part| part.split(move |c| c == ',' && !part.contains('{')));
+    let parts = globs
+        .split_whitespace()
+        .flat_map(|part| part.split(move |c| c == ',' && !part.contains('{')));
     parts.filter(|glob| !glob.is_empty()).map(String::from).collect()
 }
 

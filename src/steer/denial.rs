@@ -43,7 +43,8 @@ fn framed(
     next: &str,
     body: impl FnOnce(&mut Page) -> Result<(), Rule>,
 ) -> Decision {
-    let (opening, closing) = (format!("{OPENING} codegraph gives you {given}.\n"), format!("Next: {next}"));
+    let (opening, closing) =
+        (format!("{OPENING} codegraph gives you {given}.\n"), format!("Next: {next}"));
     let mut page = Page::new(MOST_CHARS.saturating_sub(opening.len() + closing.len()));
     body(&mut page)?;
     Ok(Speech { rule, text: opening + &page.finish() + &closing, displaced })
@@ -52,20 +53,30 @@ fn framed(
 pub fn outline(cx: &Context<'_>, file: File<'_>) -> Decision {
     let show = format!("`codegraph show {}`", quoted(&format!("{}:NAME", file.path())));
     let next = format!(
-        "Read with offset and limit for the lines you need (enough for an Edit), or {show}. \
-         For the whole file, repeat the same call."
+        "Read with offset and limit for the lines you need (enough for an Edit), or {show}. For \
+         the whole file, repeat the same call."
     );
     let outline = Outline::of(file);
     require((outline.text(usize::MAX).len() as u64) < file.size() / 3, Rule::PoorOutline)?;
-    let shortened = format!("Shortened; `codegraph outline {} --budget 0` gives all.", quoted(file.path()));
-    framed(Rule::LargeRead, file.size(), "this large file's outline, with line ranges", &next, |page| {
-        write_notes(page, &Notes::those(cx, |_, at| at.is_some_and(|at| at.path() == file.path())));
-        page.part(97, |page| outline.write(page));
-        if page.is_cut() {
-            page.line(shortened);
-        }
-        Ok(())
-    })
+    let shortened =
+        format!("Shortened; `codegraph outline {} --budget 0` gives all.", quoted(file.path()));
+    framed(
+        Rule::LargeRead,
+        file.size(),
+        "this large file's outline, with line ranges",
+        &next,
+        |page| {
+            write_notes(
+                page,
+                &Notes::those(cx, |_, at| at.is_some_and(|at| at.path() == file.path())),
+            );
+            page.part(97, |page| outline.write(page));
+            if page.is_cut() {
+                page.line(shortened);
+            }
+            Ok(())
+        },
+    )
 }
 
 pub fn source(cx: &Context<'_>, symbol: Symbol<'_>, text: &str) -> Decision {
@@ -75,15 +86,21 @@ pub fn source(cx: &Context<'_>, symbol: Symbol<'_>, text: &str) -> Decision {
         selector(graph, symbol)
     );
     let displaced = account::bytes_of(symbol.file(), Some(symbol.lines()));
-    framed(Rule::SymbolRead, displaced, "the symbol on these lines, and its callers", &next, |page| {
-        let callers = callers::brief(graph, symbol, CALLERS_ROOM);
-        let source = source::numbered(text, symbol.lines(), usize::MAX);
-        page.line(place(symbol));
-        write_notes(page, &Notes::about(cx, &[Place::Symbol(symbol)]));
-        require(source.len() + callers.len() < page.room(), Rule::LongSymbol)?;
-        source.lines().chain(callers.lines()).for_each(|line| page.keep(line));
-        Ok(())
-    })
+    framed(
+        Rule::SymbolRead,
+        displaced,
+        "the symbol on these lines, and its callers",
+        &next,
+        |page| {
+            let callers = callers::brief(graph, symbol, CALLERS_ROOM);
+            let source = source::numbered(text, symbol.lines(), usize::MAX);
+            page.line(place(symbol));
+            write_notes(page, &Notes::about(cx, &[Place::Symbol(symbol)]));
+            require(source.len() + callers.len() < page.room(), Rule::LongSymbol)?;
+            source.lines().chain(callers.lines()).for_each(|line| page.keep(line));
+            Ok(())
+        },
+    )
 }
 
 pub fn search(
@@ -97,11 +114,13 @@ pub fn search(
     let found = lines_found(graph, &hits);
     let is_declared = |symbol: &Symbol<'_>| found.contains(&(symbol.file().id(), symbol.line()));
     let is_meant = |symbol: &Symbol<'_>| {
-        is_declared(symbol) || symbol.incoming().any(|site| found.contains(&(site.file().id(), site.line())))
+        is_declared(symbol)
+            || symbol.incoming().any(|site| found.contains(&(site.file().id(), site.line())))
     };
     if rule == Rule::DefinitionSearch {
         symbols.retain(|symbol| hits.sources.binary_search(&symbol.file().id()).is_ok());
-        // The pattern tells namesakes apart, by a receiver or a keyword. One that found nothing gets the nearest.
+        // The pattern tells namesakes apart, by a receiver or a keyword. One that found nothing
+        // gets the nearest.
         if !found.is_empty() && !symbols.is_empty() {
             symbols.retain(is_declared);
             require(!symbols.is_empty(), Rule::TextSearch)?;
@@ -116,16 +135,23 @@ pub fn search(
         Rule::DefinitionSearch => {
             (format!("the source of {}", named.name), format!("callers {first}` for its callers"))
         }
-        _ => (format!("the hits for {}, by enclosing symbol", named.name), format!("show {first}` for its source")),
+        _ => (
+            format!("the hits for {}, by enclosing symbol", named.name),
+            format!("show {first}` for its source"),
+        ),
     };
-    let next =
-        format!("`codegraph {command}, or Read with offset and limit. For the raw output, repeat the same call.");
+    let next = format!(
+        "`codegraph {command}, or Read with offset and limit. For the raw output, repeat the same \
+         call."
+    );
     framed(rule, raw_size(&hits, search), &given, &next, |page| {
         let places: Vec<Place<'_>> = symbols.iter().copied().map(Place::Symbol).collect();
         write_notes(page, &Notes::about(&Context { graph, workspace }, &places));
         match rule {
             Rule::DefinitionSearch => write_sources(page, workspace, &symbols, search, &mut hits)?,
-            Rule::FragmentSearch => write_definitions(page, "Symbols that match:", &symbols, MOST_MATCHING_NAMES),
+            Rule::FragmentSearch => {
+                write_definitions(page, "Symbols that match:", &symbols, MOST_MATCHING_NAMES)
+            }
             _ => write_definitions(page, heading, &symbols, MOST_DEFINITIONS),
         }
         if !hits.files.is_empty() {
@@ -144,16 +170,21 @@ pub fn search(
 }
 
 fn lines_found(graph: Graph<'_>, hits: &Hits) -> FxHashSet<(FileId, u32)> {
-    let indexed = hits.files.iter().filter_map(|file| Some((graph.file_at(&file.path)?.id(), file)));
+    let indexed =
+        hits.files.iter().filter_map(|file| Some((graph.file_at(&file.path)?.id(), file)));
     indexed.flat_map(|(id, file)| file.hits().map(move |hit| (id, hit.line))).collect()
 }
 
 /// About what the search itself would have printed, with context lines as long as the hits.
 fn raw_size(hits: &Hits, search: &Search) -> u64 {
     let rows = hits.files.iter().flat_map(|file| {
-        let quoted: Vec<usize> = file.groups.iter().flat_map(|group| &group.hits).map(|hit| hit.text.len()).collect();
-        let width = file.path.len() + ":123:\n".len() + quoted.iter().sum::<usize>() / quoted.len().max(1);
-        let around = (search.lines_before as usize).saturating_add(search.lines_after as usize).min(MOST_CONTEXT);
+        let quoted: Vec<usize> =
+            file.groups.iter().flat_map(|group| &group.hits).map(|hit| hit.text.len()).collect();
+        let width =
+            file.path.len() + ":123:\n".len() + quoted.iter().sum::<usize>() / quoted.len().max(1);
+        let around = (search.lines_before as usize)
+            .saturating_add(search.lines_after as usize)
+            .min(MOST_CONTEXT);
         match search.names_only {
             true => std::iter::repeat_n(file.path.len() + 1, 1),
             false => std::iter::repeat_n(width, file.count * (1 + around)),
@@ -168,17 +199,29 @@ fn write_notes(page: &mut Page, notes: &Notes) {
 
 fn quoting_room(search: &Search) -> usize {
     let kept_lines = if search.names_only { Some(0) } else { search.head };
-    kept_lines.map_or(usize::MAX, |lines| (lines as usize).saturating_mul(CHARS_PER_KEPT_LINE).max(LEAST_QUOTING_ROOM))
+    kept_lines.map_or(usize::MAX, |lines| {
+        (lines as usize).saturating_mul(CHARS_PER_KEPT_LINE).max(LEAST_QUOTING_ROOM)
+    })
 }
 
 fn place(symbol: Symbol<'_>) -> String {
-    format!("{}:{} {} {}", symbol.file().path(), symbol.lines(), symbol.kind(), symbol.qualified_name())
+    format!(
+        "{}:{} {} {}",
+        symbol.file().path(),
+        symbol.lines(),
+        symbol.kind(),
+        symbol.qualified_name()
+    )
 }
 
 fn write_definitions(page: &mut Page, heading: &str, symbols: &[Symbol<'_>], most: usize) {
     page.line(heading);
     for &symbol in symbols.iter().take(most) {
-        let doc = if symbol.doc().is_empty() { String::new() } else { format!(" - {}", clip(symbol.doc(), 100)) };
+        let doc = if symbol.doc().is_empty() {
+            String::new()
+        } else {
+            format!(" - {}", clip(symbol.doc(), 100))
+        };
         page.line(format_args!(" {}{doc}", place(symbol)));
     }
     if symbols.len() > most {
@@ -193,20 +236,24 @@ fn write_sources(
     search: &Search,
     hits: &mut Hits,
 ) -> Result<(), Rule> {
-    // Among many namesakes, the hits say where each one is, and the context that was asked for would be lost.
+    // Among many namesakes, the hits say where each one is, and the context that was asked for
+    // would be lost.
     require(symbols.len() <= MOST_SOURCES || search.lines_after == 0, Rule::TooManyHits)?;
     let shown = &symbols[..if symbols.len() > MOST_SOURCES { 1 } else { symbols.len() }];
     let share = SOURCES_ROOM / shown.len().max(1);
     for &symbol in shown {
         let text = symbol.file().read(&workspace.root).ok_or(Rule::Stale)?;
         let whole = symbol.lines();
-        let start =
-            source::with_comment(&text, whole).start.min(whole.start.saturating_sub(search.lines_before)).max(1);
+        let start = source::with_comment(&text, whole)
+            .start
+            .min(whole.start.saturating_sub(search.lines_before))
+            .max(1);
         let mut lines = Lines { start, ..whole };
         let is_long = source::numbered(&text, lines, usize::MAX).len() > share;
         if is_long {
             lines.start = whole.start.saturating_sub(search.lines_before).max(1);
-            lines.end = whole.end.min(symbol.line().saturating_add(search.lines_after.max(OPENING_LINES)));
+            lines.end =
+                whole.end.min(symbol.line().saturating_add(search.lines_after.max(OPENING_LINES)));
         }
         let source = source::numbered(&text, lines, usize::MAX);
         require(source.len() <= share, Rule::LongSymbol)?;
@@ -215,7 +262,9 @@ fn write_sources(
         if lines.end < whole.end {
             page.line(format_args!("It goes on to line {}.", whole.end));
             if symbol.members().next().is_some() {
-                let members = Page::render(share - source.len(), |page| Outline::of_symbol(symbol).write_symbols(page));
+                let members = Page::render(share - source.len(), |page| {
+                    Outline::of_symbol(symbol).write_symbols(page)
+                });
                 members.lines().for_each(|line| page.line(line));
             }
         }

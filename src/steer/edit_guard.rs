@@ -58,12 +58,16 @@ impl Edit {
     pub fn examine(workspace: &Workspace, path: &str, before: &str) -> Result<Self, Rule> {
         let after = state::read_text(&workspace.root.join(path)).ok_or(Rule::NotIndexed)?;
         // In a half-typed file, symbols only seem to be gone.
-        let symbols = |text: &str| lang::symbols(path, text.trim_start_matches('\u{feff}')).ok_or(Rule::PartlyParsed);
+        let symbols = |text: &str| {
+            lang::symbols(path, text.trim_start_matches('\u{feff}')).ok_or(Rule::PartlyParsed)
+        };
         let mut changes = changes(&symbols(before)?, &symbols(&after)?);
         require(!changes.is_empty(), Rule::SameSignatures)?;
         let _ = with_graph(workspace, |graph| {
             let file = graph.file_at(path).ok_or(Rule::NotIndexed)?;
-            changes.iter_mut().for_each(|change| change.former_uses = former_uses(workspace, file, change));
+            changes
+                .iter_mut()
+                .for_each(|change| change.former_uses = former_uses(workspace, file, change));
             Ok(())
         });
         Ok(Self { path: path.into(), changes })
@@ -73,7 +77,8 @@ impl Edit {
 fn declarations(symbols: &[SymbolFacts]) -> Declarations<'_> {
     let mut declarations = Declarations::new();
     for symbol in symbols.iter().filter(|symbol| !symbol.flags.contains(SymbolFlags::LOCAL)) {
-        let owners = iter::successors(Some(symbol), |inner| symbols.get(inner.owner? as usize)).take(symbols.len());
+        let owners = iter::successors(Some(symbol), |inner| symbols.get(inner.owner? as usize))
+            .take(symbols.len());
         let mut parts: Vec<&str> = owners.flat_map(|it| [it.name.as_str(), &it.receiver]).collect();
         parts.retain(|part| !part.is_empty());
         parts.reverse();
@@ -91,37 +96,61 @@ fn changes(before: &[SymbolFacts], after: &[SymbolFacts]) -> Vec<Change> {
         let fate = match after.get(name) {
             Some(news) => surviving_fate(olds, news),
             // Its owner's uses say it all.
-            None if owner.as_ref().is_some_and(|owner| before.contains_key(owner) && !after.contains_key(owner)) => {
+            None if owner
+                .as_ref()
+                .is_some_and(|owner| before.contains_key(owner) && !after.contains_key(owner)) =>
+            {
                 None
             }
             None => {
-                let mut added = after.iter().filter(|(name, _)| !before.contains_key(*name) && owner_of(name) == owner);
-                let heir = added.find(|(_, news)| news[0].kind == old.kind && news[0].lines == old.lines);
+                let mut added = after
+                    .iter()
+                    .filter(|(name, _)| !before.contains_key(*name) && owner_of(name) == owner);
+                let heir =
+                    added.find(|(_, news)| news[0].kind == old.kind && news[0].lines == old.lines);
                 Some(heir.map_or(Fate::Removed, |(name, _)| Fate::Renamed(name.clone())))
             }
         };
-        changes.extend(fate.map(|fate| Change { name: name.clone(), old: old.clone(), fate, former_uses: None }));
+        changes.extend(fate.map(|fate| Change {
+            name: name.clone(),
+            old: old.clone(),
+            fate,
+            former_uses: None,
+        }));
     }
     changes
 }
 
 fn surviving_fate(olds: &[&SymbolFacts], news: &[&SymbolFacts]) -> Option<Fate> {
-    let is_exported = |all: &[&SymbolFacts]| all.iter().any(|it| it.flags.contains(SymbolFlags::EXPORTED));
+    let is_exported =
+        |all: &[&SymbolFacts]| all.iter().any(|it| it.flags.contains(SymbolFlags::EXPORTED));
     let is_narrowed = olds[0].owner.is_none() && is_exported(olds) && !is_exported(news);
     // A formatter's line breaks and trailing commas change nothing.
-    let shape = |symbol: &SymbolFacts| symbol.signature.replace(char::is_whitespace, "").replace(",)", ")");
+    let shape =
+        |symbol: &SymbolFacts| symbol.signature.replace(char::is_whitespace, "").replace(",)", ")");
     let lacking = |these: &[&SymbolFacts], those: &[&SymbolFacts]| {
-        these.iter().find(|it| !those.iter().any(|other| shape(other) == shape(it))).map(|it| it.signature.clone())
+        these
+            .iter()
+            .find(|it| !those.iter().any(|other| shape(other) == shape(it)))
+            .map(|it| it.signature.clone())
     };
     // What a type extends or holds is no matter to the places that name it.
     let matters = is_narrowed || !olds[0].kind.is_type() && olds[0].kind != SymbolKind::Namespace;
-    // A signature that states its reach, as `pub(crate)` does, may well still reach the other files.
-    let Some(from) = lacking(olds, news).filter(|_| matters) else { return is_narrowed.then_some(Fate::Hidden) };
-    Some(Fate::NewSignature { from, to: lacking(news, olds).unwrap_or_else(|| news[0].signature.clone()) })
+    // A signature that states its reach, as `pub(crate)` does, may well still reach the other
+    // files.
+    let Some(from) = lacking(olds, news).filter(|_| matters) else {
+        return is_narrowed.then_some(Fate::Hidden);
+    };
+    Some(Fate::NewSignature {
+        from,
+        to: lacking(news, olds).unwrap_or_else(|| news[0].signature.clone()),
+    })
 }
 
 fn symbols_of<'a>(file: File<'a>, change: &Change) -> Vec<Symbol<'a>> {
-    file.symbols().filter(|symbol| symbol.name() == change.old.name && symbol.qualified_name() == change.name).collect()
+    file.symbols()
+        .filter(|symbol| symbol.name() == change.old.name && symbol.qualified_name() == change.name)
+        .collect()
 }
 
 fn sites_of<'a>(workspace: &Workspace, symbols: &[Symbol<'a>]) -> Vec<Site<'a>> {
@@ -172,7 +201,10 @@ pub fn report(workspace: &Workspace, graph: Graph<'_>, edit: &Edit) -> Decision 
             page.part(share, |page| write_uses(page, uses, &change.old.name, quoter.as_mut()));
             match doubtful_calls(graph, edited, &change.old.name, uses) {
                 0 => {}
-                calls => page.line(format_args!(" and perhaps {} of that name", count(calls, "unresolved call"))),
+                calls => page.line(format_args!(
+                    " and perhaps {} of that name",
+                    count(calls, "unresolved call")
+                )),
             }
         }
         if page.is_cut() {
@@ -199,7 +231,9 @@ fn write_uses<'a>(page: &mut Page, uses: &Uses<'a>, name: &str, quoter: Option<&
 
 /// The calls of that name whose target is unknown, and so may be more of the same.
 fn doubtful_calls<'a>(graph: Graph<'a>, edited: File<'a>, name: &str, uses: &Uses<'a>) -> usize {
-    let calls = graph.unresolved_named(name).filter(|site| site.kind() == EdgeKind::Call && site.file() != edited);
+    let calls = graph
+        .unresolved_named(name)
+        .filter(|site| site.kind() == EdgeKind::Call && site.file() != edited);
     calls.filter(|site| !uses.contains(&(site.file(), site.line()))).count()
 }
 
@@ -211,7 +245,9 @@ impl Change {
                 let (from, to) = (clip(from, LONGEST_SIGNATURE), clip(to, LONGEST_SIGNATURE));
                 format!("{name} changed from `{from}` to `{to}`. Check {uses}:")
             }
-            Fate::Renamed(new) => format!("{name} is now {new}. Still to fix, {uses} of the old name:"),
+            Fate::Renamed(new) => {
+                format!("{name} is now {new}. Still to fix, {uses} of the old name:")
+            }
             Fate::Hidden => format!("{name} is no longer exported. Still to fix, {uses}:"),
             Fate::Removed => format!("{name} is gone from this file. Still to fix, {uses}:"),
         }
@@ -221,15 +257,27 @@ impl Change {
 type Uses<'a> = BTreeSet<(File<'a>, u32)>;
 
 /// Where overloads are chosen by their arguments, an old call now leads to another one or nowhere.
-fn outdated_uses<'a>(workspace: &Workspace, graph: Graph<'a>, edited: File<'a>, change: &Change, to: &str) -> Uses<'a> {
+fn outdated_uses<'a>(
+    workspace: &Workspace,
+    graph: Graph<'a>,
+    edited: File<'a>,
+    change: &Change,
+    to: &str,
+) -> Uses<'a> {
     let mut symbols = symbols_of(edited, change);
     if symbols.iter().any(|symbol| symbol.signature() == to) {
         symbols.retain(|symbol| symbol.signature() == to);
     }
-    let present = sites_of(workspace, &symbols).into_iter().filter(|site| site.kind() != EdgeKind::Import);
-    let former = change.former_uses.iter().flatten().filter(|former| !former.is_import).filter_map(|former| {
-        Some((graph.file_at(&former.path).filter(|file| file.hash() == former.hash)?, former.line))
-    });
+    let present =
+        sites_of(workspace, &symbols).into_iter().filter(|site| site.kind() != EdgeKind::Import);
+    let former = change.former_uses.iter().flatten().filter(|former| !former.is_import).filter_map(
+        |former| {
+            Some((
+                graph.file_at(&former.path).filter(|file| file.hash() == former.hash)?,
+                former.line,
+            ))
+        },
+    );
     // Once a refresh has replaced the old snapshot, only their name is left to find such calls by.
     let is_orphan = |site: &Site<'a>| {
         change.former_uses.is_none()
@@ -240,14 +288,22 @@ fn outdated_uses<'a>(workspace: &Workspace, graph: Graph<'a>, edited: File<'a>, 
     present.chain(orphans).map(|site| (site.file(), site.line())).chain(former).collect()
 }
 
-/// No edge leads to what is gone, so its uses come from the old snapshot and from the imports that still name it.
-fn dangling_uses<'a>(workspace: &Workspace, graph: Graph<'a>, edited: File<'a>, change: &Change) -> Uses<'a> {
+/// No edge leads to what is gone, so its uses come from the old snapshot and from the imports that
+/// still name it.
+fn dangling_uses<'a>(
+    workspace: &Workspace,
+    graph: Graph<'a>,
+    edited: File<'a>,
+    change: &Change,
+) -> Uses<'a> {
     let name = change.old.name.as_str();
     let mut named: BTreeSet<(File<'a>, u32, &str)> = BTreeSet::new();
     let mut to_scan: BTreeSet<(File<'a>, &str)> = BTreeSet::new();
     for former in change.former_uses.iter().flatten() {
         match graph.file_at(&former.path) {
-            Some(file) if file.hash() == former.hash => drop(named.insert((file, former.line, &former.name))),
+            Some(file) if file.hash() == former.hash => {
+                drop(named.insert((file, former.line, &former.name)))
+            }
             Some(file) => drop(to_scan.insert((file, &former.name))),
             None => {}
         }
@@ -255,31 +311,51 @@ fn dangling_uses<'a>(workspace: &Workspace, graph: Graph<'a>, edited: File<'a>, 
     let imports = imports_reaching(edited);
     if change.name == name {
         let is_known = |file: File<'a>| named.iter().any(|(known, ..)| *known == file);
-        let naming = imports.iter().filter(|import| !is_known(import.from) && names(workspace, import, name));
+        let naming = imports
+            .iter()
+            .filter(|import| !is_known(import.from) && names(workspace, import, name));
         to_scan.extend(naming.map(|import| (import.from, name)));
     }
     if change.former_uses.is_none() {
         let can_see = |site: &Site<'a>| imports.iter().any(|import| import.from == site.file());
-        named.extend(graph.unresolved_named(name).filter(can_see).map(|site| (site.file(), site.line(), name)));
+        named.extend(
+            graph
+                .unresolved_named(name)
+                .filter(can_see)
+                .map(|site| (site.file(), site.line(), name)),
+        );
     }
     for (file, name) in to_scan {
         let text = file.read(&workspace.root).unwrap_or_default();
-        let is_use =
-            |line: &str| around_word(&without_quoted(line), name).is_some_and(|(before, _)| !opens_comment(before));
-        named.extend(text.lines().zip(1..).filter(|(line, _)| is_use(line)).map(|(_, number)| (file, number, name)));
+        let is_use = |line: &str| {
+            around_word(&without_quoted(line), name)
+                .is_some_and(|(before, _)| !opens_comment(before))
+        };
+        named.extend(
+            text.lines()
+                .zip(1..)
+                .filter(|(line, _)| is_use(line))
+                .map(|(_, number)| (file, number, name)),
+        );
     }
     let leads_elsewhere = |site: Site<'a>, name: &str| {
-        site.name() == name && site.to().is_some_and(|to| to.file() != edited || change.fate != Fate::Hidden)
+        site.name() == name
+            && site.to().is_some_and(|to| to.file() != edited || change.fate != Fate::Hidden)
     };
     named.retain(|&(file, line, name)| {
-        let imported = file.sites().filter(|site| site.kind() == EdgeKind::Import && change.old.owner.is_none());
-        !Site::within(file, Lines { start: line, end: line }).chain(imported).any(|site| leads_elsewhere(site, name))
+        let imported = file
+            .sites()
+            .filter(|site| site.kind() == EdgeKind::Import && change.old.owner.is_none());
+        !Site::within(file, Lines { start: line, end: line })
+            .chain(imported)
+            .any(|site| leads_elsewhere(site, name))
     });
     named.into_iter().map(|(file, line, _)| (file, line)).collect()
 }
 
 fn opens_comment(before: &str) -> bool {
-    before.contains("//") || ["/*", "* ", "# "].iter().any(|mark| before.trim_start().starts_with(mark))
+    before.contains("//")
+        || ["/*", "* ", "# "].iter().any(|mark| before.trim_start().starts_with(mark))
 }
 
 /// The imports of a file, and of the files that re-export it.
@@ -296,16 +372,21 @@ fn imports_reaching(file: File<'_>) -> Vec<Import<'_>> {
     imports
 }
 
-/// Whether an import statement spells out a name. The statement may run on before or after the line of its specifier.
+/// Whether an import statement spells out a name. The statement may run on before or after the line
+/// of its specifier.
 fn names(workspace: &Workspace, import: &Import<'_>, name: &str) -> bool {
     let text = import.from.read(&workspace.root).unwrap_or_default();
     let lines: Vec<&str> = text.lines().collect();
     let (before, after) = lines.split_at((import.line as usize).saturating_sub(1).min(lines.len()));
     let closes_list = after.first().is_some_and(|line| line.trim_start().starts_with('}'));
     let earlier = before.iter().rev().take_while(|line| closes_list && !line.contains('{'));
-    let later = after.windows(2).take_while(|pair| pair[0].trim_end().ends_with(['(', '{', ','])).map(|pair| &pair[1]);
+    let later = after
+        .windows(2)
+        .take_while(|pair| pair[0].trim_end().ends_with(['(', '{', ',']))
+        .map(|pair| &pair[1]);
     let mut statement = after.first().into_iter().chain(earlier).chain(later);
-    !import.specifier.is_empty() && statement.any(|line| around_word(&without_quoted(line), name).is_some())
+    !import.specifier.is_empty()
+        && statement.any(|line| around_word(&without_quoted(line), name).is_some())
 }
 
 /// A name in a string or in a specifier is no use of it.
@@ -319,13 +400,18 @@ mod tests {
 
     fn fates(before: &str, after: &str) -> Vec<(String, Fate)> {
         let symbols = |text| lang::symbols("a.ts", text).unwrap();
-        changes(&symbols(before), &symbols(after)).into_iter().map(|change| (change.name, change.fate)).collect()
+        changes(&symbols(before), &symbols(after))
+            .into_iter()
+            .map(|change| (change.name, change.fate))
+            .collect()
     }
 
     #[test]
     fn bodies_layout_and_additions_change_nothing() {
-        let before = "export function pay(a: number, b: string) { function inner() {} }\nexport class Till {}";
-        let after = "export const fee = 1\nexport function pay(\n  a: number,\n  b: string,\n) {}\nexport class Till extends Error {}";
+        let before = "export function pay(a: number, b: string) { function inner() {} }\nexport \
+                      class Till {}";
+        let after = "export const fee = 1\nexport function pay(\n  a: number,\n  b: string,\n) \
+                     {}\nexport class Till extends Error {}";
         assert_eq!(fates(before, after), []);
     }
 

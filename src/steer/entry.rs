@@ -1,4 +1,5 @@
-//! The entry points of the hook binaries. Each reads one event from standard input, and never fails.
+//! The entry points of the hook binaries. Each reads one event from standard input, and never
+//! fails.
 
 use super::call::parse;
 use super::hook::{rule_of, run};

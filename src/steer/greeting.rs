@@ -1,4 +1,5 @@
-//! SessionStart and SubagentStart: the summary of the repository, and `codegraph` on the agent's PATH.
+//! SessionStart and SubagentStart: the summary of the repository, and `codegraph` on the agent's
+//! PATH.
 
 use std::fs::OpenOptions;
 use std::io::Write;
@@ -12,8 +13,9 @@ use crate::query::page::quoted;
 use crate::query::summary;
 use crate::workspace::{Workspace, state};
 
-const BUILDING: &str = "codegraph is still building this repository's index. In a moment `codegraph summary` gives \
-    the architecture; until then use your built-in read and search.";
+const BUILDING: &str = "codegraph is still building this repository's index. In a moment \
+                        `codegraph summary` gives the architecture; until then use your built-in \
+                        read and search.";
 
 pub fn decide(event: &Event<'_>) -> Decision {
     let workspace = event.workspace();
@@ -29,12 +31,16 @@ pub fn decide(event: &Event<'_>) -> Decision {
     if is_session {
         tidy_ledgers(event, &workspace);
     }
-    let may_index = workspace.config.auto_index && (workspace.is_git() || workspace.snapshot_path().exists());
+    let may_index =
+        workspace.config.auto_index && (workspace.is_git() || workspace.snapshot_path().exists());
     let is_building = may_index && Job::Refresh { verify: is_session }.run(&workspace).is_err();
     let summary = with_graph(&workspace, |graph| {
         require_trusted(&workspace)?;
         // A summary also quotes manifests and READMEs, so only the very same rules will do.
-        require(graph.deny_fingerprint() == workspace.deny_rules().fingerprint(), Rule::DenyRulesChanged)?;
+        require(
+            graph.deny_fingerprint() == workspace.deny_rules().fingerprint(),
+            Rule::DenyRulesChanged,
+        )?;
         require(graph.file_count() > 0, Rule::NoSource)?;
         Ok(Speech::new(Rule::Summary, summary::briefing(graph, &workspace)))
     });
@@ -48,30 +54,37 @@ pub fn decide(event: &Event<'_>) -> Decision {
 
 fn tidy_ledgers(event: &Event<'_>, workspace: &Workspace) {
     // The agent no longer has the outlines and facts that it was given.
-    if let (Some("compact" | "clear"), Ok(ledger)) = (event.source.as_deref(), event.ledger(workspace)) {
+    if let (Some("compact" | "clear"), Ok(ledger)) =
+        (event.source.as_deref(), event.ledger(workspace))
+    {
         ledger.forget();
     }
     ledger::prune(workspace);
 }
 
-/// The client runs what a SessionStart hook adds to this file before each of the agent's shell commands.
+/// The client runs what a SessionStart hook adds to this file before each of the agent's shell
+/// commands.
 fn export_to_shell() -> Option<()> {
     let (file, folder) = (state::variable("CLAUDE_ENV_FILE")?, programs::own_folder()?);
-    let is_shadowed = programs::on_path(programs::MAIN).is_some_and(|found| !programs::is_own(&found));
+    let is_shadowed =
+        programs::on_path(programs::MAIN).is_some_and(|found| !programs::is_own(&found));
     let project = state::variable("CLAUDE_PROJECT_DIR");
-    let lines = exports(&folder, is_shadowed, project.as_ref().and_then(|project| project.to_str()))?;
+    let lines =
+        exports(&folder, is_shadowed, project.as_ref().and_then(|project| project.to_str()))?;
     let present = state::read_text(Path::new(&file)).unwrap_or_default();
     let separator = if present.is_empty() || present.ends_with('\n') { "" } else { "\n" };
-    let mut file =
-        (!present.contains(&lines)).then(|| OpenOptions::new().create(true).append(true).open(file))?.ok()?;
+    let mut file = (!present.contains(&lines))
+        .then(|| OpenOptions::new().create(true).append(true).open(file))?
+        .ok()?;
     file.write_all(format!("{separator}{lines}").as_bytes()).ok()
 }
 
-/// Our folder goes last, where it hides none of the user's programs, unless another `codegraph` would hide ours.
-/// With the project's folder, commands read the same deny rules as hooks do.
+/// Our folder goes last, where it hides none of the user's programs, unless another `codegraph`
+/// would hide ours. With the project's folder, commands read the same deny rules as hooks do.
 fn exports(folder: &Path, is_shadowed: bool, project: Option<&str>) -> Option<String> {
     let folder = quoted(&posix_path(folder.to_str()?)).into_owned();
-    let path = if is_shadowed { format!("{folder}:\"$PATH\"") } else { format!("\"$PATH\":{folder}") };
+    let path =
+        if is_shadowed { format!("{folder}:\"$PATH\"") } else { format!("\"$PATH\":{folder}") };
     let project = project.map(|project| format!("export CLAUDE_PROJECT_DIR={}\n", quoted(project)));
     Some(format!("export PATH={path}\n{}", project.unwrap_or_default()))
 }

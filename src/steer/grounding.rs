@@ -1,4 +1,5 @@
-//! UserPromptSubmit: where the identifiers and files that a prompt names are, so that the agent need not search.
+//! UserPromptSubmit: where the identifiers and files that a prompt names are, so that the agent
+//! need not search.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -56,7 +57,10 @@ pub fn decide(event: &Event<'_>) -> Decision {
         let (mut text, mut told) = (HEADING.to_owned(), Vec::new());
         for fact in facts {
             let topic = Topic::of(&["named", graph.root(), &fact]);
-            if !ledger.was_told(topic) && told.len() < MOST_NAMES && text.len() + fact.len() <= MOST_CHARS {
+            if !ledger.was_told(topic)
+                && told.len() < MOST_NAMES
+                && text.len() + fact.len() <= MOST_CHARS
+            {
                 text += &fact;
                 told.push(topic);
             }
@@ -69,9 +73,12 @@ pub fn decide(event: &Event<'_>) -> Decision {
 }
 
 fn mentions(prompt: &str) -> Vec<Mention<'_>> {
-    // Scripts without spaces put a name right against a word, so only alphabets with a case can join one.
-    let is_inner =
-        |c: char| is_name_char(c) && (c.is_ascii() || c.is_lowercase() || c.is_uppercase()) || "./-:#".contains(c);
+    // Scripts without spaces put a name right against a word, so only alphabets with a case can
+    // join one.
+    let is_inner = |c: char| {
+        is_name_char(c) && (c.is_ascii() || c.is_lowercase() || c.is_uppercase())
+            || "./-:#".contains(c)
+    };
     let (mut mentions, mut offset) = (Vec::new(), 0);
     for piece in prompt.split_inclusive(|c| !is_inner(c)) {
         let text = piece.trim_end_matches(|c| !is_inner(c) || !is_name_char(c));
@@ -90,16 +97,24 @@ fn form(text: &str, before: &str, after: &str) -> Option<Form> {
     let mut rest = text.chars();
     let first = rest.next()?;
     let has_hump = rest.as_str().contains(char::is_uppercase) && text.contains(char::is_lowercase);
-    let is_marked = before.ends_with('`') && after.starts_with(['`', '(', '<']) || after.starts_with("()");
-    let is_mid_sentence = before.trim_end_matches([' ', '(']).ends_with(|c: char| c.is_alphanumeric() || c == ',');
+    let is_marked =
+        before.ends_with('`') && after.starts_with(['`', '(', '<']) || after.starts_with("()");
+    let is_mid_sentence =
+        before.trim_end_matches([' ', '(']).ends_with(|c: char| c.is_alphanumeric() || c == ',');
     if has_hump || is_marked || text.contains(['_', '$', '.', '/', '#']) || text.contains("::") {
         Some(Form::Code)
     } else {
-        (first.is_uppercase() && rest.any(char::is_lowercase) && is_mid_sentence).then_some(Form::ProperNoun)
+        (first.is_uppercase() && rest.any(char::is_lowercase) && is_mid_sentence)
+            .then_some(Form::ProperNoun)
     }
 }
 
-fn fact(mention: Mention<'_>, graph: Graph<'_>, workspace: &Workspace, cwd: &Path) -> Result<String, Rule> {
+fn fact(
+    mention: Mention<'_>,
+    graph: Graph<'_>,
+    workspace: &Workspace,
+    cwd: &Path,
+) -> Result<String, Rule> {
     if let Some(file) = file_named(mention.text, graph, workspace, cwd) {
         require(file.is_fresh(&workspace.root), Rule::Stale)?;
         return Ok(describe_file(file));
@@ -110,9 +125,15 @@ fn fact(mention: Mention<'_>, graph: Graph<'_>, workspace: &Workspace, cwd: &Pat
     Ok(symbols.into_iter().map(describe_symbol).collect())
 }
 
-fn file_named<'a>(text: &str, graph: Graph<'a>, workspace: &Workspace, cwd: &Path) -> Option<File<'a>> {
+fn file_named<'a>(
+    text: &str,
+    graph: Graph<'a>,
+    workspace: &Workspace,
+    cwd: &Path,
+) -> Option<File<'a>> {
     let path = text.split([':', '#']).next().filter(|path| path.contains('.'))?;
-    let exact = graph.file_at(path).or_else(|| graph.file_at(&workspace.relative(&cwd.join(path))?));
+    let exact =
+        graph.file_at(path).or_else(|| graph.file_at(&workspace.relative(&cwd.join(path))?));
     exact.or_else(|| {
         let ending = format!("/{path}");
         let mut files = graph.files().filter(|file| file.path().ends_with(&ending));
@@ -143,10 +164,13 @@ fn describe_symbol(symbol: Symbol<'_>) -> String {
 }
 
 fn describe_file(file: File<'_>) -> String {
-    let mut symbols: Vec<Symbol<'_>> = file.symbols().filter(|symbol| symbol.owner().is_none()).collect();
+    let mut symbols: Vec<Symbol<'_>> =
+        file.symbols().filter(|symbol| symbol.owner().is_none()).collect();
     symbols.sort_by_key(|symbol| (!symbol.is_exported(), Reverse(symbol.lines().count())));
-    let names =
-        some_of(symbols.iter().map(|symbol| format!("{} {}", symbol.name(), symbol.lines())), SYMBOLS_OF_A_FILE);
+    let names = some_of(
+        symbols.iter().map(|symbol| format!("{} {}", symbol.name(), symbol.lines())),
+        SYMBOLS_OF_A_FILE,
+    );
     let defines = if names.is_empty() { names } else { format!(" ({names})") };
     format!("file {}:1-{}{defines}{}\n", file.path(), file.line_count(), doc_suffix(file.doc()))
 }
@@ -165,15 +189,23 @@ mod tests {
 
     #[test]
     fn prose_names_nothing() {
-        for prompt in ["commit and push, then run the tests", "Stop. Run it again: Fix the API, a follow-up", ""] {
+        for prompt in [
+            "commit and push, then run the tests",
+            "Stop. Run it again: Fix the API, a follow-up",
+            "",
+        ] {
             assert_eq!(named(prompt), [""; 0], "{prompt}");
         }
     }
 
     #[test]
     fn code_is_told_by_its_shape_or_its_marks() {
-        let prompt = "Why do payOut, MAX_SUM, `run` and push() fail in the Till? See src/a.ts:12 and Till::open.";
-        assert_eq!(named(prompt), ["payOut", "MAX_SUM", "run", "push", "Till", "src/a.ts:12", "Till::open"]);
+        let prompt = "Why do payOut, MAX_SUM, `run` and push() fail in the Till? See src/a.ts:12 \
+                      and Till::open.";
+        assert_eq!(
+            named(prompt),
+            ["payOut", "MAX_SUM", "run", "push", "Till", "src/a.ts:12", "Till::open"]
+        );
         assert_eq!(named("修复payOut的问题"), ["payOut"]);
     }
 }

@@ -39,7 +39,8 @@ pub(super) struct Event<'a> {
     pub began: Instant,
 }
 
-/// Nothing may escape from here: exit code 2 would block the user's call, and any other would show as a fault.
+/// Nothing may escape from here: exit code 2 would block the user's call, and any other would show
+/// as a fault.
 pub(super) fn run(events: &'static [&str], decide: fn(&Event<'_>) -> Decision) {
     panic::set_hook(Box::new(|_| {}));
     let _ = panic::catch_unwind(|| {
@@ -62,7 +63,10 @@ fn respond(events: &[&str], decide: fn(&Event<'_>) -> Decision) -> Decision {
     io::stdin().read_to_end(&mut input).map_err(|_| Rule::BadInput)?;
     let input = String::from_utf8_lossy(&input);
     let event: Event<'_> = parse(&input)?;
-    require(events.contains(&event.hook_event_name.as_str()) && event.cwd.is_absolute(), Rule::BadInput)?;
+    require(
+        events.contains(&event.hook_event_name.as_str()) && event.cwd.is_absolute(),
+        Rule::BadInput,
+    )?;
     let speech = decide(&event)?;
     let _ = io::stdout().write_all(reply(&event.hook_event_name, &speech).as_bytes());
     account::added_context(&event, &speech);
@@ -92,7 +96,11 @@ impl Event<'_> {
     }
 
     pub fn ledger(&self, workspace: &Workspace) -> Result<Ledger, Rule> {
-        Ledger::open(workspace, self.session_id.as_deref().ok_or(Rule::NoState)?, self.agent_id.as_deref())
+        Ledger::open(
+            workspace,
+            self.session_id.as_deref().ok_or(Rule::NoState)?,
+            self.agent_id.as_deref(),
+        )
     }
 }
 
@@ -103,20 +111,26 @@ pub(super) fn workspace_around(cwd: &Path) -> Result<Workspace, Rule> {
     Ok(workspace)
 }
 
-/// Lends the snapshot as it stands. Before anything of it is shown, [`require_permitted`] must agree.
-pub(super) fn with_graph<T>(workspace: &Workspace, work: impl FnOnce(Graph<'_>) -> Result<T, Rule>) -> Result<T, Rule> {
+/// Lends the snapshot as it stands. Before anything of it is shown, [`require_permitted`] must
+/// agree.
+pub(super) fn with_graph<T>(
+    workspace: &Workspace,
+    work: impl FnOnce(Graph<'_>) -> Result<T, Rule>,
+) -> Result<T, Rule> {
     let snapshot = Snapshot::open(&workspace.snapshot_path()).map_err(|_| Rule::NoIndex)?;
     work(snapshot.graph().map_err(|_| Rule::NoIndex)?)
 }
 
-/// What the commands would refuse an agent, a hook must not tell it. A call that passes anyway is spared this cost.
+/// What the commands would refuse an agent, a hook must not tell it. A call that passes anyway is
+/// spared this cost.
 pub(super) fn require_permitted(workspace: &Workspace, graph: Graph<'_>) -> Result<(), Rule> {
     require_trusted(workspace)?;
     let rules = workspace.deny_rules();
     if graph.deny_fingerprint() == rules.fingerprint() {
         return Ok(());
     }
-    // A snapshot from before a rule was added may hold files that it hides. Most rules, as for `.env`, hide no source.
+    // A snapshot from before a rule was added may hold files that it hides. Most rules, as for
+    // `.env`, hide no source.
     job::start_refresh(workspace);
     require(!graph.files().any(|file| rules.denies(file.path())), Rule::DenyRulesChanged)
 }

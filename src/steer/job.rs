@@ -1,4 +1,5 @@
-//! Work that needs a parser or the whole repository. A hook hands it to the `codegraph` binary beside it.
+//! Work that needs a parser or the whole repository. A hook hands it to the `codegraph` binary
+//! beside it.
 
 use std::path::Path;
 use std::process::{Child, Command};
@@ -19,7 +20,8 @@ pub const DEADLINE_VARIABLE: &str = "CODEGRAPH_HOOK_DEADLINE_MS";
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
-    /// Replies with no decision, only to say that it is done. With `verify` it repairs a damaged snapshot.
+    /// Replies with no decision, only to say that it is done. With `verify` it repairs a damaged
+    /// snapshot.
     Refresh { verify: bool },
     /// Paths start at the root, as does the `folder` that the search was to run in.
     Search { search: Search, folder: String },
@@ -29,7 +31,8 @@ pub enum Job {
 
 impl Job {
     fn deadline(&self) -> Duration {
-        let chosen = state::variable(DEADLINE_VARIABLE).and_then(|value| value.to_str()?.parse().ok());
+        let chosen =
+            state::variable(DEADLINE_VARIABLE).and_then(|value| value.to_str()?.parse().ok());
         Duration::from_millis(chosen.unwrap_or(match self {
             Self::Search { .. } => 1000,
             Self::Refresh { .. } => 1500,
@@ -44,7 +47,8 @@ impl Job {
     /// The worker's reply, or `None` when it failed.
     pub fn run(&self, workspace: &Workspace) -> Result<Option<String>, Late> {
         let deadline = Some(self.deadline()).filter(|deadline| !deadline.is_zero()).ok_or(Late)?;
-        worker(workspace).map_or(Ok(None), |child| programs::reply_of(child, &self.line(), deadline))
+        worker(workspace)
+            .map_or(Ok(None), |child| programs::reply_of(child, &self.line(), deadline))
     }
 
     pub fn decision(&self, workspace: &Workspace) -> Decision {
@@ -62,7 +66,8 @@ fn worker(workspace: &Workspace) -> Option<Child> {
 pub fn start_refresh(workspace: &Workspace) {
     let input = workspace.config.auto_index.then(|| worker(workspace)?.stdin).flatten();
     if let Some(mut input) = input {
-        let _ = std::io::Write::write_all(&mut input, Job::Refresh { verify: false }.line().as_bytes());
+        let _ =
+            std::io::Write::write_all(&mut input, Job::Refresh { verify: false }.line().as_bytes());
     }
 }
 
@@ -90,9 +95,11 @@ struct EditResponse {
 pub(super) fn after_edit(event: &Event<'_>) -> Decision {
     let EditInput { file_path } = parse(event.tool_input())?;
     let workspace = event.workspace()?;
-    let path = workspace.relative(&event.cwd.join(Path::new(&file_path))).ok_or(Rule::OutsideRoot)?;
+    let path =
+        workspace.relative(&event.cwd.join(Path::new(&file_path))).ok_or(Rule::OutsideRoot)?;
     let is_indexed = with_graph(&workspace, |graph| Ok(graph.file_at(&path).is_some()))?;
-    let before = parse(event.tool_response()).ok().and_then(|response: EditResponse| response.original_file);
+    let before =
+        parse(event.tool_response()).ok().and_then(|response: EditResponse| response.original_file);
     // A new file has no users yet, but it can break a rule.
     if before.is_none() && workspace.config.rules.iter().any(|rule| rule.is_checkable()) {
         return Job::Edit { path, before: String::new() }.decision(&workspace);

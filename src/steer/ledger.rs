@@ -1,6 +1,7 @@
 //! What one agent of one session has been denied and told.
 //!
-//! A ledger is a file that is only ever appended to, so the hooks of parallel calls need no lock. It holds hashes alone.
+//! A ledger is a file that is only ever appended to, so the hooks of parallel calls need no lock.
+//! It holds hashes alone.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -56,10 +57,13 @@ impl Denial {
 
 impl Ledger {
     pub fn open(workspace: &Workspace, session: &str, agent: Option<&str>) -> Result<Self, Rule> {
-        let path = folder(workspace).join(format!("{:016x}", Topic::of(&[session, agent.unwrap_or_default()]).0));
+        let path = folder(workspace)
+            .join(format!("{:016x}", Topic::of(&[session, agent.unwrap_or_default()]).0));
         match fs::read(&path) {
             Ok(bytes) => Ok(Self { path, ..Self::read(&String::from_utf8_lossy(&bytes)) }),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self { path, ..Self::default() }),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Ok(Self { path, ..Self::default() })
+            }
             Err(_) => Err(Rule::NoState),
         }
     }
@@ -102,7 +106,11 @@ impl Ledger {
 
     /// The last denial that pointed the agent to this file, and was not overridden.
     pub fn denial_behind(&self, file: Topic) -> Option<Topic> {
-        let mut leads = self.leads.iter().rev().filter(|&&(to, denial)| to == file && self.standing(denial).is_some());
+        let mut leads = self
+            .leads
+            .iter()
+            .rev()
+            .filter(|&&(to, denial)| to == file && self.standing(denial).is_some());
         leads.next().map(|&(_, denial)| denial)
     }
 
@@ -119,9 +127,16 @@ impl Ledger {
         self.denials.windows(2).any(|pair| pair.iter().all(|denial| denial.overridden))
     }
 
-    /// A denial that could not be recorded would be given again and again, so then there must be none.
-    pub fn record_denial(&self, topic: Topic, tool_use: Option<&str>, leads: &[Topic]) -> Result<(), Rule> {
-        let leads: String = leads.iter().map(|file| format!("\nlead {:x} {:x}", file.0, topic.0)).collect();
+    /// A denial that could not be recorded would be given again and again, so then there must be
+    /// none.
+    pub fn record_denial(
+        &self,
+        topic: Topic,
+        tool_use: Option<&str>,
+        leads: &[Topic],
+    ) -> Result<(), Rule> {
+        let leads: String =
+            leads.iter().map(|file| format!("\nlead {:x} {:x}", file.0, topic.0)).collect();
         self.append(&format!("\ndenied {:x} {:x}{leads}", topic.0, tool_use_topic(tool_use).0))
     }
 
@@ -152,7 +167,11 @@ fn tool_use_topic(id: Option<&str>) -> Topic {
 }
 
 fn folder(workspace: &Workspace) -> PathBuf {
-    workspace.state_home.as_ref().map_or_else(state::cache_home, |home| home.join("cache")).join("sessions")
+    workspace
+        .state_home
+        .as_ref()
+        .map_or_else(state::cache_home, |home| home.join("cache"))
+        .join("sessions")
 }
 
 /// Removes the ledgers of sessions that ended long ago.
@@ -166,7 +185,8 @@ mod tests {
 
     #[test]
     fn overrides_count_only_for_denials_that_follow_each_other() {
-        let is_muted = |records: &str| Ledger::read(&records.replace(',', "\n")).overrode_twice_in_a_row();
+        let is_muted =
+            |records: &str| Ledger::read(&records.replace(',', "\n")).overrode_twice_in_a_row();
         assert!(is_muted("denied a 1,again a 2,denied b 3,again b 4"));
         assert!(is_muted("denied a 1,denied b 2,again b 3,again a 4"));
         assert!(!is_muted("denied a 1,again a 2,denied b 3,denied c 4,again c 5"));
@@ -177,6 +197,10 @@ mod tests {
     #[test]
     fn a_damaged_record_spoils_no_other() {
         let ledger = Ledger::read("denied a\n\u{fffd}\u{fffd}\ntold zz\ndenied b 1\ntold c");
-        assert!(!ledger.was_denied(Topic(0xa)) && ledger.was_denied(Topic(0xb)) && ledger.was_told(Topic(0xc)));
+        assert!(
+            !ledger.was_denied(Topic(0xa))
+                && ledger.was_denied(Topic(0xb))
+                && ledger.was_told(Topic(0xc))
+        );
     }
 }

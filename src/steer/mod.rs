@@ -1,6 +1,7 @@
 //! A snapshot and a tool call in, a verdict out.
 //!
-//! The hook binaries reach everything here except [`worker`], which parses and scans and so runs in `codegraph`.
+//! The hook binaries reach everything here except [`worker`], which parses and scans and so runs in
+//! `codegraph`.
 
 mod account;
 mod after_search;

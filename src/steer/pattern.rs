@@ -14,7 +14,8 @@ pub struct Named {
     pub name: String,
     /// The words before the name, as in `export class`. Empty for a bare identifier.
     lead: Vec<String>,
-    /// Whether a receiver may stand before the name, as in `func (s *Server) Start` or `func.*Start`.
+    /// Whether a receiver may stand before the name, as in `func (s *Server) Start` or
+    /// `func.*Start`.
     has_receiver: bool,
     /// The word after the name, as in `type Server struct`.
     trail: Option<String>,
@@ -39,7 +40,13 @@ impl Named {
         let regex = pieces.iter().map(Piece::regex).collect();
         let mut rest: Vec<&Piece> = pieces.iter().filter(|piece| **piece != Boundary).collect();
         if let [Word(name)] = rest[..] {
-            return Some(Self { name: name.clone(), lead: Vec::new(), has_receiver: false, trail: None, regex });
+            return Some(Self {
+                name: name.clone(),
+                lead: Vec::new(),
+                has_receiver: false,
+                trail: None,
+                regex,
+            });
         }
         rest.retain(|piece| !matches!(piece, Space(_) | LineStart));
         while let Some(Mark('(' | '<' | '{' | '=' | ':' | '[')) = rest.last() {
@@ -47,13 +54,20 @@ impl Named {
         }
         let (lead, name, trail, has_receiver) = match rest[..] {
             [ref lead @ .., Mark(':'), Mark(':'), name] => (lead.to_vec(), name, None, false),
-            [keyword, Anything, name] | [keyword, Mark('('), .., Mark(')'), name] => (vec![keyword], name, None, true),
-            [keyword, name, trail @ Word(word)] if is_trail(word) => (vec![keyword], name, Some(trail), false),
+            [keyword, Anything, name] | [keyword, Mark('('), .., Mark(')'), name] => {
+                (vec![keyword], name, None, true)
+            }
+            [keyword, name, trail @ Word(word)] if is_trail(word) => {
+                (vec![keyword], name, Some(trail), false)
+            }
             [ref lead @ .., name] if !lead.is_empty() => (lead.to_vec(), name, None, false),
             _ => return None,
         };
-        let lead =
-            lead.into_iter().filter(|piece| **piece != Mark('*')).map(Piece::word).collect::<Option<Vec<_>>>()?;
+        let lead = lead
+            .into_iter()
+            .filter(|piece| **piece != Mark('*'))
+            .map(Piece::word)
+            .collect::<Option<Vec<_>>>()?;
         let trail = trail.and_then(Piece::word);
         (!lead.is_empty()).then_some(Self { name: name.word()?, lead, has_receiver, trail, regex })
     }
@@ -62,14 +76,20 @@ impl Named {
         self.lead.is_empty()
     }
 
-    /// Whether the words around the name are those of this symbol's definition. In Java or C that is its return type.
+    /// Whether the words around the name are those of this symbol's definition. In Java or C that
+    /// is its return type.
     pub fn describes(&self, symbol: Symbol<'_>) -> bool {
         let signature = symbol.signature();
         let (before, after) = around_word(signature, &self.name).unwrap_or(("", signature));
         let is_written = |word: &str| around_word(before, word).is_some();
-        let is_keyword = |word: &str| symbol.file().language().definition_keywords().any(|keyword| keyword == word);
-        // `function x` finds `const x = () =>` too, but `class x` asks for something else than a method.
-        let fits_keyword = |word: &str| is_keyword(word) && symbol.owner().is_none() && symbol.receiver().is_none();
+        let is_keyword = |word: &str| {
+            symbol.file().language().definition_keywords().any(|keyword| keyword == word)
+        };
+        // `function x` finds `const x = () =>` too, but `class x` asks for something else than a
+        // method.
+        let fits_keyword = |word: &str| {
+            is_keyword(word) && symbol.owner().is_none() && symbol.receiver().is_none()
+        };
         let defines = |word: &String| is_written(word) || fits_keyword(word);
         self.lead.iter().any(defines)
             && self.lead.iter().all(|word| defines(word) || MODIFIERS.contains(&word.as_str()))
@@ -84,8 +104,10 @@ fn is_trail(word: &str) -> bool {
 
 /// The text before and after the first place where `word` stands by itself.
 pub fn around_word<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a str)> {
-    let mut places = text.match_indices(word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
-    places.find(|(before, after)| !before.ends_with(is_name_char) && !after.starts_with(is_name_char))
+    let mut places =
+        text.match_indices(word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
+    places
+        .find(|(before, after)| !before.ends_with(is_name_char) && !after.starts_with(is_name_char))
 }
 
 impl Piece {
@@ -114,7 +136,9 @@ fn pieces(pattern: &str, dialect: Dialect) -> Option<Vec<Piece>> {
         let (piece, after) = match operator(rest, dialect) {
             Some((Piece::LineStart, _)) if !pieces.is_empty() => return None,
             Some(found) => found,
-            None => dot_after_def_self(&pieces, rest, dialect).or_else(|| literal(rest, dialect))?,
+            None => {
+                dot_after_def_self(&pieces, rest, dialect).or_else(|| literal(rest, dialect))?
+            }
         };
         match (pieces.last_mut(), piece) {
             (Some(Piece::Word(word)), Piece::Word(more)) => word.push_str(&more),
@@ -126,10 +150,19 @@ fn pieces(pattern: &str, dialect: Dialect) -> Option<Vec<Piece>> {
 }
 
 /// Ruby defines a class method as `def self.name`. Any other dot makes the pattern text.
-fn dot_after_def_self<'a>(before: &[Piece], text: &'a str, dialect: Dialect) -> Option<(Piece, &'a str)> {
-    let [.., Piece::Word(keyword), Piece::Space(_), Piece::Word(receiver)] = before else { return None };
-    let spellings: &[_] = if dialect == Dialect::Fixed { &[(".", "\\.")] } else { &[(".", "."), ("\\.", "\\.")] };
-    let dot = spellings.iter().find_map(|(spelling, regex)| Some((Piece::Space(regex), text.strip_prefix(spelling)?)));
+fn dot_after_def_self<'a>(
+    before: &[Piece],
+    text: &'a str,
+    dialect: Dialect,
+) -> Option<(Piece, &'a str)> {
+    let [.., Piece::Word(keyword), Piece::Space(_), Piece::Word(receiver)] = before else {
+        return None;
+    };
+    let spellings: &[_] =
+        if dialect == Dialect::Fixed { &[(".", "\\.")] } else { &[(".", "."), ("\\.", "\\.")] };
+    let dot = spellings
+        .iter()
+        .find_map(|(spelling, regex)| Some((Piece::Space(regex), text.strip_prefix(spelling)?)));
     dot.filter(|_| keyword == "def" && receiver == "self")
 }
 
@@ -202,9 +235,20 @@ mod tests {
 
     #[test]
     fn any_other_operator_makes_it_text() {
-        for pattern in
-            ["", r"a\|b", "a.b", "pay$", "^pay", "pay(", r"def \(a\)", "[Pp]ay", "a*", "def a.*b", "a ^b", "a\nb"]
-        {
+        for pattern in [
+            "",
+            r"a\|b",
+            "a.b",
+            "pay$",
+            "^pay",
+            "pay(",
+            r"def \(a\)",
+            "[Pp]ay",
+            "a*",
+            "def a.*b",
+            "a ^b",
+            "a\nb",
+        ] {
             assert_eq!(Named::read(pattern, Basic), None, "{pattern}");
         }
         for pattern in ["a|b", "def (a)", "a+", "a?", r"def \w"] {

@@ -1,4 +1,5 @@
-//! Which calls are denied. A pure function of the call, the graph and what the agent was denied before.
+//! Which calls are denied. A pure function of the call, the graph and what the agent was denied
+//! before.
 
 use super::call::{Call, Search};
 use super::ledger::{Ledger, Topic};
@@ -30,7 +31,9 @@ pub struct Lookup<'a> {
 pub fn screen(call: &Call, mode: Option<Mode>) -> Result<(), Rule> {
     match call {
         Call::Search(search) => drop(named(search)?),
-        Call::Read { lines: Some(_), .. } => require(mode.is_none_or(|mode| mode == Mode::Strict), Rule::RangedRead)?,
+        Call::Read { lines: Some(_), .. } => {
+            require(mode.is_none_or(|mode| mode == Mode::Strict), Rule::RangedRead)?
+        }
         Call::Read { .. } => {}
     }
     require(mode != Some(Mode::Advise), Rule::ModeAdvise)
@@ -47,7 +50,9 @@ pub fn judge<'a>(call: &Call, graph: Graph<'a>, config: &Config) -> Result<Answe
     require(lines.is_some() || file.line_count() > config.min_lines, Rule::SmallFile)?;
     require(file.fault().is_none(), Rule::PartlyParsed)?;
     match lines {
-        Some(lines) => top_level_symbol_on(file, *lines).map(Answer::Source).ok_or(Rule::RangedRead),
+        Some(lines) => {
+            top_level_symbol_on(file, *lines).map(Answer::Source).ok_or(Rule::RangedRead)
+        }
         None => require(lives_in_symbols(file), Rule::PoorOutline).map(|()| Answer::Outline(file)),
     }
 }
@@ -56,7 +61,10 @@ pub fn judge<'a>(call: &Call, graph: Graph<'a>, config: &Config) -> Result<Answe
 pub fn spare(answer: &Answer<'_>, topic: Topic, root: &str, ledger: &Ledger) -> Result<(), Rule> {
     require(!ledger.was_denied(topic), Rule::Repeated)?;
     if let Answer::Source(symbol) = answer {
-        require(!ledger.was_denied(Topic::outline(root, symbol.file().path())), Rule::AlreadyOutlined)?;
+        require(
+            !ledger.was_denied(Topic::outline(root, symbol.file().path())),
+            Rule::AlreadyOutlined,
+        )?;
     }
     require(!ledger.overrode_twice_in_a_row(), Rule::OverriddenTwice)
 }
@@ -67,7 +75,9 @@ impl Answer<'_> {
         let files = match self {
             Self::Outline(file) => vec![*file],
             Self::Source(symbol) => vec![symbol.file()],
-            Self::Hits(lookup) => lookup.symbols.iter().take(MOST_LEADS).map(|symbol| symbol.file()).collect(),
+            Self::Hits(lookup) => {
+                lookup.symbols.iter().take(MOST_LEADS).map(|symbol| symbol.file()).collect()
+            }
         };
         files.into_iter().map(|file| Topic::file(root, file.path())).collect()
     }
@@ -76,9 +86,15 @@ impl Answer<'_> {
     pub fn topic(&self, call: &Call, root: &str) -> Topic {
         match self {
             Self::Outline(file) => Topic::outline(root, file.path()),
-            Self::Source(symbol) => Topic::of(&["source", root, symbol.file().path(), &symbol.lines().to_string()]),
+            Self::Source(symbol) => {
+                Topic::of(&["source", root, symbol.file().path(), &symbol.lines().to_string()])
+            }
             Self::Hits(lookup) => {
-                let paths = if let Call::Search(search) = call { search.paths.join("\0") } else { String::new() };
+                let paths = if let Call::Search(search) = call {
+                    search.paths.join("\0")
+                } else {
+                    String::new()
+                };
                 Topic::of(&[lookup.rule.name(), root, &lookup.named.name, &paths])
             }
         }
@@ -107,7 +123,10 @@ fn named(search: &Search) -> Result<Named, Rule> {
 pub fn look_up<'a>(search: &Search, graph: Graph<'a>, mode: Mode) -> Result<Lookup<'a>, Rule> {
     let named = named(search)?;
     let has_folder = search.paths.iter().any(|path| graph.files_under(path).next().is_some());
-    require(has_folder || search.paths.iter().any(|path| graph.file_at(path).is_some()), Rule::NoSourceCovered)?;
+    require(
+        has_folder || search.paths.iter().any(|path| graph.file_at(path).is_some()),
+        Rule::NoSourceCovered,
+    )?;
     require(has_folder || !named.is_identifier() && search.lines_after > 0, Rule::NarrowSearch)?;
 
     let mut symbols: Vec<Symbol<'a>> = graph.symbols_named(&named.name).collect();
@@ -115,7 +134,8 @@ pub fn look_up<'a>(search: &Search, graph: Graph<'a>, mode: Mode) -> Result<Look
         require(!symbols.is_empty(), Rule::UnknownName)?;
         symbols.retain(|&symbol| named.describes(symbol));
         require(!symbols.is_empty(), Rule::TextSearch)?;
-        symbols.retain(|symbol| search.paths.iter().any(|path| is_within(symbol.file().path(), path)));
+        symbols
+            .retain(|symbol| search.paths.iter().any(|path| is_within(symbol.file().path(), path)));
         require(symbols.iter().all(|symbol| symbol.file().fault().is_none()), Rule::PartlyParsed)?;
         Rule::DefinitionSearch
     } else if symbols.is_empty() && mode == Mode::Strict && is_fragment(&named, search) {
@@ -131,7 +151,9 @@ pub fn look_up<'a>(search: &Search, graph: Graph<'a>, mode: Mode) -> Result<Look
 }
 
 fn is_fragment(named: &Named, search: &Search) -> bool {
-    named.name.chars().count() >= SHORTEST_FRAGMENT && !search.whole_word && !named.regex.contains("\\b")
+    named.name.chars().count() >= SHORTEST_FRAGMENT
+        && !search.whole_word
+        && !named.regex.contains("\\b")
 }
 
 /// The namesake that is most likely meant comes first.

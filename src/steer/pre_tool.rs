@@ -19,8 +19,9 @@ pub fn decide(event: &Event<'_>) -> Decision {
     let folder = event.cwd.join(folder);
     let screened = policy::screen(&call, Some(workspace.config.mode));
     let call = locate(call, &folder, &workspace).map_err(|rule| screened.err().unwrap_or(rule))?;
-    let decision =
-        screened.and_then(|()| with_graph(&workspace, |graph| judge(event, &call, &folder, graph, &workspace)));
+    let decision = screened.and_then(|()| {
+        with_graph(&workspace, |graph| judge(event, &call, &folder, graph, &workspace))
+    });
     if let (Err(rule), Call::Read { path, lines }) = (&decision, &call)
         && *rule != Rule::Repeated
     {
@@ -29,10 +30,17 @@ pub fn decide(event: &Event<'_>) -> Decision {
     job::catch_up_after(decision, &workspace)
 }
 
-fn judge(event: &Event<'_>, call: &Call, folder: &Path, graph: Graph<'_>, workspace: &Workspace) -> Decision {
+fn judge(
+    event: &Event<'_>,
+    call: &Call,
+    folder: &Path,
+    graph: Graph<'_>,
+    workspace: &Workspace,
+) -> Decision {
     let answer = policy::judge(call, graph, &workspace.config)?;
     let (ledger, topic) = (event.ledger(workspace)?, answer.topic(call, graph.root()));
-    let (spared, tool_use) = (policy::spare(&answer, topic, graph.root(), &ledger), event.tool_use_id.as_deref());
+    let (spared, tool_use) =
+        (policy::spare(&answer, topic, graph.root(), &ledger), event.tool_use_id.as_deref());
     if spared == Err(Rule::Repeated) {
         ledger.record_repeat(topic, tool_use)?;
         if ledger.is_override(topic, tool_use) {
@@ -48,7 +56,13 @@ fn judge(event: &Event<'_>, call: &Call, folder: &Path, graph: Graph<'_>, worksp
     Ok(speech)
 }
 
-fn speak(answer: &Answer<'_>, call: &Call, folder: &Path, graph: Graph<'_>, workspace: &Workspace) -> Decision {
+fn speak(
+    answer: &Answer<'_>,
+    call: &Call,
+    folder: &Path,
+    graph: Graph<'_>,
+    workspace: &Workspace,
+) -> Decision {
     match (answer, call) {
         (Answer::Outline(file), _) => {
             require(file.is_fresh(&workspace.root), Rule::Stale)?;

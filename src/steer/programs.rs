@@ -28,14 +28,17 @@ pub fn in_folder(folder: &Path, program: &str) -> PathBuf {
 }
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|folder| in_folder(&folder, program)).find(|path| path.is_file())
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| in_folder(&folder, program))
+        .find(|path| path.is_file())
 }
 
 pub fn is_own(program: &Path) -> bool {
     resolve(program).parent() == own_folder().as_deref()
 }
 
-/// Starts a program that may outlive this one. It holds none of our streams, for which the client would wait.
+/// Starts a program that may outlive this one. It holds none of our streams, for which the client
+/// would wait.
 pub fn start(command: &mut Command) -> Option<Child> {
     detached(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()
 }
@@ -47,7 +50,8 @@ pub fn detached(command: &mut Command) -> &mut Command {
     command.stderr(Stdio::null())
 }
 
-/// The first line that a program prints in time. A slower one is left to finish: its refresh serves the next call.
+/// The first line that a program prints in time. A slower one is left to finish: its refresh serves
+/// the next call.
 pub fn first_line(command: &mut Command, input: &str, deadline: Duration) -> Option<String> {
     reply_of(start(command)?, input, deadline).ok()?
 }

@@ -8,7 +8,8 @@ use crate::query::{Context, Page};
 
 const MOST_CHARS: usize = 1200;
 
-/// `before` is what the file held before the edit. What was wrong already is for `codegraph check` to say.
+/// `before` is what the file held before the edit. What was wrong already is for `codegraph check`
+/// to say.
 pub fn report(cx: &Context<'_>, book: &Rulebook<'_>, path: &str, before: &str) -> Decision {
     let file = cx.graph.file_at(path).ok_or(Rule::NotIndexed)?;
     let after = file.read(&cx.workspace.root).ok_or(Rule::Stale)?;
@@ -23,7 +24,10 @@ pub fn report(cx: &Context<'_>, book: &Rulebook<'_>, path: &str, before: &str) -
     let added: Vec<Violation> = book.violations(cx, &[file]).into_iter().filter(is_new).collect();
     require(!added.is_empty(), Rule::NoNewViolation)?;
     let text = Page::render(MOST_CHARS, |page| {
-        page.line("codegraph: this edit breaks the project's architecture rules, so `codegraph check` will fail.");
+        page.line(
+            "codegraph: this edit breaks the project's architecture rules, so `codegraph check` \
+             will fail.",
+        );
         added.iter().for_each(|violation| page.line(format_args!(" {violation}")));
     });
     Ok(Speech::new(Rule::NewViolation, text))

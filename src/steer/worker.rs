@@ -21,7 +21,9 @@ use crate::workspace::Workspace;
 pub fn serve() -> Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let workspace = match workspace_around(&env::current_dir()?).and_then(|it| require_trusted(&it).map(|()| it)) {
+    let workspace = match workspace_around(&env::current_dir()?)
+        .and_then(|it| require_trusted(&it).map(|()| it))
+    {
         Ok(workspace) => workspace,
         Err(rule) => return reply(&Err(rule)),
     };
@@ -31,9 +33,9 @@ pub fn serve() -> Result<()> {
             workspace.repository().settle();
             reply(&Err(Rule::NothingToAdd))
         }
-        Job::Search { search, folder } => {
-            reply(&with_fresh_graph(&workspace, |graph| answer_search(&workspace, graph, &search, folder)))
-        }
+        Job::Search { search, folder } => reply(&with_fresh_graph(&workspace, |graph| {
+            answer_search(&workspace, graph, &search, folder)
+        })),
         Job::Edit { path, before } => guard_edit(&workspace, &path, &before),
     }
 }
@@ -71,7 +73,12 @@ fn with_fresh_graph(workspace: &Workspace, work: impl FnOnce(Graph<'_>) -> Decis
     work(refreshed.snapshot.graph().map_err(|_| Rule::NoAnswer)?)
 }
 
-fn answer_search(workspace: &Workspace, graph: Graph<'_>, search: &Search, folder: String) -> Decision {
+fn answer_search(
+    workspace: &Workspace,
+    graph: Graph<'_>,
+    search: &Search,
+    folder: String,
+) -> Decision {
     let lookup = policy::look_up(search, graph, workspace.config.mode)?;
     let query = grep::Query {
         pattern: lookup.named.regex.clone(),
@@ -84,7 +91,8 @@ fn answer_search(workspace: &Workspace, graph: Graph<'_>, search: &Search, folde
         folder,
     };
     let hits = grep::search(workspace, graph, &query).map_err(|_| Rule::UnknownArgument)?;
-    // A path that is ignored, denied or mistyped was named on purpose, and the scan has nothing to say of it.
+    // A path that is ignored, denied or mistyped was named on purpose, and the scan has nothing to
+    // say of it.
     require(hits.unreached.is_empty() && !hits.sources.is_empty(), Rule::NoSourceCovered)?;
     denial::search(workspace, graph, search, lookup, hits)
 }

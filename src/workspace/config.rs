@@ -1,6 +1,8 @@
-//! Options: the environment over `.codegraph.toml`, over the user's `config.toml`, over the defaults.
+//! Options: the environment over `.codegraph.toml`, over the user's `config.toml`, over the
+//! defaults.
 //!
-//! Loading never fails. A value that cannot be used is left out and described in [`Config::problems`].
+//! Loading never fails. A value that cannot be used is left out and described in
+//! [`Config::problems`].
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -156,7 +158,11 @@ pub const KEYS: &[Key] = &[
     Key {
         name: TRUSTED_ROOTS,
         variable: Some("CODEGRAPH_TRUSTED_ROOTS"),
-        get: |config| Value::List(config.trusted_roots.iter().map(|root| root.display().to_string()).collect()),
+        get: |config| {
+            Value::List(
+                config.trusted_roots.iter().map(|root| root.display().to_string()).collect(),
+            )
+        },
         set: |config, value| value.folders().map(|folders| config.trusted_roots.extend(folders)),
     },
 ];
@@ -167,7 +173,10 @@ impl Key {
         let known = KEYS.iter().map(|key| key.name).chain([rules::KEY]);
         KEYS.iter().find(|key| key.name == name).ok_or_else(|| match name {
             rules::KEY => {
-                format!("`[[{name}]]` are written in {PROJECT_FILE}, and `codegraph check --for .` lists them")
+                format!(
+                    "`[[{name}]]` are written in {PROJECT_FILE}, and `codegraph check --for .` \
+                     lists them"
+                )
             }
             _ => unknown_key(name, known, "`codegraph config` lists them"),
         })
@@ -182,8 +191,15 @@ impl Key {
 }
 
 /// Suggests the nearest known name, or else gives the advice.
-pub(super) fn unknown_key<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, advice: &str) -> String {
-    let nearest = known.into_iter().map(|known| (strsim::levenshtein(known, &name.to_lowercase()), known)).min();
+pub(super) fn unknown_key<'a>(
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    advice: &str,
+) -> String {
+    let nearest = known
+        .into_iter()
+        .map(|known| (strsim::levenshtein(known, &name.to_lowercase()), known))
+        .min();
     match nearest.filter(|&(distance, _)| distance <= 3) {
         Some((_, nearest)) => format!("unknown option `{name}`; did you mean `{nearest}`?"),
         None => format!("unknown option `{name}`; {advice}"),
@@ -230,21 +246,32 @@ impl Config {
         }
         for (key, name) in KEYS.iter().filter_map(|key| Some((key, key.variable?))) {
             if let Some(text) = state::variable(name) {
-                config.set(key, Some(Value::Text(text.to_string_lossy().trim().into())), Origin::Variable(name));
+                config.set(
+                    key,
+                    Some(Value::Text(text.to_string_lossy().trim().into())),
+                    Origin::Variable(name),
+                );
             }
         }
         config
     }
 
     pub fn origin(&self, key: &Key) -> Origin {
-        self.origins.iter().rfind(|(name, _)| *name == key.name).map_or(Origin::Default, |(_, origin)| origin.clone())
+        self.origins
+            .iter()
+            .rfind(|(name, _)| *name == key.name)
+            .map_or(Origin::Default, |(_, origin)| origin.clone())
     }
 
     fn read_file(&mut self, path: &Path, author: Author) {
         let Ok(metadata) = path.symlink_metadata() else { return };
-        let leads_outside = || path.parent().is_some_and(|root| !super::resolve(path).starts_with(root));
+        let leads_outside =
+            || path.parent().is_some_and(|root| !super::resolve(path).starts_with(root));
         if author == Author::Repository && metadata.is_symlink() && leads_outside() {
-            return self.problems.push(format!("{}: a link that leads out of the root is not read", path.display()));
+            return self.problems.push(format!(
+                "{}: a link that leads out of the root is not read",
+                path.display()
+            ));
         }
         match state::read_text(path) {
             Some(text) => self.read_text(&text, path, author),
@@ -258,7 +285,8 @@ impl Config {
             Origin::File { path: path.to_owned(), line }
         };
         let (table, errors) = DeTable::parse_recoverable(text);
-        let faulty: Vec<Origin> = errors.iter().map(|error| at(error.span().map_or(0, |span| span.start))).collect();
+        let faulty: Vec<Origin> =
+            errors.iter().map(|error| at(error.span().map_or(0, |span| span.start))).collect();
         if let Some((origin, error)) = faulty.first().zip(errors.first()) {
             self.problems.push(format!("{origin}: {}", error.message()));
         }
@@ -272,7 +300,9 @@ impl Config {
                 }
                 Err(problem) => self.problems.push(format!("{origin}: {problem}")),
                 Ok(key) if key.name == TRUSTED_ROOTS && author == Author::Repository => {
-                    self.problems.push(format!("{origin}: a repository cannot grant trust; use `codegraph trust`"));
+                    self.problems.push(format!(
+                        "{origin}: a repository cannot grant trust; use `codegraph trust`"
+                    ));
                 }
                 Ok(key) => self.set(key, Value::of(value.get_ref()), origin),
             }
@@ -280,7 +310,10 @@ impl Config {
     }
 
     fn set(&mut self, key: &'static Key, value: Option<Value>, origin: Origin) {
-        match value.map_or_else(|| Err("has a value of the wrong type".into()), |value| (key.set)(self, value)) {
+        match value.map_or_else(
+            || Err("has a value of the wrong type".into()),
+            |value| (key.set)(self, value),
+        ) {
             Ok(()) => self.origins.push((key.name, origin)),
             Err(expected) => self.problems.push(format!("{origin}: `{}` {expected}", key.name)),
         }
@@ -302,9 +335,18 @@ mod tests {
 
     #[test]
     fn the_project_overrides_the_user_key_by_key() {
-        let config = read("mode = 'strict'\nmin_lines = 100\n", "\r\nmin_lines = 1_000\r\nexclude = 'gen/**'\r\n");
-        assert_eq!((config.mode, config.min_lines, &config.exclude[..]), (Mode::Strict, 1000, &["gen/**".into()][..]));
-        assert_eq!(config.origin(Key::named("min_lines").unwrap()).to_string(), ".codegraph.toml:2");
+        let config = read(
+            "mode = 'strict'\nmin_lines = 100\n",
+            "\r\nmin_lines = 1_000\r\nexclude = 'gen/**'\r\n",
+        );
+        assert_eq!(
+            (config.mode, config.min_lines, &config.exclude[..]),
+            (Mode::Strict, 1000, &["gen/**".into()][..])
+        );
+        assert_eq!(
+            config.origin(Key::named("min_lines").unwrap()).to_string(),
+            ".codegraph.toml:2"
+        );
         assert_eq!(config.problems, [""; 0]);
     }
 
@@ -334,7 +376,12 @@ mod tests {
 
     #[test]
     fn a_faulty_rule_is_named_with_its_line_and_the_others_still_count() {
-        let rules = ["forbid_import = 'web'", "paths = ['src/[a']", "paths = 'src'", "no_new_cycles = true"];
+        let rules = [
+            "forbid_import = 'web'",
+            "paths = ['src/[a']",
+            "paths = 'src'",
+            "no_new_cycles = true",
+        ];
         let config = read("", &rules.map(|rule| format!("[[rules]]\n{rule}\n")).concat());
         expect![[r#"
             .codegraph.toml:2: unknown option `forbid_import`; did you mean `forbid_imports`?
@@ -342,8 +389,16 @@ mod tests {
             .codegraph.toml:5: this rule says nothing; give it an `invariant`, or forbid something"#]]
         .assert_eq(&config.problems.join("\n"));
         assert_eq!(Vec::from_iter(config.rules.iter().map(|rule| rule.line)), [7]);
-        let config = read("", "[[rules]]\nforbid_imports = 'a'\npaths = 'src\n[[rules]]\nno_new_cycles = true\n");
-        assert_eq!(Vec::from_iter(config.rules.iter().map(|rule| rule.line)), [4], "{:?}", config.problems);
+        let config = read(
+            "",
+            "[[rules]]\nforbid_imports = 'a'\npaths = 'src\n[[rules]]\nno_new_cycles = true\n",
+        );
+        assert_eq!(
+            Vec::from_iter(config.rules.iter().map(|rule| rule.line)),
+            [4],
+            "{:?}",
+            config.problems
+        );
     }
 
     #[test]

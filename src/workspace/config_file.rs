@@ -17,24 +17,41 @@ const BOM: &str = "\u{FEFF}";
 pub fn set(file: &Path, name: &str, words: Option<Vec<String>>) -> Result<()> {
     let key = Key::named(name).map_err(|problem| anyhow!(problem))?;
     ensure!(key.name != TRUSTED_ROOTS, "trust is granted with `codegraph trust PATH`");
-    let typed =
-        |mut words: Vec<String>| if words.len() == 1 { Value::Text(words.remove(0)) } else { Value::List(words) };
-    let value = words.map(|words| key.check(typed(words))).transpose().map_err(|problem| anyhow!(problem))?;
+    let typed = |mut words: Vec<String>| {
+        if words.len() == 1 { Value::Text(words.remove(0)) } else { Value::List(words) }
+    };
+    let value = words
+        .map(|words| key.check(typed(words)))
+        .transpose()
+        .map_err(|problem| anyhow!(problem))?;
     edit(file, |document| put(document, key.name, value))
 }
 
-/// Lets agents query everything below a folder, or takes that back. Gives the folder as it is stored.
+/// Lets agents query everything below a folder, or takes that back. Gives the folder as it is
+/// stored.
 pub fn set_trust(folder: &Path, is_trusted: bool, caller: Caller) -> Result<PathBuf> {
     if caller == Caller::Agent {
-        bail!("only the user can change what is trusted; ask them to run `codegraph trust` in their own terminal");
+        bail!(
+            "only the user can change what is trusted; ask them to run `codegraph trust` in their \
+             own terminal"
+        );
     }
     let folder = std::path::absolute(state::expand_home(folder))?;
     let folder = if is_trusted { existing_folder(&folder)? } else { resolve(&folder) };
-    ensure!(!is_trusted || !is_too_wide(&folder), "{} is too wide to trust; name a folder in it", folder.display());
-    let name = folder.to_str().with_context(|| format!("{} is not valid Unicode", folder.display()))?;
+    ensure!(
+        !is_trusted || !is_too_wide(&folder),
+        "{} is too wide to trust; name a folder in it",
+        folder.display()
+    );
+    let name =
+        folder.to_str().with_context(|| format!("{} is not valid Unicode", folder.display()))?;
     edit(&config::user_file(), |document| {
         let stored = document.get(TRUSTED_ROOTS);
-        let listed = stored.and_then(|item| item.as_array()).into_iter().flatten().filter_map(|root| root.as_str());
+        let listed = stored
+            .and_then(|item| item.as_array())
+            .into_iter()
+            .flatten()
+            .filter_map(|root| root.as_str());
         let roots = listed.chain(stored.and_then(|item| item.as_str()));
         let others = roots.filter(|root| resolve(&state::expand_home(Path::new(root))) != folder);
         let roots = others.chain(is_trusted.then_some(name)).map(str::to_owned).collect();
@@ -50,7 +67,9 @@ fn put(document: &mut DocumentMut, name: &str, value: Option<Value>) -> Result<(
             return Ok(());
         }
         Some(Value::Text(text)) => text.into(),
-        Some(Value::Number(number)) => i64::try_from(number).context("that number is too large")?.into(),
+        Some(Value::Number(number)) => {
+            i64::try_from(number).context("that number is too large")?.into()
+        }
         Some(Value::Switch(on)) => on.into(),
         Some(Value::List(items)) => Array::from_iter(items).into(),
     };

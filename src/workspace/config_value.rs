@@ -1,4 +1,5 @@
-//! The values of options, and reading each as the type that its option wants. An error says what was expected.
+//! The values of options, and reading each as the type that its option wants. An error says what
+//! was expected.
 
 use std::path::PathBuf;
 use std::{env, fmt};
@@ -26,9 +27,11 @@ impl Value {
                 u64::from_str_radix(number.as_str(), number.radix())
                     .map_or_else(|_| Self::Text(number.to_string()), Self::Number),
             ),
-            DeValue::Array(items) => {
-                items.iter().map(|item| Some(item.get_ref().as_str()?.into())).collect::<Option<_>>().map(Self::List)
-            }
+            DeValue::Array(items) => items
+                .iter()
+                .map(|item| Some(item.get_ref().as_str()?.into()))
+                .collect::<Option<_>>()
+                .map(Self::List),
             _ => None,
         }
     }
@@ -44,7 +47,9 @@ impl Value {
             Self::Text(text) => text.replace('_', "").parse().ok(),
             _ => None,
         };
-        number.and_then(|number| number.try_into().ok()).ok_or_else(|| format!("must be a whole number, not {self}"))
+        number
+            .and_then(|number| number.try_into().ok())
+            .ok_or_else(|| format!("must be a whole number, not {self}"))
     }
 
     pub(super) fn switch(self) -> Result<bool, String> {
@@ -81,7 +86,8 @@ impl Value {
             _ => return Err(format!("must be a list of globs, not {self}")),
         };
         for glob in &globs {
-            globset::Glob::new(glob).map_err(|error| format!("has the bad glob \"{glob}\": {}", error.kind()))?;
+            globset::Glob::new(glob)
+                .map_err(|error| format!("has the bad glob \"{glob}\": {}", error.kind()))?;
             if glob.split('/').any(|part| part == "..") {
                 return Err(format!("has the glob \"{glob}\", which points outside the root"));
             }
@@ -92,12 +98,16 @@ impl Value {
     pub(super) fn folders(self) -> Result<Vec<PathBuf>, String> {
         let folders: Vec<PathBuf> = match &self {
             Self::List(folders) => folders.iter().map(PathBuf::from).collect(),
-            Self::Text(list) => env::split_paths(list).filter(|folder| !folder.as_os_str().is_empty()).collect(),
+            Self::Text(list) => {
+                env::split_paths(list).filter(|folder| !folder.as_os_str().is_empty()).collect()
+            }
             _ => return Err(format!("must be a list of folders, not {self}")),
         };
         let absolute = |folder: &PathBuf| {
             let refusal = || format!("must hold absolute paths, not {}", folder.display());
-            Some(state::expand_home(folder)).filter(|folder| folder.is_absolute()).ok_or_else(refusal)
+            Some(state::expand_home(folder))
+                .filter(|folder| folder.is_absolute())
+                .ok_or_else(refusal)
         };
         folders.iter().map(absolute).collect()
     }

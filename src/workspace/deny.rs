@@ -13,7 +13,8 @@ pub struct DenyRules {
 
 impl DenyRules {
     pub(super) fn new(root: &Path, absolute: Vec<Pattern>) -> Self {
-        let mut patterns: Vec<Pattern> = absolute.iter().flat_map(|pattern| pattern.below(root)).collect();
+        let mut patterns: Vec<Pattern> =
+            absolute.iter().flat_map(|pattern| pattern.below(root)).collect();
         patterns.sort_unstable();
         patterns.dedup();
         Self { patterns }
@@ -27,12 +28,14 @@ impl DenyRules {
         }
     }
 
-    /// Independent of the rules' order and origin, and of rules about other places. Zero when there are none.
+    /// Independent of the rules' order and origin, and of rules about other places. Zero when there
+    /// are none.
     pub fn fingerprint(&self) -> u64 {
         if self.patterns.is_empty() {
             return 0;
         }
-        let lines: Vec<String> = self.patterns.iter().map(|pattern| pattern.parts.join("/")).collect();
+        let lines: Vec<String> =
+            self.patterns.iter().map(|pattern| pattern.parts.join("/")).collect();
         stable_hash(lines.join("\0").as_bytes())
     }
 

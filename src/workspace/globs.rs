@@ -4,7 +4,8 @@ use ignore::gitignore::Gitignore;
 
 use super::walk::{anchored, matcher};
 
-/// A glob that names a folder covers all below it, and a later one with `!` in front takes paths out again.
+/// A glob that names a folder covers all below it, and a later one with `!` in front takes paths
+/// out again.
 pub struct Globs(Gitignore);
 
 impl Globs {

@@ -1,6 +1,8 @@
-//! The root, its config, the rules that hide files, the file list, git facts, and where state lives.
+//! The root, its config, the rules that hide files, the file list, git facts, and where state
+//! lives.
 //!
-//! Hooks come through here on every tool call, so opening a workspace runs no program and compiles no pattern.
+//! Hooks come through here on every tool call, so opening a workspace runs no program and compiles
+//! no pattern.
 
 pub mod config;
 pub mod config_file;
@@ -47,9 +49,10 @@ const MANIFESTS: &[&str] = &[
 ];
 
 /// Folders that hold everyone's files, though a project may well lie below them.
-const SHARED_FOLDERS: &str = "/home /Users /root /tmp /var /var/tmp /var/lib /opt /mnt /media /srv /usr /usr/local \
-    /usr/lib /usr/share /usr/bin /lib /bin /sbin /etc /boot /run /nix /nix/store /Applications /Library /System \
-    /Volumes /private /private/tmp /private/var /private/etc";
+const SHARED_FOLDERS: &str = "/home /Users /root /tmp /var /var/tmp /var/lib /opt /mnt /media \
+                              /srv /usr /usr/local /usr/lib /usr/share /usr/bin /lib /bin /sbin \
+                              /etc /boot /run /nix /nix/store /Applications /Library /System \
+                              /Volumes /private /private/tmp /private/var /private/etc";
 const DEVICE_FOLDERS: &[&str] = &["/proc", "/sys", "/dev"];
 
 /// A folder of source code, with the options that apply to it.
@@ -60,12 +63,14 @@ pub struct Workspace {
     pub config: Config,
     /// Where the caller stands. The Claude Code settings found there bind the root as well.
     pub standpoint: PathBuf,
-    /// Holds this workspace's cache and data in place of the user's state folders, for tests and trials.
+    /// Holds this workspace's cache and data in place of the user's state folders, for tests and
+    /// trials.
     pub state_home: Option<PathBuf>,
 }
 
 impl Workspace {
-    /// The project that a folder belongs to: its git worktree, else the nearest package, else the folder itself.
+    /// The project that a folder belongs to: its git worktree, else the nearest package, else the
+    /// folder itself.
     pub fn around(dir: &Path) -> Result<Self> {
         let dir = existing_folder(dir)?;
         Self::at(project_top(&dir).to_owned(), dir)
@@ -75,7 +80,8 @@ impl Workspace {
     pub fn at(root: PathBuf, standpoint: PathBuf) -> Result<Self> {
         if is_too_wide(&root) {
             bail!(
-                "{} is a home or system folder, not a project; go to a project's folder or pass --root",
+                "{} is a home or system folder, not a project; go to a project's folder or pass \
+                 --root",
                 root.display()
             );
         }
@@ -87,12 +93,14 @@ impl Workspace {
         git::is_worktree_top(&self.root)
     }
 
-    /// Whether the root is the project that the caller stands in, and not a dependency or another repository.
+    /// Whether the root is the project that the caller stands in, and not a dependency or another
+    /// repository.
     pub fn is_own_project(&self) -> bool {
         project_top(&self.standpoint) == self.root
     }
 
-    /// The commit that is checked out. An installed package has none, though the project around it does.
+    /// The commit that is checked out. An installed package has none, though the project around it
+    /// does.
     pub fn head_commit(&self) -> Option<String> {
         git::head_commit(&self.root).filter(|_| self.is_git() || !is_installed(&self.root))
     }
@@ -108,11 +116,13 @@ impl Workspace {
 
     /// The cache of another root, such as a sibling worktree.
     pub fn cache_dir_of(&self, root: &Path) -> PathBuf {
-        let home = self.state_home.as_ref().map_or_else(state::cache_home, |home| home.join("cache"));
+        let home =
+            self.state_home.as_ref().map_or_else(state::cache_home, |home| home.join("cache"));
         home.join(state::INDEXES).join(state::folder_name(root))
     }
 
-    /// For what the user stores. The worktrees of a repository share it, and it stays theirs when they move.
+    /// For what the user stores. The worktrees of a repository share it, and it stays theirs when
+    /// they move.
     pub fn data_dir(&self) -> PathBuf {
         self.repository().data_dir()
     }
@@ -131,18 +141,21 @@ impl Workspace {
         DenyRules::new(&self.root, settings::read_rules(self))
     }
 
-    /// Where a path really leads, from the root and with `/` between its parts. The root itself is `""`, and a path
-    /// that leads outside gives `None`. A relative `path` starts at the root. It need not exist.
+    /// Where a path really leads, from the root and with `/` between its parts. The root itself is
+    /// `""`, and a path that leads outside gives `None`. A relative `path` starts at the root. It
+    /// need not exist.
     pub fn relative(&self, path: &Path) -> Option<String> {
         let real = resolve(&self.root.join(path));
-        let parts: Option<Vec<&str>> = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
+        let parts: Option<Vec<&str>> =
+            real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
         Some(parts?.join("/"))
     }
 }
 
 /// The canonical form of a path that must be a folder.
 pub fn existing_folder(path: &Path) -> Result<PathBuf> {
-    let real = dunce::canonicalize(path).with_context(|| format!("cannot open the folder {}", path.display()))?;
+    let real = dunce::canonicalize(path)
+        .with_context(|| format!("cannot open the folder {}", path.display()))?;
     if !real.is_dir() {
         bail!("{} is a file, not a folder", path.display());
     }
@@ -164,16 +177,23 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// The home folder, its parents and the system's folders are no project.
 pub fn is_too_wide(folder: &Path) -> bool {
-    let is_windows_folder = |name| std::env::var_os(name).is_some_and(|system| folder == Path::new(&system));
+    let is_windows_folder =
+        |name| std::env::var_os(name).is_some_and(|system| folder == Path::new(&system));
     folder.parent().is_none()
         || state::real_home().is_some_and(|home| home.starts_with(folder))
         || SHARED_FOLDERS.split(' ').any(|shared| folder.as_os_str() == shared)
-        || DEVICE_FOLDERS.iter().any(|devices| folder.starts_with(devices)) && !folder.starts_with("/dev/shm")
-        || cfg!(windows) && ["SystemRoot", "ProgramFiles", "ProgramData"].into_iter().any(is_windows_folder)
+        || DEVICE_FOLDERS.iter().any(|devices| folder.starts_with(devices))
+            && !folder.starts_with("/dev/shm")
+        || cfg!(windows)
+            && ["SystemRoot", "ProgramFiles", "ProgramData"].into_iter().any(is_windows_folder)
 }
 
 fn project_top(dir: &Path) -> &Path {
-    let package = || dir.ancestors().take_while(|folder| !is_too_wide(folder)).find(|folder| has_manifest(folder));
+    let package = || {
+        dir.ancestors()
+            .take_while(|folder| !is_too_wide(folder))
+            .find(|folder| has_manifest(folder))
+    };
     git::worktree_top(dir).or_else(package).unwrap_or(dir)
 }
 

@@ -1,7 +1,7 @@
 //! Gitignore-style patterns, matched one part of a path at a time.
 //!
-//! `globset` would put a regex engine into every hook binary and compile it on every tool call. These patterns need no
-//! compiling, and can be cut down to what is left of them below a folder.
+//! `globset` would put a regex engine into every hook binary and compile it on every tool call.
+//! These patterns need no compiling, and can be cut down to what is left of them below a folder.
 
 use std::path::{Component, Path};
 
@@ -30,7 +30,8 @@ impl Pattern {
         Self { parts }
     }
 
-    /// What is left to match below an absolute folder. Nothing, when the pattern cannot reach there.
+    /// What is left to match below an absolute folder. Nothing, when the pattern cannot reach
+    /// there.
     pub fn below(&self, folder: &Path) -> Vec<Self> {
         let states = parts_of(folder).fold(vec![0], |states, part| self.step(&states, &part));
         states.into_iter().map(|matched| Self { parts: self.parts[matched..].to_vec() }).collect()
@@ -78,7 +79,9 @@ impl Pattern {
 /// A Windows drive counts as a first folder, as in Claude Code's `//c/Users`.
 fn parts_of(path: &Path) -> impl Iterator<Item = String> {
     path.components().filter_map(|part| match part {
-        Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().trim_end_matches(':').to_lowercase()),
+        Component::Prefix(drive) => {
+            Some(drive.as_os_str().to_string_lossy().trim_end_matches(':').to_lowercase())
+        }
         Component::Normal(name) => Some(name.to_string_lossy().to_lowercase()),
         _ => None,
     })
@@ -88,7 +91,8 @@ fn escape(name: &str) -> String {
     name.chars().flat_map(|c| "*?[\\".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }
 
-/// A folder that is really named `[id]` is matched by that text too: the user who wrote it meant the folder.
+/// A folder that is really named `[id]` is matched by that text too: the user who wrote it meant
+/// the folder.
 fn matches_name(glob: &str, name: &str) -> bool {
     if glob == name {
         return true;
@@ -184,15 +188,23 @@ mod tests {
     #[test]
     fn matching_agrees_with_globset_from_any_folder_on_the_way() {
         let mut dice = fastrand::Rng::with_seed(2);
-        let mut draw = |from: &[&'static str]| (0..dice.usize(1..5)).map(|_| from[dice.usize(..from.len())]).collect();
+        let mut draw = |from: &[&'static str]| {
+            (0..dice.usize(1..5)).map(|_| from[dice.usize(..from.len())]).collect()
+        };
         for _ in 0..1000 {
             let glob: Vec<&str> = draw(&["a", "b", "*", "a*", "?b", "**", "*a*b", "[ab]"]);
 
-            let (glob, path): (String, Vec<&str>) = (glob.join("/") + "/a*", draw(&["a", "b", "ab", "aab"]));
-            let peer = globset::GlobBuilder::new(&glob).literal_separator(true).build().unwrap().compile_matcher();
+            let (glob, path): (String, Vec<&str>) =
+                (glob.join("/") + "/a*", draw(&["a", "b", "ab", "aab"]));
+            let peer = globset::GlobBuilder::new(&glob)
+                .literal_separator(true)
+                .build()
+                .unwrap()
+                .compile_matcher();
             let expected = (1..=path.len()).any(|length| peer.is_match(path[..length].join("/")));
             for split in 0..path.len() {
-                let rests = Pattern::new(Path::new("/"), &glob).below(&Path::new("/").join(path[..split].join("/")));
+                let rests = Pattern::new(Path::new("/"), &glob)
+                    .below(&Path::new("/").join(path[..split].join("/")));
                 let found = rests.iter().any(|rest| rest.matches(&path[split..].join("/")));
                 assert_eq!(found, expected, "{glob} on {path:?} from {split}");
             }

@@ -1,7 +1,8 @@
 //! Which data folder is a repository's own, wherever the repository has moved.
 //!
-//! Nothing is written into a repository, so its data folder records how to know it again: by the inode and the birth
-//! time of its `.git`, which a rename keeps, and failing that by commits, which a copy or a new clone keeps.
+//! Nothing is written into a repository, so its data folder records how to know it again: by the
+//! inode and the birth time of its `.git`, which a rename keeps, and failing that by commits, which
+//! a copy or a new clone keeps.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -41,7 +42,11 @@ pub struct Repository<'a> {
 
 impl<'a> Repository<'a> {
     pub fn of(root: &'a Path, home: PathBuf) -> Self {
-        Self { root, home, checkout: Checkout::at(&git::main_worktree(root).unwrap_or_else(|| root.into())) }
+        Self {
+            root,
+            home,
+            checkout: Checkout::at(&git::main_worktree(root).unwrap_or_else(|| root.into())),
+        }
     }
 
     /// It runs no program, and as a rule reads one small file.
@@ -49,23 +54,29 @@ impl<'a> Repository<'a> {
         self.known().map_or_else(|| self.unclaimed(), |(folder, _)| folder)
     }
 
-    /// Takes over the data of this repository from before a move to another disk or a new clone, and notes a rename.
+    /// Takes over the data of this repository from before a move to another disk or a new clone,
+    /// and notes a rename.
     pub fn settle(&self) {
-        let has_moved = |(_, identity): &(PathBuf, Identity)| !identity.checkouts.contains(&self.checkout);
+        let has_moved =
+            |(_, identity): &(PathBuf, Identity)| !identity.checkouts.contains(&self.checkout);
         if self.known().or_else(|| self.orphan()).as_ref().is_some_and(has_moved) {
             let _ = self.claim();
         }
     }
 
-    /// The data folder, marked as this repository's, and a lock that keeps other writers out while it is held.
+    /// The data folder, marked as this repository's, and a lock that keeps other writers out while
+    /// it is held.
     pub fn claim(&self) -> io::Result<(PathBuf, fs::File)> {
         let lock = self.lock()?;
-        let (folder, identity) =
-            self.known().or_else(|| self.orphan()).unwrap_or((self.unclaimed(), Identity::default()));
+        let (folder, identity) = self
+            .known()
+            .or_else(|| self.orphan())
+            .unwrap_or((self.unclaimed(), Identity::default()));
         self.record(&folder, identity, git::head_commit(self.root)).map(|()| (folder, lock))
     }
 
-    /// One for all repositories, since two first writers must also agree on the folder. It dies with its process.
+    /// One for all repositories, since two first writers must also agree on the folder. It dies
+    /// with its process.
     fn lock(&self) -> io::Result<fs::File> {
         let lock = state::open_private(&self.home.join("lock"))?;
         lock.lock().map(|()| lock)
@@ -79,11 +90,17 @@ impl<'a> Repository<'a> {
     fn unclaimed(&self) -> PathBuf {
         let usual = self.usual();
         let later = (2..).map(|number| usual.with_extension(number.to_string()));
-        [usual.clone()].into_iter().chain(later).find(|folder| read(folder).is_none()).unwrap_or_default()
+        [usual.clone()]
+            .into_iter()
+            .chain(later)
+            .find(|folder| read(folder).is_none())
+            .unwrap_or_default()
     }
 
     fn known(&self) -> Option<(PathBuf, Identity)> {
-        let is_own = |(_, identity): &(PathBuf, Identity)| identity.checkouts.iter().any(|it| it.is(&self.checkout));
+        let is_own = |(_, identity): &(PathBuf, Identity)| {
+            identity.checkouts.iter().any(|it| it.is(&self.checkout))
+        };
         read(&self.usual())
             .map(|identity| (self.usual(), identity))
             .filter(is_own)
@@ -91,18 +108,21 @@ impl<'a> Repository<'a> {
     }
 
     fn claimed(&self) -> impl Iterator<Item = (PathBuf, Identity)> {
-        let folders = fs::read_dir(&self.home).into_iter().flatten().flatten().map(|entry| entry.path());
+        let folders =
+            fs::read_dir(&self.home).into_iter().flatten().flatten().map(|entry| entry.path());
         folders.filter_map(|folder| read(&folder).map(|identity| (folder, identity)))
     }
 
     /// Data whose repository is no longer where it was, and has commits in common with this one.
     fn orphan(&self) -> Option<(PathBuf, Identity)> {
         let is_gone = |checkout: &Checkout| {
-            !Path::new(&checkout.path).exists() || !checkout.is(&Checkout::at(Path::new(&checkout.path)))
+            !Path::new(&checkout.path).exists()
+                || !checkout.is(&Checkout::at(Path::new(&checkout.path)))
         };
         let mut orphans: Vec<_> =
             self.claimed().filter(|(_, identity)| identity.checkouts.iter().all(is_gone)).collect();
-        let stood_here = |identity: &Identity| identity.checkouts.iter().any(|it| it.path == self.checkout.path);
+        let stood_here =
+            |identity: &Identity| identity.checkouts.iter().any(|it| it.path == self.checkout.path);
         orphans.sort_by_key(|(folder, identity)| (!stood_here(identity), folder.clone()));
         let proofs = |identity: &Identity| -> Vec<String> {
             identity
@@ -112,7 +132,8 @@ impl<'a> Repository<'a> {
                 .cloned()
                 .collect()
         };
-        let held = self.commits_among(orphans.iter().flat_map(|(_, identity)| proofs(identity)).collect());
+        let held =
+            self.commits_among(orphans.iter().flat_map(|(_, identity)| proofs(identity)).collect());
         orphans.into_iter().find(|(_, identity)| match proofs(identity).as_slice() {
             [] => stood_here(identity),
             proofs => proofs.iter().any(|commit| held.contains(commit.as_str())),
@@ -135,7 +156,9 @@ impl<'a> Repository<'a> {
             new.checkouts.push(self.checkout.clone());
         }
         if let Some(commit) = commit.filter(|commit| !new.commits.contains(commit)) {
-            let first = || git::run(self.root, ["rev-list", "--max-parents=0", "--first-parent", "HEAD"]).ok();
+            let first = || {
+                git::run(self.root, ["rev-list", "--max-parents=0", "--first-parent", "HEAD"]).ok()
+            };
             new.first_commit = new.first_commit.or_else(|| Some(first()?.trim().into()));
             new.commits.push(commit);
             if new.commits.len() > MOST_COMMITS {
@@ -153,8 +176,9 @@ impl<'a> Repository<'a> {
 impl Checkout {
     fn at(top: &Path) -> Self {
         let metadata = fs::metadata(git::git_dir(top).as_deref().unwrap_or(top)).ok();
-        let inode =
-            metadata.and_then(|it| Some(format!("{}-{}", Stamp::of(&it).inode, nanoseconds(it.created().ok()?))));
+        let inode = metadata.and_then(|it| {
+            Some(format!("{}-{}", Stamp::of(&it).inode, nanoseconds(it.created().ok()?)))
+        });
         Self { path: top.to_string_lossy().into(), inode }
     }
 

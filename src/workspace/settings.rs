@@ -1,7 +1,7 @@
 //! The `deny` and `ask` Read rules of Claude Code's settings, as absolute patterns.
 //!
-//! Where the client's reading depends on something that we cannot see, such as the folder it was started in, the
-//! reading that hides more wins.
+//! Where the client's reading depends on something that we cannot see, such as the folder it was
+//! started in, the reading that hides more wins.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,8 @@ pub(super) fn read_rules(workspace: &Workspace) -> Vec<Pattern> {
         read_file(&main.join(LOCAL), Scope::Project(&workspace.root), &mut patterns);
     }
     let holders = projects.iter().filter(|project| workspace.root.starts_with(project));
-    let project = holders.min_by_key(|project| project.as_os_str().len()).unwrap_or(&workspace.root);
+    let project =
+        holders.min_by_key(|project| project.as_os_str().len()).unwrap_or(&workspace.root);
     for file in global_files() {
         let settings_folder = file.parent().unwrap_or(project);
         read_file(&file, Scope::Everywhere { settings_folder, project }, &mut patterns);
@@ -58,8 +59,11 @@ fn project_folders(workspace: &Workspace) -> Vec<PathBuf> {
         if !folders.contains(start) {
             let within_root = Some(workspace.root.as_path()).filter(|root| start.starts_with(root));
             let top = git::worktree_top(start).or(within_root).unwrap_or(start);
-            folders.extend(start.ancestors().take_while(|folder| folder.starts_with(top)).map(Path::to_owned));
-            // A submodule or a nested clone is part of the project around it. A nested worktree is a project itself.
+            folders.extend(
+                start.ancestors().take_while(|folder| folder.starts_with(top)).map(Path::to_owned),
+            );
+            // A submodule or a nested clone is part of the project around it. A nested worktree is
+            // a project itself.
             let nested = std::iter::successors(Some(top), |inner| {
                 git::worktree_top(inner.parent()?).filter(|_| !git::is_linked_worktree(inner))
             });
@@ -67,7 +71,8 @@ fn project_folders(workspace: &Workspace) -> Vec<PathBuf> {
         }
     }
     let launched_in = state::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
-    let other = launched_in.filter(|folder| !folders.contains(folder)).map(|folder| resolve(&folder));
+    let other =
+        launched_in.filter(|folder| !folders.contains(folder)).map(|folder| resolve(&folder));
     folders.extend(other);
     folders.sort_unstable();
     folders.dedup();
@@ -77,18 +82,25 @@ fn project_folders(workspace: &Workspace) -> Vec<PathBuf> {
 fn global_files() -> Vec<PathBuf> {
     let managed = Path::new(MANAGED_FOLDER);
     let drop_ins = fs::read_dir(managed.join("managed-settings.d")).into_iter().flatten().flatten();
-    let drop_ins = drop_ins.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|end| end == "json"));
+    let drop_ins = drop_ins
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|end| end == "json"));
     let user = state::claude_config_dir().map(|folder| folder.join("settings.json"));
     user.into_iter().chain([managed.join("managed-settings.json")]).chain(drop_ins).collect()
 }
 
 fn read_file(file: &Path, scope: Scope<'_>, patterns: &mut Vec<Pattern>) {
     let text = state::read_text(file).unwrap_or_default();
-    patterns.extend(restrictions(&text).iter().filter_map(|rule| read_path(rule)).flat_map(|path| scope.read(path)));
+    patterns.extend(
+        restrictions(&text)
+            .iter()
+            .filter_map(|rule| read_path(rule))
+            .flat_map(|path| scope.read(path)),
+    );
 }
 
-/// The strings of every `deny` and `ask` list. This is no JSON parser, so that a slip elsewhere in the file, which
-/// makes the client drop all of it, uncovers nothing here.
+/// The strings of every `deny` and `ask` list. This is no JSON parser, so that a slip elsewhere in
+/// the file, which makes the client drop all of it, uncovers nothing here.
 fn restrictions(mut text: &str) -> Vec<String> {
     let (mut rules, mut last_string, mut in_list) = (Vec::new(), "", false);
     while let Some(at) = text.find(['"', '[', ']', '/']) {
@@ -106,7 +118,8 @@ fn restrictions(mut text: &str) -> Vec<String> {
             [b'/', b'*', ..] => text.find("*/").unwrap_or(1),
             [b'/', ..] => 1,
             bracket => {
-                in_list = bracket.starts_with(b"[") && matches!(last_string, r#""deny""# | r#""ask""#);
+                in_list =
+                    bracket.starts_with(b"[") && matches!(last_string, r#""deny""# | r#""ask""#);
                 1
             }
         };
@@ -131,7 +144,11 @@ fn string_literal(text: &str) -> &str {
 fn read_path(rule: &str) -> Option<&str> {
     match rule.trim() {
         "Read" | "Read()" | "Read(*)" | "*" => Some("//"),
-        rule => rule.strip_prefix("Read(")?.strip_suffix(')').map(str::trim).filter(|path| !path.starts_with('!')),
+        rule => rule
+            .strip_prefix("Read(")?
+            .strip_suffix(')')
+            .map(str::trim)
+            .filter(|path| !path.starts_with('!')),
     }
 }
 
@@ -151,8 +168,11 @@ impl Scope<'_> {
                 vec![Pattern::new(&resolve(settings_folder), path), Pattern::new(project, path)]
             }
             Self::Everywhere { project, .. } => vec![anywhere(project)],
-            // As in .gitignore, a single name matches at any depth. The client drops a final `/**` first.
-            Self::Project(folder) if !relative.trim_end_matches("/**").trim_end_matches('/').contains('/') => {
+            // As in .gitignore, a single name matches at any depth. The client drops a final `/**`
+            // first.
+            Self::Project(folder)
+                if !relative.trim_end_matches("/**").trim_end_matches('/').contains('/') =>
+            {
                 vec![anywhere(folder)]
             }
             Self::Project(folder) => vec![Pattern::new(folder, path)],
@@ -184,7 +204,10 @@ mod tests {
     }
 
     fn user() -> Scope<'static> {
-        Scope::Everywhere { settings_folder: Path::new("/nowhere/.claude"), project: Path::new(ROOT) }
+        Scope::Everywhere {
+            settings_folder: Path::new("/nowhere/.claude"),
+            project: Path::new(ROOT),
+        }
     }
 
     #[test]
@@ -219,7 +242,10 @@ mod tests {
     fn the_fingerprint_follows_only_what_is_hidden_here() {
         let print = |list: &[&str]| rules(project(), list).fingerprint();
         assert_eq!(print(&["Edit(./a/b)", "Bash(cat *)", "Read(//elsewhere/**)", "ReadMore"]), 0);
-        assert_eq!(print(&["Read(./a/b/**)", "Read(.env)"]), print(&["Read(**/.env)", "Read(//nowhere/shop/a/b)"]));
+        assert_eq!(
+            print(&["Read(./a/b/**)", "Read(.env)"]),
+            print(&["Read(**/.env)", "Read(//nowhere/shop/a/b)"])
+        );
         assert_ne!(print(&["Read(./a/b)"]), print(&["Read(./a/c)"]));
     }
 
@@ -232,8 +258,8 @@ mod tests {
 
     #[test]
     fn a_broken_file_uncovers_nothing() {
-        let text =
-            "{ // it's \"mine\n \"x\": \"open\n \"permissions\": {\"deny\": [/* ] */ \"Read(//a)\", \"Read(b)\",";
+        let text = "{ // it's \"mine\n \"x\": \"open\n \"permissions\": {\"deny\": [/* ] */ \
+                    \"Read(//a)\", \"Read(b)\",";
         assert_eq!(restrictions(text), ["Read(//a)", "Read(b)"]);
         for end in 0..text.len() {
             assert!(restrictions(&text[..end]).len() <= 2);

@@ -29,7 +29,10 @@ pub fn real_home() -> Option<&'static Path> {
 
 /// Reads a leading `~` as a shell would.
 pub fn expand_home(path: &Path) -> PathBuf {
-    path.strip_prefix("~").ok().zip(home()).map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+    path.strip_prefix("~")
+        .ok()
+        .zip(home())
+        .map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 pub fn cache_home() -> PathBuf {
@@ -41,18 +44,28 @@ pub fn cache_home() -> PathBuf {
 
 pub fn data_home() -> PathBuf {
     own_home().map_or_else(
-        || platform_folder("XDG_DATA_HOME", ".local/share", "Library/Application Support", "APPDATA"),
+        || {
+            platform_folder(
+                "XDG_DATA_HOME",
+                ".local/share",
+                "Library/Application Support",
+                "APPDATA",
+            )
+        },
         |home| home.join("data"),
     )
 }
 
 pub fn config_home() -> PathBuf {
-    own_home().unwrap_or_else(|| platform_folder("XDG_CONFIG_HOME", ".config", ".config", "APPDATA"))
+    own_home()
+        .unwrap_or_else(|| platform_folder("XDG_CONFIG_HOME", ".config", ".config", "APPDATA"))
 }
 
 /// Where Claude Code keeps the user's settings.
 pub fn claude_config_dir() -> Option<PathBuf> {
-    variable("CLAUDE_CONFIG_DIR").map(|dir| expand_home(Path::new(&dir))).or_else(|| Some(home()?.join(".claude")))
+    variable("CLAUDE_CONFIG_DIR")
+        .map(|dir| expand_home(Path::new(&dir)))
+        .or_else(|| Some(home()?.join(".claude")))
 }
 
 fn own_home() -> Option<PathBuf> {
@@ -60,9 +73,12 @@ fn own_home() -> Option<PathBuf> {
 }
 
 fn platform_folder(xdg: &str, linux: &str, macos: &str, windows: &str) -> PathBuf {
-    let named = variable(if cfg!(windows) { windows } else { xdg }).map(PathBuf::from).filter(|dir| dir.is_absolute());
+    let named = variable(if cfg!(windows) { windows } else { xdg })
+        .map(PathBuf::from)
+        .filter(|dir| dir.is_absolute());
     let usual = || Some(home()?.join(if cfg!(target_os = "macos") { macos } else { linux }));
-    // With no home, a shared temporary folder would let another user plant state. Nothing can be created below this one.
+    // With no home, a shared temporary folder would let another user plant state. Nothing can be
+    // created below this one.
     let nowhere = || PathBuf::from(if cfg!(windows) { "NUL" } else { "/dev/null" });
     named.or_else(usual).unwrap_or_else(nowhere).join("codegraph")
 }
@@ -70,7 +86,8 @@ fn platform_folder(xdg: &str, linux: &str, macos: &str, windows: &str) -> PathBu
 /// A name for the state of one folder: readable first, then unique.
 pub(super) fn folder_name(folder: &Path) -> String {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    let readable: String = name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(32).collect();
+    let readable: String =
+        name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(32).collect();
     format!("{readable}-{:016x}", stable_hash(folder.as_os_str().as_encoded_bytes()))
 }
 
@@ -103,7 +120,8 @@ pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// The same for what cannot be made again: after a power cut too, the file is the old one or the new.
+/// The same for what cannot be made again: after a power cut too, the file is the old one or the
+/// new.
 pub fn replace_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = draft_of(path, bytes)?;
     draft.as_file().sync_all()?;
@@ -122,7 +140,8 @@ fn draft_of(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
 /// Removes the files of a folder that have not been written for this long.
 pub fn remove_older_than(folder: &Path, limit: Duration) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+        let age =
+            entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
         if matches!(age, Ok(Ok(age)) if age > limit) {
             let _ = fs::remove_file(entry.path());
         }
@@ -143,11 +162,13 @@ fn open(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
 
 /// Maps a file of the cache.
 pub fn map(path: &Path) -> io::Result<memmap2::Mmap> {
-    // SAFETY: such a file is only ever replaced by a rename, in a private folder, so the mapped bytes do not change.
+    // SAFETY: such a file is only ever replaced by a rename, in a private folder, so the mapped
+    // bytes do not change.
     unsafe { memmap2::Mmap::map(&File::open(path)?) }
 }
 
-/// The decoded text of a regular file. A pipe or a device in its place would block the reader for ever.
+/// The decoded text of a regular file. A pipe or a device in its place would block the reader for
+/// ever.
 pub fn read_text(path: &Path) -> Option<String> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
     Some(super::text::decode(&fs::read(path).ok()?)?.into_owned())

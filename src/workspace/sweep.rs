@@ -57,18 +57,22 @@ fn item(found: Found<'_>, wanted: fn(&str) -> bool, max_bytes: u64) -> Option<It
         }
         Found::File { path, .. } if !wanted(path) => extension(path).map(Item::Unindexed),
         Found::File { path, entry } => match entry.metadata() {
-            Ok(metadata) if metadata.len() > max_bytes => {
-                Some(Item::Skipped(path.into(), format!("larger than {max_bytes} bytes (max_file_bytes)")))
-            }
+            Ok(metadata) if metadata.len() > max_bytes => Some(Item::Skipped(
+                path.into(),
+                format!("larger than {max_bytes} bytes (max_file_bytes)"),
+            )),
             Ok(metadata) => Some(Item::File(path.into(), Stamp::of(&metadata))),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
-            Err(error) => Some(Item::Skipped(path.into(), format!("cannot be read: {}", error.kind()))),
+            Err(error) => {
+                Some(Item::Skipped(path.into(), format!("cannot be read: {}", error.kind())))
+            }
         },
     }
 }
 
 fn extension(path: &str) -> Option<String> {
     let (stem, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
-    let is_plain = extension.len() <= LONGEST_EXTENSION && extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_plain = extension.len() <= LONGEST_EXTENSION
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
     (is_plain && !stem.is_empty() && !extension.is_empty()).then(|| extension.to_ascii_lowercase())
 }

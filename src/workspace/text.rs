@@ -6,7 +6,8 @@ const SNIFFED_BYTES: usize = 8192;
 
 /// The text of a file without its byte-order mark, or `None` for a binary file.
 ///
-/// UTF-8 and UTF-16 are recognised, and anything else is read as Latin-1. Line numbers are never changed.
+/// UTF-8 and UTF-16 are recognised, and anything else is read as Latin-1. Line numbers are never
+/// changed.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     match bytes {
         [0xEF, 0xBB, 0xBF, rest @ ..] => Some(String::from_utf8_lossy(rest)),
@@ -15,7 +16,9 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
         [1..0x80, 0, 1..0x80, 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0, 1..0x80, 0, 1..0x80, ..] => utf16(bytes, u16::from_be_bytes),
         _ if is_binary(bytes) => None,
-        _ => Some(str::from_utf8(bytes).map_or_else(|_| mixed_with_latin1(bytes).into(), Cow::Borrowed)),
+        _ => Some(
+            str::from_utf8(bytes).map_or_else(|_| mixed_with_latin1(bytes).into(), Cow::Borrowed),
+        ),
     }
 }
 
@@ -26,7 +29,9 @@ pub fn is_name_char(c: char) -> bool {
 /// Whether a line is a comment: by its looks, in any language.
 pub fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
-    ["//", "/*", "* ", "*/", "# ", "##"].iter().any(|mark| line.starts_with(mark)) || line == "*" || line == "#"
+    ["//", "/*", "* ", "*/", "# ", "##"].iter().any(|mark| line.starts_with(mark))
+        || line == "*"
+        || line == "#"
 }
 
 /// Source code may hold a NUL in a string, so one alone proves nothing.
@@ -38,7 +43,8 @@ fn is_binary(bytes: &[u8]) -> bool {
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<Cow<'static, str>> {
     let units = bytes.as_chunks().0.iter().map(|pair| unit(*pair));
-    let text: String = char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
+    let text: String =
+        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
     (!is_binary(text.as_bytes())).then_some(text.into())
 }
 

@@ -33,7 +33,8 @@ impl Tracked {
     /// A submodule is tracked as a single entry.
     pub fn has_folder(&self, path: &str) -> bool {
         let prefix = format!("{path}/");
-        self.first_from(&prefix).is_some_and(|first| first.starts_with(prefix.as_bytes())) || self.has_file(path)
+        self.first_from(&prefix).is_some_and(|first| first.starts_with(prefix.as_bytes()))
+            || self.has_file(path)
     }
 
     fn first_from(&self, path: &str) -> Option<&[u8]> {
@@ -48,7 +49,9 @@ impl Tracked {
 
     /// `None` for the rarer forms: compressed names, a split index, SHA-256.
     fn parse(index: &[u8]) -> Option<Self> {
-        let (&[b'D', b'I', b'R', b'C', 0, 0, 0, 2 | 3], rest) = index.split_first_chunk()? else { return None };
+        let (&[b'D', b'I', b'R', b'C', 0, 0, 0, 2 | 3], rest) = index.split_first_chunk()? else {
+            return None;
+        };
         let (count, mut rest) = rest.split_first_chunk()?;
         let mut tracked = Self::default();
         for _ in 0..u32::from_be_bytes(*count) {

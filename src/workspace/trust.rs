@@ -1,13 +1,15 @@
 //! Which roots a caller may ask about.
 //!
-//! Queries run without a permission prompt, so an agent gets only its own project and what the user has trusted.
+//! Queries run without a permission prompt, so an agent gets only its own project and what the user
+//! has trusted.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::{
-    Config, Workspace, existing_folder, git, has_manifest, is_installed, is_store, is_too_wide, resolve, state,
+    Config, Workspace, existing_folder, git, has_manifest, is_installed, is_store, is_too_wide,
+    resolve, state,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +21,11 @@ pub enum Caller {
 impl Caller {
     /// Claude Code marks the shell that it gives the agent.
     pub fn of_this_process() -> Self {
-        if state::variable("CLAUDECODE").is_some_and(|value| value != "0") { Self::Agent } else { Self::Person }
+        if state::variable("CLAUDECODE").is_some_and(|value| value != "0") {
+            Self::Agent
+        } else {
+            Self::Person
+        }
     }
 }
 
@@ -31,25 +37,33 @@ pub fn open(named: Option<&Path>, standpoint: &Path, caller: Caller) -> Result<W
         Some(named) => {
             let folder = named_folder(&standpoint.join(state::expand_home(named)))?;
             // Snapping must not carry an agent out of the folder that was trusted.
-            let package = package_around(&folder).filter(|top| caller == Caller::Person || is_open(top, &standpoint));
+            let package = package_around(&folder)
+                .filter(|top| caller == Caller::Person || is_open(top, &standpoint));
             Workspace::at(package.unwrap_or(&folder).to_owned(), standpoint.clone())?
         }
     };
     if caller == Caller::Agent && !is_open(&workspace.root, &standpoint) {
         let root = workspace.root.display();
         bail!(
-            "{root} is outside this project and not trusted; the user can allow it with `codegraph trust \"{root}\"`"
+            "{root} is outside this project and not trusted; the user can allow it with \
+             `codegraph trust \"{root}\"`"
         );
     }
     Ok(workspace)
 }
 
-/// The folders that exist and that any agent may query: those the user named, and the opensrc cache.
+/// The folders that exist and that any agent may query: those the user named, and the opensrc
+/// cache.
 pub fn trusted_roots(config: &Config) -> Vec<PathBuf> {
     let opensrc = state::variable("OPENSRC_HOME").map(|home| state::expand_home(Path::new(&home)));
-    let opensrc = opensrc.or_else(|| Some(state::home()?.join(".opensrc"))).filter(|home| home.is_absolute());
-    let mut roots: Vec<PathBuf> =
-        config.trusted_roots.iter().chain(&opensrc).filter_map(|root| dunce::canonicalize(root).ok()).collect();
+    let opensrc =
+        opensrc.or_else(|| Some(state::home()?.join(".opensrc"))).filter(|home| home.is_absolute());
+    let mut roots: Vec<PathBuf> = config
+        .trusted_roots
+        .iter()
+        .chain(&opensrc)
+        .filter_map(|root| dunce::canonicalize(root).ok())
+        .collect();
     roots.sort_unstable();
     roots.dedup();
     roots
@@ -57,9 +71,13 @@ pub fn trusted_roots(config: &Config) -> Vec<PathBuf> {
 
 /// Whether an agent may have this root.
 fn is_open(root: &Path, standpoint: &Path) -> bool {
-    let launched_in = state::variable("CLAUDE_PROJECT_DIR").map(|folder| resolve(Path::new(&folder)));
-    // Standing in the home folder makes no project of all that lies below it. Starting the client there does.
-    let Some(start) = launched_in.as_deref().or(Some(standpoint).filter(|folder| !is_too_wide(folder))) else {
+    let launched_in =
+        state::variable("CLAUDE_PROJECT_DIR").map(|folder| resolve(Path::new(&folder)));
+    // Standing in the home folder makes no project of all that lies below it. Starting the client
+    // there does.
+    let Some(start) =
+        launched_in.as_deref().or(Some(standpoint).filter(|folder| !is_too_wide(folder)))
+    else {
         return is_trusted(root);
     };
     let project = super::project_top(start);
@@ -76,18 +94,26 @@ fn named_folder(path: &Path) -> Result<PathBuf> {
     if !path.exists() {
         let name = path.file_name().unwrap_or_default().display();
         bail!(
-            "there is no folder {}; if it is a dependency, install it, or fetch its source with `npx opensrc path {name}`",
+            "there is no folder {}; if it is a dependency, install it, or fetch its source with \
+             `npx opensrc path {name}`",
             path.display()
         );
     }
     existing_folder(path)
 }
 
-/// The package or repository that a folder is part of. An installed package is never part of the project around it.
+/// The package or repository that a folder is part of. An installed package is never part of the
+/// project around it.
 fn package_around(folder: &Path) -> Option<&Path> {
-    let is_scope = |folder: &Path| folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@"));
+    let is_scope = |folder: &Path| {
+        folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@"))
+    };
     if is_installed(folder) {
-        return folder.ancestors().take_while(|above| !is_store(above)).filter(|above| !is_scope(above)).last();
+        return folder
+            .ancestors()
+            .take_while(|above| !is_store(above))
+            .filter(|above| !is_scope(above))
+            .last();
     }
     let mut above = folder.ancestors().take_while(|above| !is_too_wide(above));
     above.find(|above| has_manifest(above) || git::is_worktree_top(above))

@@ -1,6 +1,8 @@
-//! The one walk of a root. The index, the live text search and the watcher all see the files that it admits.
+//! The one walk of a root. The index, the live text search and the watcher all see the files that
+//! it admits.
 //!
-//! `ignore`'s own walker cannot ask git what it tracks, and its matchers are all that is needed here.
+//! `ignore`'s own walker cannot ask git what it tracks, and its matchers are all that is needed
+//! here.
 
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
@@ -17,16 +19,18 @@ const GIT_IGNORE: &str = ".gitignore";
 const OWN_IGNORE: &str = ".codegraphignore";
 const NEVER_ENTERED: &[&str] = &[".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__"];
 /// Skipped unless git tracks something in them.
-const OUTPUT_FOLDERS: &str = "dist build out coverage target obj bower_components .next .nuxt .output .svelte-kit \
-    .angular .turbo .cache .parcel-cache .vercel .yarn .gradle .godot .venv venv .tox .mypy_cache site-packages";
+const OUTPUT_FOLDERS: &str = "dist build out coverage target obj bower_components .next .nuxt \
+                              .output .svelte-kit .angular .turbo .cache .parcel-cache .vercel \
+                              .yarn .gradle .godot .venv venv .tox .mypy_cache site-packages";
 const MINIFIED: &[&str] = &[".min.js", ".min.mjs", ".min.cjs", "-min.js"];
 /// `include` does not narrow these, since imports resolve through manifests.
-const MANIFEST_ENDINGS: &[&str] = &[".json", ".toml", ".yaml", ".xml", ".mod", ".work", ".godot", "README.md"];
+const MANIFEST_ENDINGS: &[&str] =
+    &[".json", ".toml", ".yaml", ".xml", ".mod", ".work", ".godot", "README.md"];
 /// Far beyond any real tree, and within the stack of a worker thread.
 const DEEPEST: usize = 100;
 
-/// Something that the walk met. Paths start at the root, which is `""`, and have `/` between their parts.
-/// What is ignored or denied is never met.
+/// Something that the walk met. Paths start at the root, which is `""`, and have `/` between their
+/// parts. What is ignored or denied is never met.
 pub enum Found<'a> {
     Folder(&'a str),
     File {
@@ -40,7 +44,8 @@ pub enum Found<'a> {
     },
 }
 
-/// Walks the file or folder at `under` on all cores, and gives what `pick` made of each find, in no fixed order.
+/// Walks the file or folder at `under` on all cores, and gives what `pick` made of each find, in no
+/// fixed order.
 pub fn walk<T: Send>(
     workspace: &Workspace,
     deny: &DenyRules,
@@ -67,7 +72,9 @@ impl<T: Send, Pick: Fn(Found<'_>) -> Option<T> + Sync> Walker<'_, Pick> {
         let dir = self.root.join(path);
         let entries: Vec<_> = match fs::read_dir(&dir) {
             Ok(entries) => entries.flatten().map(|entry| (entry.file_name(), entry)).collect(),
-            Err(error) => return self.skip_folder(path, &format!("cannot be read: {}", error.kind())),
+            Err(error) => {
+                return self.skip_folder(path, &format!("cannot be read: {}", error.kind()));
+            }
         };
         let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         if holds(".git") {
@@ -86,7 +93,10 @@ impl<T: Send, Pick: Fn(Found<'_>) -> Option<T> + Sync> Walker<'_, Pick> {
             child.truncate(name_start);
             child.push_str(&name.to_string_lossy());
             let Ok(kind) = entry.file_type() else { continue };
-            let Some(standing) = self.standing(&child, &child[name_start..], kind.is_dir(), &rules) else { continue };
+            let Some(standing) = self.standing(&child, &child[name_start..], kind.is_dir(), &rules)
+            else {
+                continue;
+            };
             if name.to_str().is_none() {
                 picked.extend(self.skip(&child, "its name is not valid Unicode"));
             } else if kind.is_symlink() {
@@ -96,18 +106,24 @@ impl<T: Send, Pick: Fn(Found<'_>) -> Option<T> + Sync> Walker<'_, Pick> {
             } else if kind.is_dir() {
                 let name = &child[name_start..];
                 if standing == Standing::Plain && rules.is_output(&dir, name, &child) {
-                    picked.extend(self.skip_folder(&child, "build output or installed code that git does not track"));
+                    picked.extend(self.skip_folder(
+                        &child,
+                        "build output or installed code that git does not track",
+                    ));
                 } else if child.matches('/').count() >= DEEPEST {
                     picked.extend(self.skip_folder(&child, "nested too deep"));
                 } else {
-                    folders
-                        .push((child.clone(), Rules { only_tracked: standing == Standing::Tracked, ..rules.clone() }));
+                    folders.push((
+                        child.clone(),
+                        Rules { only_tracked: standing == Standing::Tracked, ..rules.clone() },
+                    ));
                 }
             }
         }
         // Frees the folder's descriptor before going deeper.
         drop(entries);
-        let below: Vec<Vec<T>> = folders.into_par_iter().map(|(path, rules)| self.folder(&path, rules)).collect();
+        let below: Vec<Vec<T>> =
+            folders.into_par_iter().map(|(path, rules)| self.folder(&path, rules)).collect();
         picked.extend(below.into_iter().flatten());
         picked
     }
@@ -134,9 +150,12 @@ impl<T: Send, Pick: Fn(Found<'_>) -> Option<T> + Sync> Walker<'_, Pick> {
         }
     }
 
-    /// No link is followed. One that stays inside the root leads to something that is walked under its own name.
+    /// No link is followed. One that stays inside the root leads to something that is walked under
+    /// its own name.
     fn link(&self, path: &str) -> Option<T> {
-        let target = dunce::canonicalize(self.root.join(path)).ok().filter(|target| !target.starts_with(self.root))?;
+        let target = dunce::canonicalize(self.root.join(path))
+            .ok()
+            .filter(|target| !target.starts_with(self.root))?;
         let reason = "a link that leads out of the root";
         if target.is_dir() { self.skip_folder(path, reason).pop() } else { self.skip(path, reason) }
     }
@@ -156,7 +175,8 @@ impl<T: Send, Pick: Fn(Found<'_>) -> Option<T> + Sync> Walker<'_, Pick> {
 
 /// Whether a path is the folder, or lies in it. The root is `""`.
 pub fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Why something is admitted.
@@ -210,14 +230,19 @@ impl Place {
 }
 
 impl Rules {
-    /// What the repository around a root says, unless the root is no part of it, as a package in node_modules is not.
+    /// What the repository around a root says, unless the root is no part of it, as a package in
+    /// node_modules is not.
     fn above(root: &Path) -> Self {
         let mut rules = Self::default();
         let Some(top) = git::worktree_top(root).filter(|&top| top != root) else { return rules };
-        let place =
-            |dir: &Path| Place::Above(root.strip_prefix(dir).unwrap_or(root).to_string_lossy().replace('\\', "/"));
+        let place = |dir: &Path| {
+            Place::Above(
+                root.strip_prefix(dir).unwrap_or(root).to_string_lossy().replace('\\', "/"),
+            )
+        };
         rules.enter_repository(top, place(top));
-        let folders: Vec<&Path> = root.ancestors().skip(1).take_while(|dir| dir.starts_with(top)).collect();
+        let folders: Vec<&Path> =
+            root.ancestors().skip(1).take_while(|dir| dir.starts_with(top)).collect();
         for dir in folders.into_iter().rev() {
             rules.read_ignore_files(dir, &place(dir), |_| true);
         }
@@ -229,12 +254,15 @@ impl Rules {
         let local = git::git_dir(top).map(|dir| git::common_dir(&dir).join("info/exclude"));
         let files = gitconfig_excludes_path().into_iter().chain(local);
         self.git_ignores = files.filter_map(|file| layer(&file, &place)).collect();
-        self.repository = Some(Arc::new(Repository { top: top.to_owned(), place, tracked: OnceLock::new() }));
+        self.repository =
+            Some(Arc::new(Repository { top: top.to_owned(), place, tracked: OnceLock::new() }));
         self.only_tracked = false;
     }
 
     fn read_ignore_files(&mut self, dir: &Path, place: &Place, holds: impl Fn(&str) -> bool) {
-        for (name, layers) in [(GIT_IGNORE, &mut self.git_ignores), (OWN_IGNORE, &mut self.own_ignores)] {
+        for (name, layers) in
+            [(GIT_IGNORE, &mut self.git_ignores), (OWN_IGNORE, &mut self.own_ignores)]
+        {
             if holds(name) && !dir.join(name).is_symlink() {
                 layers.extend(layer(&dir.join(name), place));
             }
@@ -245,7 +273,9 @@ impl Rules {
         match verdict(&self.own_ignores, path, is_dir) {
             Match::Ignore(()) => None,
             Match::Whitelist(()) => Some(Standing::Wanted),
-            Match::None if self.only_tracked || verdict(&self.git_ignores, path, is_dir).is_ignore() => {
+            Match::None
+                if self.only_tracked || verdict(&self.git_ignores, path, is_dir).is_ignore() =>
+            {
                 self.is_tracked(path, is_dir).then_some(Standing::Tracked)
             }
             Match::None => Some(Standing::Plain),
@@ -255,7 +285,9 @@ impl Rules {
     fn is_tracked(&self, path: &str, is_dir: bool) -> bool {
         self.repository.as_ref().is_some_and(|repository| {
             let tracked = repository.tracked.get_or_init(|| Tracked::of(&repository.top));
-            repository.place.read(path, |path| if is_dir { tracked.has_folder(path) } else { tracked.has_file(path) })
+            repository.place.read(path, |path| {
+                if is_dir { tracked.has_folder(path) } else { tracked.has_file(path) }
+            })
         })
     }
 
@@ -268,15 +300,18 @@ impl Rules {
             // Many packages ship nothing but their build.
             parent.join("src").is_dir()
         } else {
-            // With no git to ask, `src/build` is taken for source and a `build` beside a manifest is not.
+            // With no git to ask, `src/build` is taken for source and a `build` beside a manifest
+            // is not.
             name.starts_with('.') || name == path || has_manifest(parent)
         }
     }
 }
 
 fn verdict(layers: &Layers, path: &str, is_dir: bool) -> Match<()> {
-    let mut verdicts =
-        layers.iter().rev().map(|layer| layer.0.read(path, |path| layer.1.matched(path, is_dir).map(drop)));
+    let mut verdicts = layers
+        .iter()
+        .rev()
+        .map(|layer| layer.0.read(path, |path| layer.1.matched(path, is_dir).map(drop)));
     verdicts.find(|verdict| !verdict.is_none()).unwrap_or(Match::None)
 }
 

@@ -1,6 +1,8 @@
-//! The real Claude Code client against a scripted API, in a network namespace that has only a loopback device.
+//! The real Claude Code client against a scripted API, in a network namespace that has only a
+//! loopback device.
 //!
-//! It needs `unshare` and `ip`, and the client's path in `CODEGRAPH_TEST_CLAUDE`. `.ci/run` sees to that.
+//! It needs `unshare` and `ip`, and the client's path in `CODEGRAPH_TEST_CLAUDE`. `.ci/run` sees to
+//! that.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -25,7 +27,10 @@ fn the_real_client_hears_every_hook() {
     let Some(client) = isolated_client() else { return };
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", SHOP);
-    write(&sandbox.home.join(".claude/settings.json"), r#"{"permissions": {"deny": ["Read(./src/vault/**)"]}}"#);
+    write(
+        &sandbox.home.join(".claude/settings.json"),
+        r#"{"permissions": {"deny": ["Read(./src/vault/**)"]}}"#,
+    );
     sandbox.codegraph(&root, &["install"]).success();
     let bash = |command: &str| ("Bash", json!({"command": command}));
     let read = ("Read", json!({"file_path": root.join("src/tax.ts")}));
@@ -56,14 +61,20 @@ fn the_real_client_hears_every_hook() {
     ];
     assert_eq!(results.len(), expected.len(), "{messages:#}");
     for (result, (is_error, text)) in results.into_iter().zip(expected) {
-        assert!((result["is_error"] == true) == is_error && result.to_string().contains(text), "{text}: {result:#}");
+        assert!(
+            (result["is_error"] == true) == is_error && result.to_string().contains(text),
+            "{text}: {result:#}"
+        );
     }
     let all = messages.to_string();
     assert!(
-        messages[0].to_string().contains("src/main.ts") || messages[1].to_string().contains("src/main.ts"),
+        messages[0].to_string().contains("src/main.ts")
+            || messages[1].to_string().contains("src/main.ts"),
         "{all}"
     );
-    for context in ["applyDiscount src/money.ts:12-14", "8-14 function checkOut", "netOf is now net"] {
+    for context in
+        ["applyDiscount src/money.ts:12-14", "8-14 function checkOut", "netOf is now net"]
+    {
         assert!(all.contains(context), "{context}: {messages:#}");
     }
     assert!(!all.contains("juniper"), "a denied file was quoted: {messages:#}");
@@ -77,7 +88,10 @@ fn the_real_client_calls_the_server_unasked_and_lists_the_skills() {
         let sandbox = Sandbox::new();
         let root = sandbox.repo("shop", SHOP);
         sandbox.codegraph(&root, &["install", "--scope", scope]).success();
-        let script = [("mcp__codegraph__show", json!({"target": "formatPrice"})), ("Skill", json!({"skill": "graph"}))];
+        let script = [
+            ("mcp__codegraph__show", json!({"target": "formatPrice"})),
+            ("Skill", json!({"skill": "graph"})),
+        ];
         let command = [&client, "-p", "Hello", "--allowedTools", "Skill"];
         let messages = converse(&sandbox, &root, &command, script.into());
         assert!(tool_results(&messages)[0].to_string().contains("toFixed"), "{messages:#}");
@@ -92,8 +106,11 @@ fn the_real_client_calls_the_server_unasked_and_lists_the_skills() {
 fn the_real_client_installs_the_plugin() {
     let Some(client) = isolated_client() else { return };
     let sandbox = Sandbox::new();
-    let (root, folder) = (sandbox.repo("shop", SHOP), concat!(env!("CARGO_MANIFEST_DIR"), "/install"));
-    let plugin = |arguments: &[&str]| run(sandbox.command(&client, &root).arg("plugin").args(arguments), "").success();
+    let (root, folder) =
+        (sandbox.repo("shop", SHOP), concat!(env!("CARGO_MANIFEST_DIR"), "/install"));
+    let plugin = |arguments: &[&str]| {
+        run(sandbox.command(&client, &root).arg("plugin").args(arguments), "").success()
+    };
     for manifest in ["plugin.json", "marketplace.json"] {
         let verdict = plugin(&["validate", &format!("{folder}/.claude-plugin/{manifest}")]);
         assert!(verdict.trim_end().ends_with("Validation passed"), "{verdict}");
@@ -104,7 +121,9 @@ fn the_real_client_installs_the_plugin() {
     let path = format!("PATH={}:/usr/bin:/bin", Path::new(CODEGRAPH).parent().unwrap().display());
     let tool = "mcp__plugin_codegraph_codegraph__show";
     let command = ["env", &path, &client, "-p", "Hello", "--allowedTools", tool];
-    let all = converse(&sandbox, &root, &command, [(tool, json!({"target": "formatPrice"}))].into()).to_string();
+    let all =
+        converse(&sandbox, &root, &command, [(tool, json!({"target": "formatPrice"}))].into())
+            .to_string();
     for text in ["src/main.ts", "toFixed", "codegraph:graph-sync"] {
         assert!(all.contains(text), "{text}: {all}");
     }
@@ -128,44 +147,80 @@ fn the_real_client_works_through_the_proxy() {
         let read = ("Bash", json!({"command": "head -40 src/tax.ts"}));
         let messages = converse(&sandbox, &root, command, [read.clone(), read].into());
         let [first, second] = tool_results(&messages)[..] else { panic!("{messages:#}") };
-        assert!(first.to_string().contains("forSaleIn") && second.to_string().contains("identical to"), "{messages:#}");
+        assert!(
+            first.to_string().contains("forSaleIn") && second.to_string().contains("identical to"),
+            "{messages:#}"
+        );
     }
 }
 
 fn tool_results(messages: &Value) -> Vec<&Value> {
-    let blocks = messages.as_array().unwrap().iter().filter_map(|message| message["content"].as_array()).flatten();
+    let blocks = messages
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|message| message["content"].as_array())
+        .flatten();
     blocks.filter(|block| block["type"] == "tool_result").collect()
 }
 
-/// The client's path, in the namespace. Outside it, runs the calling test again in one and gives `None`.
+/// The client's path, in the namespace. Outside it, runs the calling test again in one and gives
+/// `None`.
 fn isolated_client() -> Option<String> {
-    let client = env::var(CLIENT).unwrap_or_else(|_| panic!("set {CLIENT} to the path of the claude binary"));
+    let client = env::var(CLIENT)
+        .unwrap_or_else(|_| panic!("set {CLIENT} to the path of the claude binary"));
     if env::var_os(ISOLATED).is_none() {
         run_again_isolated(&client);
         return None;
     }
     let devices = fs::read_to_string("/proc/self/net/dev").unwrap();
-    assert_eq!(devices.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).collect::<Vec<_>>(), ["lo"]);
+    assert_eq!(
+        devices.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).collect::<Vec<_>>(),
+        ["lo"]
+    );
     Some(client)
 }
 
 fn run_again_isolated(client: &str) {
     let mut command = Command::new("unshare");
-    command.args(["--net", "--map-root-user", "sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"]);
-    command.arg(env::current_exe().unwrap()).args(["--ignored", "--exact", thread::current().name().unwrap()]);
+    command.args([
+        "--net",
+        "--map-root-user",
+        "sh",
+        "-c",
+        r#"ip link set lo up && exec "$@""#,
+        "sh",
+    ]);
+    command.arg(env::current_exe().unwrap()).args([
+        "--ignored",
+        "--exact",
+        thread::current().name().unwrap(),
+    ]);
     command.env_clear().env("PATH", "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin");
-    let outcome = run(command.env(ISOLATED, "1").env(CLIENT, fs::canonicalize(client).unwrap()), "");
-    assert!(outcome.code == Some(0) && outcome.stdout.contains("1 passed"), "{}{}", outcome.stdout, outcome.stderr);
+    let outcome =
+        run(command.env(ISOLATED, "1").env(CLIENT, fs::canonicalize(client).unwrap()), "");
+    assert!(
+        outcome.code == Some(0) && outcome.stdout.contains("1 passed"),
+        "{}{}",
+        outcome.stdout,
+        outcome.stderr
+    );
 }
 
-/// Stands in for the model: makes one tool call in each turn, and keeps the conversation that it was last sent.
+/// Stands in for the model: makes one tool call in each turn, and keeps the conversation that it
+/// was last sent.
 struct Model {
     script: VecDeque<(&'static str, Value)>,
     messages: Value,
 }
 
 /// Gives the messages of the last request.
-fn converse(sandbox: &Sandbox, root: &Path, command_line: &[&str], script: VecDeque<(&'static str, Value)>) -> Value {
+fn converse(
+    sandbox: &Sandbox,
+    root: &Path,
+    command_line: &[&str],
+    script: VecDeque<(&'static str, Value)>,
+) -> Value {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     let model = Arc::new(Mutex::new(Model { script, messages: Value::Null }));
@@ -178,19 +233,26 @@ fn converse(sandbox: &Sandbox, root: &Path, command_line: &[&str], script: VecDe
     });
     let mut command = sandbox.command("timeout", root);
     command.arg("120").args(command_line);
-    command.env("ANTHROPIC_BASE_URL", format!("http://{address}")).env("ANTHROPIC_API_KEY", "scripted");
+    command
+        .env("ANTHROPIC_BASE_URL", format!("http://{address}"))
+        .env("ANTHROPIC_API_KEY", "scripted");
     command.env("CODEGRAPH_PROXY_UPSTREAM", format!("http://{address}"));
     command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("DISABLE_AUTOUPDATER", "1");
-    command.envs(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name, &sandbox.dir)));
+    command
+        .envs(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name, &sandbox.dir)));
     run(command.env("SHELL", "/bin/bash").env("CODEGRAPH_HOOK_DEADLINE_MS", "8000"), "").success();
     model.lock().unwrap().messages.take()
 }
 
 fn serve(mut stream: &TcpStream, model: &Mutex<Model>) -> Option<()> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
-    let request: Value = serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default();
+    let head: Vec<String> =
+        reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = head
+        .iter()
+        .find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
+    let request: Value =
+        serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default();
     let (kind, body) = match request["stream"].as_bool() {
         Some(true) => ("text/event-stream", model.lock().ok()?.turn(&request)),
         _ => ("application/json", json!({"input_tokens": 1}).to_string()),
@@ -198,7 +260,8 @@ fn serve(mut stream: &TcpStream, model: &Mutex<Model>) -> Option<()> {
     let length = body.len();
     write!(
         stream,
-        "HTTP/1.1 200 OK\r\ncontent-type: {kind}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n{body}"
+        "HTTP/1.1 200 OK\r\ncontent-type: {kind}\r\ncontent-length: {length}\r\nconnection: \
+         close\r\n\r\n{body}"
     )
     .ok()
 }
@@ -217,7 +280,11 @@ impl Model {
                 json!({"type": "input_json_delta", "partial_json": input.to_string()}),
                 "tool_use",
             ),
-            None => (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": "Done."}), "end_turn"),
+            None => (
+                json!({"type": "text", "text": ""}),
+                json!({"type": "text_delta", "text": "Done."}),
+                "end_turn",
+            ),
         };
         let usage = json!({"input_tokens": 1, "output_tokens": 1});
         let message = json!({
@@ -232,6 +299,8 @@ impl Model {
             json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}),
             json!({"type": "message_stop"}),
         ];
-        events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).concat()
+        events
+            .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
+            .concat()
     }
 }

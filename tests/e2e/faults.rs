@@ -1,4 +1,5 @@
-//! What can befall an indexer: being killed, racing others, a full disk. None may give a wrong answer or a stuck lock.
+//! What can befall an indexer: being killed, racing others, a full disk. None may give a wrong
+//! answer or a stuck lock.
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -10,7 +11,10 @@ use crate::sandbox::{CODEGRAPH, Sandbox, write};
 fn chain() -> (Sandbox, PathBuf) {
     let link = |n: usize| {
         let next = n + 1;
-        format!("//- src/f{n}.ts\nimport {{ f{next} }} from './f{next}';\nexport function f{n}() {{ f{next}(); }}\n")
+        format!(
+            "//- src/f{n}.ts\nimport {{ f{next} }} from './f{next}';\nexport function f{n}() {{ \
+             f{next}(); }}\n"
+        )
     };
     let sandbox = Sandbox::new();
     let root = sandbox.repo("chain", &(0..200).map(link).collect::<String>());
@@ -33,7 +37,10 @@ fn a_killed_indexer_leaves_nothing_in_the_way() {
         indexer.kill().unwrap();
         indexer.wait().unwrap();
         let answer = sandbox.codegraph(&root, &["find", &name]).success();
-        assert!(answer.contains(&format!("src/{name}.ts")) && !answer.contains("Note:"), "{answer}");
+        assert!(
+            answer.contains(&format!("src/{name}.ts")) && !answer.contains("Note:"),
+            "{answer}"
+        );
     }
 }
 
@@ -49,7 +56,12 @@ fn eight_indexers_and_readers_at_once_all_answer_rightly() {
                 if worker % 2 == 0 {
                     sandbox.codegraph(root, &["index", "--force"]).success();
                 }
-                assert!(sandbox.codegraph(root, &["find", &name]).success().contains(&format!("src/{name}.ts")));
+                assert!(
+                    sandbox
+                        .codegraph(root, &["find", &name])
+                        .success()
+                        .contains(&format!("src/{name}.ts"))
+                );
             });
         }
     });
@@ -66,7 +78,9 @@ fn a_full_disk_still_gets_a_fresh_answer() {
     add_function(&root, "addedLate");
     // Past this limit every write fails, as it does on a full disk.
     let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" find addedLate";
-    let answer = crate::sandbox::run(sandbox.command("sh", &root).args(["-c", script, CODEGRAPH]), "").success();
+    let answer =
+        crate::sandbox::run(sandbox.command("sh", &root).args(["-c", script, CODEGRAPH]), "")
+            .success();
     assert!(answer.contains("src/addedLate.ts") && answer.contains("not saved"), "{answer}");
     let answer = sandbox.codegraph(&root, &["find", "addedLate"]).success();
     assert!(answer.contains("src/addedLate.ts") && !answer.contains("not saved"), "{answer}");

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::sandbox::{Sandbox, write};
 
-const PRICE: &str = "export function round(n) {\n  return n;\n}\n\n\n\nexport function tax(n) {\n  return n * 2;\n}\n";
+const PRICE: &str = "export function round(n) {\n  return n;\n}\n\n\n\nexport function tax(n) {\n  return n * \
+     2;\n}\n";
 
 fn edit(path: &Path, old: &str, new: &str) {
     write(path, fs::read_to_string(path).unwrap().replace(old, new));
@@ -16,7 +17,9 @@ fn edit(path: &Path, old: &str, new: &str) {
 fn shop() -> (Sandbox, PathBuf) {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", &format!("//- src/price.ts\n{PRICE}//- src/rates.md\n2\n"));
-    for (subject, old, new) in [("halves", "n;", "n + 0.5;"), ("raise", "2", "3"), ("raise again", "3", "4")] {
+    for (subject, old, new) in
+        [("halves", "n;", "n + 0.5;"), ("raise", "2", "3"), ("raise again", "3", "4")]
+    {
         ["src/price.ts", "src/rates.md"].iter().for_each(|path| edit(&root.join(path), old, new));
         sandbox.commit(&root, subject);
     }
@@ -25,8 +28,12 @@ fn shop() -> (Sandbox, PathBuf) {
 
 fn subjects(sandbox: &Sandbox, root: &Path, arguments: &str) -> String {
     let arguments = Vec::from_iter(["history", "--json"].into_iter().chain(arguments.split(' ')));
-    let history: Value = serde_json::from_str(&sandbox.codegraph(root, &arguments).success()).unwrap();
-    Vec::from_iter(history["commits"].as_array().unwrap().iter().map(|it| it["subject"].as_str().unwrap())).join(", ")
+    let history: Value =
+        serde_json::from_str(&sandbox.codegraph(root, &arguments).success()).unwrap();
+    Vec::from_iter(
+        history["commits"].as_array().unwrap().iter().map(|it| it["subject"].as_str().unwrap()),
+    )
+    .join(", ")
 }
 
 #[test]
@@ -37,7 +44,10 @@ fn a_symbol_has_its_own_commits_through_a_rename_and_under_edits_that_shift_it()
     edit(&root.join("src/money.ts"), "export function round", "\n\n\n\n\n\nexport function round");
     assert_eq!(subjects(&sandbox, &root, "round"), "halves, start");
     assert_eq!(subjects(&sandbox, &root.join("src"), "tax --since HEAD~2"), "raise again");
-    assert_eq!(subjects(&sandbox, &root, "src/money.ts"), "rename, raise again, raise, halves, start");
+    assert_eq!(
+        subjects(&sandbox, &root, "src/money.ts"),
+        "rename, raise again, raise, halves, start"
+    );
     let shown = sandbox.codegraph(&root, &["show", "round", "--history"]).success();
     assert!(shown.contains("Last change: ") && shown.contains("test: halves"), "{shown}");
 }

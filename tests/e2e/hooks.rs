@@ -42,12 +42,17 @@ impl Project {
         let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
         let Outcome { stdout, stderr, .. } = self.fire(PRE_TOOL_USE, event, &[]);
         let reply: Value = serde_json::from_str(&stdout).unwrap_or_default();
-        let reason = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default();
+        let reason =
+            reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default();
         (stderr.trim().into(), reason.into())
     }
 
     fn start(&self, variables: &[(&str, &Path)]) -> Outcome {
-        self.fire(SESSION_START, json!({"hook_event_name": "SessionStart", "source": "startup"}), variables)
+        self.fire(
+            SESSION_START,
+            json!({"hook_event_name": "SessionStart", "source": "startup"}),
+            variables,
+        )
     }
 }
 
@@ -55,7 +60,10 @@ impl Project {
 fn the_usage_log_follows_a_denial_to_its_end_and_holds_nothing_private() {
     let project = Project::indexed(SHOP);
     let stats = || -> Value {
-        serde_json::from_str(&project.sandbox.codegraph(&project.root, &["stats", "--json"]).success()).unwrap()
+        serde_json::from_str(
+            &project.sandbox.codegraph(&project.root, &["stats", "--json"]).success(),
+        )
+        .unwrap()
     };
     let counts = || -> Vec<u64> {
         let items = stats()["estimated_saving"]["items"].take();
@@ -66,7 +74,10 @@ fn the_usage_log_follows_a_denial_to_its_end_and_holds_nothing_private() {
         "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "grep -rn formatPrice ."},
     });
     assert!(
-        project.fire(PRE_TOOL_USE, denied_unlogged, &[("CODEGRAPH_NO_LOG", Path::new("1"))]).stdout.contains("deny")
+        project
+            .fire(PRE_TOOL_USE, denied_unlogged, &[("CODEGRAPH_NO_LOG", Path::new("1"))])
+            .stdout
+            .contains("deny")
     );
     assert_eq!(counts(), [0; 7]);
 
@@ -82,11 +93,22 @@ fn the_usage_log_follows_a_denial_to_its_end_and_holds_nothing_private() {
 
     project.bash("grep -rn roundCents .");
     project.sandbox.codegraph(&project.root, &["grep", "return (unclosed"]);
-    assert!(stats()["commands"].as_array().unwrap().iter().any(|it| it["name"] == "grep" && it["failures"] == 1));
+    assert!(
+        stats()["commands"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|it| it["name"] == "grep" && it["failures"] == 1)
+    );
     let status = project.sandbox.codegraph(&project.root, &["status", "--json"]).success();
     let data = serde_json::from_str::<Value>(&status).unwrap()["data"].take();
     let log = fs::read_to_string(Path::new(data.as_str().unwrap()).join("usage.jsonl")).unwrap();
-    assert!(log.contains("identifier-search") && !log.contains("roundCents") && !log.contains("unclosed"), "{log}");
+    assert!(
+        log.contains("identifier-search")
+            && !log.contains("roundCents")
+            && !log.contains("unclosed"),
+        "{log}"
+    );
 }
 
 #[test]
@@ -108,7 +130,10 @@ fn a_team_can_pin_its_own_repository() {
 
     let mismatch = eval(json!([row("src/money.ts")]));
     let line = mismatch.stdout.lines().find(|line| line.contains("balanced")).unwrap_or_default();
-    assert!(line.contains("deny by large-read") && line.contains("pass by small-file"), "{mismatch:?}");
+    assert!(
+        line.contains("deny by large-read") && line.contains("pass by small-file"),
+        "{mismatch:?}"
+    );
     assert_eq!(mismatch.code, Some(1));
 
     let mut editing = row("src/tax.ts");
@@ -122,11 +147,17 @@ fn a_team_can_pin_its_own_repository() {
 fn no_input_makes_a_hook_fail_or_speak() {
     let sandbox = Sandbox::new();
     let deep = "[".repeat(50_000);
-    let nested = format!(r#"{{"hook_event_name": "PreToolUse", "cwd": "/", "tool_name": "Read", "tool_input": {deep}"#);
+    let nested = format!(
+        r#"{{"hook_event_name": "PreToolUse", "cwd": "/", "tool_name": "Read", "tool_input": {deep}"#
+    );
     for hook in [SESSION_START, PRE_TOOL_USE, POST_TOOL_USE, USER_PROMPT] {
         for input in ["", "null", "{}", "\0\u{1}\u{ff}", &deep, &nested] {
             let outcome = run(sandbox.command(hook, &sandbox.dir).arg("--unknown"), input);
-            assert_eq!((outcome.code, &*outcome.stdout, &*outcome.stderr), (Some(0), "", ""), "{hook}");
+            assert_eq!(
+                (outcome.code, &*outcome.stdout, &*outcome.stderr),
+                (Some(0), "", ""),
+                "{hook}"
+            );
         }
     }
 }
@@ -146,10 +177,15 @@ fn a_search_names_every_file_or_passes() {
             "  pay();\n".repeat(9)
         )
     };
-    let files = |count| (0..count).map(user).collect::<String>() + "//- src/pay.ts\nexport function pay() {}\n";
+    let files = |count| {
+        (0..count).map(user).collect::<String>() + "//- src/pay.ts\nexport function pay() {}\n"
+    };
     let (rule, text) = Project::indexed(&files(200)).bash("grep -rn pay src");
     assert_eq!(rule, "identifier-search");
-    assert!(text.len() <= 8000 && (0..200).all(|n| text.contains(&format!("user{n}.ts"))), "{text}");
+    assert!(
+        text.len() <= 8000 && (0..200).all(|n| text.contains(&format!("user{n}.ts"))),
+        "{text}"
+    );
     assert_eq!(Project::indexed(&files(700)).bash("grep -rn pay src").0, "too-many-hits");
 }
 
@@ -181,13 +217,17 @@ fn a_rename_is_reported_even_after_a_refresh() {
     for place in ["src/checkout.ts:4:", "src/checkout.ts:12:", "src/invoice.ts:1:"] {
         assert!(said.contains(place), "{place}: {said}");
     }
-    assert!(!said.contains("src/checkout.ts:11:") && !said.contains("skip"), "a comment or a string is no use: {said}");
+    assert!(
+        !said.contains("src/checkout.ts:11:") && !said.contains("skip"),
+        "a comment or a string is no use: {said}"
+    );
 }
 
 #[test]
 fn calls_that_no_longer_fit_are_found_after_a_refresh_too() {
     let project = Project::indexed(
-        "//- Scale.java\nclass Scale { void reset(int to) {} }\n//- Shop.java\nclass Shop { void open(Scale it) { it.reset(); } }\n",
+        "//- Scale.java\nclass Scale { void reset(int to) {} }\n//- Shop.java\nclass Shop { void \
+         open(Scale it) { it.reset(); } }\n",
     );
     let event = json!({
         "hook_event_name": "PostToolUse", "tool_name": "Write",
@@ -209,7 +249,9 @@ fn a_session_puts_codegraph_on_the_agents_path_once() {
     }
     assert_eq!(fs::read_to_string(&file).unwrap().matches("export PATH").count(), 1);
     let mut shell = project.sandbox.command("/bin/sh", &project.sandbox.dir);
-    let said = run(shell.args(["-c", "PATH=/nowhere; . ./env.sh; echo $THEIRS; codegraph --version"]), "").success();
+    let said =
+        run(shell.args(["-c", "PATH=/nowhere; . ./env.sh; echo $THEIRS; codegraph --version"]), "")
+            .success();
     assert!(said.starts_with("kept\ncodegraph "), "{said}");
 }
 
@@ -218,7 +260,10 @@ fn old_session_state_is_pruned() {
     let project = Project::indexed(SHOP);
     project.bash("cat src/tax.ts");
     let old = project.sandbox.state.join("cache/sessions/old");
-    fs::File::create(&old).unwrap().set_modified(SystemTime::now() - Duration::from_secs(30 * 86_400)).unwrap();
+    fs::File::create(&old)
+        .unwrap()
+        .set_modified(SystemTime::now() - Duration::from_secs(30 * 86_400))
+        .unwrap();
     project.start(&[]);
     assert!(!old.exists());
     assert_eq!(project.bash("cat src/tax.ts").0, "repeated");
@@ -227,9 +272,13 @@ fn old_session_state_is_pruned() {
 #[test]
 fn grep_finds_text_and_says_when_it_does_not() {
     let Project { sandbox, root } = Project::indexed(SHOP);
-    let grep = |arguments: &[&str]| sandbox.codegraph(&root.join("src"), &[&["grep"], arguments].concat());
+    let grep =
+        |arguments: &[&str]| sandbox.codegraph(&root.join("src"), &[&["grep"], arguments].concat());
     let everywhere = grep(&["ROUNDCENTS", "-i"]).success();
-    assert!(everywhere.contains("8-14 checkOut(cart: Cart)") && everywhere.contains("README.md 1"), "{everywhere}");
+    assert!(
+        everywhere.contains("8-14 checkOut(cart: Cart)") && everywhere.contains("README.md 1"),
+        "{everywhere}"
+    );
     assert!(!grep(&["roundCents", "vault"]).success().contains("checkout.ts"));
     assert!(grep(&["-F", "roundCents("]).success().contains("checkout.ts"));
     assert_eq!(grep(&["-w", "Cents"]).code, Some(1));

@@ -46,10 +46,14 @@ fn uninstall_gives_back_the_very_bytes_in_any_encoding() {
     write(&settings(&sandbox), THEIRS);
     at_home(&sandbox, &["install"]);
     let installed = fs::read_to_string(settings(&sandbox)).unwrap();
-    assert!(installed.contains("codegraph-pre-tool-use") && installed.contains("9007199254740993.10"));
+    assert!(
+        installed.contains("codegraph-pre-tool-use") && installed.contains("9007199254740993.10")
+    );
     for encode in encodings {
         write(&settings(&sandbox), encode(THEIRS));
-        for (command, expected) in [("install", &*installed), ("install", &installed), ("uninstall", THEIRS)] {
+        for (command, expected) in
+            [("install", &*installed), ("install", &installed), ("uninstall", THEIRS)]
+        {
             at_home(&sandbox, &[command]);
             let found = fs::read(settings(&sandbox)).unwrap();
             assert!(found == encode(expected), "{command}: {}", String::from_utf8_lossy(&found));
@@ -117,15 +121,20 @@ fn project_settings_hold_no_path_of_this_machine() {
 fn the_server_comes_and_goes_in_every_scope_and_leaves_no_trace() {
     const STATE: &str = "{\n  \"numStartups\": 7,\n  \"projects\": {\n    \"/a\": {}\n  }\n}\n";
     let sandbox = Sandbox::new();
-    let (root, state) = (sandbox.repo("shop", "//- a.ts\n"), sandbox.home.join(".claude/.claude.json"));
+    let (root, state) =
+        (sandbox.repo("shop", "//- a.ts\n"), sandbox.home.join(".claude/.claude.json"));
     write(&state, STATE);
-    let local = format!("/projects/{}", root.display().to_string().replace('\\', "/").replace('/', "~1"));
+    let local =
+        format!("/projects/{}", root.display().to_string().replace('\\', "/").replace('/', "~1"));
     for (scope, file, place) in
         [("user", &state, ""), ("local", &state, &local), ("project", &root.join(".mcp.json"), "")]
     {
         sandbox.codegraph(&root, &["install", "--scope", scope]).success();
         let servers: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
-        assert_eq!(servers.pointer(&format!("{place}/mcpServers/codegraph/args/0")).unwrap(), "mcp");
+        assert_eq!(
+            servers.pointer(&format!("{place}/mcpServers/codegraph/args/0")).unwrap(),
+            "mcp"
+        );
         sandbox.codegraph(&root, &["uninstall", "--scope", scope]).success();
         assert_eq!(fs::read_to_string(&state).unwrap(), STATE);
     }
@@ -134,7 +143,8 @@ fn the_server_comes_and_goes_in_every_scope_and_leaves_no_trace() {
 
 #[test]
 fn another_tools_server_of_the_same_name_is_left_alone() {
-    const STATE: &str = r#"{"mcpServers": {"codegraph": {"command": "codegraph", "args": ["serve", "--mcp"]}}}"#;
+    const STATE: &str =
+        r#"{"mcpServers": {"codegraph": {"command": "codegraph", "args": ["serve", "--mcp"]}}}"#;
     let sandbox = Sandbox::new();
     let state = sandbox.home.join(".claude/.claude.json");
     write(&state, STATE);
@@ -149,7 +159,12 @@ fn another_tools_server_of_the_same_name_is_left_alone() {
 fn a_fault_in_one_file_leaves_all_untouched() {
     let sandbox = Sandbox::new();
     write(&sandbox.home.join(".claude/.claude.json"), "{\"mcpServers\": []}");
-    assert!(sandbox.codegraph(&sandbox.home, &["install"]).stderr.contains("\"mcpServers\" is not an object"));
+    assert!(
+        sandbox
+            .codegraph(&sandbox.home, &["install"])
+            .stderr
+            .contains("\"mcpServers\" is not an object")
+    );
     assert!(!settings(&sandbox).exists() && !sandbox.home.join(".claude/skills").exists());
 }
 
@@ -157,13 +172,15 @@ fn a_fault_in_one_file_leaves_all_untouched() {
 fn installing_again_brings_an_older_set_up_up_to_date() {
     let sandbox = Sandbox::new();
     let hook = r#"{"matcher": "Read", "hooks": [{"type": "command", "command": "/old/codegraph-pre-tool-use"}]}"#;
-    let server = r#"{"command": "/old/codegraph", "args": ["mcp"], "env": {"CODEGRAPH_NO_LOG": "1"}}"#;
+    let server =
+        r#"{"command": "/old/codegraph", "args": ["mcp"], "env": {"CODEGRAPH_NO_LOG": "1"}}"#;
     let state = sandbox.home.join(".claude/.claude.json");
     write(&settings(&sandbox), format!(r#"{{"hooks": {{"PreToolUse": [{hook}]}}}}"#));
     write(&state, format!(r#"{{"mcpServers": {{"codegraph": {server}}}}}"#));
     assert_eq!(sandbox.codegraph(&sandbox.home, &["doctor"]).code, Some(1));
     at_home(&sandbox, &["install"]);
-    let both = fs::read_to_string(settings(&sandbox)).unwrap() + &fs::read_to_string(&state).unwrap();
+    let both =
+        fs::read_to_string(settings(&sandbox)).unwrap() + &fs::read_to_string(&state).unwrap();
     assert!(!both.contains("/old/") && both.contains("CODEGRAPH_NO_LOG"), "{both}");
     assert!(!at_home(&sandbox, &["doctor"]).contains("run `codegraph install`"));
 }
@@ -183,12 +200,16 @@ fn doctor_names_each_fault_and_its_fix() {
     let (built, folder) = (Path::new(CODEGRAPH).parent().unwrap(), sandbox.dir.join("my tools"));
     let name = |program: &str| format!("codegraph{program}{}", std::env::consts::EXE_SUFFIX);
     fs::create_dir(&folder).unwrap();
-    for program in ["", "-session-start", "-pre-tool-use", "-post-tool-use", "-user-prompt"].map(name) {
-        // A file that was just written may be busy in a test thread's fork, so a link is tried first.
+    for program in
+        ["", "-session-start", "-pre-tool-use", "-post-tool-use", "-user-prompt"].map(name)
+    {
+        // A file that was just written may be busy in a test thread's fork, so a link is tried
+        // first.
         let (from, to) = (built.join(&program), folder.join(&program));
         fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop)).unwrap();
     }
-    let codegraph = |command: &str| run(sandbox.command(folder.join(name("")), &sandbox.home).arg(command), "");
+    let codegraph =
+        |command: &str| run(sandbox.command(folder.join(name("")), &sandbox.home).arg(command), "");
     let fault = || {
         let outcome = codegraph("doctor");
         assert_eq!(outcome.code, Some(1), "{outcome:?}");

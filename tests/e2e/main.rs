@@ -1,4 +1,5 @@
-//! The real binaries, each test in a scratch home with a cleared environment. One test program, so that it links once.
+//! The real binaries, each test in a scratch home with a cleared environment. One test program, so
+//! that it links once.
 
 mod client;
 mod faults;

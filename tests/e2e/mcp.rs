@@ -18,12 +18,20 @@ struct Client {
 impl Client {
     fn start(sandbox: &Sandbox, cwd: &Path, arguments: &[&str]) -> Self {
         let mut command = sandbox.command(CODEGRAPH, cwd);
-        let mut server =
-            command.arg("mcp").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = command
+            .arg("mcp")
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
         let mut client = Self { server, replies, notifications: Vec::new() };
         let me = json!({"name": "test", "version": "1"});
-        client.ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": me}));
+        client.ask(
+            "initialize",
+            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": me}),
+        );
         client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         client
     }
@@ -45,9 +53,12 @@ impl Client {
 
     /// Whether it is an error, and the text.
     fn call(&mut self, tool: &str, arguments: Value) -> (bool, String) {
-        let reply =
-            self.ask("tools/call", json!({"name": tool, "arguments": arguments, "_meta": {"progressToken": 7}}));
-        let text = reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}"));
+        let reply = self.ask(
+            "tools/call",
+            json!({"name": tool, "arguments": arguments, "_meta": {"progressToken": 7}}),
+        );
+        let text =
+            reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}"));
         (reply["result"]["isError"] == true, text.into())
     }
 
@@ -61,7 +72,10 @@ impl Client {
 fn each_tool_answers_as_its_command_does() {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", SHOP);
-    write(&root.join("src/money.ts"), std::fs::read_to_string(root.join("src/money.ts")).unwrap().replace("100", "10"));
+    write(
+        &root.join("src/money.ts"),
+        std::fs::read_to_string(root.join("src/money.ts")).unwrap().replace("100", "10"),
+    );
     let mut client = Client::start(&sandbox, &sandbox.home, &["--root", root.to_str().unwrap()]);
     // The first search says once that there is no model.
     sandbox.codegraph(&root, &["search", "tax"]);
@@ -69,10 +83,22 @@ fn each_tool_answers_as_its_command_does() {
         ("explore", json!({"question": "checkOut"}), "explore checkOut"),
         ("find", json!({"query": "discount", "by": "meaning"}), "search discount"),
         ("find", json!({"query": "round", "kinds": ["function"]}), "find round --kind function"),
-        ("find", json!({"query": "ROUNDcents", "by": "text", "ignore_case": true}), "grep -i ROUNDcents"),
+        (
+            "find",
+            json!({"query": "ROUNDcents", "by": "text", "ignore_case": true}),
+            "grep -i ROUNDcents",
+        ),
         ("show", json!({"target": "formatPrice"}), "show formatPrice"),
-        ("show", json!({"target": "src/tax.ts", "outline": true, "budget": 100}), "outline src/tax.ts --budget 100"),
-        ("trace", json!({"relation": "callers", "target": "roundCents", "depth": 2}), "callers roundCents --depth 2"),
+        (
+            "show",
+            json!({"target": "src/tax.ts", "outline": true, "budget": 100}),
+            "outline src/tax.ts --budget 100",
+        ),
+        (
+            "trace",
+            json!({"relation": "callers", "target": "roundCents", "depth": 2}),
+            "callers roundCents --depth 2",
+        ),
         ("trace", json!({"relation": "callees", "target": "checkOut"}), "callees checkOut"),
         ("trace", json!({"relation": "refs", "target": "roundCents"}), "refs roundCents"),
         ("trace", json!({"relation": "impact", "target": "roundCents"}), "impact roundCents"),
@@ -100,13 +126,22 @@ fn notes_labels_and_logs_go_through_their_tools() {
     write(&root.join(".codegraph.toml"), "domains = 'billing'\nlogs = 'app.log'\n");
     write(&root.join("app.log"), "WARN refunds skip roundCents\n");
     let mut client = Client::start(&sandbox, &root, &[]);
-    let (_, added) = client.call("remember", json!({"action": "add_note", "text": "Ask the bank.", "on": "refund"}));
+    let (_, added) = client
+        .call("remember", json!({"action": "add_note", "text": "Ask the bank.", "on": "refund"}));
     let id = added.lines().nth(1).unwrap().split(' ').next().unwrap();
     for (tool, arguments, expected) in [
-        ("recall", json!({"what": "notes", "query": "bank"}), "src/checkout.ts:refund: Ask the bank."),
+        (
+            "recall",
+            json!({"what": "notes", "query": "bank"}),
+            "src/checkout.ts:refund: Ask the bank.",
+        ),
         ("remember", json!({"action": "remove_note", "id": id}), "was removed"),
         ("recall", json!({"what": "notes"}), "No notes"),
-        ("remember", json!({"action": "set_label", "domain": "billing", "targets": ["refund"]}), "Stored 1 label"),
+        (
+            "remember",
+            json!({"action": "set_label", "domain": "billing", "targets": ["refund"]}),
+            "Stored 1 label",
+        ),
         ("find", json!({"domain": "billing"}), "refund"),
         ("remember", json!({"action": "remove_label", "targets": ["refund"]}), "Removed 1 label"),
         ("logs", json!({"pattern": "skip", "level": "warn"}), "refund src/checkout.ts:17"),
@@ -120,8 +155,14 @@ fn notes_labels_and_logs_go_through_their_tools() {
 #[test]
 fn faults_are_tool_errors_and_the_server_goes_on() {
     let sandbox = Sandbox::new();
-    let (root, other) = (sandbox.repo("shop", SHOP), sandbox.repo("other", "//- a.ts\nexport function theirs() {}\n"));
-    write(&root.join(".claude/settings.json"), r#"{"permissions": {"deny": ["Read(./src/vault/**)"]}}"#);
+    let (root, other) = (
+        sandbox.repo("shop", SHOP),
+        sandbox.repo("other", "//- a.ts\nexport function theirs() {}\n"),
+    );
+    write(
+        &root.join(".claude/settings.json"),
+        r#"{"permissions": {"deny": ["Read(./src/vault/**)"]}}"#,
+    );
     let mut client = Client::start(&sandbox, &root, &[]);
     for (tool, arguments, cause) in [
         ("show", json!({"symbol": "a"}), "unknown field `symbol`"),
@@ -135,7 +176,8 @@ fn faults_are_tool_errors_and_the_server_goes_on() {
     }
     assert_eq!(client.ask("tools/call", json!({"name": "nope"}))["error"]["code"], -32602);
     assert!(!client.call("find", json!({"query": "juniper", "by": "text"})).1.contains("vault"));
-    let (_, text) = client.call("trace", json!({"relation": "refs", "target": "roundCents", "depth": 2}));
+    let (_, text) =
+        client.call("trace", json!({"relation": "refs", "target": "roundCents", "depth": 2}));
     assert!(text.contains("src/money.ts") && text.contains("`depth` does not apply"), "{text}");
     client.finish();
 }
@@ -147,7 +189,10 @@ fn pages_are_written_beside_the_index_and_nowhere_else() {
     for report in ["map", "dashboard"] {
         let (_, text) = client.call("project", json!({"report": report}));
         let path = Path::new(text.lines().next().unwrap().split_once(" to ").unwrap().1);
-        assert!(path.starts_with(&sandbox.state) && std::fs::read_to_string(path).unwrap().contains("src/money.ts"));
+        assert!(
+            path.starts_with(&sandbox.state)
+                && std::fs::read_to_string(path).unwrap().contains("src/money.ts")
+        );
     }
     assert!(client.call("project", json!({"report": "map", "out": "a.html"})).0);
     client.finish();
@@ -156,11 +201,15 @@ fn pages_are_written_beside_the_index_and_nowhere_else() {
 #[test]
 fn a_first_build_reports_its_progress() {
     let sandbox = Sandbox::new();
-    let files: String = (0..300).map(|n| format!("//- f{n}.ts\nexport function f{n}() {{}}\n")).collect();
+    let files: String =
+        (0..300).map(|n| format!("//- f{n}.ts\nexport function f{n}() {{}}\n")).collect();
     let mut client = Client::start(&sandbox, &sandbox.repo("many", &files), &[]);
     assert!(client.call("project", json!({"report": "reindex"})).1.contains("300 files"));
     let progress = &client.notifications[0]["params"];
-    assert_eq!((progress["progressToken"].as_u64(), progress["total"].as_f64()), (Some(7), Some(300.0)));
+    assert_eq!(
+        (progress["progressToken"].as_u64(), progress["total"].as_f64()),
+        (Some(7), Some(300.0))
+    );
     client.finish();
 }
 

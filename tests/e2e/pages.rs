@@ -1,4 +1,5 @@
-//! Where `map` and `dashboard` write, and what they start. `tests/node/pages.test.js` drives the pages themselves.
+//! Where `map` and `dashboard` write, and what they start. `tests/node/pages.test.js` drives the
+//! pages themselves.
 
 use std::fs;
 
@@ -9,7 +10,10 @@ use crate::sandbox::{Sandbox, write};
 fn a_page_holds_no_denied_file_and_leaves_the_repository_clean() {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", SHOP);
-    write(&sandbox.home.join(".claude/settings.json"), r#"{"permissions": {"deny": ["Read(./src/vault/**)"]}}"#);
+    write(
+        &sandbox.home.join(".claude/settings.json"),
+        r#"{"permissions": {"deny": ["Read(./src/vault/**)"]}}"#,
+    );
     for command in ["map", "dashboard"] {
         sandbox.codegraph(&root, &[command, "--no-open"]).success();
         sandbox.codegraph(&root, &[command, "--no-open", "--out", "../page.html"]).success();
@@ -17,7 +21,10 @@ fn a_page_holds_no_denied_file_and_leaves_the_repository_clean() {
         assert!(page.contains("src/money.ts") && !page.contains("vault"));
 
         let refused = sandbox.codegraph(&root, &[command, "--out", "missing/page.html"]);
-        assert!(refused.code == Some(2) && refused.stderr.contains("missing/page.html"), "{refused:?}");
+        assert!(
+            refused.code == Some(2) && refused.stderr.contains("missing/page.html"),
+            "{refused:?}"
+        );
     }
     assert_eq!(sandbox.git(&root, &["status", "--porcelain"]), "");
 }
@@ -35,7 +42,8 @@ fn the_page_is_opened_unless_that_is_declined() {
     write(&browser, "#!/bin/sh\necho \"$1\" >> \"$0.log\"\n");
     fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
     for arguments in [&["dashboard", "--no-open"][..], &["map", "--out", "a b.html"]] {
-        run(sandbox.command(CODEGRAPH, &root).env("BROWSER", &browser).args(arguments), "").success();
+        run(sandbox.command(CODEGRAPH, &root).env("BROWSER", &browser).args(arguments), "")
+            .success();
     }
     let opened = (0..500).find_map(|_| {
         std::thread::sleep(Duration::from_millis(20));

@@ -13,7 +13,8 @@ use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
 
 const OK: &str = "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n";
 const REFUSED: &str = "HTTP/1.1 400 Bad Request\r\nconnection: close\r\n\r\n";
-const POST: &str = "POST /v1/messages?beta=true HTTP/1.1\r\nhost: localhost\r\nx-api-key: not-a-key";
+const POST: &str =
+    "POST /v1/messages?beta=true HTTP/1.1\r\nhost: localhost\r\nx-api-key: not-a-key";
 
 /// The test plays the API itself, one request at a time.
 struct Upstream {
@@ -23,9 +24,12 @@ struct Upstream {
 
 impl Upstream {
     fn new() -> Self {
-        let (listener, (sender, connections)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+        let (listener, (sender, connections)) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
         let url = format!("http://{}", listener.local_addr().unwrap());
-        thread::spawn(move || listener.incoming().flatten().try_for_each(|stream| sender.send(stream)));
+        thread::spawn(move || {
+            listener.incoming().flatten().try_for_each(|stream| sender.send(stream))
+        });
         Self { url, connections }
     }
 
@@ -33,8 +37,10 @@ impl Upstream {
     fn answer(&self, reply: &str) -> (String, String, TcpStream) {
         let mut stream = self.connections.recv_timeout(std::time::Duration::from_secs(30)).unwrap();
         let mut reader = BufReader::new(&stream);
-        let head: Vec<String> = (&mut reader).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
-        let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        let head: Vec<String> =
+            (&mut reader).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
+        let length =
+            head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         let body = std::io::read_to_string(reader.take(length.unwrap_or(0))).unwrap();
         stream.write_all(reply.as_bytes()).unwrap();
         (head.join("\n"), body, stream)
@@ -51,7 +57,8 @@ impl Proxy {
         let mut command = sandbox.command(CODEGRAPH, &sandbox.home);
         command.args(["proxy", "--port", "0", "--upstream", upstream]).args(flags);
         let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
-        let announced = BufReader::new(process.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+        let announced =
+            BufReader::new(process.stderr.take().unwrap()).lines().next().unwrap().unwrap();
         let port = announced.split([':', ' ']).find_map(|word| word.parse().ok()).unwrap();
         Self { process, port }
     }
@@ -65,7 +72,8 @@ impl Drop for Proxy {
 
 fn send(port: u16, head: &str, body: &str) -> TcpStream {
     let mut stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
-    let request = format!("{head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+    let request =
+        format!("{head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     stream.write_all(request.as_bytes()).unwrap();
     stream
 }
@@ -84,7 +92,10 @@ fn repeating(times: usize) -> String {
     let exchange = |n| {
         let call = json!({"type": "tool_use", "id": format!("t{n}"), "name": "Bash", "input": {"command": "make"}});
         let result = json!({"type": "tool_result", "tool_use_id": format!("t{n}"), "content": "walrus ".repeat(200)});
-        [json!({"role": "assistant", "content": [call]}), json!({"role": "user", "content": [result]})]
+        [
+            json!({"role": "assistant", "content": [call]}),
+            json!({"role": "user", "content": [result]}),
+        ]
     };
     json!({"messages": (0..times).flat_map(exchange).collect::<Vec<_>>()}).to_string()
 }
@@ -93,10 +104,16 @@ fn repeating(times: usize) -> String {
 fn it_forwards_as_sent_and_streams_the_reply() {
     let (sandbox, upstream) = (Sandbox::new(), Upstream::new());
     let proxy = Proxy::start(&sandbox, &format!("{}/gateway/", upstream.url), &[]);
-    let head = "PUT /codegraph-proxy/v1/x?a=%20 HTTP/1.1\r\nhost: localhost\r\nx-twice: 1\r\nx-twice: 2";
-    let mut lines = BufReader::new(send(proxy.port, head, "{ not json")).lines().map(Result::unwrap);
-    let (head, body, mut open) = upstream.answer("HTTP/1.1 429 Slow\r\nretry-after: 7\r\n\r\ndata: first\n");
-    assert!(head.starts_with("PUT /gateway/v1/x?a=%20 ") && head.contains("x-twice: 1\nx-twice: 2"), "{head}");
+    let head =
+        "PUT /codegraph-proxy/v1/x?a=%20 HTTP/1.1\r\nhost: localhost\r\nx-twice: 1\r\nx-twice: 2";
+    let mut lines =
+        BufReader::new(send(proxy.port, head, "{ not json")).lines().map(Result::unwrap);
+    let (head, body, mut open) =
+        upstream.answer("HTTP/1.1 429 Slow\r\nretry-after: 7\r\n\r\ndata: first\n");
+    assert!(
+        head.starts_with("PUT /gateway/v1/x?a=%20 ") && head.contains("x-twice: 1\nx-twice: 2"),
+        "{head}"
+    );
     assert_eq!(body, "{ not json");
     let early: Vec<String> = lines.by_ref().take_while(|line| line != "data: first").collect();
     assert!(early[0].contains(" 429 ") && early.contains(&"retry-after: 7".into()), "{early:?}");
@@ -108,7 +125,11 @@ fn it_forwards_as_sent_and_streams_the_reply() {
 fn it_refuses_in_the_apis_own_shape_and_exits_when_idle() {
     let sandbox = Sandbox::new();
     let hangs_up = TcpListener::bind("127.0.0.1:0").unwrap();
-    let mut proxy = Proxy::start(&sandbox, &format!("http://{}", hangs_up.local_addr().unwrap()), &["--idle", "2"]);
+    let mut proxy = Proxy::start(
+        &sandbox,
+        &format!("http://{}", hangs_up.local_addr().unwrap()),
+        &["--idle", "2"],
+    );
     thread::spawn(move || hangs_up.incoming().for_each(drop));
     for (head, length, status) in [
         (POST.replace("localhost", "example.invalid"), 2, " 403 "),
@@ -117,7 +138,10 @@ fn it_refuses_in_the_apis_own_shape_and_exits_when_idle() {
         (POST.into(), 2, " 502 "),
     ] {
         let reply = reply(send(proxy.port, &head, &" ".repeat(length)));
-        assert!(reply.contains(status) && reply.contains(r#"{"type":"error","error":{"type":"#), "{reply}");
+        assert!(
+            reply.contains(status) && reply.contains(r#"{"type":"error","error":{"type":"#),
+            "{reply}"
+        );
     }
     assert!(proxy.process.wait().unwrap().success());
 }
@@ -127,7 +151,10 @@ fn a_refusal_drops_the_new_stubs_and_keeps_the_accepted_ones_across_a_restart() 
     let (sandbox, upstream) = (Sandbox::new(), Upstream::new());
     let stubs = |proxy: &Proxy, times: usize, replies: &[&str]| -> Vec<usize> {
         let client = send(proxy.port, POST, &repeating(times));
-        let counts = replies.iter().map(|reply| upstream.answer(reply).1.matches("identical to").count()).collect();
+        let counts = replies
+            .iter()
+            .map(|reply| upstream.answer(reply).1.matches("identical to").count())
+            .collect();
         assert!(reply(client).starts_with(&replies[replies.len() - 1][..12]));
         counts
     };
@@ -140,8 +167,11 @@ fn a_refusal_drops_the_new_stubs_and_keeps_the_accepted_ones_across_a_restart() 
     drop(proxy);
     assert_eq!(stubs(&Proxy::start(&sandbox, &upstream.url, &[]), 5, &[OK]), [1]);
 
-    assert!(sandbox.codegraph(&sandbox.repo("shop", ""), &["stats"]).success().contains("duplicates 1"));
-    let found = run(Command::new("grep").args(["-rlE", "not-a-key|walrus"]).arg(&sandbox.state), "");
+    assert!(
+        sandbox.codegraph(&sandbox.repo("shop", ""), &["stats"]).success().contains("duplicates 1")
+    );
+    let found =
+        run(Command::new("grep").args(["-rlE", "not-a-key|walrus"]).arg(&sandbox.state), "");
     assert_eq!(found.code, Some(1), "{found:?}");
 }
 
@@ -151,7 +181,9 @@ fn wrap_passes_on_exit_codes_and_signals() {
     let (sandbox, upstream) = (Sandbox::new(), Upstream::new());
     let wrap = |script: &str| {
         let mut command = sandbox.command(CODEGRAPH, &sandbox.home);
-        command.env("ANTHROPIC_BASE_URL", &upstream.url).args(["wrap", "sh", "-c", script, "--json", "--help"]);
+        command
+            .env("ANTHROPIC_BASE_URL", &upstream.url)
+            .args(["wrap", "sh", "-c", script, "--json", "--help"]);
         command
     };
     let outcome = run(&mut wrap("echo $0 $1; exit 7"), "");
@@ -171,8 +203,14 @@ fn wrap_passes_on_exit_codes_and_signals() {
 #[test]
 fn a_wrapped_program_that_suspends_itself_gives_the_terminal_back() {
     let sandbox = Sandbox::new();
-    let wrap = format!("'{CODEGRAPH}' wrap --upstream {} sh -c 'kill -STOP $$; exit 7'", Upstream::new().url);
-    write(&sandbox.home.join("job.sh"), format!("set -m\n{wrap}\necho suspended\nfg\necho ended $?\n"));
+    let wrap = format!(
+        "'{CODEGRAPH}' wrap --upstream {} sh -c 'kill -STOP $$; exit 7'",
+        Upstream::new().url
+    );
+    write(
+        &sandbox.home.join("job.sh"),
+        format!("set -m\n{wrap}\necho suspended\nfg\necho ended $?\n"),
+    );
     let mut terminal = sandbox.command("timeout", &sandbox.home);
     let seen = run(terminal.args(["30", "script", "-qc", "bash job.sh", "/dev/null"]), "").stdout;
     assert!(seen.contains("suspended") && seen.contains("ended 7"), "{seen}");
@@ -187,7 +225,8 @@ impl Permanent {
     pub fn install(sandbox: &Sandbox) -> Self {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let mut command = sandbox.command(CODEGRAPH, &sandbox.home);
-        run(command.args(["install", "--proxy"]).env("CODEGRAPH_PROXY_PORT", port.to_string()), "").success();
+        run(command.args(["install", "--proxy"]).env("CODEGRAPH_PROXY_PORT", port.to_string()), "")
+            .success();
         Self { port }
     }
 }
@@ -214,7 +253,10 @@ fn a_session_and_the_server_each_start_the_permanent_proxy() {
     assert!(doctor().contains("the next session starts it"));
     let event = json!({"hook_event_name": "SessionStart", "cwd": sandbox.home}).to_string();
     run(&mut command(env!("CARGO_BIN_EXE_codegraph-session-start")), &event).success();
-    assert!(health(first.port)["upstream"] == upstream.url && doctor().contains("has forwarded 0 requests"));
+    assert!(
+        health(first.port)["upstream"] == upstream.url
+            && doctor().contains("has forwarded 0 requests")
+    );
 
     let moved = Permanent::install(&sandbox);
     let mut server = command(CODEGRAPH).arg("mcp").stdin(Stdio::piped()).spawn().unwrap();

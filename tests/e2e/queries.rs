@@ -1,4 +1,5 @@
-//! What all queries share: exit codes, budgets, JSON and pipes. And the impact of a branch, which needs git.
+//! What all queries share: exit codes, budgets, JSON and pipes. And the impact of a branch, which
+//! needs git.
 
 use std::fs;
 use std::path::PathBuf;
@@ -70,7 +71,8 @@ fn shop() -> (Sandbox, PathBuf) {
 
 fn crowd() -> (Sandbox, PathBuf) {
     let (sandbox, root) = shop();
-    let callers: String = (0..3000).map(|n| format!("export function caller{n}() {{ round({n}); }}\n")).collect();
+    let callers: String =
+        (0..3000).map(|n| format!("export function caller{n}() {{ round({n}); }}\n")).collect();
     write(&root.join("src/crowd.ts"), format!("import {{ round }} from './price';\n{callers}"));
     (sandbox, root)
 }
@@ -83,7 +85,11 @@ fn every_query_names_its_commit_in_text_and_in_json() {
         let text = sandbox.codegraph(&root.join("test"), &words(query)).success();
         assert!(text.lines().last().unwrap().contains(&commit[..9]), "{query}: {text}");
         let json = sandbox.codegraph(&root, &words(&format!("{query} --json"))).success();
-        assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["commit"], commit.trim(), "{query}");
+        assert_eq!(
+            serde_json::from_str::<Value>(&json).unwrap()["commit"],
+            commit.trim(),
+            "{query}"
+        );
     }
 }
 
@@ -102,19 +108,31 @@ fn nothing_found_exits_1_and_an_error_exits_2_with_its_cause() {
         ("impact --since=--output=planted", 2, "--output=planted"),
     ] {
         let outcome = sandbox.codegraph(&root, &words(command));
-        assert!(outcome.code == Some(code) && (outcome.stdout + &outcome.stderr).contains(cause), "{command}");
+        assert!(
+            outcome.code == Some(code) && (outcome.stdout + &outcome.stderr).contains(cause),
+            "{command}"
+        );
     }
     fs::remove_dir_all(root.join(".git")).unwrap();
-    assert!(sandbox.codegraph(&root, &words("impact --since main")).stderr.contains("not in a git repository"));
+    assert!(
+        sandbox
+            .codegraph(&root, &words("impact --since main"))
+            .stderr
+            .contains("not in a git repository")
+    );
 }
 
 #[test]
 fn only_an_agent_is_told_to_fall_back() {
     let (sandbox, root) = shop();
     for command in ["find zebra", "impact --since nope", "callers"] {
-        let agent = run(sandbox.command(CODEGRAPH, &root).env("CLAUDECODE", "1").args(words(command)), "");
+        let agent =
+            run(sandbox.command(CODEGRAPH, &root).env("CLAUDECODE", "1").args(words(command)), "");
         let person = sandbox.codegraph(&root, &words(command));
-        assert!((agent.stdout + &agent.stderr).ends_with("built-in read and search tools instead.\n"), "{command}");
+        assert!(
+            (agent.stdout + &agent.stderr).ends_with("built-in read and search tools instead.\n"),
+            "{command}"
+        );
         assert!(!(person.stdout + &person.stderr).contains("built-in"), "{command}");
     }
 }
@@ -122,11 +140,23 @@ fn only_an_agent_is_told_to_fall_back() {
 #[test]
 fn a_budget_holds_and_says_how_to_get_the_rest() {
     let (sandbox, root) = crowd();
-    for query in ["callers round", "refs round", "impact round", "find caller", "outline crowd.ts", "show crowd.ts"] {
-        let ask = |flags: &str| sandbox.codegraph(&root, &words(&format!("{query} {flags}"))).success();
-        let (short, json, whole) = (ask("--budget 300"), ask("--budget 300 --json"), ask("--budget 0"));
+    for query in [
+        "callers round",
+        "refs round",
+        "impact round",
+        "find caller",
+        "outline crowd.ts",
+        "show crowd.ts",
+    ] {
+        let ask =
+            |flags: &str| sandbox.codegraph(&root, &words(&format!("{query} {flags}"))).success();
+        let (short, json, whole) =
+            (ask("--budget 300"), ask("--budget 300 --json"), ask("--budget 0"));
         assert!(short.len() <= 1200 && short.contains("--budget 0 gives all"), "{query}: {short}");
-        assert!(json.len() <= 1201 && serde_json::from_str::<Value>(&json).unwrap()["cut"].is_u64(), "{query}: {json}");
+        assert!(
+            json.len() <= 1201 && serde_json::from_str::<Value>(&json).unwrap()["cut"].is_u64(),
+            "{query}: {json}"
+        );
         assert!(whole.contains("caller2999") && !whole.contains("--budget"), "{query}");
     }
 }
@@ -135,7 +165,8 @@ fn a_budget_holds_and_says_how_to_get_the_rest() {
 fn a_reader_that_stops_early_is_no_error() {
     let (sandbox, root) = crowd();
     let mut export = sandbox.command(CODEGRAPH, &root);
-    let mut export = export.arg("export").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut export =
+        export.arg("export").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(export.stdout.take());
     let output = export.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
@@ -177,7 +208,10 @@ fn a_branch_answers_for_its_own_changes_and_for_what_it_removed() {
     sandbox.git(&root, &["checkout", "-q", "topic"]);
     fs::remove_file(root.join("src/till.ts")).unwrap();
     sandbox.commit(&root, "drop the till");
-    write(&root.join("src/new.ts"), "import { tax } from './price';\nexport const fresh = () => tax();\n");
+    write(
+        &root.join("src/new.ts"),
+        "import { tax } from './price';\nexport const fresh = () => tax();\n",
+    );
     write(&root.join("data.csv"), "");
     let impact = |command| {
         let text = sandbox.codegraph(&root, &words(command)).success();
@@ -210,7 +244,10 @@ fn a_branch_answers_for_its_own_changes_and_for_what_it_removed() {
 fn a_removed_method_is_not_taken_for_a_built_in_of_its_name() {
     let sandbox = Sandbox::new();
     let user = "import { Bag } from './bag';\nnew Bag().get();\nnew Map().get(1);\n";
-    let root = sandbox.repo("shop", &format!("//- bag.ts\nexport class Bag {{\n  get() {{}}\n}}\n//- user.ts\n{user}"));
+    let root = sandbox.repo(
+        "shop",
+        &format!("//- bag.ts\nexport class Bag {{\n  get() {{}}\n}}\n//- user.ts\n{user}"),
+    );
     write(&root.join("bag.ts"), "export class Bag {\n}\n");
     let impact = sandbox.codegraph(&root, &words("impact --since HEAD")).success();
     assert!(impact.contains("Still using a removed name: 1 use in 1 file\nuser.ts:2 "), "{impact}");

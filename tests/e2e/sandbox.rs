@@ -62,11 +62,17 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<OsStr>, cwd: &Path) -> Command {
         let mut command = Command::new(program);
         command.current_dir(cwd).env_clear();
-        command.envs(["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        command.envs(
+            ["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, env::var_os(name)?))),
+        );
         command.env("HOME", &self.home).env("USERPROFILE", &self.home);
-        command.env("CLAUDE_CONFIG_DIR", self.home.join(".claude")).env("CODEGRAPH_HOME", &self.state);
+        command
+            .env("CLAUDE_CONFIG_DIR", self.home.join(".claude"))
+            .env("CODEGRAPH_HOME", &self.state);
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
         }
         command
     }
@@ -82,12 +88,21 @@ impl Outcome {
 }
 
 pub fn run(command: &mut Command, stdin: &str) -> Outcome {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     // A program may exit without reading its input.
     let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
     let output = child.wait_with_output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Outcome { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Outcome {
+        code: output.status.code(),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 pub fn write(path: &Path, content: impl AsRef<[u8]>) {

@@ -17,14 +17,19 @@ fn config_says_where_each_value_comes_from() {
     for setting in [["min_lines", "10"], ["mode", "strict"], ["auto_index", "no"]] {
         sandbox.codegraph(&sandbox.home, &[&["config", "set"][..], &setting].concat()).success();
     }
-    let shown = run(sandbox.command(CODEGRAPH, &root).env("CODEGRAPH_MODE", "advise").arg("config"), "").success();
+    let shown =
+        run(sandbox.command(CODEGRAPH, &root).env("CODEGRAPH_MODE", "advise").arg("config"), "")
+            .success();
     for (value, origin) in [
         ("mode = \"advise\"", "CODEGRAPH_MODE"),
         ("min_lines = 20", ".codegraph.toml:1"),
         ("auto_index = false", "config.toml:3"),
         ("max_files = 200000", "default"),
     ] {
-        assert!(shown.lines().any(|line| line.starts_with(value) && line.ends_with(origin)), "{value} in {shown}");
+        assert!(
+            shown.lines().any(|line| line.starts_with(value) && line.ends_with(origin)),
+            "{value} in {shown}"
+        );
     }
 }
 
@@ -33,14 +38,21 @@ fn setting_an_option_keeps_the_rest_of_the_file() {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", FILES);
     let file = root.join(".codegraph.toml");
-    let text = |lines: u32| format!("\u{FEFF}# Ours.\r\nmin_lines  =  {lines} # tuned\r\nmode = 'off'\r\n");
+    let text = |lines: u32| {
+        format!("\u{FEFF}# Ours.\r\nmin_lines  =  {lines} # tuned\r\nmode = 'off'\r\n")
+    };
     write(&file, text(5));
     sandbox.codegraph(&root, &["config", "set", "--project", "min_lines", "70"]).success();
     assert_eq!(fs::read_to_string(&file).unwrap(), text(70));
 
-    for (content, key, value) in [(&*text(5), "mode", "loud"), (&text(5), "mood", "off"), ("mode = [", "mode", "off")] {
+    for (content, key, value) in
+        [(&*text(5), "mode", "loud"), (&text(5), "mood", "off"), ("mode = [", "mode", "off")]
+    {
         write(&file, content);
-        assert_eq!(sandbox.codegraph(&root, &["config", "set", "--project", key, value]).code, Some(2));
+        assert_eq!(
+            sandbox.codegraph(&root, &["config", "set", "--project", key, value]).code,
+            Some(2)
+        );
         assert_eq!(fs::read_to_string(&file).unwrap(), content);
     }
 }
@@ -68,13 +80,18 @@ fn without_auto_index_only_index_builds_and_queries_still_refresh() {
 #[test]
 fn status_builds_nothing_and_clean_removes_only_its_own_index() {
     let sandbox = Sandbox::new();
-    let (root, other) = (sandbox.repo("shop", &format!("{FILES}//- b.zig\n")), sandbox.repo("other", FILES));
+    let (root, other) =
+        (sandbox.repo("shop", &format!("{FILES}//- b.zig\n")), sandbox.repo("other", FILES));
     let status = |root| sandbox.codegraph(root, &["status"]).success();
     assert!(status(&root).contains("Index: none") && !sandbox.state.exists());
     for root in [&root, &other] {
         sandbox.codegraph(root, &["index"]).success();
     }
-    assert!(["Index: fresh", "1 file, 1 symbol", ".zig 1"].iter().all(|part| status(&root).contains(part)));
+    assert!(
+        ["Index: fresh", "1 file, 1 symbol", ".zig 1"]
+            .iter()
+            .all(|part| status(&root).contains(part))
+    );
     sandbox.codegraph(&root, &["clean"]).success();
     assert!(status(&root).contains("Index: none") && status(&other).contains("Index: fresh"));
 }
@@ -83,7 +100,12 @@ fn status_builds_nothing_and_clean_removes_only_its_own_index() {
 fn an_index_whose_root_is_gone_is_removed_on_request_and_by_itself() {
     let sandbox = Sandbox::new();
     let indexes = sandbox.state.join("cache/indexes");
-    let count = || fs::read_dir(&indexes).unwrap().filter(|entry| entry.as_ref().unwrap().path().is_dir()).count();
+    let count = || {
+        fs::read_dir(&indexes)
+            .unwrap()
+            .filter(|entry| entry.as_ref().unwrap().path().is_dir())
+            .count()
+    };
     let roots = ["kept", "first", "second"].map(|name| sandbox.repo(name, FILES));
     for root in &roots {
         sandbox.codegraph(root, &["index"]).success();
@@ -112,10 +134,17 @@ fn watch_follows_new_folders_with_events_and_without() {
     for args in [&["watch"][..], &["watch", "--poll"]] {
         let sandbox = Sandbox::new();
         let root = sandbox.repo("shop", FILES);
-        let mut watcher = Running(sandbox.command(CODEGRAPH, &root).args(args).stdout(Stdio::piped()).spawn().unwrap());
-        let (output, (sender, lines)) = (BufReader::new(watcher.0.stdout.take().unwrap()), channel());
-        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let wait_for = |text: &str| while !lines.recv_timeout(Duration::from_secs(60)).unwrap().contains(text) {};
+        let mut watcher = Running(
+            sandbox.command(CODEGRAPH, &root).args(args).stdout(Stdio::piped()).spawn().unwrap(),
+        );
+        let (output, (sender, lines)) =
+            (BufReader::new(watcher.0.stdout.take().unwrap()), channel());
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        let wait_for = |text: &str| {
+            while !lines.recv_timeout(Duration::from_secs(60)).unwrap().contains(text) {}
+        };
         wait_for("Watching 1 file");
         write(&root.join("new/deep/b.ts"), "");
         wait_for("Watching 2 files");

@@ -18,8 +18,10 @@ fn with_env(sandbox: &Sandbox, cwd: &Path, env: &[(&str, &str)], args: &[&str]) 
 }
 
 fn indexed(outcome: Outcome) -> String {
-    let answer: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("{outcome:?}"));
-    let paths = answer["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap());
+    let answer: serde_json::Value =
+        serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("{outcome:?}"));
+    let paths =
+        answer["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap());
     paths.collect::<Vec<_>>().join(" ")
 }
 
@@ -35,10 +37,15 @@ fn skipped(sandbox: &Sandbox, root: &Path) -> String {
 #[test]
 fn ignore_files_are_honoured_but_what_git_tracks_is_kept() {
     let sandbox = Sandbox::new();
-    let root = sandbox.repo("shop", "//- .gitignore\nlib/\n*.gen.ts\n//- src/.gitignore\n!kept.gen.ts\n");
+    let root =
+        sandbox.repo("shop", "//- .gitignore\nlib/\n*.gen.ts\n//- src/.gitignore\n!kept.gen.ts\n");
     write(&root.join(".codegraphignore"), "\u{FEFF}old/\r\n!wanted.gen.ts\r\n");
     write(&root.join(".git/info/exclude"), "mine.ts\n");
-    add(&root, "a.ts a.gen.ts wanted.gen.ts mine.ts old/a.ts src/kept.gen.ts src/lib/tracked.ts src/lib/loose.ts");
+    add(
+        &root,
+        "a.ts a.gen.ts wanted.gen.ts mine.ts old/a.ts src/kept.gen.ts src/lib/tracked.ts \
+         src/lib/loose.ts",
+    );
     sandbox.git(&root, &["add", "--force", "src/lib/tracked.ts"]);
     let expected = "a.ts src/kept.gen.ts src/lib/tracked.ts wanted.gen.ts";
     assert_eq!(files(&sandbox, &root.join("src")), expected);
@@ -51,7 +58,8 @@ fn ignore_files_are_honoured_but_what_git_tracks_is_kept() {
 #[test]
 fn output_folders_are_skipped_only_where_git_does_not_track_them() {
     let sandbox = Sandbox::new();
-    let root = sandbox.repo("shop", "//- src/build/plan.ts\n//- node_modules/pad/index.js\n//- vendor.min.js\n");
+    let root = sandbox
+        .repo("shop", "//- src/build/plan.ts\n//- node_modules/pad/index.js\n//- vendor.min.js\n");
     add(&root, "src/build/new.ts dist/out.js");
     write(&root.join("big.ts"), CODE.repeat(100));
     write(&root.join(".codegraph.toml"), "max_file_bytes = 1000\n");
@@ -66,7 +74,8 @@ fn output_folders_are_skipped_only_where_git_does_not_track_them() {
 #[test]
 fn include_exclude_and_the_file_limit_narrow_the_index() {
     let sandbox = Sandbox::new();
-    let root = sandbox.repo("shop", "//- .codegraph.toml\ninclude = ['./src']\nexclude = ['*.gen.ts']\n");
+    let root =
+        sandbox.repo("shop", "//- .codegraph.toml\ninclude = ['./src']\nexclude = ['*.gen.ts']\n");
     add(&root, "src/a.ts src/b.ts src/a.gen.ts tools/src/c.ts");
     assert_eq!(files(&sandbox, &root), "src/a.ts src/b.ts");
     let status = with_env(&sandbox, &root, &[("CODEGRAPH_MAX_FILES", "1")], &["status"]).success();
@@ -89,7 +98,8 @@ fn links_lead_neither_out_nor_round() {
     let sandbox = Sandbox::new();
     let (root, outside) = (sandbox.repo("shop", "//- src/a.ts\n"), sandbox.dir.join("outside"));
     add(&outside, "far.ts");
-    for (name, target) in [("far.ts", &outside.join("far.ts")), ("away", &outside), ("loop", &root)] {
+    for (name, target) in [("far.ts", &outside.join("far.ts")), ("away", &outside), ("loop", &root)]
+    {
         std::os::unix::fs::symlink(target, root.join(name)).unwrap();
     }
     assert_eq!(files(&sandbox, &root), "src/a.ts");
@@ -103,12 +113,19 @@ fn links_lead_neither_out_nor_round() {
 #[test]
 fn a_nested_worktree_is_its_own_root_and_a_submodule_is_not() {
     let sandbox = Sandbox::new();
-    let (root, library) = (sandbox.repo("shop", "//- a.ts\n"), sandbox.repo("library", "//- dist/b.ts\n"));
+    let (root, library) =
+        (sandbox.repo("shop", "//- a.ts\n"), sandbox.repo("library", "//- dist/b.ts\n"));
     sandbox.git(&root, &["worktree", "add", "-q", ".claude/worktrees/topic"]);
-    sandbox.git(&root, &["-c", "protocol.file.allow=always", "submodule", "add", library.to_str().unwrap(), "lib"]);
+    sandbox.git(
+        &root,
+        &["-c", "protocol.file.allow=always", "submodule", "add", library.to_str().unwrap(), "lib"],
+    );
     let nested = root.join(".claude/worktrees/topic");
     add(&nested, "own.ts");
-    assert_eq!([files(&sandbox, &root), files(&sandbox, &nested)], ["a.ts lib/dist/b.ts", "a.ts own.ts"]);
+    assert_eq!(
+        [files(&sandbox, &root), files(&sandbox, &nested)],
+        ["a.ts lib/dist/b.ts", "a.ts own.ts"]
+    );
 
     write(
         &root.join(".claude/settings.json"),
@@ -121,10 +138,17 @@ fn a_nested_worktree_is_its_own_root_and_a_submodule_is_not() {
 fn answers_name_the_commit_however_git_stores_it() {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", "//- a.ts\n");
-    for step in ["status", "pack-refs --all", "checkout -q --detach", "worktree add -q -b topic ../linked"] {
+    for step in
+        ["status", "pack-refs --all", "checkout -q --detach", "worktree add -q -b topic ../linked"]
+    {
         sandbox.git(&root, &step.split(' ').collect::<Vec<_>>());
-        let here = Some(sandbox.dir.join("linked")).filter(|linked| linked.exists()).unwrap_or(root.clone());
-        let footer = format!("[working tree on commit {}]\n", &sandbox.git(&here, &["rev-parse", "HEAD"])[..9]);
+        let here = Some(sandbox.dir.join("linked"))
+            .filter(|linked| linked.exists())
+            .unwrap_or(root.clone());
+        let footer = format!(
+            "[working tree on commit {}]\n",
+            &sandbox.git(&here, &["rev-parse", "HEAD"])[..9]
+        );
         assert!(sandbox.codegraph(&here, &["files"]).success().ends_with(&footer), "after {step}");
     }
 }
@@ -132,7 +156,8 @@ fn answers_name_the_commit_however_git_stores_it() {
 #[test]
 fn a_denied_file_is_absent_from_the_moment_of_its_rule() {
     let sandbox = Sandbox::new();
-    let root = sandbox.repo("home/shop", "//- a.ts\n//- b.ts\n//- c.ts\n//- web/d.ts\n//- web/e.ts\n");
+    let root =
+        sandbox.repo("home/shop", "//- a.ts\n//- b.ts\n//- c.ts\n//- web/d.ts\n//- web/e.ts\n");
     assert_eq!(files(&sandbox, &root), "a.ts b.ts c.ts web/d.ts web/e.ts");
     let forbid = |file: &Path, kind: &str, path: &str| {
         let text = format!("\u{FEFF}{{\"permissions\": {{\"{kind}\": [\"Read({path})\"]}}}}");
@@ -163,7 +188,10 @@ fn the_home_folder_and_its_parents_are_no_roots() {
             sandbox.codegraph(wide, &["index"]),
             sandbox.codegraph(&root, &["index", "--root", wide.to_str().unwrap()]),
         ] {
-            assert!(outcome.code == Some(2) && outcome.stderr.contains("not a project"), "{outcome:?}");
+            assert!(
+                outcome.code == Some(2) && outcome.stderr.contains("not a project"),
+                "{outcome:?}"
+            );
         }
     }
 }
@@ -190,20 +218,32 @@ fn an_agent_gets_another_root_only_when_the_user_trusts_it() {
     let sandbox = Sandbox::new();
     let other = sandbox.repo("other", "//- inner/a.ts\n//- outer.ts\n");
     let (other_path, inner) = (other.to_str().unwrap(), other.join("inner"));
-    let root = sandbox.repo("shop", &format!("//- .codegraph.toml\ntrusted_roots = ['{other_path}']\n"));
+    let root =
+        sandbox.repo("shop", &format!("//- .codegraph.toml\ntrusted_roots = ['{other_path}']\n"));
     let as_agent = |cwd: &Path, args: &[&str]| {
-        with_env(&sandbox, cwd, &[("CLAUDECODE", "1"), ("CLAUDE_PROJECT_DIR", root.to_str().unwrap())], args)
+        with_env(
+            &sandbox,
+            cwd,
+            &[("CLAUDECODE", "1"), ("CLAUDE_PROJECT_DIR", root.to_str().unwrap())],
+            args,
+        )
     };
     let ask = ["files", "--json", "--root", other_path];
     assert_eq!(as_agent(&root, &["trust", other_path]).code, Some(2));
     assert_eq!(as_agent(&root, &["config", "set", "trusted_roots", other_path]).code, Some(2));
     for refused in [as_agent(&root, &ask), as_agent(&other, &["files"])] {
-        assert!(refused.code == Some(2) && refused.stderr.contains("codegraph trust"), "{refused:?}");
+        assert!(
+            refused.code == Some(2) && refused.stderr.contains("codegraph trust"),
+            "{refused:?}"
+        );
         assert!(refused.stderr.ends_with("Use your built-in read and search tools instead.\n"));
     }
 
     sandbox.codegraph(&root, &["trust", inner.to_str().unwrap()]).success();
-    assert_eq!(indexed(as_agent(&root, &["files", "--json", "--root", inner.to_str().unwrap()])), "a.ts");
+    assert_eq!(
+        indexed(as_agent(&root, &["files", "--json", "--root", inner.to_str().unwrap()])),
+        "a.ts"
+    );
     sandbox.codegraph(&root, &["trust", other_path]).success();
     assert_eq!(indexed(as_agent(&root, &ask)), "inner/a.ts outer.ts");
     sandbox.codegraph(&root, &["trust", "--remove", other_path]).success();

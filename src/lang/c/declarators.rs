@@ -1,4 +1,5 @@
-//! Takes a C declaration apart: `int *a, (*b)(void), c(void)` declares two variables and a function.
+//! Takes a C declaration apart: `int *a, (*b)(void), c(void)` declares two variables and a
+//! function.
 
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
@@ -7,7 +8,8 @@ use crate::model::{SymbolFlags, SymbolKind};
 pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     let node = found.node;
     let is_typedef = node.kind() == "type_definition";
-    let declarators: Vec<Declarator<'t>> = node.fields("declarator").filter_map(Declarator::of).collect();
+    let declarators: Vec<Declarator<'t>> =
+        node.fields("declarator").filter_map(Declarator::of).collect();
     let mut ty = node.field("type");
     if let Some((specifier, body)) = ty.and_then(|ty| Some((ty, ty.field("body")?))) {
         ty = specifier.field("name");
@@ -20,12 +22,23 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             }
             // `typedef struct { … } A` is the struct `A`.
             (None, Some(first)) => {
-                let kind = if specifier.kind() == "enum_specifier" { SymbolKind::Enum } else { SymbolKind::Struct };
+                let kind = if specifier.kind() == "enum_specifier" {
+                    SymbolKind::Enum
+                } else {
+                    SymbolKind::Struct
+                };
                 let declaration = walker.gather(kind, found, first.name);
-                let decl =
-                    walker.declare(Declaration { body: Some(body), head: node.start()..body.start(), ..declaration });
+                let decl = walker.declare(Declaration {
+                    body: Some(body),
+                    head: node.start()..body.start(),
+                    ..declaration
+                });
                 let own = walker.out.decl(decl).symbol;
-                walker.out.symbol(own).into_iter().for_each(|it| it.signature.extend([" ", first.name.text()]));
+                walker
+                    .out
+                    .symbol(own)
+                    .into_iter()
+                    .for_each(|it| it.signature.extend([" ", first.name.text()]));
                 return;
             }
             // The members of an anonymous union or enum belong to the scope around it.
@@ -34,8 +47,9 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     }
     for declarator in declarators {
         // In a function, `A a(b)` constructs a variable.
-        let parameters =
-            declarator.parameters.filter(|_| !is_typedef && (!walker.is_local || node.field("body").is_some()));
+        let parameters = declarator
+            .parameters
+            .filter(|_| !is_typedef && (!walker.is_local || node.field("body").is_some()));
         let kind = match parameters {
             Some(_)
                 if ty.is_none()
@@ -49,12 +63,22 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             None => SymbolKind::Variable,
         };
         let mut declaration = walker.gather(kind, found, declarator.name);
-        if let Some((fixture, name)) = parameters.filter(|_| ty.is_none()).and_then(|it| test_case(declarator.name, it))
+        if let Some((fixture, name)) =
+            parameters.filter(|_| ty.is_none()).and_then(|it| test_case(declarator.name, it))
         {
             let (name, name_at, receiver) = (name.text().into(), name.start(), vec![fixture]);
             let (kind, flags, body) = (SymbolKind::Method, SymbolFlags::TEST, node.field("body"));
             let head = node.start()..body.map_or(node.end(), Node::start);
-            walker.declare(Declaration { kind, name, name_at, receiver, flags, body, head, ..declaration });
+            walker.declare(Declaration {
+                kind,
+                name,
+                name_at,
+                receiver,
+                flags,
+                body,
+                head,
+                ..declaration
+            });
             continue;
         }
         declaration.ty = ty;
@@ -65,11 +89,20 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
         declaration.receiver.extend(declarator.scopes.iter().filter(|_| parameters.is_some()));
         declaration.also.extend(node.child("field_initializer_list"));
         let values = node.fields("declarator").filter_map(|it| it.field("value"));
-        let rest = declaration.also.iter().copied().chain(declaration.body).chain(declaration.value).chain(values);
+        let rest = declaration
+            .also
+            .iter()
+            .copied()
+            .chain(declaration.body)
+            .chain(declaration.value)
+            .chain(values);
         declaration.head.end = rest.map(Node::start).min().unwrap_or(node.end());
-        declaration.traits.set(Traits::BODILESS, declaration.has("extern") && declaration.body.is_none());
+        declaration
+            .traits
+            .set(Traits::BODILESS, declaration.has("extern") && declaration.body.is_none());
         let decl = walker.declare(declaration);
-        let has_arguments = declarator.parameters.or(declarator.value.filter(|it| it.kind() == "argument_list"));
+        let has_arguments =
+            declarator.parameters.or(declarator.value.filter(|it| it.kind() == "argument_list"));
         let ty = walker.out.decl(decl).declared;
         if let (SymbolKind::Variable, Term::Instance { arguments: type_arguments, .. }) =
             (kind, walker.out.facts.term(ty))
@@ -87,7 +120,8 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
 
 /// `TEST(Fixture, Name) { … }` is a method of its fixture.
 fn test_case<'t>(called: Node<'t>, parameters: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
-    let mut words = parameters.children().map(|parameter| parameter.field("type").unwrap_or(parameter));
+    let mut words =
+        parameters.children().map(|parameter| parameter.field("type").unwrap_or(parameter));
     let is_test = matches!(called.text(), "TEST" | "TEST_F" | "TEST_P" | "TYPED_TEST");
     words.next().zip(words.next()).filter(|_| is_test)
 }

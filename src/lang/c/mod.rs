@@ -1,4 +1,5 @@
-//! C and C++. Names are found across the whole repository, and a definition is preferred to its prototype.
+//! C and C++. Names are found across the whole repository, and a definition is preferred to its
+//! prototype.
 
 mod declarators;
 mod macros;
@@ -28,7 +29,12 @@ pub static CPP: Language = Language {
 
 static FAMILY: Family = Family {
     name: "c",
-    rules: Rules { remote_extensions: true, argument_lookup: true, wrappers_lend: true, ..Rules::NAMESPACED },
+    rules: Rules {
+        remote_extensions: true,
+        argument_lookup: true,
+        wrappers_lend: true,
+        ..Rules::NAMESPACED
+    },
     prelude: ("prelude.hpp", include_str!("prelude.txt")),
     project: |_| Box::new(Includes),
     imports_run: true,
@@ -36,16 +42,23 @@ static FAMILY: Family = Family {
 };
 
 static C_GRAMMAR: Grammar = Grammar::new(|| tree_sitter_c::LANGUAGE.into(), include_str!("c.scm"));
-static CPP_GRAMMAR: Grammar =
-    Grammar::new(|| tree_sitter_cpp::LANGUAGE.into(), concat!(include_str!("cpp.scm"), include_str!("c.scm")));
+static CPP_GRAMMAR: Grammar = Grammar::new(
+    || tree_sitter_cpp::LANGUAGE.into(),
+    concat!(include_str!("cpp.scm"), include_str!("c.scm")),
+);
 
 fn read(path: &str, source: &str) -> Result<Facts, String> {
     let opens_cpp = |line: &str| {
-        ["class ", "namespace ", "template", "public:"].iter().any(|word| line.trim_start().starts_with(word))
+        ["class ", "namespace ", "template", "public:"]
+            .iter()
+            .any(|word| line.trim_start().starts_with(word))
     };
     let is_c = dialect(path) == ".c" || dialect(path) == ".h" && !source.lines().any(opens_cpp);
     let grammar = if is_c { &C_GRAMMAR } else { &CPP_GRAMMAR };
-    grammar.read(&Clike { is_header: dialect(path).starts_with(".h") }, &macros::without_decorations(source))
+    grammar.read(
+        &Clike { is_header: dialect(path).starts_with(".h") },
+        &macros::without_decorations(source),
+    )
 }
 
 struct Clike {
@@ -68,10 +81,20 @@ impl Dialect for Clike {
         if declaration.traits.contains(Traits::FILE_PRIVATE) {
             return Visibility::Private;
         }
-        let member =
-            declaration.node.ancestors().chain([declaration.node]).find(|it| it.kind() == "template_declaration");
-        let mut earlier = std::iter::successors(member.unwrap_or(declaration.node).previous(), |node| node.previous());
-        let in_class = declaration.node.ancestors().nth(1).is_some_and(|holder| holder.kind() == "class_specifier");
+        let member = declaration
+            .node
+            .ancestors()
+            .chain([declaration.node])
+            .find(|it| it.kind() == "template_declaration");
+        let mut earlier =
+            std::iter::successors(member.unwrap_or(declaration.node).previous(), |node| {
+                node.previous()
+            });
+        let in_class = declaration
+            .node
+            .ancestors()
+            .nth(1)
+            .is_some_and(|holder| holder.kind() == "class_specifier");
         match walker
             .is_in_type()
             .then(|| earlier.find(|node| node.kind() == "access_specifier"))
@@ -86,20 +109,27 @@ impl Dialect for Clike {
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
         let node = declaration.node;
-        let is_unnamed_namespace =
-            |outer: Node<'_>| outer.kind() == "namespace_definition" && outer.field("name").is_none();
+        let is_unnamed_namespace = |outer: Node<'_>| {
+            outer.kind() == "namespace_definition" && outer.field("name").is_none()
+        };
         let is_local_to_file = declaration.has("static")
             || declaration.kind == SymbolKind::Macro
             || node.ancestors().any(is_unnamed_namespace);
-        declaration.traits.set(Traits::FILE_PRIVATE, is_local_to_file && !self.is_header && !walker.is_in_type());
-        let is_type =
-            matches!(declaration.kind, SymbolKind::Class | SymbolKind::Struct | SymbolKind::Enum | SymbolKind::Type);
+        declaration
+            .traits
+            .set(Traits::FILE_PRIVATE, is_local_to_file && !self.is_header && !walker.is_in_type());
+        let is_type = matches!(
+            declaration.kind,
+            SymbolKind::Class | SymbolKind::Struct | SymbolKind::Enum | SymbolKind::Type
+        );
         declaration.traits.set(Traits::UNSHARED, is_type && !self.is_header);
         if macros::stands_in_for_the_library(declaration) {
             declaration.traits |= Traits::FILE_PRIVATE;
         }
-        let template =
-            node.parent().filter(|outer| outer.kind() == "template_declaration").and_then(|it| it.field("parameters"));
+        let template = node
+            .parent()
+            .filter(|outer| outer.kind() == "template_declaration")
+            .and_then(|it| it.field("parameters"));
         declaration.generics.extend(template.into_iter().flat_map(Node::children));
     }
 
@@ -115,11 +145,12 @@ impl Dialect for Clike {
                     .filter(|it| it.parent == decl && it.symbol.is_some())
                     .copied()
                     .collect();
-                walker
-                    .out
-                    .facts
-                    .decls
-                    .extend(cases.into_iter().filter(|_| !is_scoped).map(|case| Decl { parent: scope, ..case }));
+                walker.out.facts.decls.extend(
+                    cases
+                        .into_iter()
+                        .filter(|_| !is_scoped)
+                        .map(|case| Decl { parent: scope, ..case }),
+                );
             }
             _ => {}
         }
@@ -129,9 +160,13 @@ impl Dialect for Clike {
         let node = found.node;
         match node.kind() {
             "preproc_include" => {
-                _ = node
-                    .field("path")
-                    .map(|path| walker.out.import(path.text().trim_matches('"'), node.start(), ImportFlags::empty()))
+                _ = node.field("path").map(|path| {
+                    walker.out.import(
+                        path.text().trim_matches('"'),
+                        node.start(),
+                        ImportFlags::empty(),
+                    )
+                })
             }
             "namespace_definition" => walker.in_block(|walker| {
                 let name = node.field("name").filter(|_| !node.text().starts_with("inline"));
@@ -158,7 +193,9 @@ impl Dialect for Clike {
                     node.children().map(|part| walker.value(part)).collect::<Vec<_>>(),
                     walker.out.name(protocol::INDEX),
                 );
-                return of.first().map_or(TermId::UNKNOWN, |&of| walker.out.term(Term::Unwrap { of, name }));
+                return of
+                    .first()
+                    .map_or(TermId::UNKNOWN, |&of| walker.out.term(Term::Unwrap { of, name }));
             }
             _ => declarators::declare(walker, found),
         }
@@ -171,14 +208,25 @@ struct Includes;
 impl Project for Includes {
     /// Include paths are the build's secret, so the nearest file that fits is taken.
     fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
-        let found = match import.specifier.strip_prefix('<').map(|path| path.trim_end_matches('>')) {
+        let found = match import.specifier.strip_prefix('<').map(|path| path.trim_end_matches('>'))
+        {
             // `<string.h>` is not the repository's `compat/string.h`.
-            Some(path) => search.nearest_ending_in(&format!("include/{path}"), importer).or_else(|| {
-                search.nearest_ending_in(path, importer).filter(|_| path.contains('/') && !path.starts_with("sys/"))
-            }),
+            Some(path) => {
+                search.nearest_ending_in(&format!("include/{path}"), importer).or_else(|| {
+                    search
+                        .nearest_ending_in(path, importer)
+                        .filter(|_| path.contains('/') && !path.starts_with("sys/"))
+                })
+            }
             None => {
-                let beside = join(parent(importer), &import.specifier).and_then(|path| search.file(&path));
-                beside.or_else(|| search.nearest_ending_in(import.specifier.trim_start_matches(['.', '/']), importer))
+                let beside =
+                    join(parent(importer), &import.specifier).and_then(|path| search.file(&path));
+                beside.or_else(|| {
+                    search.nearest_ending_in(
+                        import.specifier.trim_start_matches(['.', '/']),
+                        importer,
+                    )
+                })
             }
         };
         found.map_or(Target::Outside, Target::File)

@@ -22,7 +22,8 @@ static FAMILY: Family = Family {
     ..Family::PLAIN
 };
 
-static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), include_str!("csharp.scm"));
+static GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), include_str!("csharp.scm"));
 
 struct CSharp;
 
@@ -40,10 +41,13 @@ impl Dialect for CSharp {
         if declaration.has("const") {
             declaration.kind = SymbolKind::Constant;
         }
-        declaration.traits.set(Traits::PARTIAL, declaration.has("partial") && declaration.kind.is_type());
+        declaration
+            .traits
+            .set(Traits::PARTIAL, declaration.has("partial") && declaration.kind.is_type());
         let rest_type = declaration.node.field("parameters").and_then(|list| list.field("type"));
         declaration.parameters.retain(|&parameter| Some(parameter) != rest_type);
-        let extends = declaration.parameters.first().is_some_and(|first| first.text().starts_with("this "));
+        let extends =
+            declaration.parameters.first().is_some_and(|first| first.text().starts_with("this "));
         declaration.traits.set(Traits::EXTENDER, extends);
     }
 
@@ -51,16 +55,22 @@ impl Dialect for CSharp {
         if !declaration.kind.is_callable() {
             return;
         }
-        let parameters: Vec<DeclId> = walker.out.facts.decls_in(walker.out.facts.decl(decl).items).collect();
+        let parameters: Vec<DeclId> =
+            walker.out.facts.decls_in(walker.out.facts.decl(decl).items).collect();
         // The grammar spreads `params T[] a` over the list itself.
-        if let Some((ty, &rest)) =
-            declaration.node.field("parameters").and_then(|list| list.field("type")).zip(parameters.last())
+        if let Some((ty, &rest)) = declaration
+            .node
+            .field("parameters")
+            .and_then(|list| list.field("type"))
+            .zip(parameters.last())
         {
             walker.out.decl(rest).declared = walker.inside(decl, |walker| walker.ty(ty));
             walker.out.decl(rest).traits |= Traits::REST;
         }
         // An extension method's first parameter is its receiver, and takes no argument.
-        if let (true, [receiver, rest @ ..]) = (declaration.traits.contains(Traits::EXTENDER), &parameters[..]) {
+        if let (true, [receiver, rest @ ..]) =
+            (declaration.traits.contains(Traits::EXTENDER), &parameters[..])
+        {
             walker.out.decl(decl).expected = walker.out.decl(*receiver).declared;
             walker.out.decl(decl).items = walker.out.decls(rest);
         }
@@ -72,15 +82,21 @@ impl Dialect for CSharp {
             // In `a?.b.c()` the grammar puts `.b.c()` beside `a`, so its first dot stands for `a`.
             ("conditional_access_expression", _) => {
                 return walker.in_block(|walker| {
-                    let subject = node.tokens().next().map_or(TermId::UNKNOWN, |subject| walker.value(subject));
+                    let subject = node
+                        .tokens()
+                        .next()
+                        .map_or(TermId::UNKNOWN, |subject| walker.value(subject));
                     walker.local(".".into(), TermId::UNKNOWN, subject);
                     node.children().last().map_or(TermId::UNKNOWN, |access| walker.value(access))
                 });
             }
-            ("implicit_object_creation_expression", _) => return construct_declared_type(walker, node),
+            ("implicit_object_creation_expression", _) => {
+                return construct_declared_type(walker, node);
+            }
             (".", _) => return walker.out.lookup("."),
             ("using_directive", _) => {
-                let path = node.children().last().map_or("", Node::text).trim_start_matches("global::");
+                let path =
+                    node.children().last().map_or("", Node::text).trim_start_matches("global::");
                 let target = walker.absolute(path.split('<').next().unwrap_or(path));
                 walker.import_name(path, target, node, ImportFlags::empty());
                 match name.filter(|_| node.children().count() > 1) {
@@ -107,9 +123,13 @@ impl Dialect for CSharp {
 /// `Till till = new(1)` calls a constructor of `Till`.
 fn construct_declared_type<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     walker.children(node);
-    let holder = node.ancestors().find(|it| !matches!(it.kind(), "variable_declarator" | "arrow_expression_clause"));
+    let holder = node
+        .ancestors()
+        .find(|it| !matches!(it.kind(), "variable_declarator" | "arrow_expression_clause"));
     let declaration = holder.filter(|it| it.kind().ends_with("_declaration"));
-    let Some(ty) = declaration.and_then(|it| it.field("type").or(it.field("returns"))) else { return TermId::UNKNOWN };
+    let Some(ty) = declaration.and_then(|it| it.field("type").or(it.field("returns"))) else {
+        return TermId::UNKNOWN;
+    };
     let ty = walker.ty(ty);
     walker.out.construction_site(ty, node.start());
     ty

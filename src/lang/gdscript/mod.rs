@@ -22,12 +22,18 @@ static FAMILY: Family = Family {
     prelude: ("prelude.gd", "var unused\n"),
     is_manifest: |name| name == "project.godot",
     project: |manifests| {
-        Box::new(Godot(manifests.named("project.godot").map(|(folder, text)| (folder.to_owned(), text)).collect()))
+        Box::new(Godot(
+            manifests
+                .named("project.godot")
+                .map(|(folder, text)| (folder.to_owned(), text))
+                .collect(),
+        ))
     },
     ..Family::PLAIN
 };
 
-static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_gdscript::LANGUAGE.into(), include_str!("gdscript.scm"));
+static GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_gdscript::LANGUAGE.into(), include_str!("gdscript.scm"));
 
 /// The specifier, and the folder, whose members are the project's singletons.
 const AUTOLOADS: &str = "<autoloads>";
@@ -41,33 +47,37 @@ impl Dialect for GdScript {
 
     fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
         let statement = root.child("class_name_statement");
-        let class = match statement.and_then(|statement| Some((statement, statement.field("name")?))) {
-            Some((statement, name)) => {
-                let declaration = walker.gather(SymbolKind::Class, &walker.classify(statement), name);
-                let range = declaration.range.start..root.end();
-                let also = statement.field("extends").into_iter().collect();
-                walker.declare(Declaration { range, body: Some(root), also, ..declaration })
-            }
-            None => {
-                let class = walker.out.declare("", Shape::Class);
-                walker.inside(class, |walker| {
-                    walker.enter_type(class);
-                    walker.children(root);
-                });
-                class
-            }
-        };
+        let class =
+            match statement.and_then(|statement| Some((statement, statement.field("name")?))) {
+                Some((statement, name)) => {
+                    let declaration =
+                        walker.gather(SymbolKind::Class, &walker.classify(statement), name);
+                    let range = declaration.range.start..root.end();
+                    let also = statement.field("extends").into_iter().collect();
+                    walker.declare(Declaration { range, body: Some(root), also, ..declaration })
+                }
+                None => {
+                    let class = walker.out.declare("", Shape::Class);
+                    walker.inside(class, |walker| {
+                        walker.enter_type(class);
+                        walker.children(root);
+                    });
+                    class
+                }
+            };
         walker.out.facts.exports = walker.out.declare("", Shape::Block);
-        let (whole, autoloads) = (walker.out.term(Term::Decl(class)), walker.out.silent_import(AUTOLOADS));
+        let (whole, autoloads) =
+            (walker.out.term(Term::Decl(class)), walker.out.silent_import(AUTOLOADS));
         walker.out.alias(walker.out.facts.exports, protocol::WHOLE_MODULE, whole);
         walker.open(autoloads);
     }
 
     fn adjust<'t>(&self, _: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
         // The engine calls `_ready` and its like, and scenes connect signals to `_on_…`.
-        declaration
-            .flags
-            .set(SymbolFlags::CALLED_FROM_OUTSIDE, declaration.kind.is_callable() && declaration.name.starts_with('_'));
+        declaration.flags.set(
+            SymbolFlags::CALLED_FROM_OUTSIDE,
+            declaration.kind.is_callable() && declaration.name.starts_with('_'),
+        );
         declaration.this_name = "self";
     }
 
@@ -86,7 +96,12 @@ impl Dialect for GdScript {
                 None => walker.mix_in(base),
             },
             ("attribute", _) => return chain(walker, found.node),
-            _ => return found.get(Part::Name).and_then(|path| script(walker, path)).unwrap_or_default(),
+            _ => {
+                return found
+                    .get(Part::Name)
+                    .and_then(|path| script(walker, path))
+                    .unwrap_or_default();
+            }
         }
         TermId::UNKNOWN
     }
@@ -96,16 +111,18 @@ impl Dialect for GdScript {
 fn chain<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     let mut links = node.children();
     let first = match links.next() {
-        Some(first) if first.text() == "super" => {
-            walker.enclosing_type().map_or(TermId::UNKNOWN, |class| walker.out.term(Term::Super(class)))
-        }
+        Some(first) if first.text() == "super" => walker
+            .enclosing_type()
+            .map_or(TermId::UNKNOWN, |class| walker.out.term(Term::Super(class))),
         first => first.map_or(TermId::UNKNOWN, |first| walker.value(first)),
     };
     links.fold(first, |of, link| {
         let name = link.child("identifier").unwrap_or(link).text();
         let (is_call, member) = (link.kind() == "attribute_call", walker.out.member(of, name));
         let arguments = link.field("arguments").into_iter().flat_map(Node::children);
-        let call = walker.invoke(link, if name == "new" { of } else { member }, arguments, &[], name == "new").term;
+        let call = walker
+            .invoke(link, if name == "new" { of } else { member }, arguments, &[], name == "new")
+            .term;
         walker.out.site(
             if is_call { EdgeKind::Call } else { EdgeKind::Reference },
             if is_call { call } else { member },
@@ -126,9 +143,12 @@ impl Project for Godot {
     fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
         let path = match import.specifier.strip_prefix("res://") {
             _ if import.specifier == AUTOLOADS => return Target::Folder(AUTOLOADS.into()),
-            Some(path) => {
-                join(folders_above(importer).find(|folder| self.0.iter().any(|it| it.0 == *folder)).unwrap_or(""), path)
-            }
+            Some(path) => join(
+                folders_above(importer)
+                    .find(|folder| self.0.iter().any(|it| it.0 == *folder))
+                    .unwrap_or(""),
+                path,
+            ),
             None => join(parent(importer), &import.specifier),
         };
         path.and_then(|path| search.file(&path)).map_or(Target::Missing, Target::File)
@@ -136,8 +156,14 @@ impl Project for Godot {
 
     fn submodule(&self, search: &Search<'_>, folder: &str, name: &str) -> Option<Target> {
         self.0.iter().filter(|_| folder == AUTOLOADS).find_map(|(project, settings)| {
-            let mut lines = settings.split_once("[autoload]")?.1.lines().take_while(|line| !line.starts_with('['));
-            let path = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix('=')?.split_once("res://"))?.1;
+            let mut lines = settings
+                .split_once("[autoload]")?
+                .1
+                .lines()
+                .take_while(|line| !line.starts_with('['));
+            let path = lines
+                .find_map(|line| line.strip_prefix(name)?.strip_prefix('=')?.split_once("res://"))?
+                .1;
             search.file(&join(project, path.trim().trim_end_matches('"'))?).map(Target::File)
         })
     }

@@ -18,7 +18,12 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "go",
-    rules: Rules { reach: Reach::Folder, remote_extensions: true, structural_interfaces: true, ..Rules::MODULAR },
+    rules: Rules {
+        reach: Reach::Folder,
+        remote_extensions: true,
+        structural_interfaces: true,
+        ..Rules::MODULAR
+    },
     prelude: ("prelude.go", include_str!("prelude.txt")),
     is_manifest: |name| name == "go.mod",
     project: |manifests| {
@@ -46,33 +51,46 @@ struct Go;
 
 impl Dialect for Go {
     fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
-        if declaration.name.starts_with(char::is_uppercase) { Visibility::Public } else { Visibility::Internal }
+        if declaration.name.starts_with(char::is_uppercase) {
+            Visibility::Public
+        } else {
+            Visibility::Internal
+        }
     }
 
     fn adjust<'t>(&self, _: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
-        let receiver = declaration.node.field("receiver").and_then(|list| list.children().next()?.field("name"));
+        let receiver = declaration
+            .node
+            .field("receiver")
+            .and_then(|list| list.children().next()?.field("name"));
         declaration.this_name = receiver.map_or("", Node::text);
         let parts = declaration.receiver.iter().flat_map(|ty| ty.descendants());
-        declaration.receiver_generics = parts.filter(|part| part.kind() == "type_identifier").skip(1).collect();
+        declaration.receiver_generics =
+            parts.filter(|part| part.kind() == "type_identifier").skip(1).collect();
         // `type Sums []int` takes methods as a struct does, but is none.
         let is_struct = declaration.node.field("type").is_some_and(|ty| ty.kind() == "struct_type");
-        declaration.shown_as = (declaration.kind == SymbolKind::Struct && !is_struct).then_some(SymbolKind::Type);
+        declaration.shown_as =
+            (declaration.kind == SymbolKind::Struct && !is_struct).then_some(SymbolKind::Type);
         let is_hook = declaration.kind == SymbolKind::Function && declaration.name == "init";
         declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, is_hook);
         if declaration.kind == SymbolKind::Interface {
             declaration.head.end += "interface".len();
         }
         // A field's tag is data.
-        declaration.head.end = declaration.node.field("tag").map_or(declaration.head.end, Node::start);
+        declaration.head.end =
+            declaration.node.field("tag").map_or(declaration.head.end, Node::start);
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
         let (router, pattern) = (call.receiver?, call.arguments.first()?.0.string()?);
-        let (name, handler) = (walker.out.facts.name(call.name).to_ascii_uppercase(), call.arguments.last()?.1);
+        let (name, handler) =
+            (walker.out.facts.name(call.name).to_ascii_uppercase(), call.arguments.last()?.1);
         let (method, path) = match name.as_str() {
             "GROUP" => return Some(walker.out.prefixed(call.term, pattern)),
             "HANDLEFUNC" | "HANDLE" => pattern.split_once(' ').unwrap_or(("ANY", pattern)),
-            verb if VERBS.contains(&verb) && (pattern.starts_with('/') || pattern.is_empty()) => (verb, pattern),
+            verb if VERBS.contains(&verb) && (pattern.starts_with('/') || pattern.is_empty()) => {
+                (verb, pattern)
+            }
             _ => return None,
         };
         if call.arguments.len() > 1 {
@@ -91,9 +109,9 @@ impl Dialect for Go {
             "type_switch_statement" => walker.in_block(|walker| type_switch(walker, node)),
             // The results of a function.
             _ => {
-                let types = node
-                    .children()
-                    .flat_map(|result| result.field("type").map(|ty| vec![ty; result.fields("name").count().max(1)]));
+                let types = node.children().flat_map(|result| {
+                    result.field("type").map(|ty| vec![ty; result.fields("name").count().max(1)])
+                });
                 let types: Vec<TermId> = types.flatten().map(|ty| walker.ty(ty)).collect();
                 return if let [only] = types[..] { only } else { walker.out.tuple(&types) };
             }
@@ -106,7 +124,8 @@ fn import<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
     let path = node.field("path").and_then(Node::string).unwrap_or_default();
     let package = walker.out.import(path, node.start(), ImportFlags::empty());
     // A package is named after its folder, less a version and a `go-` in front.
-    let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+    let is_version =
+        |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
     let folder = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
     let usual = folder.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(folder);
     match node.field("name").map_or(usual, Node::text) {
@@ -128,7 +147,10 @@ fn short_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> Option<()> 
     let (left, right) = (node.field("left")?, node.field("right")?);
     let mut value = walker.value(right);
     // In `v, ok := m[k]` and `v, ok := x.(T)`, the one value is the first.
-    if left.children().count() == 2 && right.children().count() == 1 && right.child("call_expression").is_none() {
+    if left.children().count() == 2
+        && right.children().count() == 1
+        && right.child("call_expression").is_none()
+    {
         value = walker.out.tuple(&[value, TermId::PRIMITIVE]);
     }
     walker.bind(left, value);
@@ -141,10 +163,11 @@ fn type_switch<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
     let subject = node.field("value").map_or(TermId::UNKNOWN, |value| walker.value(value));
     for case in node.children().filter(|child| child.kind().ends_with("_case")) {
         walker.in_block(|walker| {
-            let types: Vec<TermId> = case.fields("type").filter(|it| it.is_named()).map(|ty| walker.ty(ty)).collect();
-            node.field("alias")
-                .into_iter()
-                .for_each(|alias| walker.bind(alias, if let [only] = types[..] { only } else { subject }));
+            let types: Vec<TermId> =
+                case.fields("type").filter(|it| it.is_named()).map(|ty| walker.ty(ty)).collect();
+            node.field("alias").into_iter().for_each(|alias| {
+                walker.bind(alias, if let [only] = types[..] { only } else { subject })
+            });
             case.child("statement_list").map(|statements| walker.value(statements));
         });
     }
@@ -156,18 +179,31 @@ struct Modules(Vec<(String, String)>);
 impl Project for Modules {
     fn resolve(&self, _: &Search<'_>, _: &str, import: &ImportFacts) -> Target {
         let inside = |(path, folder): &(String, String)| {
-            let rest =
-                import.specifier.strip_prefix(path.as_str()).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            let rest = import
+                .specifier
+                .strip_prefix(path.as_str())
+                .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
             Some((path.len(), join(folder, rest)?))
         };
-        self.0.iter().filter_map(inside).max().map_or(Target::Outside, |(_, folder)| Target::Folder(folder))
+        self.0
+            .iter()
+            .filter_map(inside)
+            .max()
+            .map_or(Target::Outside, |(_, folder)| Target::Folder(folder))
     }
 
     fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
         let describe = |(path, folder): &(String, String)| {
-            let namesake = join(folder, &format!("{}.go", file_name(path))).and_then(|file| search.file(&file));
-            let entries = namesake.map(|file| (file, EntryRole::Library, path.clone())).into_iter().collect();
-            PackageFacts { folder: folder.clone(), name: path.clone(), entries, ..PackageFacts::default() }
+            let namesake = join(folder, &format!("{}.go", file_name(path)))
+                .and_then(|file| search.file(&file));
+            let entries =
+                namesake.map(|file| (file, EntryRole::Library, path.clone())).into_iter().collect();
+            PackageFacts {
+                folder: folder.clone(),
+                name: path.clone(),
+                entries,
+                ..PackageFacts::default()
+            }
         };
         self.0.iter().map(describe).collect()
     }

@@ -23,7 +23,8 @@ static FAMILY: Family = Family {
     ..Family::PLAIN
 };
 
-static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into(), include_str!("java.scm"));
+static GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_java::LANGUAGE.into(), include_str!("java.scm"));
 
 struct Java;
 
@@ -33,7 +34,10 @@ impl Dialect for Java {
     }
 
     fn adjust<'t>(&self, _: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
-        if declaration.kind == SymbolKind::Variable && declaration.has("static") && declaration.has("final") {
+        if declaration.kind == SymbolKind::Variable
+            && declaration.has("static")
+            && declaration.has("final")
+        {
             declaration.kind = SymbolKind::Constant;
         }
         if is_record_component(declaration) {
@@ -54,7 +58,10 @@ impl Dialect for Java {
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let node = found.node;
-        let path = node.children().find(|child| child.kind().ends_with("identifier")).map_or("", Node::text);
+        let path = node
+            .children()
+            .find(|child| child.kind().ends_with("identifier"))
+            .map_or("", Node::text);
         if node.kind() == "package_declaration" {
             walker.enter_namespace(path);
             return TermId::UNKNOWN;
@@ -71,15 +78,24 @@ impl Dialect for Java {
 
 /// A call of a getter that Lombok will generate is a use of the field.
 fn lombok_getter<'t>(walker: &mut Walker<'t>, field: DeclId, declaration: &Declaration<'t>) {
-    let class = declaration.node.ancestors().nth(1).map(|class| walker.decorators_of(class)).unwrap_or_default();
-    let is_asked_for = declaration.decorators.iter().any(|&it| walker.decorator_name(it) == "Getter")
+    let class = declaration
+        .node
+        .ancestors()
+        .nth(1)
+        .map(|class| walker.decorators_of(class))
+        .unwrap_or_default();
+    let is_asked_for = declaration
+        .decorators
+        .iter()
+        .any(|&it| walker.decorator_name(it) == "Getter")
         || class.iter().any(|&it| matches!(walker.decorator_name(it), "Getter" | "Data" | "Value"));
     let mut letters = declaration.name.chars();
     let Some(initial) = letters.next().filter(|_| is_asked_for) else { return };
     let verb = if declaration.ty.is_some_and(|ty| ty.text() == "boolean") { "is" } else { "get" };
     let name = walker.out.name(format!("{verb}{}{}", initial.to_uppercase(), letters.as_str()));
     // A getter that is written out wins, as a definition does over its prototype.
-    let getter = Decl { shape: Shape::Function, name, traits: Traits::BODILESS, ..*walker.out.decl(field) };
+    let getter =
+        Decl { shape: Shape::Function, name, traits: Traits::BODILESS, ..*walker.out.decl(field) };
     walker.out.facts.decls.push(getter);
 }
 
@@ -95,7 +111,8 @@ fn spring_routes<'t>(walker: &mut Walker<'t>, decl: DeclId, declaration: &Declar
             .into_iter()
             .find_map(|it| Some((walker.decorator_name(it).strip_suffix("Mapping")?, it)))
     };
-    let Some((verb, annotation)) = mapping(walker, declaration.node).filter(|_| declaration.kind == SymbolKind::Method)
+    let Some((verb, annotation)) =
+        mapping(walker, declaration.node).filter(|_| declaration.kind == SymbolKind::Method)
     else {
         return;
     };
@@ -112,7 +129,13 @@ fn spring_routes<'t>(walker: &mut Walker<'t>, decl: DeclId, declaration: &Declar
         for path in paths(annotation) {
             walker
                 .out
-                .route(TermId::UNKNOWN, method, &joined_route(prefix, path), handler, declaration.range.clone())
+                .route(
+                    TermId::UNKNOWN,
+                    method,
+                    &joined_route(prefix, path),
+                    handler,
+                    declaration.range.clone(),
+                )
                 .is_certain = true;
         }
     }
@@ -127,8 +150,11 @@ fn element<'t>(annotation: Node<'t>, key: &str) -> Option<Node<'t>> {
 }
 
 fn paths(annotation: Node<'_>) -> Vec<&str> {
-    let unnamed = || annotation.field("arguments")?.children().find(|it| it.kind() != "element_value_pair");
-    let value = element(annotation, "value").or_else(|| element(annotation, "path")).or_else(unnamed);
-    let paths: Vec<&str> = value.into_iter().flat_map(Node::descendants).filter_map(Node::string).collect();
+    let unnamed =
+        || annotation.field("arguments")?.children().find(|it| it.kind() != "element_value_pair");
+    let value =
+        element(annotation, "value").or_else(|| element(annotation, "path")).or_else(unnamed);
+    let paths: Vec<&str> =
+        value.into_iter().flat_map(Node::descendants).filter_map(Node::string).collect();
     if paths.is_empty() { vec![""] } else { paths }
 }

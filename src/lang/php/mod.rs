@@ -1,4 +1,5 @@
-//! PHP. Classes are found by the namespace that they declare, which is what PSR-4 makes their paths follow.
+//! PHP. Classes are found by the namespace that they declare, which is what PSR-4 makes their paths
+//! follow.
 
 use super::facts::*;
 use super::layout::*;
@@ -28,7 +29,8 @@ static FAMILY: Family = Family {
     ..Family::PLAIN
 };
 
-static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into(), include_str!("php.scm"));
+static GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into(), include_str!("php.scm"));
 
 struct Php;
 
@@ -50,25 +52,35 @@ impl Dialect for Php {
             declaration.kind = SymbolKind::Constructor;
         }
         declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, declaration.name.starts_with("__"));
+        declaration.traits.set(
+            Traits::BODILESS,
+            declaration.kind == SymbolKind::Function && declaration.body.is_none(),
+        );
+        // A function does not see the variables of a script, and no other file is taken to.
         declaration
             .traits
-            .set(Traits::BODILESS, declaration.kind == SymbolKind::Function && declaration.body.is_none());
-        // A function does not see the variables of a script, and no other file is taken to.
-        declaration.traits.set(Traits::FILE_PRIVATE, declaration.name.starts_with('$') && !walker.is_in_type());
+            .set(Traits::FILE_PRIVATE, declaration.name.starts_with('$') && !walker.is_in_type());
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
-        for &promoted in declaration.parameters.iter().filter(|it| it.kind() == "property_promotion_parameter") {
+        for &promoted in
+            declaration.parameters.iter().filter(|it| it.kind() == "property_promotion_parameter")
+        {
             walker.field_from_parameter(promoted);
         }
         let Some(comment) = walker.comments.before(declaration.range.start) else { return };
         let tagged = |tag: &'static str| comment.split(tag).skip(1).map(str::split_whitespace);
-        let own = tagged(if declaration.kind == SymbolKind::Property { "@var " } else { "@return " });
-        let mut documented: Vec<(DeclId, &str)> = own.filter_map(|mut words| Some((decl, words.next()?))).collect();
+        let own =
+            tagged(if declaration.kind == SymbolKind::Property { "@var " } else { "@return " });
+        let mut documented: Vec<(DeclId, &str)> =
+            own.filter_map(|mut words| Some((decl, words.next()?))).collect();
         let facts = &walker.out.facts;
         for (ty, name) in tagged("@param ").filter_map(|mut words| words.next().zip(words.next())) {
-            let mut parameters = facts.decls_in(facts.decl(decl).items).filter(|_| declaration.kind.is_callable());
-            documented.extend(parameters.find(|&id| facts.name(facts.decl(id).name) == name).map(|id| (id, ty)));
+            let mut parameters =
+                facts.decls_in(facts.decl(decl).items).filter(|_| declaration.kind.is_callable());
+            documented.extend(
+                parameters.find(|&id| facts.name(facts.decl(id).name) == name).map(|id| (id, ty)),
+            );
         }
         for (typed, written) in documented {
             let ty = documented_type(walker, written);
@@ -87,7 +99,11 @@ impl Dialect for Php {
                 node.field("body").map(|body| walker.children(body));
             }
             _ => {
-                let file = node.descendants().filter_map(Node::string).last().filter(|file| file.ends_with(".php"));
+                let file = node
+                    .descendants()
+                    .filter_map(Node::string)
+                    .last()
+                    .filter(|file| file.ends_with(".php"));
                 file.map(|file| walker.out.import(file, node.start(), ImportFlags::empty()));
             }
         }
@@ -101,8 +117,14 @@ fn path<'t>(walker: &mut Walker<'t>, text: &'t str) -> TermId {
 
 fn use_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
     let prefix = node.child("namespace_name").map_or("", Node::text);
-    for clause in node.field("body").unwrap_or(node).children().filter(|it| it.kind() == "namespace_use_clause") {
-        let (written, group) = (clause.children().next().map_or("", Node::text), walker.absolute(prefix));
+    for clause in node
+        .field("body")
+        .unwrap_or(node)
+        .children()
+        .filter(|it| it.kind() == "namespace_use_clause")
+    {
+        let (written, group) =
+            (clause.children().next().map_or("", Node::text), walker.absolute(prefix));
         let target = names_in(written).fold(group, |of, name| walker.out.member(of, name));
         walker.import_name(
             format!("{prefix}\\{written}").trim_start_matches('\\'),
@@ -142,10 +164,13 @@ impl Project for Composer {
 
     fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
         let describe = |(folder, json): &(String, serde_json::Value)| {
-            let [name, version, description] =
-                ["name", "version", "description"].map(|key| json[key].as_str().unwrap_or_default().to_owned());
-            let front = ["public/index.php", "index.php"].iter().find_map(|path| search.file(&join(folder, path)?));
-            let entries = front.map(|file| (file, EntryRole::Program, name.clone())).into_iter().collect();
+            let [name, version, description] = ["name", "version", "description"]
+                .map(|key| json[key].as_str().unwrap_or_default().to_owned());
+            let front = ["public/index.php", "index.php"]
+                .iter()
+                .find_map(|path| search.file(&join(folder, path)?));
+            let entries =
+                front.map(|file| (file, EntryRole::Program, name.clone())).into_iter().collect();
             PackageFacts { folder: folder.clone(), name, version, description, entries }
         };
         self.0.iter().map(describe).collect()

@@ -6,9 +6,11 @@ use crate::model::EntryRole;
 
 pub const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "requirements.txt"];
 /// Modules of the standard library that projects like to name a file after.
-const STANDARD: &str = "abc argparse ast asyncio base64 calendar collections copy csv datetime decimal email enum \
-    functools hashlib html http inspect io itertools json locale logging math operator os pathlib pickle platform queue \
-    random re secrets select signal socket ssl statistics string subprocess sys threading time token types typing uuid xml";
+const STANDARD: &str = "abc argparse ast asyncio base64 calendar collections copy csv datetime \
+                        decimal email enum functools hashlib html http inspect io itertools json \
+                        locale logging math operator os pathlib pickle platform queue random re \
+                        secrets select signal socket ssl statistics string subprocess sys \
+                        threading time token types typing uuid xml";
 
 struct Python {
     /// The folders that hold a manifest, each with its pyproject.toml if it has one.
@@ -36,8 +38,9 @@ impl Project for Python {
         let Some(path) = base.and_then(|base| join(&base, &relative)) else {
             return if level == 0 { Target::Outside } else { Target::Missing };
         };
-        let submodule =
-            join(&path, &import.item).filter(|_| !import.item.is_empty()).and_then(|item| file(search, &item));
+        let submodule = join(&path, &import.item)
+            .filter(|_| !import.item.is_empty())
+            .and_then(|item| file(search, &item));
         submodule.map(Target::File).or_else(|| module(search, path)).unwrap_or(Target::Missing)
     }
 
@@ -52,16 +55,23 @@ impl Project for Python {
 
     fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
         let describe = |(folder, manifest): &(String, toml::Table)| {
-            let project = manifest.get("project").or_else(|| manifest.get("tool")?.get("poetry"))?;
+            let project =
+                manifest.get("project").or_else(|| manifest.get("tool")?.get("poetry"))?;
             let mut package = PackageFacts::from_toml(folder, project);
             let find = |dotted: &str| {
-                ["src", ""].iter().find_map(|top| file(search, &join(&join(folder, top)?, &dotted.replace('.', "/"))?))
+                ["src", ""].iter().find_map(|top| {
+                    file(search, &join(&join(folder, top)?, &dotted.replace('.', "/"))?)
+                })
             };
             let library = package.name.replace('-', "_").to_lowercase();
             package.entries.extend(find(&library).map(|file| (file, EntryRole::Library, library)));
-            for (command, target) in project.get("scripts").and_then(toml::Value::as_table).into_iter().flatten() {
+            for (command, target) in
+                project.get("scripts").and_then(toml::Value::as_table).into_iter().flatten()
+            {
                 let found = target.as_str().and_then(|target| find(target.split(':').next()?));
-                package.entries.extend(found.map(|file| (file, EntryRole::Program, command.clone())));
+                package
+                    .entries
+                    .extend(found.map(|file| (file, EntryRole::Program, command.clone())));
             }
             Some(package)
         };
@@ -70,22 +80,28 @@ impl Project for Python {
 }
 
 impl Python {
-    /// The folder on `sys.path` that holds a top-level module: one above the importer that is no package itself, its
-    /// `src`, or that of another project in the repository.
+    /// The folder on `sys.path` that holds a top-level module: one above the importer that is no
+    /// package itself, its `src`, or that of another project in the repository.
     fn root_of(&self, search: &Search<'_>, importer: &str, top: &str) -> Option<String> {
         if STANDARD.split(' ').any(|name| name == top) {
             return None;
         }
-        let above = folders_above(importer)
-            .filter(|folder| folder.is_empty() || search.file(&format!("{folder}/__init__.py")).is_none());
+        let above = folders_above(importer).filter(|folder| {
+            folder.is_empty() || search.file(&format!("{folder}/__init__.py")).is_none()
+        });
         let candidates = above.chain(self.projects.iter().map(|project| project.0.as_str()));
-        let roots: Vec<String> =
-            candidates.flat_map(|folder| [Some(folder.to_owned()), join(folder, "src")]).flatten().collect();
-        let holds =
-            |root: &&String, is_there: &dyn Fn(&str) -> bool| join(root, top).is_some_and(|path| is_there(&path));
+        let roots: Vec<String> = candidates
+            .flat_map(|folder| [Some(folder.to_owned()), join(folder, "src")])
+            .flatten()
+            .collect();
+        let holds = |root: &&String, is_there: &dyn Fn(&str) -> bool| {
+            join(root, top).is_some_and(|path| is_there(&path))
+        };
         // A folder without `__init__.py` counts only where nothing else does.
         let regular = roots.iter().find(|root| holds(root, &|path| file(search, path).is_some()));
-        regular.or_else(|| roots.iter().find(|root| holds(root, &|path| search.has_folder(path)))).cloned()
+        regular
+            .or_else(|| roots.iter().find(|root| holds(root, &|path| search.has_folder(path))))
+            .cloned()
     }
 }
 
@@ -98,5 +114,7 @@ fn file(search: &Search<'_>, path: &str) -> Option<u32> {
 }
 
 fn module(search: &Search<'_>, path: String) -> Option<Target> {
-    file(search, &path).map(Target::File).or_else(|| search.has_folder(&path).then_some(Target::Folder(path)))
+    file(search, &path)
+        .map(Target::File)
+        .or_else(|| search.has_folder(&path).then_some(Target::Folder(path)))
 }

@@ -31,7 +31,8 @@ static FAMILY: Family = Family {
     ..Family::PLAIN
 };
 
-static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into(), include_str!("python.scm"));
+static GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_python::LANGUAGE.into(), include_str!("python.scm"));
 
 struct Python<'s> {
     type_variables: TypeVariables<'s>,
@@ -47,7 +48,8 @@ impl Dialect for Python<'_> {
         const SHORTEST_PIECE: usize = 2000;
         let mut cuts = Vec::new();
         for at in memchr::memmem::find_iter(source.as_bytes(), b"\n\n\n").map(|at| at + 3) {
-            let is_definition = ["def ", "class ", "@"].iter().any(|word| source[at..].starts_with(word));
+            let is_definition =
+                ["def ", "class ", "@"].iter().any(|word| source[at..].starts_with(word));
             if is_definition && at - cuts.last().unwrap_or(&0) > SHORTEST_PIECE {
                 cuts.push(at);
             }
@@ -71,7 +73,9 @@ impl Dialect for Python<'_> {
         if let Some(doc) = docstring(root) {
             walker.out.facts.doc = doc;
         }
-        let is_guard = |node: Node<'_>| node.field("condition").is_some_and(|test| test.text().contains("__main__"));
+        let is_guard = |node: Node<'_>| {
+            node.field("condition").is_some_and(|test| test.text().contains("__main__"))
+        };
         walker.out.facts.has_main |= root.children().any(is_guard);
         walker.children(root);
     }
@@ -82,20 +86,26 @@ impl Dialect for Python<'_> {
         if declaration.kind != SymbolKind::Function || !walker.is_in_type() {
             return;
         }
-        let names: Vec<&str> = declaration.decorators.iter().map(|&it| walker.decorator_name(it)).collect();
+        let names: Vec<&str> =
+            declaration.decorators.iter().map(|&it| walker.decorator_name(it)).collect();
         let has = |ending: &str| names.iter().any(|name| name.ends_with(ending));
-        declaration
-            .flags
-            .set(SymbolFlags::STATIC, has("staticmethod") || has("classmethod") || declaration.name == "__new__");
+        declaration.flags.set(
+            SymbolFlags::STATIC,
+            has("staticmethod") || has("classmethod") || declaration.name == "__new__",
+        );
         declaration.flags.set(SymbolFlags::CALLED_FROM_OUTSIDE, declaration.name.ends_with("__"));
         declaration.traits.set(Traits::GETTER, has("property") || has(".setter"));
-        declaration.shown_as = declaration.traits.contains(Traits::GETTER).then_some(SymbolKind::Property);
+        declaration.shown_as =
+            declaration.traits.contains(Traits::GETTER).then_some(SymbolKind::Property);
         declaration.traits.set(Traits::BODILESS, has("abstractmethod") || has("overload"));
         if declaration.name == "__init__" {
             declaration.kind = SymbolKind::Constructor;
         }
-        let first = declaration.parameters.first().map(|first| first.child("identifier").unwrap_or(*first));
-        if let Some(receiver) = first.filter(|first| !has("staticmethod") && first.kind() == "identifier") {
+        let first =
+            declaration.parameters.first().map(|first| first.child("identifier").unwrap_or(*first));
+        if let Some(receiver) =
+            first.filter(|first| !has("staticmethod") && first.kind() == "identifier")
+        {
             declaration.this_name = receiver.text();
             declaration.parameters.remove(0);
         }
@@ -103,7 +113,10 @@ impl Dialect for Python<'_> {
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
         self.type_variables.apply_bounds(walker, decl);
-        declaration.decorators.iter().for_each(|&decorator| routes::decorator(walker, decorator, decl, declaration));
+        declaration
+            .decorators
+            .iter()
+            .for_each(|&decorator| routes::decorator(walker, decorator, decl, declaration));
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
@@ -120,8 +133,9 @@ impl Dialect for Python<'_> {
             captures(walker, node);
             return TermId::UNKNOWN;
         }
-        let is_for_checkers =
-            |outer: Node<'_>| outer.field("condition").is_some_and(|test| test.text().ends_with("TYPE_CHECKING"));
+        let is_for_checkers = |outer: Node<'_>| {
+            outer.field("condition").is_some_and(|test| test.text().ends_with("TYPE_CHECKING"))
+        };
         let mut flags = ImportFlags::empty();
         flags.set(ImportFlags::LAZY, walker.is_local);
         flags.set(ImportFlags::TYPE_ONLY, node.ancestors().any(is_for_checkers));
@@ -132,20 +146,29 @@ impl Dialect for Python<'_> {
         }
         let package = from.map(|module| walker.out.silent_import(module));
         for listed in node.fields("name") {
-            let (name, alias) = (listed.field("name").unwrap_or(listed).text(), listed.field("alias").map(Node::text));
+            let (name, alias) = (
+                listed.field("name").unwrap_or(listed).text(),
+                listed.field("alias").map(Node::text),
+            );
             let module = walker.out.import(from.unwrap_or(name), node.start(), flags);
             let (bound, target) = match (package, alias) {
                 (Some(package), _) => {
-                    walker.out.facts.imports.last_mut().into_iter().for_each(|import| import.item = name.to_owned());
+                    walker
+                        .out
+                        .facts
+                        .imports
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|import| import.item = name.to_owned());
                     let target = walker.out.member(package, name);
                     walker.out.site(crate::model::EdgeKind::Import, target, listed.start());
                     (alias.unwrap_or(name), target)
                 }
                 (None, Some(alias)) => (alias, module),
                 // `import a.b` binds `a`.
-                (None, None) => {
-                    name.split_once('.').map_or((name, module), |(top, _)| (top, walker.out.silent_import(top)))
-                }
+                (None, None) => name
+                    .split_once('.')
+                    .map_or((name, module), |(top, _)| (top, walker.out.silent_import(top))),
             };
             walker.out.alias(walker.out.scope, bound, target);
         }
@@ -163,7 +186,9 @@ fn captures<'t>(walker: &mut Walker<'t>, pattern: Node<'t>) {
                 walker.out.site(crate::model::EdgeKind::Reference, named, part.start());
             }
             ("dotted_name" | "splat_pattern" | "as_pattern", Some(name)) => {
-                let class = part.child("case_pattern").and_then(|it| it.child("class_pattern")?.child("dotted_name"));
+                let class = part
+                    .child("case_pattern")
+                    .and_then(|it| it.child("class_pattern")?.child("dotted_name"));
                 let class = class.map(|class| walker.relative(class.text()));
                 let value = class.map_or(TermId::UNKNOWN, |class| walker.out.instance(class, &[]));
                 walker.local(name.text().into(), TermId::UNKNOWN, value);
@@ -174,6 +199,7 @@ fn captures<'t>(walker: &mut Walker<'t>, pattern: Node<'t>) {
 }
 
 fn docstring(block: Node<'_>) -> Option<String> {
-    let statement = block.children().next().filter(|first| first.kind() == "expression_statement")?;
+    let statement =
+        block.children().next().filter(|first| first.kind() == "expression_statement")?;
     Some(prose::first_sentence(statement.children().next()?.string()?))
 }

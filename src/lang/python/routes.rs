@@ -6,12 +6,23 @@ use crate::lang::syntax::*;
 const VERBS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "websocket"];
 
 /// `@app.route("/a", methods=["POST"])` or `@app.post("/a")`.
-pub fn decorator<'t>(walker: &mut Walker<'t>, decorator: Node<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+pub fn decorator<'t>(
+    walker: &mut Walker<'t>,
+    decorator: Node<'t>,
+    decl: DeclId,
+    declaration: &Declaration<'t>,
+) {
     let Some(call) = decorator.child("call") else { return };
-    let (Some(function), Some(arguments)) = (call.field("function"), call.field("arguments")) else { return };
-    let (Some(router), Some(verb)) = (function.field("object"), function.field("attribute")) else { return };
+    let (Some(function), Some(arguments)) = (call.field("function"), call.field("arguments"))
+    else {
+        return;
+    };
+    let (Some(router), Some(verb)) = (function.field("object"), function.field("attribute")) else {
+        return;
+    };
     let Some(path) = arguments.children().next().and_then(Node::string) else { return };
-    let listed = keyword(arguments, "methods").map(|list| list.children().filter_map(Node::string).collect());
+    let listed = keyword(arguments, "methods")
+        .map(|list| list.children().filter_map(Node::string).collect());
     let methods: Vec<&str> = match verb.text() {
         "route" | "api_route" => listed.unwrap_or(vec!["GET"]),
         verb if VERBS.contains(&verb) => vec![verb],
@@ -24,8 +35,11 @@ pub fn decorator<'t>(walker: &mut Walker<'t>, decorator: Node<'t>, decl: DeclId,
 }
 
 pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
-    let prefix =
-        || ["prefix", "url_prefix"].iter().find_map(|name| keyword(call.node.field("arguments")?, name)?.string());
+    let prefix = || {
+        ["prefix", "url_prefix"]
+            .iter()
+            .find_map(|name| keyword(call.node.field("arguments")?, name)?.string())
+    };
     match walker.out.facts.name(call.name) {
         "APIRouter" | "Blueprint" => return Some(walker.out.prefixed(call.term, prefix()?)),
         "include_router" | "register_blueprint" => {
@@ -40,7 +54,10 @@ pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId
         "path" | "re_path" | "url" if call.receiver.is_none() => {
             let [(pattern, _), (view, mut handler), ..] = call.arguments[..] else { return None };
             let path = pattern.string()?.trim_start_matches('^').trim_end_matches('$');
-            if !["django.urls", "django.conf.urls"].iter().any(|module| walker.out.source.contains(module)) {
+            if !["django.urls", "django.conf.urls"]
+                .iter()
+                .any(|module| walker.out.source.contains(module))
+            {
                 return None;
             }
             let included = view.field("arguments").filter(|_| view.text().starts_with("include("));
@@ -52,7 +69,10 @@ pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId
                 };
             }
             let method = if included.is_some() { "" } else { "ANY" };
-            walker.out.route(TermId::UNKNOWN, method, path, handler, call.node.range()).is_certain = true;
+            walker
+                .out
+                .route(TermId::UNKNOWN, method, path, handler, call.node.range())
+                .is_certain = true;
         }
         _ => {}
     }
@@ -60,5 +80,8 @@ pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId
 }
 
 fn keyword<'t>(arguments: Node<'t>, name: &str) -> Option<Node<'t>> {
-    arguments.children().find(|argument| argument.field("name").is_some_and(|it| it.text() == name))?.field("value")
+    arguments
+        .children()
+        .find(|argument| argument.field("name").is_some_and(|it| it.text() == name))?
+        .field("value")
 }

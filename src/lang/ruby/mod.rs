@@ -35,7 +35,8 @@ static FAMILY: Family = Family {
     ..Family::PLAIN
 };
 
-static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), include_str!("ruby.scm"));
+static GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), include_str!("ruby.scm"));
 
 const CORE_CLASSES: [&str; 19] = [
     "Array",
@@ -68,9 +69,19 @@ impl Dialect for Ruby {
 
     /// A bare `private` holds until the next such word.
     fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
-        let earlier = std::iter::successors(declaration.node.previous(), |node| node.previous()).map(Node::text);
-        let inline = declaration.node.ancestors().nth(1).and_then(|call| call.field("method")).map(Node::text);
-        match inline.into_iter().chain(earlier).find(|word| matches!(*word, "private" | "protected" | "public")) {
+        let earlier = std::iter::successors(declaration.node.previous(), |node| node.previous())
+            .map(Node::text);
+        let inline = declaration
+            .node
+            .ancestors()
+            .nth(1)
+            .and_then(|call| call.field("method"))
+            .map(Node::text);
+        match inline
+            .into_iter()
+            .chain(earlier)
+            .find(|word| matches!(*word, "private" | "protected" | "public"))
+        {
             Some("private" | "protected") if declaration.kind.is_callable() => Visibility::Internal,
             _ if declaration.name.starts_with('@') => Visibility::Internal,
             _ => Visibility::Public,
@@ -85,20 +96,26 @@ impl Dialect for Ruby {
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
         let node = declaration.node;
-        let in_singleton = node.ancestors().find(|it| matches!(it.kind(), "singleton_class" | "class" | "module"));
-        let on_class =
-            node.kind() == "singleton_method" || in_singleton.is_some_and(|it| it.kind() == "singleton_class");
+        let in_singleton =
+            node.ancestors().find(|it| matches!(it.kind(), "singleton_class" | "class" | "module"));
+        let on_class = node.kind() == "singleton_method"
+            || in_singleton.is_some_and(|it| it.kind() == "singleton_class");
         declaration.flags.set(SymbolFlags::STATIC, on_class);
-        declaration.traits.set(Traits::STATIC, on_class || declaration.name.starts_with(char::is_uppercase));
+        declaration
+            .traits
+            .set(Traits::STATIC, on_class || declaration.name.starts_with(char::is_uppercase));
         // Reopening `String` does not make every string the repository's.
-        let is_hidden = declaration.kind == SymbolKind::Variable || CORE_CLASSES.contains(&&*declaration.name);
+        let is_hidden =
+            declaration.kind == SymbolKind::Variable || CORE_CLASSES.contains(&&*declaration.name);
         declaration.traits.set(Traits::FILE_PRIVATE, is_hidden && !walker.is_in_type());
         if declaration.name == "initialize" {
             declaration.kind = SymbolKind::Constructor;
         }
         if declaration.body.is_none() && declaration.kind != SymbolKind::Property {
-            declaration.head.end =
-                declaration.head.end.min(node.start() + node.text().find('\n').unwrap_or(node.text().len()));
+            declaration.head.end = declaration
+                .head
+                .end
+                .min(node.start() + node.text().find('\n').unwrap_or(node.text().len()));
         }
     }
 
@@ -108,11 +125,19 @@ impl Dialect for Ruby {
             return Some(walker.out.term(Term::ThisType(class)));
         }
         // `before_save :tidy` has the method called.
-        let sets_visibility = name.starts_with("private") || matches!(name, "public" | "protected" | "module_function");
-        if call.receiver.is_none() && (!walker.is_local && !sets_visibility || matches!(name, "send" | "method")) {
+        let sets_visibility = name.starts_with("private")
+            || matches!(name, "public" | "protected" | "module_function");
+        if call.receiver.is_none()
+            && (!walker.is_local && !sets_visibility || matches!(name, "send" | "method"))
+        {
             let instance = walker.out.term(Term::This(class));
-            let values = call.arguments.iter().map(|(argument, _)| argument.field("value").unwrap_or(*argument));
-            values.for_each(|value| use_method_by_symbol(walker, EdgeKind::Reference, instance, value));
+            let values = call
+                .arguments
+                .iter()
+                .map(|(argument, _)| argument.field("value").unwrap_or(*argument));
+            values.for_each(|value| {
+                use_method_by_symbol(walker, EdgeKind::Reference, instance, value)
+            });
         }
         None
     }
@@ -124,15 +149,27 @@ impl Dialect for Ruby {
             "class" | "module" => _ = walker.in_block(|walker| nested_definition(walker, found)),
             "new" | "identifier" => return own_instance(walker, found),
             "block_argument" => {
-                use_method_by_symbol(walker, EdgeKind::Call, TermId::UNKNOWN, node.children().next().unwrap_or(node));
+                use_method_by_symbol(
+                    walker,
+                    EdgeKind::Call,
+                    TermId::UNKNOWN,
+                    node.children().next().unwrap_or(node),
+                );
             }
             "extend" => arguments.for_each(|module| _ = walker.value(module)),
             verb @ ("require" | "require_relative" | "autoload") => {
-                let flags =
-                    if verb == "autoload" || walker.is_local { ImportFlags::LAZY } else { ImportFlags::empty() };
+                let flags = if verb == "autoload" || walker.is_local {
+                    ImportFlags::LAZY
+                } else {
+                    ImportFlags::empty()
+                };
                 for path in arguments.filter_map(Node::string) {
                     let is_relative = verb == "require_relative" && !path.starts_with('.');
-                    walker.out.import(&format!("{}{path}", if is_relative { "./" } else { "" }), node.start(), flags);
+                    walker.out.import(
+                        &format!("{}{path}", if is_relative { "./" } else { "" }),
+                        node.start(),
+                        flags,
+                    );
                 }
             }
             verb => arguments
@@ -143,7 +180,12 @@ impl Dialect for Ruby {
     }
 }
 
-fn use_method_by_symbol<'t>(walker: &mut Walker<'t>, kind: EdgeKind, receiver: TermId, symbol: Node<'t>) {
+fn use_method_by_symbol<'t>(
+    walker: &mut Walker<'t>,
+    kind: EdgeKind,
+    receiver: TermId,
+    symbol: Node<'t>,
+) {
     if symbol.kind() == "simple_symbol" {
         let method = walker.out.member(receiver, symbol.text().trim_start_matches(':'));
         walker.out.site(kind, method, symbol.start());
@@ -152,8 +194,13 @@ fn use_method_by_symbol<'t>(walker: &mut Walker<'t>, kind: EdgeKind, receiver: T
 
 /// `new` without a receiver.
 fn own_instance<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
-    let class = walker.enclosing_type().map_or(TermId::UNKNOWN, |class| walker.out.term(Term::ThisType(class)));
-    let (call, name) = (walker.invoke(found.node, class, found.all(Part::Argument), &[], true), walker.out.name("new"));
+    let class = walker
+        .enclosing_type()
+        .map_or(TermId::UNKNOWN, |class| walker.out.term(Term::ThisType(class)));
+    let (call, name) = (
+        walker.invoke(found.node, class, found.all(Part::Argument), &[], true),
+        walker.out.name("new"),
+    );
     walker.out.named_site(EdgeKind::Call, call.term, name, found.node.start());
     found.node.field("block").map(|block| walker.value(block));
     call.term
@@ -170,9 +217,12 @@ fn nested_definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> Option<D
     let mut declaration = walker.gather(kind, found, path.field("name")?);
     declaration.body = node.field("body");
     declaration.head.end = declaration.body.map_or(node.end(), Node::start);
-    declaration
-        .bases
-        .extend(node.field("superclass").into_iter().flat_map(Node::children).map(|base| (base, EdgeKind::Extends)));
+    declaration.bases.extend(
+        node.field("superclass")
+            .into_iter()
+            .flat_map(Node::children)
+            .map(|base| (base, EdgeKind::Extends)),
+    );
     Some(walker.declare(declaration))
 }
 
@@ -180,8 +230,12 @@ fn nested_definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> Option<D
 fn attribute<'t>(walker: &mut Walker<'t>, found: &Match<'t>, verb: &str, symbol: Node<'t>) {
     let name = symbol.text().trim_start_matches(':');
     let declaration = walker.gather(SymbolKind::Property, found, symbol);
-    let decl =
-        walker.declare(Declaration { name: name.into(), range: symbol.range(), head: symbol.range(), ..declaration });
+    let decl = walker.declare(Declaration {
+        name: name.into(),
+        range: symbol.range(),
+        head: symbol.range(),
+        ..declaration
+    });
     walker.out.decl(decl).value = walker.out.member(walker.this, format!("@{name}"));
     let own = walker.out.decl(decl).symbol;
     if let Some(symbol) = walker.out.symbol(own) {
@@ -210,7 +264,8 @@ impl Project for Gems {
         let describe = |path: &String| {
             let (folder, name) = (parent(path).to_owned(), file_name(path).to_owned());
             let main = join(&folder, &format!("lib/{name}.rb")).and_then(|path| search.file(&path));
-            let entries = main.map(|file| (file, EntryRole::Library, name.clone())).into_iter().collect();
+            let entries =
+                main.map(|file| (file, EntryRole::Library, name.clone())).into_iter().collect();
             PackageFacts { folder, name, entries, ..PackageFacts::default() }
         };
         self.0.iter().map(describe).collect()

@@ -24,16 +24,24 @@ struct Crate {
 }
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
-    let parsed: Vec<(&str, toml::Table)> = manifests.parsed("Cargo.toml", |text| text.parse().ok()).collect();
-    let renamings: Vec<(&str, &str)> = parsed.iter().flat_map(|(_, manifest)| renamings(manifest)).collect();
+    let parsed: Vec<(&str, toml::Table)> =
+        manifests.parsed("Cargo.toml", |text| text.parse().ok()).collect();
+    let renamings: Vec<(&str, &str)> =
+        parsed.iter().flat_map(|(_, manifest)| renamings(manifest)).collect();
     let read = |(folder, manifest): &(&str, toml::Table)| {
         let package = manifest.get("package")?.clone();
-        let setting = |table: Option<&toml::Value>, key: &str| Some(table?.get(key)?.as_str()?.to_owned());
-        let name = setting(manifest.get("lib"), "name").or(setting(Some(&package), "name"))?.replace('-', "_");
-        let library = join(folder, &setting(manifest.get("lib"), "path").unwrap_or("src/lib.rs".into()))?;
+        let setting =
+            |table: Option<&toml::Value>, key: &str| Some(table?.get(key)?.as_str()?.to_owned());
+        let name = setting(manifest.get("lib"), "name")
+            .or(setting(Some(&package), "name"))?
+            .replace('-', "_");
+        let library =
+            join(folder, &setting(manifest.get("lib"), "path").unwrap_or("src/lib.rs".into()))?;
         let programs = manifest.get("bin").and_then(toml::Value::as_array).into_iter().flatten();
         let targets = programs
-            .filter_map(|it| Some((setting(Some(it), "name")?, join(folder, &setting(Some(it), "path")?)?)))
+            .filter_map(|it| {
+                Some((setting(Some(it), "name")?, join(folder, &setting(Some(it), "path")?)?))
+            })
             .collect();
         let published_as = setting(Some(&package), "name");
         let own = renamings.iter().filter(|(_, of)| Some(*of) == published_as.as_deref());
@@ -48,18 +56,27 @@ fn renamings(manifest: &toml::Table) -> impl Iterator<Item = (&str, &str)> {
     let shared = manifest.get("workspace").and_then(|workspace| workspace.get("dependencies"));
     let lists = [manifest.get("dependencies"), manifest.get("dev-dependencies"), shared];
     let dependencies = lists.into_iter().flatten().filter_map(toml::Value::as_table).flatten();
-    dependencies.filter_map(|(name, dependency)| Some((name.as_str(), dependency.get("package")?.as_str()?)))
+    dependencies.filter_map(|(name, dependency)| {
+        Some((name.as_str(), dependency.get("package")?.as_str()?))
+    })
 }
 
 impl Project for Crates {
     fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
-        let mut above =
-            std::iter::successors(search.file(importer), |&file| self.parent_module(search, search.path(file)));
+        let mut above = std::iter::successors(search.file(importer), |&file| {
+            self.parent_module(search, search.path(file))
+        });
         let found = match import.specifier.split_once(' ') {
-            Some(("path", path)) => join(parent(importer), path).and_then(|path| search.file(&path)),
+            Some(("path", path)) => {
+                join(parent(importer), path).and_then(|path| search.file(&path))
+            }
             Some((_, name)) => {
                 let owns_its_folder = self.is_root(importer) || file_name(importer) == "mod.rs";
-                let folder = if owns_its_folder { parent(importer) } else { importer.trim_end_matches(".rs") };
+                let folder = if owns_its_folder {
+                    parent(importer)
+                } else {
+                    importer.trim_end_matches(".rs")
+                };
                 join(folder, name).and_then(|path| module_file(search, &path))
             }
             None if import.specifier == ALL_CRATES => return Target::Folder(ALL_CRATES.into()),
@@ -70,7 +87,8 @@ impl Project for Crates {
     }
 
     fn submodule(&self, search: &Search<'_>, folder: &str, name: &str) -> Option<Target> {
-        let is_named = |it: &&Crate| it.name == name || it.aliases.iter().any(|alias| alias == name);
+        let is_named =
+            |it: &&Crate| it.name == name || it.aliases.iter().any(|alias| alias == name);
         let found = self.0.iter().filter(|_| folder == ALL_CRATES).find(is_named)?;
         search.file(&found.library).map(Target::File)
     }
@@ -78,11 +96,17 @@ impl Project for Crates {
     fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
         let describe = |it: &Crate| {
             let mut package = PackageFacts::from_toml(&it.folder, &it.package);
-            package.entries.extend(search.file(&it.library).map(|file| (file, EntryRole::Library, it.name.clone())));
-            let usual =
-                join(&it.folder, "src/main.rs").filter(|path| it.targets.iter().all(|target| target.1 != *path));
-            for (name, path) in usual.map(|path| (package.name.clone(), path)).iter().chain(&it.targets) {
-                package.entries.extend(search.file(path).map(|file| (file, EntryRole::Program, name.clone())));
+            package.entries.extend(
+                search.file(&it.library).map(|file| (file, EntryRole::Library, it.name.clone())),
+            );
+            let usual = join(&it.folder, "src/main.rs")
+                .filter(|path| it.targets.iter().all(|target| target.1 != *path));
+            for (name, path) in
+                usual.map(|path| (package.name.clone(), path)).iter().chain(&it.targets)
+            {
+                package
+                    .entries
+                    .extend(search.file(path).map(|file| (file, EntryRole::Program, name.clone())));
             }
             package
         };
@@ -97,7 +121,10 @@ impl Crates {
             && (file_name(folder) == "bin" || self.0.iter().any(|it| it.folder == parent(folder)));
         matches!(file_name(path), "lib.rs" | "main.rs")
             || is_target_folder
-            || self.0.iter().any(|it| it.library == path || it.targets.iter().any(|target| target.1 == path))
+            || self
+                .0
+                .iter()
+                .any(|it| it.library == path || it.targets.iter().any(|target| target.1 == path))
     }
 
     /// The file that declares this one with `mod`, going by where it lies.
@@ -106,9 +133,16 @@ impl Crates {
             return None;
         }
         let folder = if file_name(path) == "mod.rs" { parent(parent(path)) } else { parent(path) };
-        let custom = self.0.iter().map(|it| &it.library).filter(|library| parent(library) == folder).cloned();
-        let roots = custom.chain(["lib.rs", "main.rs"].iter().filter_map(|name| join(folder, name)));
-        module_file(search, folder).or_else(|| roots.into_iter().find_map(|root| search.file(&root)))
+        let custom = self
+            .0
+            .iter()
+            .map(|it| &it.library)
+            .filter(|library| parent(library) == folder)
+            .cloned();
+        let roots =
+            custom.chain(["lib.rs", "main.rs"].iter().filter_map(|name| join(folder, name)));
+        module_file(search, folder)
+            .or_else(|| roots.into_iter().find_map(|root| search.file(&root)))
     }
 }
 

@@ -1,4 +1,5 @@
-//! The fields that are no symbols, those of tuple structs and of variants, and the patterns that take them out.
+//! The fields that are no symbols, those of tuple structs and of variants, and the patterns that
+//! take them out.
 
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
@@ -7,7 +8,9 @@ use crate::model::EdgeKind;
 /// A field without a name goes by its number.
 pub fn declare<'t>(walker: &mut Walker<'t>, list: Node<'t>) {
     let numbered = list.fields("type").enumerate().map(|(index, ty)| (index.to_string(), ty));
-    let named = list.children().filter_map(|field| Some((field.field("name")?.text().into(), field.field("type")?)));
+    let named = list
+        .children()
+        .filter_map(|field| Some((field.field("name")?.text().into(), field.field("type")?)));
     for (name, ty) in numbered.chain(named.filter(|_| list.kind() == "field_declaration_list")) {
         let field = walker.out.declare(name, Shape::Variable);
         walker.out.decl(field).declared = walker.ty(ty);
@@ -16,8 +19,10 @@ pub fn declare<'t>(walker: &mut Walker<'t>, list: Node<'t>) {
 
 /// They are kept in a hidden member of the enum.
 pub fn of_variant<'t>(walker: &mut Walker<'t>, variant: &str, list: Node<'t>) {
-    let (holder, fields) =
-        (walker.out.declare(payload(variant), Shape::Variable), walker.out.declare("", Shape::Object));
+    let (holder, fields) = (
+        walker.out.declare(payload(variant), Shape::Variable),
+        walker.out.declare("", Shape::Object),
+    );
     walker.out.decl(holder).declared = walker.out.term(Term::Decl(fields));
     walker.inside(fields, |walker| declare(walker, list));
 }

@@ -1,10 +1,12 @@
-//! Macros. Their arguments are bare tokens, in which paths, fields and calls are picked out by shape.
+//! Macros. Their arguments are bare tokens, in which paths, fields and calls are picked out by
+//! shape.
 
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
 use crate::model::{EdgeKind, SymbolKind};
 
-/// The repository-wide namespace of `macro_rules!` macros, which are seen by position and not by path.
+/// The repository-wide namespace of `macro_rules!` macros, which are seen by position and not by
+/// path.
 const MACROS: &str = "macros!";
 
 pub fn definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
@@ -22,7 +24,8 @@ pub fn definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
 pub fn invocation<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     let name = node.field("macro").map(|path| path.field("name").unwrap_or(path));
     name.into_iter().for_each(|name| call_macro(walker, name));
-    let value = node.child("token_tree").map_or(TermId::UNKNOWN, |tokens| token_tree(walker, tokens));
+    let value =
+        node.child("token_tree").map_or(TermId::UNKNOWN, |tokens| token_tree(walker, tokens));
     match name.map(Node::text) {
         Some("format" | "matches" | "concat" | "stringify") => TermId::PRIMITIVE,
         Some("vec") => walker.out.builtin(protocol::SEQUENCE, &[value]),
@@ -40,7 +43,9 @@ fn call_macro<'t>(walker: &mut Walker<'t>, name: Node<'t>) {
 
 /// Gives the value of the last chain in it.
 pub fn token_tree<'t>(walker: &mut Walker<'t>, tree: Node<'t>) -> TermId {
-    walker.deeper(|walker| walker.in_block(|walker| chains(walker, &tree.tokens().collect::<Vec<_>>())))
+    walker.deeper(|walker| {
+        walker.in_block(|walker| chains(walker, &tree.tokens().collect::<Vec<_>>()))
+    })
 }
 
 fn chains<'t>(walker: &mut Walker<'t>, tokens: &[Node<'t>]) -> TermId {
@@ -59,10 +64,14 @@ fn chains<'t>(walker: &mut Walker<'t>, tokens: &[Node<'t>]) -> TermId {
             "?" => current = walker.out.project(current, protocol::UNWRAPPED),
             "crate" | "super" => current = walker.value(token),
             "self" => current = walker.this,
-            "metavariable" if token.text() == "$crate" => current = walker.out.silent_import("crate"),
+            "metavariable" if token.text() == "$crate" => {
+                current = walker.out.silent_import("crate")
+            }
             "identifier" if after == "!" => call_macro(walker, token),
             "identifier"
-                if in_closure_head || matches!(before, "let" | "mut" | "fn" | "for") || matches!(after, ":" | "=") =>
+                if in_closure_head
+                    || matches!(before, "let" | "mut" | "fn" | "for")
+                    || matches!(after, ":" | "=") =>
             {
                 if after != ":" && before != "." {
                     walker.local(token.text().into(), TermId::UNKNOWN, TermId::UNKNOWN);

@@ -23,7 +23,12 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "rust",
-    rules: Rules { remote_extensions: true, extenders: true, wrappers_lend: true, ..Rules::MODULAR },
+    rules: Rules {
+        remote_extensions: true,
+        extenders: true,
+        wrappers_lend: true,
+        ..Rules::MODULAR
+    },
     prelude: ("prelude.rs", include_str!("prelude.txt")),
     is_manifest: |name| name == "Cargo.toml",
     project: crates::project,
@@ -31,10 +36,12 @@ static FAMILY: Family = Family {
     ..Family::PLAIN
 };
 
-static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), include_str!("rust.scm"));
+static GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), include_str!("rust.scm"));
 
 fn read(_: &str, source: &str) -> Result<Facts, String> {
-    let unwrapped = wrapped_items::unwrapped(source).and_then(|source| GRAMMAR.read(&Rust, &source).ok());
+    let unwrapped =
+        wrapped_items::unwrapped(source).and_then(|source| GRAMMAR.read(&Rust, &source).ok());
     unwrapped.filter(|facts| facts.fault.is_empty()).map_or_else(|| GRAMMAR.read(&Rust, source), Ok)
 }
 
@@ -43,11 +50,14 @@ struct Rust;
 impl Dialect for Rust {
     fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
         let holder = walker.out.facts.decl(walker.out.scope);
-        let is_of_a_trait =
-            holder.shape == Shape::Interface || holder.shape == Shape::Extension && holder.items != List::default();
-        let is_exported_macro = declaration.decorators.iter().any(|it| it.text().contains("macro_export"));
-        let is_public =
-            declaration.has("pub") || is_of_a_trait || is_exported_macro || declaration.kind == SymbolKind::Variant;
+        let is_of_a_trait = holder.shape == Shape::Interface
+            || holder.shape == Shape::Extension && holder.items != List::default();
+        let is_exported_macro =
+            declaration.decorators.iter().any(|it| it.text().contains("macro_export"));
+        let is_public = declaration.has("pub")
+            || is_of_a_trait
+            || is_exported_macro
+            || declaration.kind == SymbolKind::Variant;
         if is_public { Visibility::Public } else { Visibility::Internal }
     }
 
@@ -65,10 +75,13 @@ impl Dialect for Rust {
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
         declaration.flags.remove(SymbolFlags::STATIC);
         declaration.traits.remove(Traits::STATIC);
-        let is_hidden =
-            self.visibility(walker, declaration) != Visibility::Public && declaration.kind != SymbolKind::Macro;
+        let is_hidden = self.visibility(walker, declaration) != Visibility::Public
+            && declaration.kind != SymbolKind::Macro;
         declaration.traits.set(Traits::FILE_PRIVATE, is_hidden);
-        declaration.flags.set(SymbolFlags::TEST, declaration.decorators.iter().any(|it| it.text() == "#[cfg(test)]"));
+        declaration.flags.set(
+            SymbolFlags::TEST,
+            declaration.decorators.iter().any(|it| it.text() == "#[cfg(test)]"),
+        );
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
@@ -82,7 +95,9 @@ impl Dialect for Rust {
                 walker.out.decl(pointee).declared = walker.out.decl(decl).value;
             }
         }
-        if let (SymbolKind::Variant, Some(fields)) = (declaration.kind, declaration.node.field("body")) {
+        if let (SymbolKind::Variant, Some(fields)) =
+            (declaration.kind, declaration.node.field("body"))
+        {
             walker.owned_by(decl, |walker| fields::of_variant(walker, &declaration.name, fields));
         }
     }
@@ -134,18 +149,24 @@ fn arms<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
         let (pattern, value) = (arm.field("pattern")?, arm.field("value")?);
         Some(walker.in_block(|walker| {
             let guard = pattern.field("condition");
-            pattern.children().filter(|&part| Some(part) != guard).for_each(|part| walker.bind(part, subject));
+            pattern
+                .children()
+                .filter(|&part| Some(part) != guard)
+                .for_each(|part| walker.bind(part, subject));
             guard.map(|guard| walker.value(guard));
             walker.value(value)
         }))
     };
-    let values: Vec<TermId> = node.field("body").into_iter().flat_map(Node::children).filter_map(read).collect();
+    let values: Vec<TermId> =
+        node.field("body").into_iter().flat_map(Node::children).filter_map(read).collect();
     walker.out.union(&values)
 }
 
 /// What `if let` binds is seen by the first branch alone.
 fn branches<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
-    let read = |walker: &mut Walker<'t>, field| node.field(field).map_or(TermId::NOTHING, |part| walker.value(part));
+    let read = |walker: &mut Walker<'t>, field| {
+        node.field(field).map_or(TermId::NOTHING, |part| walker.value(part))
+    };
     let first = walker.in_block(|walker| {
         read(walker, "condition");
         read(walker, "consequence")

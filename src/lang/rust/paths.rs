@@ -9,28 +9,37 @@ pub fn keyword<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     module_up(walker, node.text(), usize::from(node.text() == "super"))
 }
 
-/// The module `steps` above the current one. Inline modules count first, and then the files above this one.
+/// The module `steps` above the current one. Inline modules count first, and then the files above
+/// this one.
 fn module_up(walker: &mut Walker<'_>, keyword: &str, steps: usize) -> TermId {
     let inline = inline_modules(walker);
     match inline.get(steps).filter(|_| keyword != "crate") {
         Some(&module) => walker.out.term(Term::Decl(module)),
         None if keyword == "crate" => walker.out.silent_import("crate"),
-        None => walker.out.silent_import(&format!("self{}", "::super".repeat(steps - inline.len()))),
+        None => {
+            walker.out.silent_import(&format!("self{}", "::super".repeat(steps - inline.len())))
+        }
     }
 }
 
 /// The innermost first.
 fn inline_modules(walker: &Walker<'_>) -> Vec<DeclId> {
     let facts = &walker.out.facts;
-    facts.scopes_from(walker.out.scope).filter(|&scope| facts.decl(scope).shape == Shape::Namespace).collect()
+    facts
+        .scopes_from(walker.out.scope)
+        .filter(|&scope| facts.decl(scope).shape == Shape::Namespace)
+        .collect()
 }
 
 /// `mod a;`
 pub fn module_file<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
     let Some(name) = node.field("name").map(Node::text) else { return };
     let is_path = |decorator: &Node<'t>| walker.decorator_name(*decorator) == "path";
-    let custom =
-        walker.decorators_of(node).into_iter().find(is_path).and_then(|it| it.descendants().find_map(Node::string));
+    let custom = walker
+        .decorators_of(node)
+        .into_iter()
+        .find(is_path)
+        .and_then(|it| it.descendants().find_map(Node::string));
     let folders = inline_modules(walker)
         .into_iter()
         .rev()
@@ -46,10 +55,17 @@ pub fn use_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
 }
 
 fn use_tree<'t>(walker: &mut Walker<'t>, statement: Node<'t>, tree: Node<'t>, prefix: &[&'t str]) {
-    let path = if matches!(tree.kind(), "use_wildcard") { tree.children().next() } else { tree.field("path") };
+    let path = if matches!(tree.kind(), "use_wildcard") {
+        tree.children().next()
+    } else {
+        tree.field("path")
+    };
     let own = if tree.kind().contains("use_") { path } else { Some(tree) };
-    let names: Vec<&'t str> =
-        prefix.iter().copied().chain(own.into_iter().flat_map(|own| names_in(own.text()))).collect();
+    let names: Vec<&'t str> = prefix
+        .iter()
+        .copied()
+        .chain(own.into_iter().flat_map(|own| names_in(own.text())))
+        .collect();
     if let Some(list) = tree.field("list").or(Some(tree).filter(|tree| tree.kind() == "use_list")) {
         walker.deeper(|walker| {
             list.children().for_each(|item| use_tree(walker, statement, item, &names));
@@ -58,11 +74,14 @@ fn use_tree<'t>(walker: &mut Walker<'t>, statement: Node<'t>, tree: Node<'t>, pr
         return;
     }
     let names = names.strip_suffix(&["self"]).filter(|rest| !rest.is_empty()).unwrap_or(&names);
-    let keywords = names.iter().take_while(|name| matches!(**name, "crate" | "self" | "super")).count();
+    let keywords =
+        names.iter().take_while(|name| matches!(**name, "crate" | "self" | "super")).count();
     let Some(&first) = names.first() else { return };
     let steps = names[..keywords].iter().filter(|name| **name == "super").count();
-    let start = if keywords > 0 { module_up(walker, first, steps) } else { walker.out.lookup(first) };
-    let target = names[keywords.max(1)..].iter().fold(start, |of, name| walker.out.member(of, *name));
+    let start =
+        if keywords > 0 { module_up(walker, first, steps) } else { walker.out.lookup(first) };
+    let target =
+        names[keywords.max(1)..].iter().fold(start, |of, name| walker.out.member(of, *name));
     let flags = if is_public(statement) { ImportFlags::REEXPORT } else { ImportFlags::empty() };
     walker.import_name(&names.join("::"), target, tree, flags);
     match tree.field("alias").map(Node::text) {

@@ -1,11 +1,15 @@
-//! Items that a macro passes on, as in `cfg_net! { pub mod tcp; }`. To the grammar they are bare tokens.
+//! Items that a macro passes on, as in `cfg_net! { pub mod tcp; }`. To the grammar they are bare
+//! tokens.
 
-const ITEM_STARTS: [&str; 12] =
-    ["pub ", "pub(", "mod ", "use ", "fn ", "async ", "unsafe ", "impl", "struct ", "enum ", "trait ", "type "];
+const ITEM_STARTS: [&str; 12] = [
+    "pub ", "pub(", "mod ", "use ", "fn ", "async ", "unsafe ", "impl", "struct ", "enum ",
+    "trait ", "type ",
+];
 /// What they hold looks like items, and is a template or has a syntax of its own.
 const OTHER_SYNTAX: [&str; 4] = ["quote", "parse_quote", "bitflags", "lazy_static"];
 
-/// The source with each such macro closed before its items, if there is one. Blocks are found as rustfmt lays them out.
+/// The source with each such macro closed before its items, if there is one. Blocks are found as
+/// rustfmt lays them out.
 pub fn unwrapped(source: &str) -> Option<String> {
     let mut changed: Option<Vec<u8>> = None;
     for at in memchr::memmem::find_iter(source.as_bytes(), b"! {") {
@@ -22,11 +26,18 @@ pub fn unwrapped(source: &str) -> Option<String> {
 fn closing_brace(source: &str, bang: usize) -> Option<usize> {
     let line = source[..bang].rsplit('\n').next()?;
     let (path, (rest_of_line, body)) = (line.trim_start(), source[bang + 3..].split_once('\n')?);
-    let is_path = !path.is_empty() && path.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | ':'));
-    if !is_path || !rest_of_line.trim().is_empty() || OTHER_SYNTAX.contains(&path.rsplit(':').next()?) {
+    let is_path =
+        !path.is_empty() && path.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | ':'));
+    if !is_path
+        || !rest_of_line.trim().is_empty()
+        || OTHER_SYNTAX.contains(&path.rsplit(':').next()?)
+    {
         return None;
     }
-    let first = body.lines().map(str::trim).find(|code| !code.is_empty() && !code.starts_with(['#', '/']))?;
+    let first = body
+        .lines()
+        .map(str::trim)
+        .find(|code| !code.is_empty() && !code.starts_with(['#', '/']))?;
     ITEM_STARTS.iter().find(|start| first.starts_with(**start))?;
     let closing = format!("\n{}}}", &line[..line.len() - path.len()]);
     let length = body.find(&closing)?;

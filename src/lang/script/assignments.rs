@@ -1,4 +1,5 @@
-//! Assignments. Besides writing, in JavaScript they declare: CommonJS exports, prototype methods, fields of `this`.
+//! Assignments. Besides writing, in JavaScript they declare: CommonJS exports, prototype methods,
+//! fields of `this`.
 
 use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
@@ -33,7 +34,12 @@ impl<'a> Reader<'a> {
             _ => None,
         };
         let Some(&variable) = untyped else {
-            return self.function_value(&assignment.right, written, TermId::UNKNOWN, assignment.span.start);
+            return self.function_value(
+                &assignment.right,
+                written,
+                TermId::UNKNOWN,
+                assignment.span.start,
+            );
         };
         let value = self.expression(&assignment.right, TermId::UNKNOWN);
         let earlier = self.out.decl(variable).value.or(TermId::NOTHING);
@@ -44,9 +50,13 @@ impl<'a> Reader<'a> {
     pub fn write(&mut self, target: &SimpleAssignmentTarget<'a>) -> TermId {
         let term = match (target, target.as_member_expression(), target.get_expression()) {
             (SimpleAssignmentTarget::AssignmentTargetIdentifier(id), ..) => self.identifier(id),
-            (SimpleAssignmentTarget::ComputedMemberExpression(_), Some(member), _) => return self.member(member),
+            (SimpleAssignmentTarget::ComputedMemberExpression(_), Some(member), _) => {
+                return self.member(member);
+            }
             (_, Some(member), _) => self.member(member),
-            (.., behind_a_cast) => behind_a_cast.map_or(TermId::UNKNOWN, |inner| self.callee(inner)),
+            (.., behind_a_cast) => {
+                behind_a_cast.map_or(TermId::UNKNOWN, |inner| self.callee(inner))
+            }
         };
         self.out.site(EdgeKind::Write, term, target.span().end as usize - 1);
         term
@@ -68,13 +78,18 @@ impl<'a> Reader<'a> {
         if object.is_specific_id("module") && name == "exports" {
             return Some(self.export_value(protocol::WHOLE_MODULE, value, whole.span));
         }
-        if object.is_specific_id("exports") || object.is_specific_member_access("module", "exports") {
+        if object.is_specific_id("exports") || object.is_specific_member_access("module", "exports")
+        {
             return Some(self.commonjs_export(&place, target.span, value));
         }
         match (object, prototype_owner(object)) {
             (_, Some(class)) => Some(self.extend(class, &place, target.span, value)),
-            (Expression::Identifier(class), _) if name == "prototype" => Some(self.add_base(class, value)),
-            (Expression::Identifier(owner), _) if kind_of_value(value).or(kind_of_wrapped(value)).is_some() => {
+            (Expression::Identifier(class), _) if name == "prototype" => {
+                Some(self.add_base(class, value))
+            }
+            (Expression::Identifier(owner), _)
+                if kind_of_value(value).or(kind_of_wrapped(value)).is_some() =>
+            {
                 let place = Place { flags: place.flags | SymbolFlags::STATIC, ..place };
                 Some(self.extend(owner, &place, target.span, value))
             }
@@ -82,8 +97,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn commonjs_export(&mut self, place: &Place<'a>, target: Span, value: &Expression<'a>) -> TermId {
-        // `exports.a = a` exports a name, and a compiler's `exports.a = void 0` declares nothing yet.
+    fn commonjs_export(
+        &mut self,
+        place: &Place<'a>,
+        target: Span,
+        value: &Expression<'a>,
+    ) -> TermId {
+        // `exports.a = a` exports a name, and a compiler's `exports.a = void 0` declares nothing
+        // yet.
         let is_placeholder = value.evaluate_to_undefined() || value.is_assignment();
         if is_placeholder || value.is_identifier_reference() {
             let term = self.expression(value, TermId::UNKNOWN);
@@ -100,7 +121,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The first assignment to a field that the class does not declare.
-    fn field_of_this(&mut self, place: Place<'a>, target: Span, value: &Expression<'a>) -> Option<TermId> {
+    fn field_of_this(
+        &mut self,
+        place: Place<'a>,
+        target: Span,
+        value: &Expression<'a>,
+    ) -> Option<TermId> {
         let Term::This(class) = self.out.facts.term(self.this) else { return None };
         let Decl { shape, symbol, parent, name: class_name, .. } = *self.out.decl(class);
         let name = self.out.name(place.name.clone());
@@ -111,7 +137,8 @@ impl<'a> Reader<'a> {
         let holder = if shape == Shape::Class { class } else { self.extension(parent, class_name) };
         let decl = self.out.declare_in(holder, place.name.clone(), Shape::Variable);
         self.out.decl(decl).traits |= Traits::ASSIGNED;
-        let kind = if kind_of_value(value).is_some() { SymbolKind::Method } else { SymbolKind::Property };
+        let kind =
+            if kind_of_value(value).is_some() { SymbolKind::Method } else { SymbolKind::Property };
         let signature = self.value_signature(Span::new(place.name_at, target.end), Some(value));
         // It belongs to the class, although it stands in a method.
         let outer = (std::mem::replace(&mut self.out.owner, symbol), self.out.scope);
@@ -119,7 +146,8 @@ impl<'a> Reader<'a> {
         self.publish(decl, kind, &place, signature);
         (self.out.owner, self.out.scope) = outer;
         let declared = self.documented_type(place.span.start);
-        let read = |this: &mut Self| this.function_value(value, declared, this.this, place.span.start);
+        let read =
+            |this: &mut Self| this.function_value(value, declared, this.this, place.span.start);
         let term = if kind == SymbolKind::Method { self.owned_by(decl, read) } else { read(self) };
         (self.out.decl(decl).declared, self.out.decl(decl).value) = (declared, term);
         Some(term)
@@ -151,12 +179,23 @@ impl<'a> Reader<'a> {
         let decl = self.out.declare_in(extension, place.name.clone(), Shape::Variable);
         let is_static = place.flags.contains(SymbolFlags::STATIC);
         self.out.decl(decl).traits.set(Traits::STATIC, is_static);
-        let kind = kind_of_value(value).or(kind_of_wrapped(value)).map_or(SymbolKind::Property, |_| SymbolKind::Method);
+        let kind = kind_of_value(value)
+            .or(kind_of_wrapped(value))
+            .map_or(SymbolKind::Property, |_| SymbolKind::Method);
         self.publish(decl, kind, place, self.value_signature(target, Some(value)));
         let symbol = self.out.decl(decl).symbol;
-        self.out.symbol(symbol).into_iter().for_each(|symbol| symbol.receiver = owner.name.as_str().into());
-        let this = self.out.term(if is_static { Term::ThisType(extension) } else { Term::This(extension) });
-        let term = self.owned_by(decl, |reader| reader.function_value(value, TermId::UNKNOWN, this, place.span.start));
+        self.out
+            .symbol(symbol)
+            .into_iter()
+            .for_each(|symbol| symbol.receiver = owner.name.as_str().into());
+        let this = self.out.term(if is_static {
+            Term::ThisType(extension)
+        } else {
+            Term::This(extension)
+        });
+        let term = self.owned_by(decl, |reader| {
+            reader.function_value(value, TermId::UNKNOWN, this, place.span.start)
+        });
         self.out.decl(decl).value = term;
         term
     }
@@ -173,7 +212,9 @@ impl<'a> Reader<'a> {
     pub fn prototype_assignment(&mut self, call: &CallExpression<'a>) -> Option<TermId> {
         let [target, members] = &call.arguments[..] else { return None };
         let class = prototype_owner(target.as_expression()?)?;
-        let members = members.as_expression().filter(|_| call.callee.is_specific_member_access("Object", "assign"))?;
+        let members = members
+            .as_expression()
+            .filter(|_| call.callee.is_specific_member_access("Object", "assign"))?;
         Some(self.add_base(class, members))
     }
 }

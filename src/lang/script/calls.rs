@@ -14,12 +14,14 @@ impl<'a> Reader<'a> {
         if let Some(module) = self.require_call(call) {
             return module;
         }
-        if let Some(result) = self.module_wrapper(call).or_else(|| self.prototype_assignment(call)) {
+        if let Some(result) = self.module_wrapper(call).or_else(|| self.prototype_assignment(call))
+        {
             return result;
         }
         let callee = self.callee(&call.callee);
         let term = self.out.reserve();
-        let (arguments, type_arguments) = self.arguments(term, &call.arguments, call.type_arguments.as_deref());
+        let (arguments, type_arguments) =
+            self.arguments(term, &call.arguments, call.type_arguments.as_deref());
         self.out.fill(term, Term::Call { callee, arguments, type_arguments });
         self.call_site(term, &call.callee);
         self.router_call(call, callee, arguments).unwrap_or(term)
@@ -28,7 +30,8 @@ impl<'a> Reader<'a> {
     pub fn construct(&mut self, it: &NewExpression<'a>) -> TermId {
         let callee = self.callee(&it.callee);
         let term = self.out.reserve();
-        let (arguments, type_arguments) = self.arguments(term, &it.arguments, it.type_arguments.as_deref());
+        let (arguments, type_arguments) =
+            self.arguments(term, &it.arguments, it.type_arguments.as_deref());
         self.out.fill(term, Term::New { callee, arguments, type_arguments });
         self.call_site(term, &it.callee);
         term
@@ -52,11 +55,21 @@ impl<'a> Reader<'a> {
                 let name = self.out.name("super");
                 self.out.named_site(EdgeKind::Call, call, name, at);
             }
-            // The call's own term has the type of the cast, and the name behind it is what gets called.
-            _ if matches!(written, E::TSAsExpression(_) | E::TSTypeAssertion(_) | E::TSSatisfiesExpression(_)) => {
-                self.dotted_name(named).into_iter().for_each(|term| self.out.site(EdgeKind::Call, term, at));
+            // The call's own term has the type of the cast, and the name behind it is what gets
+            // called.
+            _ if matches!(
+                written,
+                E::TSAsExpression(_) | E::TSTypeAssertion(_) | E::TSSatisfiesExpression(_)
+            ) =>
+            {
+                self.dotted_name(named)
+                    .into_iter()
+                    .for_each(|term| self.out.site(EdgeKind::Call, term, at));
             }
-            E::Identifier(_) | E::StaticMemberExpression(_) | E::PrivateFieldExpression(_) | E::ChainExpression(_) => {
+            E::Identifier(_)
+            | E::StaticMemberExpression(_)
+            | E::PrivateFieldExpression(_)
+            | E::ChainExpression(_) => {
                 self.out.site(EdgeKind::Call, call, at);
             }
             _ => {}
@@ -75,7 +88,8 @@ impl<'a> Reader<'a> {
                 self.out.project(collection, protocol::ELEMENT)
             }
             _ => argument.as_expression().map_or(TermId::UNKNOWN, |value| {
-                let expected = takes_context(value).then(|| self.out.term(Term::Argument { call, index }));
+                let expected =
+                    takes_context(value).then(|| self.out.term(Term::Argument { call, index }));
                 self.expression(value, expected.unwrap_or_default())
             }),
         };
@@ -86,14 +100,18 @@ impl<'a> Reader<'a> {
 
     pub fn require_call(&mut self, call: &CallExpression<'a>) -> Option<TermId> {
         let [specifier] = &call.arguments[..] else { return None };
-        let specifier = specifier.as_expression().filter(|_| call.callee.is_specific_id("require"))?;
+        let specifier =
+            specifier.as_expression().filter(|_| call.callee.is_specific_id("require"))?;
         self.load(specifier, if self.is_local() { ImportFlags::LAZY } else { ImportFlags::empty() })
     }
 
-    /// `(function () { … })()` at the top of a file: what it declares are the file's own symbols, not locals.
+    /// `(function () { … })()` at the top of a file: what it declares are the file's own symbols,
+    /// not locals.
     fn module_wrapper(&mut self, call: &CallExpression<'a>) -> Option<TermId> {
-        let at_top = self.out.scope == DeclId::FILE && self.out.owner.is_none() && !self.is_typescript;
-        let callable = Callable::of(&call.callee).filter(|callable| at_top && !callable.is_async)?;
+        let at_top =
+            self.out.scope == DeclId::FILE && self.out.owner.is_none() && !self.is_typescript;
+        let callable =
+            Callable::of(&call.callee).filter(|callable| at_top && !callable.is_async)?;
         self.arguments(TermId::UNKNOWN, &call.arguments, None);
         let decl = self.out.declare("", Shape::Function);
         self.module_scope = decl;
@@ -115,7 +133,8 @@ impl<'a> Reader<'a> {
             if let JSXAttributeItem::Attribute(attribute) = item
                 && let JSXAttributeName::Identifier(name) = &attribute.name
                 && let Some(JSXAttributeValue::ExpressionContainer(container)) = &attribute.value
-                && let Some(value) = container.expression.as_expression().filter(|value| takes_context(value))
+                && let Some(value) =
+                    container.expression.as_expression().filter(|value| takes_context(value))
                 && call != TermId::UNKNOWN
             {
                 let props = self.out.term(Term::Argument { call, index: 0 });
@@ -148,5 +167,9 @@ impl<'a> Reader<'a> {
 /// Whether the type that is expected of an expression says anything about its insides.
 fn takes_context(value: &Expression<'_>) -> bool {
     use Expression as E;
-    value.is_function() || matches!(value, E::ObjectExpression(_) | E::ArrayExpression(_) | E::ConditionalExpression(_))
+    value.is_function()
+        || matches!(
+            value,
+            E::ObjectExpression(_) | E::ArrayExpression(_) | E::ConditionalExpression(_)
+        )
 }

@@ -1,4 +1,5 @@
-//! Vue and Svelte components: their script blocks are TypeScript, and their markup uses the scripts' names.
+//! Vue and Svelte components: their script blocks are TypeScript, and their markup uses the
+//! scripts' names.
 
 use std::ops::Range;
 
@@ -14,12 +15,19 @@ use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 pub fn read(_: &str, source: &str) -> Result<Facts, String> {
     let comments = between(source, "<!--", "-->");
     let markup = blanked(source, comments.into_iter().chain(between(source, "<style", "</style")));
-    let scripts: Vec<Range<usize>> =
-        between(&markup, "<script", "</script").into_iter().filter_map(|block| content(source, block)).collect();
+    let scripts: Vec<Range<usize>> = between(&markup, "<script", "</script")
+        .into_iter()
+        .filter_map(|block| content(source, block))
+        .collect();
     let starts = std::iter::once(0).chain(scripts.iter().map(|script| script.end));
-    let gaps =
-        starts.zip(scripts.iter().map(|script| script.start).chain([source.len()])).map(|(start, end)| start..end);
-    let dialect = if source.contains("lang=\"tsx\"") || source.contains("lang=\"jsx\"") { ".tsx" } else { ".ts" };
+    let gaps = starts
+        .zip(scripts.iter().map(|script| script.start).chain([source.len()]))
+        .map(|(start, end)| start..end);
+    let dialect = if source.contains("lang=\"tsx\"") || source.contains("lang=\"jsx\"") {
+        ".tsx"
+    } else {
+        ".ts"
+    };
     super::read_script(dialect, &blanked(source, gaps), Some(&blanked(&markup, scripts.clone())))
 }
 
@@ -44,13 +52,20 @@ fn content(source: &str, block: Range<usize>) -> Option<Range<usize>> {
 }
 
 impl<'a> Reader<'a> {
-    /// Records each word of the markup that is a name of the script, and makes the component the default export.
+    /// Records each word of the markup that is a name of the script, and makes the component the
+    /// default export.
     pub fn template(&mut self, markup: &'a str) {
         let facts = &self.out.facts;
-        let top_level = facts.decls.iter().filter(|decl| decl.parent == DeclId::FILE && decl.name != Name::default());
-        let names: FxHashSet<String> = top_level.map(|decl| facts.name(decl.name).to_owned()).collect();
-        let has_default =
-            facts.decls.iter().any(|decl| decl.parent == facts.exports && facts.name(decl.name) == "default");
+        let top_level = facts
+            .decls
+            .iter()
+            .filter(|decl| decl.parent == DeclId::FILE && decl.name != Name::default());
+        let names: FxHashSet<String> =
+            top_level.map(|decl| facts.name(decl.name).to_owned()).collect();
+        let has_default = facts
+            .decls
+            .iter()
+            .any(|decl| decl.parent == facts.exports && facts.name(decl.name) == "default");
         for word in words(markup) {
             let (before, after) = (&markup[..word.start], &markup[word.end..]);
             let is_tag = before.ends_with('<');
@@ -64,7 +79,11 @@ impl<'a> Reader<'a> {
                 self.used_as_values.insert(self.out.name(name.clone()));
                 let term = self.out.lookup(name);
                 self.out.site(
-                    if is_tag || after.starts_with('(') { EdgeKind::Call } else { EdgeKind::Reference },
+                    if is_tag || after.starts_with('(') {
+                        EdgeKind::Call
+                    } else {
+                        EdgeKind::Reference
+                    },
                     term,
                     word.start,
                 );
@@ -72,7 +91,8 @@ impl<'a> Reader<'a> {
         }
         if !has_default && !markup.is_empty() {
             let decl = self.out.declare_in(self.out.facts.exports, "default", Shape::Variable);
-            let (kind, flags, signature) = (SymbolKind::Function, SymbolFlags::EXPORTED, "default component".into());
+            let (kind, flags, signature) =
+                (SymbolKind::Function, SymbolFlags::EXPORTED, "default component".into());
             let last = markup.len() - 1;
             let draft = Draft {
                 kind,
@@ -92,6 +112,8 @@ impl<'a> Reader<'a> {
 fn pascal_case(tag: &str) -> String {
     let name = tag.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
     name.split('-')
-        .flat_map(|part| part.chars().take(1).flat_map(char::to_uppercase).chain(part.chars().skip(1)))
+        .flat_map(|part| {
+            part.chars().take(1).flat_map(char::to_uppercase).chain(part.chars().skip(1))
+        })
         .collect()
 }

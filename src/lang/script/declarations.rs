@@ -26,7 +26,10 @@ impl<'a> Reader<'a> {
                 for (index, declarator) in variables.declarations.iter().enumerate() {
                     let start = if index == 0 { span.start } else { declarator.span.start };
                     let span = Span::new(start, declarator.span.end);
-                    self.variable(declarator, Publication { keyword: variables.kind.as_str(), span, flags });
+                    self.variable(
+                        declarator,
+                        Publication { keyword: variables.kind.as_str(), span, flags },
+                    );
                 }
             }
             Declaration::FunctionDeclaration(function) => {
@@ -39,21 +42,30 @@ impl<'a> Reader<'a> {
                     self.named_class(class, Place::of(id, span, flags));
                 }
             }
-            Declaration::TSInterfaceDeclaration(interface) => _ = self.interface(interface, span, flags),
+            Declaration::TSInterfaceDeclaration(interface) => {
+                _ = self.interface(interface, span, flags)
+            }
             Declaration::TSTypeAliasDeclaration(alias) => self.type_alias(alias, span, flags),
             Declaration::TSEnumDeclaration(it) => {
                 let place = Place::of(&it.id, span, flags);
-                let decl = self.declare(Shape::Class, SymbolKind::Enum, &place, head(it.id.span.end));
-                self.inside(decl, |this| it.body.members.iter().for_each(|member| this.variant(member)));
+                let decl =
+                    self.declare(Shape::Class, SymbolKind::Enum, &place, head(it.id.span.end));
+                self.inside(decl, |this| {
+                    it.body.members.iter().for_each(|member| this.variant(member))
+                });
             }
-            Declaration::TSNamespaceDeclaration(namespace) => self.namespace(namespace, span, flags),
+            Declaration::TSNamespaceDeclaration(namespace) => {
+                self.namespace(namespace, span, flags)
+            }
             Declaration::TSExternalModuleDeclaration(module) => {
                 let place = Place::new(module.id.value.as_str(), module.id.span, span, flags);
                 self.ambient_block(&place, head(module.id.span.end), module.body.as_deref());
             }
             Declaration::TSGlobalDeclaration(global) => {
-                let place = Place::new("global", global.global_span, span, flags | SymbolFlags::EXPORTED);
-                let decl = self.ambient_block(&place, head(global.global_span.end), Some(&global.body));
+                let place =
+                    Place::new("global", global.global_span, span, flags | SymbolFlags::EXPORTED);
+                let decl =
+                    self.ambient_block(&place, head(global.global_span.end), Some(&global.body));
                 self.out.decl(decl).traits |= Traits::GLOBAL;
             }
             Declaration::TSImportEqualsDeclaration(import) => self.import_equals(import),
@@ -67,7 +79,12 @@ impl<'a> Reader<'a> {
     }
 
     fn variant(&mut self, member: &TSEnumMember<'a>) {
-        let place = Place::new(member.id.static_name().as_str(), member.id.span(), member.span, SymbolFlags::EXPORTED);
+        let place = Place::new(
+            member.id.static_name().as_str(),
+            member.id.span(),
+            member.span,
+            SymbolFlags::EXPORTED,
+        );
         let decl = self.declare(Shape::Variable, SymbolKind::Variant, &place, member.id.span());
         self.out.decl(decl).traits |= Traits::STATIC;
         self.out.decl(decl).declared = TermId::PRIMITIVE;
@@ -76,9 +93,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn namespace(&mut self, namespace: &TSNamespaceDeclaration<'a>, span: Span, flags: SymbolFlags) {
+    fn namespace(
+        &mut self,
+        namespace: &TSNamespaceDeclaration<'a>,
+        span: Span,
+        flags: SymbolFlags,
+    ) {
         let head = Span::new(namespace.span.start, namespace.id.span.end);
-        let decl = self.declare(Shape::Namespace, SymbolKind::Namespace, &Place::of(&namespace.id, span, flags), head);
+        let decl = self.declare(
+            Shape::Namespace,
+            SymbolKind::Namespace,
+            &Place::of(&namespace.id, span, flags),
+            head,
+        );
         let was_ambient = self.is_ambient;
         self.is_ambient |= namespace.declare;
         self.inside(decl, |this| match &namespace.body {
@@ -92,12 +119,19 @@ impl<'a> Reader<'a> {
         self.is_ambient = was_ambient;
     }
 
-    fn ambient_block(&mut self, place: &Place<'a>, head: Span, body: Option<&TSModuleBlock<'a>>) -> DeclId {
+    fn ambient_block(
+        &mut self,
+        place: &Place<'a>,
+        head: Span,
+        body: Option<&TSModuleBlock<'a>>,
+    ) -> DeclId {
         let decl = self.declare(Shape::Namespace, SymbolKind::Namespace, place, head);
         // In quotes, so that `declare module "react"` does not shadow a variable called `react`.
         self.out.decl(decl).name = self.out.name(format!("\"{}\"", place.name));
         let was_ambient = std::mem::replace(&mut self.is_ambient, true);
-        self.inside(decl, |this| body.into_iter().for_each(|body| this.visit_statements(&body.body)));
+        self.inside(decl, |this| {
+            body.into_iter().for_each(|body| this.visit_statements(&body.body))
+        });
         self.is_ambient = was_ambient;
         decl
     }
@@ -105,7 +139,8 @@ impl<'a> Reader<'a> {
     pub fn loop_variables(&mut self, variables: &VariableDeclaration<'a>, element: TermId) {
         for declarator in &variables.declarations {
             let declared = self.annotation(declarator.type_annotation.as_deref());
-            let value = declarator.init.as_ref().map_or(element, |value| self.expression(value, declared));
+            let value =
+                declarator.init.as_ref().map_or(element, |value| self.expression(value, declared));
             self.bind(&declarator.id, declared.or(value), None);
         }
     }
@@ -115,7 +150,8 @@ impl<'a> Reader<'a> {
         if let Some(module) = init.and_then(|value| self.required(value)) {
             return self.bind_import(&declarator.id, module);
         }
-        let in_block = self.out.scope != DeclId::FILE && self.out.decl(self.out.scope).shape == Shape::Block;
+        let in_block =
+            self.out.scope != DeclId::FILE && self.out.decl(self.out.scope).shape == Shape::Block;
         let is_shared = !self.is_local() && !in_block;
         let BindingPattern::BindingIdentifier(id) = &declarator.id else {
             let declared = self.annotation(declarator.type_annotation.as_deref());
@@ -123,13 +159,21 @@ impl<'a> Reader<'a> {
             return self.bind(&declarator.id, declared.or(value), is_shared.then_some(publication));
         };
         // `var` belongs to the function, whatever block it stands in.
-        let is_hoisted_to = |decl: &Decl| publication.keyword != "var" || decl.shape != Shape::Block;
+        let is_hoisted_to =
+            |decl: &Decl| publication.keyword != "var" || decl.shape != Shape::Block;
         let scope = self.out.enclosing(is_hoisted_to).unwrap_or(DeclId::FILE);
         let decl = self.out.declare_in(scope, id.name.as_str(), Shape::Variable);
         let kind = init.and_then(kind_of_value);
         if is_shared || kind.is_some() {
-            let plain = if publication.keyword == "const" { SymbolKind::Constant } else { SymbolKind::Variable };
-            let end = declarator.type_annotation.as_ref().map_or(id.span.end, |annotation| annotation.span.end);
+            let plain = if publication.keyword == "const" {
+                SymbolKind::Constant
+            } else {
+                SymbolKind::Variable
+            };
+            let end = declarator
+                .type_annotation
+                .as_ref()
+                .map_or(id.span.end, |annotation| annotation.span.end);
             let signature = self.value_signature(Span::new(id.span.start, end), init);
             let place = Place::of(id, publication.span, publication.flags);
             let kind = kind.or(init.and_then(kind_of_wrapped)).unwrap_or(plain);
@@ -156,13 +200,19 @@ impl<'a> Reader<'a> {
             let declared = this.annotation(annotation).or(this.documented_type(offset));
             this.out.decl(decl).declared = declared;
             if let Some(value) = value {
-                this.out.decl(decl).value = this.function_value(value, declared, TermId::UNKNOWN, offset);
+                this.out.decl(decl).value =
+                    this.function_value(value, declared, TermId::UNKNOWN, offset);
             }
         });
     }
 
     /// Declares every name of a pattern as its part of `value`.
-    pub fn bind(&mut self, pattern: &BindingPattern<'a>, value: TermId, publication: Option<Publication>) {
+    pub fn bind(
+        &mut self,
+        pattern: &BindingPattern<'a>,
+        value: TermId,
+        publication: Option<Publication>,
+    ) {
         match pattern {
             BindingPattern::BindingIdentifier(id) => {
                 let decl = self.out.declare(id.name.as_str(), Shape::Variable);
@@ -203,12 +253,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The head of a variable or a property, then what kind of thing it is set to, never the value itself.
+    /// The head of a variable or a property, then what kind of thing it is set to, never the value
+    /// itself.
     pub fn value_signature(&self, head: Span, value: Option<&Expression<'a>>) -> String {
         let mut signature = self.signature(head, Vec::new());
         let Some(value) = value.map(Expression::get_inner_expression) else { return signature };
         let call = |prefix: &str, callee: &Expression<'a>| {
-            let is_dotted_name = |text: &&str| text.chars().all(|c| c.is_alphanumeric() || "._$".contains(c));
+            let is_dotted_name =
+                |text: &&str| text.chars().all(|c| c.is_alphanumeric() || "._$".contains(c));
             let name = Some(callee.span().source_text(self.out.source)).filter(is_dotted_name);
             name.filter(|_| !callee.is_literal()).map(|name| format!("{prefix}{name}(…)"))
         };
@@ -218,7 +270,8 @@ impl<'a> Reader<'a> {
             Expression::ClassExpression(it) => {
                 Some(self.signature(Span::new(it.span.start, it.body.span.start), Vec::new()))
             }
-            _ => Callable::of(value).map(|callable| self.callable_signature(&callable, value.span().start)),
+            _ => Callable::of(value)
+                .map(|callable| self.callable_signature(&callable, value.span().start)),
         };
         signature.extend(shown.iter().flat_map(|shown| [" = ", shown]));
         signature
@@ -227,19 +280,28 @@ impl<'a> Reader<'a> {
 
 pub fn kind_of_value(value: &Expression<'_>) -> Option<SymbolKind> {
     match value.get_inner_expression() {
-        Expression::ArrowFunctionExpression(_) | Expression::FunctionExpression(_) => Some(SymbolKind::Function),
+        Expression::ArrowFunctionExpression(_) | Expression::FunctionExpression(_) => {
+            Some(SymbolKind::Function)
+        }
         Expression::ClassExpression(_) => Some(SymbolKind::Class),
-        Expression::CallExpression(call) if call.callee_name() == Some("useCallback") => Some(SymbolKind::Function),
+        Expression::CallExpression(call) if call.callee_name() == Some("useCallback") => {
+            Some(SymbolKind::Function)
+        }
         _ => None,
     }
 }
 
-/// A call that is handed a function, as `memo(() => …)` is, most likely gives one back. Methods of collections do not.
+/// A call that is handed a function, as `memo(() => …)` is, most likely gives one back. Methods of
+/// collections do not.
 pub fn kind_of_wrapped(value: &Expression<'_>) -> Option<SymbolKind> {
-    const NOT_WRAPPERS: [&str; 12] =
-        ["map", "flatMap", "filter", "find", "reduce", "sort", "some", "every", "from", "then", "replace", "refine"];
+    const NOT_WRAPPERS: [&str; 12] = [
+        "map", "flatMap", "filter", "find", "reduce", "sort", "some", "every", "from", "then",
+        "replace", "refine",
+    ];
     let Expression::CallExpression(call) = value.get_inner_expression() else { return None };
     let mut arguments = call.arguments.iter().filter_map(Argument::as_expression);
-    let wraps = arguments.any(|argument| kind_of_value(argument).or_else(|| kind_of_wrapped(argument)).is_some());
-    (wraps && !call.callee_name().is_some_and(|name| NOT_WRAPPERS.contains(&name))).then_some(SymbolKind::Function)
+    let wraps = arguments
+        .any(|argument| kind_of_value(argument).or_else(|| kind_of_wrapped(argument)).is_some());
+    (wraps && !call.callee_name().is_some_and(|name| NOT_WRAPPERS.contains(&name)))
+        .then_some(SymbolKind::Function)
 }

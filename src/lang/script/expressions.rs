@@ -56,12 +56,15 @@ impl<'a> Reader<'a> {
                 self.out.awaited(promise)
             }
             E::ImportExpression(it) => {
-                let module = self.load(&it.source, ImportFlags::LAZY).unwrap_or_else(|| self.unknown(&it.source));
+                let module = self
+                    .load(&it.source, ImportFlags::LAZY)
+                    .unwrap_or_else(|| self.unknown(&it.source));
                 self.out.builtin("Promise", &[module])
             }
             E::ConditionalExpression(it) => {
                 self.visit_expression(&it.test);
-                let yes = self.narrowed_by(&it.test, |this| this.expression(&it.consequent, expected));
+                let yes =
+                    self.narrowed_by(&it.test, |this| this.expression(&it.consequent, expected));
                 let no = self.expression(&it.alternate, expected);
                 self.out.union(&[yes, no])
             }
@@ -70,12 +73,14 @@ impl<'a> Reader<'a> {
                 self.narrowed_by(&it.left, |this| this.expression(&it.right, expected))
             }
             E::LogicalExpression(it) => {
-                let sides = [self.expression(&it.left, expected), self.expression(&it.right, expected)];
+                let sides =
+                    [self.expression(&it.left, expected), self.expression(&it.right, expected)];
                 self.out.union(&sides)
             }
-            E::SequenceExpression(it) => {
-                it.expressions.iter().fold(TermId::UNKNOWN, |_, last| self.expression(last, expected))
-            }
+            E::SequenceExpression(it) => it
+                .expressions
+                .iter()
+                .fold(TermId::UNKNOWN, |_, last| self.expression(last, expected)),
             E::TSAsExpression(it) => self.cast(&it.expression, &it.type_annotation, expected),
             E::TSTypeAssertion(it) => self.cast(&it.expression, &it.type_annotation, expected),
             E::TSSatisfiesExpression(it) => {
@@ -103,11 +108,14 @@ impl<'a> Reader<'a> {
         TermId::UNKNOWN
     }
 
-    /// Like [`Self::expression`], but the last name is left for the caller to record, as a call or a base class.
+    /// Like [`Self::expression`], but the last name is left for the caller to record, as a call or
+    /// a base class.
     pub fn callee(&mut self, expression: &Expression<'a>) -> TermId {
         match expression {
             Expression::Identifier(id) => self.identifier(id),
-            Expression::TSNonNullExpression(it) if !matches!(it.expression, Expression::TSNonNullExpression(_)) => {
+            Expression::TSNonNullExpression(it)
+                if !matches!(it.expression, Expression::TSNonNullExpression(_)) =>
+            {
                 self.callee(&it.expression)
             }
             _ => match expression.as_member_expression() {
@@ -126,7 +134,9 @@ impl<'a> Reader<'a> {
     pub fn member(&mut self, member: &MemberExpression<'a>) -> TermId {
         let name = match member {
             MemberExpression::StaticMemberExpression(it) => it.property.name.as_str(),
-            MemberExpression::PrivateFieldExpression(it) => it.field.span.source_text(self.out.source),
+            MemberExpression::PrivateFieldExpression(it) => {
+                it.field.span.source_text(self.out.source)
+            }
             MemberExpression::ComputedMemberExpression(it) => return self.subscript(it),
         };
         let of = self.expression(member.object(), TermId::UNKNOWN);
@@ -145,7 +155,9 @@ impl<'a> Reader<'a> {
             Expression::StringLiteral(key) if is_identifier(&key.value) => {
                 self.read_member(of, key.value.as_str().into(), key.span)
             }
-            Expression::NumericLiteral(index) => self.out.term(Term::Item { of, index: index.value as u32 }),
+            Expression::NumericLiteral(index) => {
+                self.out.term(Term::Item { of, index: index.value as u32 })
+            }
             index => {
                 self.visit_expression(index);
                 self.out.project(of, protocol::INDEX)
@@ -159,7 +171,9 @@ impl<'a> Reader<'a> {
             ChainElement::TSNonNullExpression(it) => self.expression(&it.expression, expected),
             ChainElement::ComputedMemberExpression(it) => self.subscript(it),
             _ => {
-                let term = element.as_member_expression().map_or(TermId::UNKNOWN, |member| self.member(member));
+                let term = element
+                    .as_member_expression()
+                    .map_or(TermId::UNKNOWN, |member| self.member(member));
                 self.out.site(EdgeKind::Reference, term, element.span().end as usize - 1);
                 term
             }
@@ -183,10 +197,14 @@ impl<'a> Reader<'a> {
                 let collection = self.expression(&spread.argument, TermId::UNKNOWN);
                 self.out.project(collection, protocol::ELEMENT)
             }
-            _ => element.as_expression().map_or(TermId::NOTHING, |value| self.expression(value, expected)),
+            _ => element
+                .as_expression()
+                .map_or(TermId::NOTHING, |value| self.expression(value, expected)),
         };
         let elements: Vec<TermId> = array.elements.iter().map(read).collect();
-        if (2..=LONGEST_TUPLE).contains(&elements.len()) && !array.elements.iter().any(|element| element.is_spread()) {
+        if (2..=LONGEST_TUPLE).contains(&elements.len())
+            && !array.elements.iter().any(|element| element.is_spread())
+        {
             return self.out.tuple(&elements);
         }
         let element = if elements.is_empty() {
@@ -199,7 +217,9 @@ impl<'a> Reader<'a> {
 
     pub fn object(&mut self, object: &ObjectExpression<'a>, expected: TermId) -> TermId {
         let is_plain_data = |property: &ObjectPropertyKind<'a>| {
-            property.as_property().is_some_and(|property| !property.computed && property.value.is_literal())
+            property
+                .as_property()
+                .is_some_and(|property| !property.computed && property.value.is_literal())
         };
         if !object.properties.is_empty() && object.properties.iter().all(is_plain_data) {
             return TermId::PRIMITIVE;
@@ -210,7 +230,9 @@ impl<'a> Reader<'a> {
         for property in &object.properties {
             match property {
                 ObjectPropertyKind::ObjectProperty(property) => self.property(decl, property),
-                ObjectPropertyKind::SpreadProperty(it) => spread.push(self.expression(&it.argument, expected)),
+                ObjectPropertyKind::SpreadProperty(it) => {
+                    spread.push(self.expression(&it.argument, expected))
+                }
             }
         }
         // The last spread wins, and bases are searched from the first.
@@ -220,25 +242,37 @@ impl<'a> Reader<'a> {
     }
 
     fn property(&mut self, object: DeclId, property: &ObjectProperty<'a>) {
-        let place = self.member_place(&property.key, property.computed, property.span, SymbolFlags::EXPORTED);
+        let place = self.member_place(
+            &property.key,
+            property.computed,
+            property.span,
+            SymbolFlags::EXPORTED,
+        );
         let decl = self.out.declare_in(object, place.name.clone(), Shape::Variable);
         self.out.decl(decl).traits |= Traits::FORWARDS;
         let asked = self.out.decl(object).expected;
-        let expected = asked.known().map_or(asked, |asked| self.out.member(asked, place.name.clone()));
+        let expected =
+            asked.known().map_or(asked, |asked| self.out.member(asked, place.name.clone()));
         let value = &property.value;
         if let Some(kind) = self.kind_of_property(property, asked) {
-            let signature = match Callable::of(value).filter(|_| property.method || property.kind != PropertyKind::Init)
+            let signature = match Callable::of(value)
+                .filter(|_| property.method || property.kind != PropertyKind::Init)
             {
                 Some(callable) => self.callable_signature(&callable, property.span.start),
                 None => {
-                    let head = Span::new(property.span.start, property.key.span().end + u32::from(property.computed));
+                    let head = Span::new(
+                        property.span.start,
+                        property.key.span().end + u32::from(property.computed),
+                    );
                     self.value_signature(head, Some(value)).replacen(" = ", ": ", 1)
                 }
             };
             self.publish(decl, kind, &place, signature);
         }
         let this = self.out.term(Term::This(object));
-        let term = self.owned_by(decl, |reader| reader.function_value(value, expected, this, property.span.start));
+        let term = self.owned_by(decl, |reader| {
+            reader.function_value(value, expected, this, property.span.start)
+        });
         self.out.decl(decl).value = match property.kind {
             PropertyKind::Init => term,
             PropertyKind::Get => self.out.result_of(term),
@@ -246,8 +280,13 @@ impl<'a> Reader<'a> {
         };
     }
 
-    /// Methods are symbols, save for one-line callbacks in an argument. So is what a shared object builds by a call.
-    fn kind_of_property(&self, property: &ObjectProperty<'a>, expected: TermId) -> Option<SymbolKind> {
+    /// Methods are symbols, save for one-line callbacks in an argument. So is what a shared object
+    /// builds by a call.
+    fn kind_of_property(
+        &self,
+        property: &ObjectProperty<'a>,
+        expected: TermId,
+    ) -> Option<SymbolKind> {
         let is_one_line = !property.span.source_text(self.out.source).contains('\n');
         let is_argument = matches!(self.out.facts.term(expected), Term::Argument { .. });
         match kind_of_value(&property.value) {
@@ -261,7 +300,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs `read` where `test` is known to hold: after `a instanceof B`, the name `a` is a `B`.
-    pub fn narrowed_by<T>(&mut self, test: &Expression<'a>, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn narrowed_by<T>(
+        &mut self,
+        test: &Expression<'a>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.out.scope;
         self.narrow(test, true);
         let result = read(self);
@@ -269,7 +312,8 @@ impl<'a> Reader<'a> {
         result
     }
 
-    /// Reads statements, of which one such as `if (!(a instanceof B)) return` narrows all that follow.
+    /// Reads statements, of which one such as `if (!(a instanceof B)) return` narrows all that
+    /// follow.
     pub fn block_with_guards(&mut self, statements: &[Statement<'a>]) {
         let outer = self.out.scope;
         for (index, statement) in statements.iter().enumerate() {
@@ -280,8 +324,15 @@ impl<'a> Reader<'a> {
                 single => Some(single),
             };
             // A function declared further down is hoisted, so it has to stay in the outer scope.
-            let hoists = || statements[index..].iter().any(|later| matches!(later, Statement::FunctionDeclaration(_)));
-            if last.is_some_and(Statement::is_jump_statement) && guard.alternate.is_none() && !hoists() {
+            let hoists = || {
+                statements[index..]
+                    .iter()
+                    .any(|later| matches!(later, Statement::FunctionDeclaration(_)))
+            };
+            if last.is_some_and(Statement::is_jump_statement)
+                && guard.alternate.is_none()
+                && !hoists()
+            {
                 self.narrow(&guard.test, false);
             }
         }
@@ -297,7 +348,8 @@ impl<'a> Reader<'a> {
                 self.narrow(&it.argument, !holds)
             }
             Expression::LogicalExpression(it)
-                if it.operator == if holds { LogicalOperator::And } else { LogicalOperator::Or } =>
+                if it.operator
+                    == if holds { LogicalOperator::And } else { LogicalOperator::Or } =>
             {
                 self.narrow(&it.left, holds);
                 self.narrow(&it.right, holds);
@@ -305,7 +357,9 @@ impl<'a> Reader<'a> {
             Expression::BinaryExpression(it)
                 if holds && it.operator == BinaryOperator::Instanceof && self.is_local() =>
             {
-                if let (Expression::Identifier(variable), Some(class)) = (&it.left, self.dotted_name(&it.right)) {
+                if let (Expression::Identifier(variable), Some(class)) =
+                    (&it.left, self.dotted_name(&it.right))
+                {
                     self.out.scope = self.out.declare("", Shape::Block);
                     let narrowed = self.out.declare(variable.name.as_str(), Shape::Variable);
                     self.out.decl(narrowed).declared = self.out.member(class, protocol::PROTOTYPE);

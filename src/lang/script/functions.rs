@@ -1,4 +1,5 @@
-//! Functions in all their forms: declarations, expressions, arrows, methods, signatures and function types.
+//! Functions in all their forms: declarations, expressions, arrows, methods, signatures and
+//! function types.
 
 use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
@@ -32,7 +33,15 @@ impl<'p, 'a> Callable<'p, 'a> {
         parameters: &'p FormalParameters<'a>,
         returns: Option<&'p TSTypeAnnotation<'a>>,
     ) -> Self {
-        Self { generics, this: None, parameters, returns, body: Body::None, is_async: false, is_generator: false }
+        Self {
+            generics,
+            this: None,
+            parameters,
+            returns,
+            body: Body::None,
+            is_async: false,
+            is_generator: false,
+        }
     }
 
     pub fn function(it: &'p Function<'a>) -> Self {
@@ -54,7 +63,11 @@ impl<'p, 'a> Callable<'p, 'a> {
                     body => body.as_expression().map_or(Body::None, Body::Expression),
                 },
                 is_async: it.r#async,
-                ..Self::bodiless(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref())
+                ..Self::bodiless(
+                    it.type_parameters.as_deref(),
+                    &it.params,
+                    it.return_type.as_deref(),
+                )
             }),
             _ => None,
         }
@@ -64,13 +77,15 @@ impl<'p, 'a> Callable<'p, 'a> {
 impl<'a> Reader<'a> {
     pub fn named_function(&mut self, function: &Function<'a>, place: &Place<'a>) -> DeclId {
         let callable = Callable::function(function);
-        let decl = self.declare_callable(&callable, SymbolKind::Function, place, function.span.start);
+        let decl =
+            self.declare_callable(&callable, SymbolKind::Function, place, function.span.start);
         let this = self.receiver_of_constructor(decl, &place.name);
         self.with_this(this, |this| this.callable(decl, &callable, place.span.start));
         decl
     }
 
-    /// In JavaScript a function with a capital is a constructor, and what it assigns to `this` are its members.
+    /// In JavaScript a function with a capital is a constructor, and what it assigns to `this` are
+    /// its members.
     fn receiver_of_constructor(&mut self, decl: DeclId, name: &str) -> TermId {
         let is_constructor = !self.is_typescript && name.starts_with(char::is_uppercase);
         if is_constructor { self.out.term(Term::This(decl)) } else { TermId::UNKNOWN }
@@ -128,17 +143,24 @@ impl<'a> Reader<'a> {
         this: TermId,
         doc_offset: u32,
     ) -> TermId {
-        let Some(callable) = Callable::of(expression) else { return self.expression(expression, expected) };
+        let Some(callable) = Callable::of(expression) else {
+            return self.expression(expression, expected);
+        };
         let decl = self.out.declare("", Shape::Function);
         self.out.decl(decl).expected = expected;
         let term = self.out.term(Term::Decl(decl));
         let this = match expression {
             Expression::FunctionExpression(function) => {
                 if let Some(id) = &function.id {
-                    // The function's own name for itself stands for the symbol that holds it, if that has this name.
+                    // The function's own name for itself stands for the symbol that holds it, if
+                    // that has this name.
                     let own_name = self.out.declare_in(decl, id.name.as_str(), Shape::Variable);
                     self.out.decl(own_name).value = term;
-                    if self.out.symbol(self.out.owner).is_some_and(|owner| owner.name == id.name.as_str()) {
+                    if self
+                        .out
+                        .symbol(self.out.owner)
+                        .is_some_and(|owner| owner.name == id.name.as_str())
+                    {
                         self.out.decl(own_name).symbol = self.out.owner;
                     }
                 }
@@ -156,7 +178,8 @@ impl<'a> Reader<'a> {
         self.inside(decl, |this| {
             this.generics(decl, callable.generics);
             if let Some(receiver) = callable.this {
-                this.this = this.unpublished(|this| this.annotation(receiver.type_annotation.as_deref()));
+                this.this =
+                    this.unpublished(|this| this.annotation(receiver.type_annotation.as_deref()));
             }
             let doc = this.jsdoc(doc_offset);
             this.unpublished(|this| this.parameters(decl, callable.parameters, doc));
@@ -186,7 +209,8 @@ impl<'a> Reader<'a> {
         };
         if declared == TermId::UNKNOWN && !callable.is_generator {
             let awaited = callable.is_async.then(|| self.out.awaited(result));
-            self.out.decl(decl).value = awaited.map_or(result, |value| self.out.builtin("Promise", &[value]));
+            self.out.decl(decl).value =
+                awaited.map_or(result, |value| self.out.builtin("Promise", &[value]));
         }
     }
 
@@ -194,27 +218,45 @@ impl<'a> Reader<'a> {
         let expected = self.out.decl(function).expected;
         let mut decls = Vec::with_capacity(parameters.items.len());
         for (parameter, index) in parameters.items.iter().zip(0..) {
-            parameter.decorators.iter().for_each(|decorator| self.visit_expression(&decorator.expression));
+            parameter
+                .decorators
+                .iter()
+                .for_each(|decorator| self.visit_expression(&decorator.expression));
             let name = parameter.pattern.get_identifier_name().map_or("", |name| name.as_str());
-            let declared =
-                self.annotation(parameter.type_annotation.as_deref()).or(self.documented_parameter(doc, name));
-            let default = parameter.initializer.as_ref().map(|value| self.expression(value, declared));
+            let declared = self
+                .annotation(parameter.type_annotation.as_deref())
+                .or(self.documented_parameter(doc, name));
+            let default =
+                parameter.initializer.as_ref().map(|value| self.expression(value, declared));
             let is_annotated = parameter.type_annotation.is_some();
             let given = expected.known().map(|of| self.out.term(Term::Parameter { of, index }));
-            let value =
-                given.or(default).filter(|&value| !is_annotated && value != TermId::NOTHING).unwrap_or_default();
+            let value = given
+                .or(default)
+                .filter(|&value| !is_annotated && value != TermId::NOTHING)
+                .unwrap_or_default();
             let is_optional = parameter.optional || default.is_some();
             let traits = if is_optional { Traits::OPTIONAL } else { Traits::empty() };
             decls.push(self.parameter(&parameter.pattern, declared, value, traits));
         }
         if let Some(rest) = &parameters.rest {
             let declared = self.annotation(rest.type_annotation.as_deref());
-            decls.push(self.parameter(&rest.rest.argument, declared, TermId::UNKNOWN, Traits::REST));
+            decls.push(self.parameter(
+                &rest.rest.argument,
+                declared,
+                TermId::UNKNOWN,
+                Traits::REST,
+            ));
         }
         self.out.decl(function).items = self.out.decls(&decls);
     }
 
-    fn parameter(&mut self, pattern: &BindingPattern<'a>, declared: TermId, value: TermId, traits: Traits) -> DeclId {
+    fn parameter(
+        &mut self,
+        pattern: &BindingPattern<'a>,
+        declared: TermId,
+        value: TermId,
+        traits: Traits,
+    ) -> DeclId {
         let name = pattern.get_identifier_name().map_or("", |name| name.as_str());
         let id = self.out.declare(name, Shape::Variable);
         let decl = self.out.decl(id);
@@ -227,7 +269,8 @@ impl<'a> Reader<'a> {
 
     pub fn generics(&mut self, owner: DeclId, generics: Option<&TSTypeParameterDeclaration<'a>>) {
         let Some(generics) = generics else { return };
-        let decls: Vec<DeclId> = generics.params.iter().map(|parameter| self.type_parameter(parameter)).collect();
+        let decls: Vec<DeclId> =
+            generics.params.iter().map(|parameter| self.type_parameter(parameter)).collect();
         self.out.decl(owner).generics = self.out.decls(&decls);
     }
 
@@ -246,8 +289,12 @@ impl<'a> Reader<'a> {
 fn default_values(pattern: &BindingPattern<'_>, found: &mut impl FnMut(Span)) {
     match pattern {
         BindingPattern::BindingIdentifier(_) => {}
-        BindingPattern::ObjectPattern(it) => it.properties.iter().for_each(|part| default_values(&part.value, found)),
-        BindingPattern::ArrayPattern(it) => it.elements.iter().flatten().for_each(|part| default_values(part, found)),
+        BindingPattern::ObjectPattern(it) => {
+            it.properties.iter().for_each(|part| default_values(&part.value, found))
+        }
+        BindingPattern::ArrayPattern(it) => {
+            it.elements.iter().flatten().for_each(|part| default_values(part, found))
+        }
         BindingPattern::AssignmentPattern(it) => {
             default_values(&it.left, found);
             found(it.right.span());

@@ -6,7 +6,11 @@ use crate::lang::facts::*;
 impl<'a> Reader<'a> {
     /// The doc comment that ends at `offset`, in JavaScript. TypeScript ignores the types in one.
     pub fn jsdoc(&self, offset: u32) -> &'a str {
-        if self.is_typescript { "" } else { self.comments.before(offset as usize).unwrap_or_default() }
+        if self.is_typescript {
+            ""
+        } else {
+            self.comments.before(offset as usize).unwrap_or_default()
+        }
     }
 
     pub fn documented_type(&mut self, offset: u32) -> TermId {
@@ -19,18 +23,22 @@ impl<'a> Reader<'a> {
 
     pub fn documented_parameter(&mut self, doc: &'a str, name: &str) -> TermId {
         let is_named = |rest: &str| {
-            let rest = rest.trim_start_matches([' ', '[']).strip_prefix(name).filter(|_| !name.is_empty());
-            rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || "._$".contains(c)))
+            let rest =
+                rest.trim_start_matches([' ', '[']).strip_prefix(name).filter(|_| !name.is_empty());
+            rest.is_some_and(|rest| {
+                !rest.starts_with(|c: char| c.is_alphanumeric() || "._$".contains(c))
+            })
         };
         self.tagged_type(doc, "@param", is_named)
     }
 
     fn tagged_type(&mut self, doc: &'a str, tag: &str, fits: impl Fn(&str) -> bool) -> TermId {
-        let mut tagged = doc
-            .split(tag)
-            .skip(1)
-            .filter_map(|rest| rest.trim_start_matches('s').trim_start().strip_prefix('{')?.split_once('}'));
-        tagged.find(|(_, rest)| fits(rest)).map_or(TermId::UNKNOWN, |(text, _)| self.type_in_words(text))
+        let mut tagged = doc.split(tag).skip(1).filter_map(|rest| {
+            rest.trim_start_matches('s').trim_start().strip_prefix('{')?.split_once('}')
+        });
+        tagged
+            .find(|(_, rest)| fits(rest))
+            .map_or(TermId::UNKNOWN, |(text, _)| self.type_in_words(text))
     }
 
     fn type_in_words(&mut self, text: &'a str) -> TermId {
@@ -40,21 +48,28 @@ impl<'a> Reader<'a> {
             return TermId::UNKNOWN;
         }
         if let alternatives @ [_, _, ..] = &split_outside_brackets(text, '|')[..] {
-            let parts: Vec<TermId> = alternatives.iter().map(|part| self.type_in_words(part)).collect();
+            let parts: Vec<TermId> =
+                alternatives.iter().map(|part| self.type_in_words(part)).collect();
             return self.out.union(&parts);
         }
         if let Some(element) = text.strip_suffix("[]") {
             let element = self.type_in_words(element);
             return self.out.builtin("Array", &[element]);
         }
-        let (name, arguments) = text.strip_suffix('>').and_then(|text| text.split_once('<')).unwrap_or((text, ""));
-        let arguments = split_outside_brackets(arguments, ',').into_iter().filter(|argument| !argument.is_empty());
-        let arguments: Vec<TermId> = arguments.map(|argument| self.type_in_words(argument)).collect();
+        let (name, arguments) =
+            text.strip_suffix('>').and_then(|text| text.split_once('<')).unwrap_or((text, ""));
+        let arguments = split_outside_brackets(arguments, ',')
+            .into_iter()
+            .filter(|argument| !argument.is_empty());
+        let arguments: Vec<TermId> =
+            arguments.map(|argument| self.type_in_words(argument)).collect();
         match name {
             "null" | "undefined" | "void" => TermId::NOTHING,
             "string" | "number" | "boolean" | "String" | "Number" | "Boolean" => TermId::PRIMITIVE,
             "any" | "object" | "Object" | "Function" => TermId::UNKNOWN,
-            _ => self.name_in_words(name).map_or(TermId::UNKNOWN, |named| self.out.instance(named, &arguments)),
+            _ => self
+                .name_in_words(name)
+                .map_or(TermId::UNKNOWN, |named| self.out.instance(named, &arguments)),
         }
     }
 

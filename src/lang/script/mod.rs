@@ -1,4 +1,5 @@
-//! TypeScript and JavaScript. oxc reads a file first, and tree-sitter takes the ones that oxc cannot finish.
+//! TypeScript and JavaScript. oxc reads a file first, and tree-sitter takes the ones that oxc
+//! cannot finish.
 
 mod assignments;
 mod calls;
@@ -25,8 +26,10 @@ use oxc_span::SourceType;
 use super::{Facts, Family, Language, Rules, STACK_BYTES, dialect, with_stack};
 use reader::Reader;
 
-const TEST_NAMES: &[&str] = &["*.test", "*.spec", "*.test-d", "*.e2e", "*.e2e-spec", "*.cy", "*_test", "*-spec"];
-const CONFIG_NAMES: &[&str] = &["*.config", "*.conf", ".*rc", "gulpfile", "Gruntfile", "jest.setup", "vitest.setup"];
+const TEST_NAMES: &[&str] =
+    &["*.test", "*.spec", "*.test-d", "*.e2e", "*.e2e-spec", "*.cy", "*_test", "*-spec"];
+const CONFIG_NAMES: &[&str] =
+    &["*.config", "*.conf", ".*rc", "gulpfile", "Gruntfile", "jest.setup", "vitest.setup"];
 const KEYWORDS: &str = "function class interface type enum namespace const let var";
 
 pub static TYPESCRIPT: Language = Language {
@@ -42,7 +45,8 @@ pub static TYPESCRIPT: Language = Language {
 pub static JAVASCRIPT: Language =
     Language { name: "javascript", extensions: &["js", "jsx", "mjs", "cjs"], ..TYPESCRIPT };
 
-pub static VUE: Language = Language { name: "vue", extensions: &["vue"], read: component::read, ..TYPESCRIPT };
+pub static VUE: Language =
+    Language { name: "vue", extensions: &["vue"], read: component::read, ..TYPESCRIPT };
 pub static SVELTE: Language = Language { name: "svelte", extensions: &["svelte"], ..VUE };
 
 static FAMILY: Family = Family {
@@ -54,7 +58,15 @@ static FAMILY: Family = Family {
     project: resolve::project,
     api_is_what_entries_export: true,
     imports_run: true,
-    web_frameworks: &["express", "fastify", "fastify-plugin", "hono", "@hono", "koa-router", "@koa/router"],
+    web_frameworks: &[
+        "express",
+        "fastify",
+        "fastify-plugin",
+        "hono",
+        "@hono",
+        "koa-router",
+        "@koa/router",
+    ],
 };
 
 /// More than the deepest recursion that one byte of source can cause in oxc.
@@ -80,8 +92,11 @@ fn read_script(dialect: &str, source: &str, markup: Option<&str>) -> Result<Fact
 }
 
 fn is_minified(source: &str) -> bool {
-    let statements_on_long_lines: usize =
-        source.lines().filter(|line| line.len() > 2000).map(|line| line.matches([';', '{']).count()).sum();
+    let statements_on_long_lines: usize = source
+        .lines()
+        .filter(|line| line.len() > 2000)
+        .map(|line| line.matches([';', '{']).count())
+        .sum();
     statements_on_long_lines > 200 && statements_on_long_lines > source.lines().count()
 }
 
@@ -92,13 +107,18 @@ fn parse(dialect: &str, source: &str, markup: Option<&str>) -> Result<Facts, Str
         ".tsx" => SourceType::tsx(),
         _ => SourceType::unambiguous().with_jsx(true),
     };
-    let options = ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..Default::default() };
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        preserve_parens: false,
+        ..Default::default()
+    };
     let allocator = Allocator::with_capacity(source.len() * 8);
     let parsed = Parser::new(&allocator, source, source_type).with_options(options).parse();
     if parsed.panicked {
         let labels = parsed.diagnostics.iter().flat_map(|error| error.labels.iter());
         let offset = labels.map(|label| label.offset() as usize).max().unwrap_or(0);
-        let line = memchr::memchr_iter(b'\n', &source.as_bytes()[..offset.min(source.len())]).count() + 1;
+        let line =
+            memchr::memchr_iter(b'\n', &source.as_bytes()[..offset.min(source.len())]).count() + 1;
         return Err(format!("syntax error on line {line}"));
     }
     Ok(Reader::read(&parsed.program, markup))

@@ -17,7 +17,11 @@ impl<'a> Reader<'a> {
         markup.into_iter().for_each(|markup| self.template(markup));
         if self.is_ambient && !program.body.iter().any(Statement::is_module_declaration) {
             self.out.decl(DeclId::FILE).traits |= Traits::GLOBAL;
-            self.out.facts.symbols.iter_mut().for_each(|symbol| symbol.flags |= SymbolFlags::EXPORTED);
+            self.out
+                .facts
+                .symbols
+                .iter_mut()
+                .for_each(|symbol| symbol.flags |= SymbolFlags::EXPORTED);
         }
         let facts = &mut self.out.facts;
         let has_exports = facts.decls.iter().any(|decl| decl.parent == facts.exports);
@@ -34,16 +38,23 @@ impl<'a> Reader<'a> {
     /// A name may be exported far from its declaration: `export { a }`, `module.exports = { a }`.
     fn mark_exported_names(&mut self) {
         let facts = &mut self.out.facts;
-        let whole = facts.decls.iter().filter(|decl| facts.name(decl.name) == protocol::WHOLE_MODULE);
+        let whole =
+            facts.decls.iter().filter(|decl| facts.name(decl.name) == protocol::WHOLE_MODULE);
         let mut holders = vec![facts.exports];
-        holders.extend(
-            whole.filter_map(|decl| if let Term::Decl(object) = facts.term(decl.value) { Some(object) } else { None }),
-        );
+        holders.extend(whole.filter_map(|decl| {
+            if let Term::Decl(object) = facts.term(decl.value) { Some(object) } else { None }
+        }));
         let exports = facts.decls.iter().filter(|decl| holders.contains(&decl.parent));
         let names: FxHashSet<Name> = exports
-            .filter_map(|decl| if let Term::Name { name, .. } = facts.term(decl.value) { Some(name) } else { None })
+            .filter_map(|decl| {
+                if let Term::Name { name, .. } = facts.term(decl.value) { Some(name) } else { None }
+            })
             .collect();
-        for decl in facts.decls.iter().filter(|decl| decl.parent == DeclId::FILE && names.contains(&decl.name)) {
+        for decl in facts
+            .decls
+            .iter()
+            .filter(|decl| decl.parent == DeclId::FILE && names.contains(&decl.name))
+        {
             if let Some(index) = symbol_index(decl.symbol) {
                 facts.symbols[index as usize].flags |= SymbolFlags::EXPORTED;
             }
@@ -57,9 +68,13 @@ impl<'a> Reader<'a> {
                 let first = self.out.facts.decls.len();
                 self.declaration(&export.declaration, export.span, SymbolFlags::EXPORTED);
                 if self.out.scope == DeclId::FILE {
-                    let declared = self.out.facts.decls[first..].iter().filter(|decl| decl.parent == DeclId::FILE);
-                    let names: Vec<Name> =
-                        declared.map(|decl| decl.name).filter(|&name| name != Name::default()).collect();
+                    let declared = self.out.facts.decls[first..]
+                        .iter()
+                        .filter(|decl| decl.parent == DeclId::FILE);
+                    let names: Vec<Name> = declared
+                        .map(|decl| decl.name)
+                        .filter(|&name| name != Name::default())
+                        .collect();
                     for name in names {
                         let target = self.out.term(Term::Name { scope: DeclId::FILE, name });
                         let alias = self.out.alias(self.out.facts.exports, "", target);
@@ -78,10 +93,13 @@ impl<'a> Reader<'a> {
                 }
             }
             ModuleDeclaration::ExportFromDeclaration(export) => {
-                let has_value = export.specifiers.iter().any(|specifier| !specifier.export_kind.is_type());
-                let module = self.reexported(&export.source, export.export_kind.is_type() || !has_value);
+                let has_value =
+                    export.specifiers.iter().any(|specifier| !specifier.export_kind.is_type());
+                let module =
+                    self.reexported(&export.source, export.export_kind.is_type() || !has_value);
                 for specifier in &export.specifiers {
-                    let target = self.imported(module, specifier.local.name().as_str(), specifier.span);
+                    let target =
+                        self.imported(module, specifier.local.name().as_str(), specifier.span);
                     self.export(specifier.exported.name().as_str(), target);
                 }
             }
@@ -119,9 +137,13 @@ impl<'a> Reader<'a> {
             None => Place::new("default", export.span, export.span, SymbolFlags::EXPORTED),
         };
         let decl = match &export.declaration {
-            Kind::FunctionDeclaration(function) => self.named_function(function, &place(&function.id)),
+            Kind::FunctionDeclaration(function) => {
+                self.named_function(function, &place(&function.id))
+            }
             Kind::ClassDeclaration(class) => self.named_class(class, place(&class.id)),
-            Kind::TSInterfaceDeclaration(interface) => self.interface(interface, export.span, SymbolFlags::EXPORTED),
+            Kind::TSInterfaceDeclaration(interface) => {
+                self.interface(interface, export.span, SymbolFlags::EXPORTED)
+            }
             value => {
                 return value
                     .as_expression()
@@ -134,13 +156,22 @@ impl<'a> Reader<'a> {
         self.export("default", target);
     }
 
-    /// `export default VALUE` or `module.exports = VALUE`. The value is a symbol unless it only lists others.
-    pub fn export_value(&mut self, exported_as: &'a str, value: &Expression<'a>, span: Span) -> TermId {
+    /// `export default VALUE` or `module.exports = VALUE`. The value is a symbol unless it only
+    /// lists others.
+    pub fn export_value(
+        &mut self,
+        exported_as: &'a str,
+        value: &Expression<'a>,
+        span: Span,
+    ) -> TermId {
         let inner = value.get_inner_expression();
-        let is_list_of_exports =
-            exported_as == protocol::WHOLE_MODULE && matches!(inner, Expression::ObjectExpression(_));
+        let is_list_of_exports = exported_as == protocol::WHOLE_MODULE
+            && matches!(inner, Expression::ObjectExpression(_));
         if is_list_of_exports || inner.is_identifier_reference() || self.is_require(inner) {
-            let target = self.expression(if inner.is_identifier_reference() { inner } else { value }, TermId::UNKNOWN);
+            let target = self.expression(
+                if inner.is_identifier_reference() { inner } else { value },
+                TermId::UNKNOWN,
+            );
             self.export(exported_as, target);
             return target;
         }
@@ -150,11 +181,13 @@ impl<'a> Reader<'a> {
             _ => None,
         };
         let flags = SymbolFlags::EXPORTED;
-        let place = own_name.map_or(Place::new("default", span, span, flags), |id| Place::of(id, span, flags));
+        let place = own_name
+            .map_or(Place::new("default", span, span, flags), |id| Place::of(id, span, flags));
         let holder = self.out.declare("", Shape::Block);
         let decl = self.out.declare_in(holder, place.name.clone(), Shape::Variable);
         let kind = kind_of_value(value).or(kind_of_wrapped(value)).unwrap_or(SymbolKind::Constant);
-        let signature = place.name.to_string() + &self.value_signature(Span::empty(span.start), Some(value));
+        let signature =
+            place.name.to_string() + &self.value_signature(Span::empty(span.start), Some(value));
         self.publish(decl, kind, &place, signature);
         self.initialise(decl, None, Some(value), span.start);
         let name = self.out.decl(decl).name;
@@ -176,8 +209,13 @@ impl<'a> Reader<'a> {
     }
 
     fn import(&mut self, import: &ImportDeclaration<'a>) {
-        let flags = if import.import_kind.is_type() { ImportFlags::TYPE_ONLY } else { ImportFlags::empty() };
-        let module = self.out.import(&import.source.value, import.source.span.start as usize, flags);
+        let flags = if import.import_kind.is_type() {
+            ImportFlags::TYPE_ONLY
+        } else {
+            ImportFlags::empty()
+        };
+        let module =
+            self.out.import(&import.source.value, import.source.span.start as usize, flags);
         let Some(specifiers) = &import.specifiers else { return };
         let mut names = Vec::new();
         for specifier in specifiers {
@@ -185,7 +223,9 @@ impl<'a> Reader<'a> {
                 ImportDeclarationSpecifier::ImportSpecifier(it) => {
                     self.imported(module, it.imported.name().as_str(), it.span)
                 }
-                ImportDeclarationSpecifier::ImportDefaultSpecifier(it) => self.imported(module, "default", it.span),
+                ImportDeclarationSpecifier::ImportDefaultSpecifier(it) => {
+                    self.imported(module, "default", it.span)
+                }
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => module,
             };
             let alias = self.out.alias(self.out.scope, specifier.local().name.as_str(), target);
@@ -217,7 +257,8 @@ impl<'a> Reader<'a> {
         matches!(value, Expression::CallExpression(call) if call.is_require_call())
     }
 
-    /// The term of `require("a")`, `require("a").b` or `await import("a")`, and nothing for any other value.
+    /// The term of `require("a")`, `require("a").b` or `await import("a")`, and nothing for any
+    /// other value.
     pub fn required(&mut self, value: &Expression<'a>) -> Option<TermId> {
         match value {
             Expression::CallExpression(call) => self.require_call(call),
@@ -226,7 +267,9 @@ impl<'a> Reader<'a> {
                 Some(self.imported(module, it.property.name.as_str(), it.property.span))
             }
             Expression::AwaitExpression(it) => match &it.argument {
-                Expression::ImportExpression(import) => self.load(&import.source, ImportFlags::LAZY),
+                Expression::ImportExpression(import) => {
+                    self.load(&import.source, ImportFlags::LAZY)
+                }
                 _ => None,
             },
             _ => None,
@@ -235,7 +278,9 @@ impl<'a> Reader<'a> {
 
     pub fn bind_import(&mut self, pattern: &BindingPattern<'a>, module: TermId) {
         match pattern {
-            BindingPattern::BindingIdentifier(id) => _ = self.out.alias(self.out.scope, id.name.as_str(), module),
+            BindingPattern::BindingIdentifier(id) => {
+                _ = self.out.alias(self.out.scope, id.name.as_str(), module)
+            }
             BindingPattern::ObjectPattern(object) => {
                 for property in &object.properties {
                     let name = property.key.static_name().filter(|_| !property.computed);

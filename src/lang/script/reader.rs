@@ -1,4 +1,5 @@
-//! Walks oxc's syntax tree. The rest of the walk is in the sibling modules, one for each kind of syntax.
+//! Walks oxc's syntax tree. The rest of the walk is in the sibling modules, one for each kind of
+//! syntax.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -28,7 +29,8 @@ pub struct Reader<'a> {
     pub publishes_members: bool,
     /// The members that each class has so far, so that assigning to one does not declare it again.
     pub known_members: FxHashSet<(DeclId, Name)>,
-    /// The variables and fields declared with neither a type nor a value, which take the values assigned to them.
+    /// The variables and fields declared with neither a type nor a value, which take the values
+    /// assigned to them.
     pub untyped: FxHashMap<(DeclId, Name), DeclId>,
     /// The last overload or accessor, which the next of its name joins.
     pub unfinished: Option<DeclId>,
@@ -48,7 +50,12 @@ pub struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    pub fn new(name: impl Into<Cow<'a, str>>, name_span: Span, span: Span, flags: SymbolFlags) -> Self {
+    pub fn new(
+        name: impl Into<Cow<'a, str>>,
+        name_span: Span,
+        span: Span,
+        flags: SymbolFlags,
+    ) -> Self {
         Self { name: name.into(), name_at: name_span.start, span, flags }
     }
 
@@ -66,7 +73,10 @@ impl<'a> Reader<'a> {
     pub fn read(program: &Program<'a>, markup: Option<&'a str>) -> Facts {
         let mut reader = Reader {
             out: Builder::new(program.source_text),
-            comments: Comments::new(program.source_text, program.comments.iter().map(|comment| range(comment.span))),
+            comments: Comments::new(
+                program.source_text,
+                program.comments.iter().map(|comment| range(comment.span)),
+            ),
             is_typescript: program.source_type.is_typescript(),
             is_ambient: program.source_type.is_typescript_definition(),
             module_scope: DeclId::FILE,
@@ -81,7 +91,8 @@ impl<'a> Reader<'a> {
             bound_by_import: Vec::new(),
         };
         let first = program.body.first();
-        let opens_with_declaration = first.is_some_and(|first| !matches!(first, Statement::ImportDeclaration(_)));
+        let opens_with_declaration =
+            first.is_some_and(|first| !matches!(first, Statement::ImportDeclaration(_)));
         let code_start = first.map_or(usize::MAX, |first| first.span().start as usize);
         reader.out.facts.doc = reader.comments.file_doc(code_start, opens_with_declaration);
         reader.module(program, markup);
@@ -90,7 +101,11 @@ impl<'a> Reader<'a> {
 
     /// Whether a declaration here is hidden in a function or a block.
     pub fn is_local(&self) -> bool {
-        let mut scopes = self.out.facts.scopes_from(self.out.scope).take_while(|&scope| scope != self.module_scope);
+        let mut scopes = self
+            .out
+            .facts
+            .scopes_from(self.out.scope)
+            .take_while(|&scope| scope != self.module_scope);
         scopes.any(|scope| self.out.facts.decl(scope).shape == Shape::Function)
     }
 
@@ -122,16 +137,32 @@ impl<'a> Reader<'a> {
         result
     }
 
-    pub fn publish(&mut self, decl: DeclId, kind: SymbolKind, place: &Place<'a>, signature: String) {
+    pub fn publish(
+        &mut self,
+        decl: DeclId,
+        kind: SymbolKind,
+        place: &Place<'a>,
+        signature: String,
+    ) {
         let mut flags = place.flags;
         flags.set(SymbolFlags::LOCAL, self.is_local());
         let doc = self.comments.doc(place.span.start as usize);
         let (range, name_at) = (range(place.span), place.name_at as usize);
-        self.out.publish(decl, Draft { kind, flags, range, name_at, signature, doc, decorators: String::new() });
+        self.out.publish(
+            decl,
+            Draft { kind, flags, range, name_at, signature, doc, decorators: String::new() },
+        );
     }
 
-    /// Declares a name and makes it a symbol whose signature is the source from `head.start` to `head.end`.
-    pub fn declare(&mut self, shape: Shape, kind: SymbolKind, place: &Place<'a>, head: Span) -> DeclId {
+    /// Declares a name and makes it a symbol whose signature is the source from `head.start` to
+    /// `head.end`.
+    pub fn declare(
+        &mut self,
+        shape: Shape,
+        kind: SymbolKind,
+        place: &Place<'a>,
+        head: Span,
+    ) -> DeclId {
         let decl = self.out.declare(place.name.clone(), shape);
         self.publish(decl, kind, place, self.signature(head, Vec::new()));
         decl
@@ -220,7 +251,9 @@ impl<'a> Reader<'a> {
                 let element = self.out.project(collection, protocol::ELEMENT);
                 self.in_block(|this| {
                     match &statement.left {
-                        ForStatementLeft::VariableDeclaration(variables) => this.loop_variables(variables, element),
+                        ForStatementLeft::VariableDeclaration(variables) => {
+                            this.loop_variables(variables, element)
+                        }
                         target => this.visit_for_statement_left(target),
                     }
                     this.visit_statement(&statement.body);
@@ -228,12 +261,16 @@ impl<'a> Reader<'a> {
             }
             Statement::IfStatement(statement) => {
                 self.visit_expression(&statement.test);
-                self.narrowed_by(&statement.test, |this| this.visit_statement(&statement.consequent));
+                self.narrowed_by(&statement.test, |this| {
+                    this.visit_statement(&statement.consequent)
+                });
                 if let Some(alternate) = &statement.alternate {
                     self.visit_statement(alternate);
                 }
             }
-            Statement::ForStatement(_) | Statement::ForInStatement(_) | Statement::SwitchStatement(_) => {
+            Statement::ForStatement(_)
+            | Statement::ForInStatement(_)
+            | Statement::SwitchStatement(_) => {
                 self.in_block(|this| walk::walk_statement(this, statement));
             }
             _ => walk::walk_statement(self, statement),

@@ -1,7 +1,9 @@
-//! Where an import leads, by TypeScript's rules: <https://www.typescriptlang.org/docs/handbook/modules/reference.html>.
+//! Where an import leads, by TypeScript's rules:
+//! <https://www.typescriptlang.org/docs/handbook/modules/reference.html>.
 //!
-//! It works on the list of indexed files, not on the disk. So it needs no node_modules and no build output, cannot
-//! lead into an ignored or denied file, and knows which new files could change an answer.
+//! It works on the list of indexed files, not on the disk. So it needs no node_modules and no build
+//! output, cannot lead into an ignored or denied file, and knows which new files could change an
+//! answer.
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +13,8 @@ use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
 use crate::model::EntryRole;
 
-const EXTENSIONS: [&str; 9] = [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
+const EXTENSIONS: [&str; 9] =
+    [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
 /// A compiled file's extension, and those of its possible sources.
 const COMPILED: [(&str, &[&str]); 4] = [
     (".js", &[".ts", ".tsx", ".js", ".jsx", ".d.ts"]),
@@ -36,11 +39,17 @@ pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
     for (folder, json) in manifests.parsed("package.json", lenient_json) {
         let package = Package { folder: folder.to_owned(), json };
         scripts.by_folder.insert(package.folder.clone(), scripts.packages.len());
-        scripts.by_name.entry(package.text("name").to_owned()).or_default().push(scripts.packages.len());
+        scripts
+            .by_name
+            .entry(package.text("name").to_owned())
+            .or_default()
+            .push(scripts.packages.len());
         scripts.packages.push(package);
     }
     // Sorted paths put tsconfig.json after the two that stand in for it, so it wins.
-    let is_config = |path: &&&str| ["jsconfig.json", "tsconfig.base.json", "tsconfig.json"].contains(&file_name(path));
+    let is_config = |path: &&&str| {
+        ["jsconfig.json", "tsconfig.base.json", "tsconfig.json"].contains(&file_name(path))
+    };
     for path in manifests.paths().iter().filter(is_config) {
         let folder_of = |specifier: &str| {
             let (package, subpath) = scripts.workspace_package(specifier, path)?;
@@ -48,8 +57,11 @@ pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
         };
         let own = Tsconfig::read(manifests, path, &folder_of);
         let siblings = own.references.iter().filter(|other| !other.ends_with("/tsconfig.json"));
-        let referred: Vec<Tsconfig> = siblings.map(|other| Tsconfig::read(manifests, other, &folder_of)).collect();
-        scripts.configs.insert(parent(path).to_owned(), std::iter::once(own).chain(referred).collect());
+        let referred: Vec<Tsconfig> =
+            siblings.map(|other| Tsconfig::read(manifests, other, &folder_of)).collect();
+        scripts
+            .configs
+            .insert(parent(path).to_owned(), std::iter::once(own).chain(referred).collect());
     }
     Box::new(scripts)
 }
@@ -64,7 +76,8 @@ impl Project for Scripts {
         } else {
             self.bare(search, importer, specifier)
         };
-        let is_ours = is_relative || ["@/", "~/", "#", "$lib"].iter().any(|alias| specifier.starts_with(alias));
+        let is_ours = is_relative
+            || ["@/", "~/", "#", "$lib"].iter().any(|alias| specifier.starts_with(alias));
         found.map_or(if is_ours { Target::Missing } else { Target::Outside }, Target::File)
     }
 
@@ -73,8 +86,10 @@ impl Project for Scripts {
     }
 
     fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
-        let named =
-            self.packages.iter().filter(|package| package.folder.is_empty() || !package.text("name").is_empty());
+        let named = self
+            .packages
+            .iter()
+            .filter(|package| package.folder.is_empty() || !package.text("name").is_empty());
         let describe = |package: &Package| PackageFacts {
             folder: package.folder.clone(),
             name: package.text("name").to_owned(),
@@ -94,7 +109,9 @@ impl Scripts {
         }
         self.file_or_folder(search, &path).or_else(|| {
             let roots = &self.configs_for(importer).next()?.root_dirs;
-            let inner = roots.iter().find_map(|root| path.strip_prefix(root.as_str())?.strip_prefix('/'))?;
+            let inner = roots
+                .iter()
+                .find_map(|root| path.strip_prefix(root.as_str())?.strip_prefix('/'))?;
             roots.iter().find_map(|root| self.file_or_folder(search, &join(root, inner)?))
         })
     }
@@ -103,7 +120,11 @@ impl Scripts {
         let own_package = || folders_above(importer).find_map(|folder| self.package_at(folder));
         let by_config = self.configs_for(importer).find_map(|config| {
             let from_base = config.base_url.as_ref().and_then(|base| join(base, specifier));
-            config.substitutions(specifier).iter().chain(&from_base).find_map(|path| self.file_or_folder(search, path))
+            config
+                .substitutions(specifier)
+                .iter()
+                .chain(&from_base)
+                .find_map(|path| self.file_or_folder(search, path))
         });
         by_config.or_else(|| {
             if specifier.starts_with('#') {
@@ -111,14 +132,16 @@ impl Scripts {
                 return self.first_source(search, package, &package.imported(specifier));
             }
             // Frameworks that generate their tsconfig keep it in an ignored folder.
-            for (alias, folders) in
-                [("$lib", &["src/lib"][..]), ("@/", &["src", "", "app"]), ("~/", &["src", "", "app"])]
-            {
+            for (alias, folders) in [
+                ("$lib", &["src/lib"][..]),
+                ("@/", &["src", "", "app"]),
+                ("~/", &["src", "", "app"]),
+            ] {
                 if let Some(rest) = specifier.strip_prefix(alias) {
                     let top = own_package().map_or("", |package| &package.folder);
-                    return folders
-                        .iter()
-                        .find_map(|folder| self.file_or_folder(search, &join(&join(top, folder)?, rest)?));
+                    return folders.iter().find_map(|folder| {
+                        self.file_or_folder(search, &join(&join(top, folder)?, rest)?)
+                    });
                 }
             }
             let (package, subpath) = self.workspace_package(specifier, importer)?;
@@ -129,7 +152,8 @@ impl Scripts {
         })
     }
 
-    /// The configs of the nearest folder that has one covering the file, or else of the nearest that has any.
+    /// The configs of the nearest folder that has one covering the file, or else of the nearest
+    /// that has any.
     fn configs_for<'a>(&'a self, file: &'a str) -> impl Iterator<Item = &'a Tsconfig> {
         let all = || folders_above(file).filter_map(|folder| self.configs.get(folder)).flatten();
         all().find(|config| config.covers(file)).into_iter().chain(all().next())
@@ -143,11 +167,19 @@ impl Scripts {
     fn workspace_package(&self, specifier: &str, importer: &str) -> Option<(&Package, String)> {
         let parts = if specifier.starts_with('@') { 2 } else { 1 };
         let end = specifier.match_indices('/').nth(parts - 1).map_or(specifier.len(), |(at, _)| at);
-        let namesakes =
-            self.by_name.get(&specifier[..end]).filter(|_| end > 0)?.iter().map(|&index| &self.packages[index]);
-        let is_fixture = |package: &&Package| package.folder.contains("fixtures") && !importer.contains("fixtures");
-        let nearness = |package: &&Package| shared_folders(&format!("{}/", package.folder), importer);
-        let package = namesakes.filter(|package| !is_fixture(package)).rev().max_by_key(nearness)?;
+        let namesakes = self
+            .by_name
+            .get(&specifier[..end])
+            .filter(|_| end > 0)?
+            .iter()
+            .map(|&index| &self.packages[index]);
+        let is_fixture = |package: &&Package| {
+            package.folder.contains("fixtures") && !importer.contains("fixtures")
+        };
+        let nearness =
+            |package: &&Package| shared_folders(&format!("{}/", package.folder), importer);
+        let package =
+            namesakes.filter(|package| !is_fixture(package)).rev().max_by_key(nearness)?;
         Some((package, format!(".{}", &specifier[end..])))
     }
 
@@ -156,19 +188,27 @@ impl Scripts {
     }
 
     fn folder(&self, search: &Search<'_>, path: &str) -> Option<u32> {
-        let by_manifest =
-            self.package_at(path).and_then(|package| self.first_source(search, package, &package.exported(".")));
+        let by_manifest = self
+            .package_at(path)
+            .and_then(|package| self.first_source(search, package, &package.exported(".")));
         by_manifest.or_else(|| file(search, &join(path, "index")?))
     }
 
     /// The first of a package's files that is in the index, or whose source is.
-    fn first_source(&self, search: &Search<'_>, package: &Package, files: &[String]) -> Option<u32> {
+    fn first_source(
+        &self,
+        search: &Search<'_>,
+        package: &Package,
+        files: &[String],
+    ) -> Option<u32> {
         let in_package = |relative: &str| {
             let path = join(&package.folder, relative)?;
             file(search, &path).or_else(|| file(search, &join(&path, "index")?))
         };
-        let config =
-            self.configs.get(&package.folder).and_then(|configs| configs.iter().find(|it| it.out_dir.is_some()));
+        let config = self
+            .configs
+            .get(&package.folder)
+            .and_then(|configs| configs.iter().find(|it| it.out_dir.is_some()));
         files.iter().find_map(|relative| {
             let relative = relative.trim_start_matches("./");
             let stem = without_output_extension(relative);
@@ -179,8 +219,14 @@ impl Scripts {
             };
             // `dist/esm/a.js` is built from `src/a.ts`, or from `a.ts` beside it.
             let by_custom = || {
-                let is_output = OUTPUT_FOLDERS.iter().any(|name| stem.trim_start_matches(['_', '.']).starts_with(name));
-                let inner = stem.match_indices('/').take(2).map(|(at, _)| &stem[at + 1..]).filter(|_| is_output);
+                let is_output = OUTPUT_FOLDERS
+                    .iter()
+                    .any(|name| stem.trim_start_matches(['_', '.']).starts_with(name));
+                let inner = stem
+                    .match_indices('/')
+                    .take(2)
+                    .map(|(at, _)| &stem[at + 1..])
+                    .filter(|_| is_output);
                 inner
                     .flat_map(|inner| [format!("src/{inner}"), inner.to_owned()])
                     .find_map(|source| in_package(&source))
@@ -201,31 +247,48 @@ impl Scripts {
             };
             for subpath in names {
                 let found = self.first_source(search, package, &package.exported(&subpath));
-                entries.extend(found.map(|file| (file, EntryRole::Library, format!("{name}{}", &subpath[1..]))));
+                entries
+                    .extend(found.map(|file| {
+                        (file, EntryRole::Library, format!("{name}{}", &subpath[1..]))
+                    }));
             }
         }
         let programs = package.programs().into_iter().map(|named| (EntryRole::Program, named));
-        for (role, (label, path)) in programs.chain(package.scripts().map(|named| (EntryRole::Script, named))) {
+        for (role, (label, path)) in
+            programs.chain(package.scripts().map(|named| (EntryRole::Script, named)))
+        {
             entries.extend(
-                self.first_source(search, package, &[path.to_owned()]).map(|file| (file, role, label.to_owned())),
+                self.first_source(search, package, &[path.to_owned()])
+                    .map(|file| (file, role, label.to_owned())),
             );
         }
         if entries.is_empty() {
-            let conventional = ["src/main", "src/server", "src/app", "main", "server", "app"].map(String::from);
-            let found = conventional.iter().find_map(|stem| file(search, &join(&package.folder, stem)?));
+            let conventional =
+                ["src/main", "src/server", "src/app", "main", "server", "app"].map(String::from);
+            let found =
+                conventional.iter().find_map(|stem| file(search, &join(&package.folder, stem)?));
             entries.extend(found.map(|file| (file, EntryRole::Program, name.to_owned())));
         }
         entries
     }
 
-    /// The subpaths that a pattern such as `./operators/*` offers: one for each file in the folder behind it.
-    fn names_behind_wildcard(&self, search: &Search<'_>, package: &Package, pattern: &str) -> Vec<String> {
+    /// The subpaths that a pattern such as `./operators/*` offers: one for each file in the folder
+    /// behind it.
+    fn names_behind_wildcard(
+        &self,
+        search: &Search<'_>,
+        package: &Package,
+        pattern: &str,
+    ) -> Vec<String> {
         let mut folders: Vec<String> =
             package.exported(pattern).iter().map(|target| parent(target).to_owned()).collect();
         folders.push(format!("src/{}", parent(pattern)));
         let stems = |folder: &String| -> Vec<String> {
-            let files = join(&package.folder, folder).map(|folder| search.files_in(&folder).collect::<Vec<_>>());
-            let stem = |(_, path)| file_name(path).split('.').next().map(|stem| pattern.replace('*', stem));
+            let files = join(&package.folder, folder)
+                .map(|folder| search.files_in(&folder).collect::<Vec<_>>());
+            let stem = |(_, path)| {
+                file_name(path).split('.').next().map(|stem| pattern.replace('*', stem))
+            };
             files.into_iter().flatten().filter_map(stem).collect()
         };
         folders.iter().map(stems).find(|stems| !stems.is_empty()).unwrap_or_default()
@@ -241,7 +304,10 @@ fn file(search: &Search<'_>, path: &str) -> Option<u32> {
             search.file(&candidate)
         })
     };
-    match COMPILED.iter().find_map(|(extension, sources)| Some((path.strip_suffix(extension)?, sources))) {
+    match COMPILED
+        .iter()
+        .find_map(|(extension, sources)| Some((path.strip_suffix(extension)?, sources)))
+    {
         Some((stem, sources)) => first_of(stem, sources),
         None => search.file(path).or_else(|| first_of(path, &EXTENSIONS)),
     }

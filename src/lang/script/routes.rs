@@ -1,4 +1,5 @@
-//! Web routes: calls on an Express, Fastify or Hono router, NestJS decorators, and Next.js's file layout.
+//! Web routes: calls on an Express, Fastify or Hono router, NestJS decorators, and Next.js's file
+//! layout.
 
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
@@ -13,11 +14,18 @@ use crate::lang::layout::parent;
 const VERBS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "all"];
 
 impl<'a> Reader<'a> {
-    /// Notes the route that a call may register. Gives a term for its result when that is a router with a prefix.
-    pub fn router_call(&mut self, call: &CallExpression<'a>, callee: TermId, arguments: List) -> Option<TermId> {
+    /// Notes the route that a call may register. Gives a term for its result when that is a router
+    /// with a prefix.
+    pub fn router_call(
+        &mut self,
+        call: &CallExpression<'a>,
+        callee: TermId,
+        arguments: List,
+    ) -> Option<TermId> {
         let Expression::StaticMemberExpression(member) = &call.callee else { return None };
         let Term::Member { of: router, .. } = self.out.facts.term(callee) else { return None };
-        let (verb, first) = (member.property.name.as_str(), call.arguments.first()?.as_expression()?);
+        let (verb, first) =
+            (member.property.name.as_str(), call.arguments.first()?.as_expression()?);
         let path = literal_text(first).filter(|path| path.starts_with(['/', '*']));
         let (first_term, handler) = {
             let mut terms = self.out.facts.terms_in(arguments);
@@ -26,8 +34,12 @@ impl<'a> Reader<'a> {
         let span = member.property.span.start as usize..call.span.end as usize;
         let has_handler = call.arguments.len() > 1;
         match (verb, path) {
-            ("route" | "basePath", Some(path)) if !has_handler => return Some(self.out.prefixed(router, path)),
-            ("use" | "route", Some(path)) if has_handler => _ = self.out.route(router, "", path, handler, span),
+            ("route" | "basePath", Some(path)) if !has_handler => {
+                return Some(self.out.prefixed(router, path));
+            }
+            ("use" | "route", Some(path)) if has_handler => {
+                _ = self.out.route(router, "", path, handler, span)
+            }
             ("use", None) => _ = self.out.route(router, "", "", handler, span),
             ("register", None) => {
                 let options = call.arguments.get(1).and_then(Argument::as_expression);
@@ -39,7 +51,10 @@ impl<'a> Reader<'a> {
                 _ = self.out.route(router, method(verb), path, handler, span)
             }
             // `app.route("/a").get(list).post(add)`
-            (_, None) if VERBS.contains(&verb) && matches!(self.out.facts.term(router), Term::Prefixed { .. }) => {
+            (_, None)
+                if VERBS.contains(&verb)
+                    && matches!(self.out.facts.term(router), Term::Prefixed { .. }) =>
+            {
                 self.out.route(router, method(verb), "", handler, span);
             }
             _ => return None,
@@ -49,7 +64,8 @@ impl<'a> Reader<'a> {
 
     /// Fastify's `app.route({ method, url, handler })`.
     fn route_from_options(&mut self, router: TermId, options: &Expression<'a>, term: TermId) {
-        let (Some(methods), Some(path)) = (option(options, "method"), option(options, "url").and_then(literal_text))
+        let (Some(methods), Some(path)) =
+            (option(options, "method"), option(options, "url").and_then(literal_text))
         else {
             return;
         };
@@ -60,9 +76,16 @@ impl<'a> Reader<'a> {
     }
 
     /// NestJS's `@Get("b")` on a method of a class with `@Controller("a")`.
-    pub fn controller_routes(&mut self, decl: DeclId, class: &Class<'a>, member: &MethodDefinition<'a>) {
+    pub fn controller_routes(
+        &mut self,
+        decl: DeclId,
+        class: &Class<'a>,
+        member: &MethodDefinition<'a>,
+    ) {
         let source = self.out.source;
-        let Some(controller) = class.decorators.iter().find(|it| decorator_name(it, source) == "Controller") else {
+        let Some(controller) =
+            class.decorators.iter().find(|it| decorator_name(it, source) == "Controller")
+        else {
             return;
         };
         for decorator in &member.decorators {
@@ -74,8 +97,9 @@ impl<'a> Reader<'a> {
             for prefix in decorator_paths(controller) {
                 for path in decorator_paths(decorator) {
                     let path = joined_route(prefix, path);
-                    self.out.route(TermId::UNKNOWN, method(&verb), &path, handler, range(member.span)).is_certain =
-                        true;
+                    self.out
+                        .route(TermId::UNKNOWN, method(&verb), &path, handler, range(member.span))
+                        .is_certain = true;
                 }
             }
         }
@@ -89,7 +113,9 @@ fn method(verb: &str) -> &str {
 fn option<'p, 'a>(options: &'p Expression<'a>, name: &str) -> Option<&'p Expression<'a>> {
     let Expression::ObjectExpression(object) = options else { return None };
     let mut properties = object.properties.iter().filter_map(ObjectPropertyKind::as_property);
-    properties.find(|property| property.key.is_specific_static_name(name)).map(|property| &property.value)
+    properties
+        .find(|property| property.key.is_specific_static_name(name))
+        .map(|property| &property.value)
 }
 
 /// One string, or a list of them.
@@ -113,19 +139,24 @@ fn decorator_paths<'a>(decorator: &Decorator<'a>) -> Vec<&'a str> {
 pub fn next_route<'e>(path: &str, export: &'e str) -> Option<(&'e str, String)> {
     let (without_extension, _) = path.rsplit_once('.')?;
     let below = |top: &str| {
-        let at = without_extension.match_indices(top).find(|&(at, _)| at == 0 || path[..at].ends_with('/'))?.0;
+        let at = without_extension
+            .match_indices(top)
+            .find(|&(at, _)| at == 0 || path[..at].ends_with('/'))?
+            .0;
         Some(&without_extension[at + top.len()..])
     };
     let url = |folders: &str| {
         let shown = folders.split('/').filter(|folder| !folder.starts_with(['(', '@']));
         format!("/{}", shown.collect::<Vec<_>>().join("/"))
     };
-    let is_verb =
-        export.chars().all(|c| c.is_ascii_uppercase()) && VERBS.contains(&export.to_ascii_lowercase().as_str());
+    let is_verb = export.chars().all(|c| c.is_ascii_uppercase())
+        && VERBS.contains(&export.to_ascii_lowercase().as_str());
     match (below("app/").map(|rest| (parent(rest), rest.rsplit('/').next())), below("pages/api/")) {
         (Some((folders, Some("route"))), _) if is_verb => Some((export, url(folders))),
         (Some((folders, Some("page"))), _) if export == "default" => Some(("GET", url(folders))),
-        (_, Some(rest)) if export == "default" => Some(("ANY", url(format!("api/{rest}").trim_end_matches("/index")))),
+        (_, Some(rest)) if export == "default" => {
+            Some(("ANY", url(format!("api/{rest}").trim_end_matches("/index"))))
+        }
         _ => None,
     }
 }

@@ -27,7 +27,11 @@ pub fn lenient_json(text: &str) -> Option<Value> {
 
 impl Tsconfig {
     /// `folder_of` finds a package of the workspace, whose config another may extend.
-    pub fn read(manifests: &dyn Manifests, path: &str, folder_of: &dyn Fn(&str) -> Option<String>) -> Self {
+    pub fn read(
+        manifests: &dyn Manifests,
+        path: &str,
+        folder_of: &dyn Fn(&str) -> Option<String>,
+    ) -> Self {
         let mut config = Self::default();
         config.apply(manifests, path, folder_of, parent(path), &mut Vec::new());
         config
@@ -47,11 +51,15 @@ impl Tsconfig {
         let (json, folder) = (manifests.parse(path, lenient_json)?, parent(path));
         seen.push(path.to_owned());
         for base in strings(&json["extends"]) {
-            // A base that is missing, as one in node_modules is, leaves the rest of the config in force.
-            let Some(base) = (if base.starts_with('.') { join(folder, base) } else { folder_of(base) }) else {
+            // A base that is missing, as one in node_modules is, leaves the rest of the config in
+            // force.
+            let Some(base) =
+                (if base.starts_with('.') { join(folder, base) } else { folder_of(base) })
+            else {
                 continue;
             };
-            let mut spellings = [base.clone(), format!("{base}.json"), format!("{base}/tsconfig.json")].into_iter();
+            let mut spellings =
+                [base.clone(), format!("{base}.json"), format!("{base}/tsconfig.json")].into_iter();
             spellings.find_map(|base| self.apply(manifests, &base, folder_of, final_folder, seen));
         }
         let place = |relative: &str| match relative.strip_prefix("${configDir}") {
@@ -59,16 +67,21 @@ impl Tsconfig {
             None => join(folder, relative),
         };
         let options = &json["compilerOptions"];
-        for (setting, key) in
-            [(&mut self.base_url, "baseUrl"), (&mut self.out_dir, "outDir"), (&mut self.root_dir, "rootDir")]
-        {
+        for (setting, key) in [
+            (&mut self.base_url, "baseUrl"),
+            (&mut self.out_dir, "outDir"),
+            (&mut self.root_dir, "rootDir"),
+        ] {
             *setting = options[key].as_str().and_then(place).or(setting.take());
         }
         if let Some(paths) = options["paths"].as_object() {
-            let from_root = |target: &str| target.replace("${configDir}", &format!("/{final_folder}"));
+            let from_root =
+                |target: &str| target.replace("${configDir}", &format!("/{final_folder}"));
             self.paths = paths
                 .iter()
-                .map(|(pattern, targets)| (pattern.clone(), strings(targets).map(from_root).collect()))
+                .map(|(pattern, targets)| {
+                    (pattern.clone(), strings(targets).map(from_root).collect())
+                })
                 .collect();
             self.paths_folder = folder.to_owned();
         }
@@ -77,40 +90,64 @@ impl Tsconfig {
         }
         if json["include"].is_array() || json["files"].is_array() {
             let patterns = strings(&json["include"]).chain(strings(&json["files"]));
-            self.covered = Some(patterns.filter_map(|pattern| place(pattern.split('*').next()?)).collect());
+            self.covered =
+                Some(patterns.filter_map(|pattern| place(pattern.split('*').next()?)).collect());
         }
-        let references =
-            json["references"].as_array().into_iter().flatten().filter_map(|it| place(it["path"].as_str()?));
-        let as_file = |path: String| if path.ends_with(".json") { Some(path) } else { join(&path, "tsconfig.json") };
+        let references = json["references"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|it| place(it["path"].as_str()?));
+        let as_file = |path: String| {
+            if path.ends_with(".json") { Some(path) } else { join(&path, "tsconfig.json") }
+        };
         self.references = references.filter_map(as_file).collect();
         Some(())
     }
 
     pub fn covers(&self, file: &str) -> bool {
-        self.covered.as_ref().is_none_or(|starts| starts.iter().any(|start| file.starts_with(start)))
+        self.covered
+            .as_ref()
+            .is_none_or(|starts| starts.iter().any(|start| file.starts_with(start)))
     }
 
-    /// The places that `paths` sends a specifier to. An exact pattern wins, and then the longest prefix.
+    /// The places that `paths` sends a specifier to. An exact pattern wins, and then the longest
+    /// prefix.
     pub fn substitutions(&self, specifier: &str) -> Vec<String> {
-        let matching =
-            self.paths.iter().filter_map(|(pattern, targets)| Some((match_pattern(pattern, specifier)?, targets)));
-        let Some(((_, wildcard), targets)) = matching.min_by_key(|((rank, _), _)| *rank) else { return Vec::new() };
+        let matching = self
+            .paths
+            .iter()
+            .filter_map(|(pattern, targets)| Some((match_pattern(pattern, specifier)?, targets)));
+        let Some(((_, wildcard), targets)) = matching.min_by_key(|((rank, _), _)| *rank) else {
+            return Vec::new();
+        };
         let base = self.base_url.as_ref().unwrap_or(&self.paths_folder);
-        let place =
-            |target: &String| join(if target.starts_with('/') { "" } else { base }, &target.replacen('*', wildcard, 1));
+        let place = |target: &String| {
+            join(
+                if target.starts_with('/') { "" } else { base },
+                &target.replacen('*', wildcard, 1),
+            )
+        };
         targets.iter().filter_map(place).collect()
     }
 }
 
-/// How well a pattern with at most one `*` fits, the lowest being the best, and what the `*` stands for.
+/// How well a pattern with at most one `*` fits, the lowest being the best, and what the `*` stands
+/// for.
 pub fn match_pattern<'s>(pattern: &str, specifier: &'s str) -> Option<(usize, &'s str)> {
     match pattern.split_once('*') {
-        Some((start, end)) => Some((usize::MAX - start.len(), specifier.strip_prefix(start)?.strip_suffix(end)?)),
+        Some((start, end)) => {
+            Some((usize::MAX - start.len(), specifier.strip_prefix(start)?.strip_suffix(end)?))
+        }
         None => (pattern == specifier).then_some((0, "")),
     }
 }
 
 /// One string, or a list of them.
 fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
 }

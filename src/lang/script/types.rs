@@ -11,9 +11,19 @@ use crate::lang::facts::*;
 use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 
 impl<'a> Reader<'a> {
-    pub fn interface(&mut self, it: &TSInterfaceDeclaration<'a>, span: Span, flags: SymbolFlags) -> DeclId {
+    pub fn interface(
+        &mut self,
+        it: &TSInterfaceDeclaration<'a>,
+        span: Span,
+        flags: SymbolFlags,
+    ) -> DeclId {
         let head = Span::new(it.span.start, it.body.span.start);
-        let decl = self.declare(Shape::Interface, SymbolKind::Interface, &Place::of(&it.id, span, flags), head);
+        let decl = self.declare(
+            Shape::Interface,
+            SymbolKind::Interface,
+            &Place::of(&it.id, span, flags),
+            head,
+        );
         self.inside(decl, |this| {
             this.generics(decl, it.type_parameters.as_deref());
             let base = |it: &TSInterfaceHeritage<'a>| {
@@ -28,12 +38,14 @@ impl<'a> Reader<'a> {
 
     pub fn type_alias(&mut self, it: &TSTypeAliasDeclaration<'a>, span: Span, flags: SymbolFlags) {
         const LONGEST_SHOWN: u32 = 120;
-        let head_end = it.type_parameters.as_ref().map_or(it.id.span.end, |generics| generics.span.end);
+        let head_end =
+            it.type_parameters.as_ref().map_or(it.id.span.end, |generics| generics.span.end);
         // The members of an object type are symbols of their own.
         let is_shown = it.type_annotation.span().size() <= LONGEST_SHOWN
             && !matches!(it.type_annotation, TSType::TSTypeLiteral(_));
         let head = Span::new(it.span.start, if is_shown { it.span.end } else { head_end });
-        let decl = self.declare(Shape::TypeAlias, SymbolKind::Type, &Place::of(&it.id, span, flags), head);
+        let decl =
+            self.declare(Shape::TypeAlias, SymbolKind::Type, &Place::of(&it.id, span, flags), head);
         self.inside(decl, |this| {
             this.generics(decl, it.type_parameters.as_deref());
             this.out.decl(decl).value = this.ty(&it.type_annotation);
@@ -44,7 +56,8 @@ impl<'a> Reader<'a> {
         annotation.map_or(TermId::UNKNOWN, |annotation| self.ty(&annotation.type_annotation))
     }
 
-    /// Runs `read` where the members of an anonymous type are nobody's interface: in a parameter or a cast.
+    /// Runs `read` where the members of an anonymous type are nobody's interface: in a parameter or
+    /// a cast.
     pub fn unpublished<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.publishes_members, false);
         let result = read(self);
@@ -65,9 +78,10 @@ impl<'a> Reader<'a> {
         use TSType as T;
         match ty {
             T::TSAnyKeyword(_) | T::TSUnknownKeyword(_) | T::TSObjectKeyword(_) => TermId::UNKNOWN,
-            T::TSNullKeyword(_) | T::TSUndefinedKeyword(_) | T::TSVoidKeyword(_) | T::TSNeverKeyword(_) => {
-                TermId::NOTHING
-            }
+            T::TSNullKeyword(_)
+            | T::TSUndefinedKeyword(_)
+            | T::TSVoidKeyword(_)
+            | T::TSNeverKeyword(_) => TermId::NOTHING,
             T::TSTypeReference(it) => {
                 self.type_reference(&it.type_name, it.type_arguments.as_deref(), EdgeKind::UsesType)
             }
@@ -76,7 +90,8 @@ impl<'a> Reader<'a> {
                 self.out.builtin("Array", &[element])
             }
             T::TSTupleType(it) => {
-                let items: Vec<TermId> = it.element_types.iter().map(|item| self.tuple_item(item)).collect();
+                let items: Vec<TermId> =
+                    it.element_types.iter().map(|item| self.tuple_item(item)).collect();
                 self.out.tuple(&items)
             }
             T::TSNamedTupleMember(it) => self.tuple_item(&it.element_type),
@@ -97,17 +112,25 @@ impl<'a> Reader<'a> {
                 self.type_parameter(&it.type_parameter);
                 TermId::UNKNOWN
             }
-            T::TSTypeLiteral(it) => {
-                self.anonymous_type(|this| it.members.iter().for_each(|member| this.type_member(member)))
-            }
+            T::TSTypeLiteral(it) => self.anonymous_type(|this| {
+                it.members.iter().for_each(|member| this.type_member(member))
+            }),
             T::TSMappedType(it) => self.mapped_type(it),
             T::TSFunctionType(it) => {
-                let callable = Callable::bodiless(it.type_parameters.as_deref(), &it.params, Some(&it.return_type));
+                let callable = Callable::bodiless(
+                    it.type_parameters.as_deref(),
+                    &it.params,
+                    Some(&it.return_type),
+                );
                 let decl = self.signature_named("", &callable);
                 self.out.term(Term::Decl(decl))
             }
             T::TSConstructorType(it) => self.anonymous_type(|this| {
-                let callable = Callable::bodiless(it.type_parameters.as_deref(), &it.params, Some(&it.return_type));
+                let callable = Callable::bodiless(
+                    it.type_parameters.as_deref(),
+                    &it.params,
+                    Some(&it.return_type),
+                );
                 this.signature_named(protocol::NEW, &callable);
             }),
             T::TSIndexedAccessType(it) => self.indexed_type(it),
@@ -116,19 +139,24 @@ impl<'a> Reader<'a> {
             }
             T::TSParenthesizedType(it) => self.ty(&it.type_annotation),
             T::TSThisType(_) => {
-                let owner = self.out.enclosing(|decl| matches!(decl.shape, Shape::Class | Shape::Interface));
+                let owner = self
+                    .out
+                    .enclosing(|decl| matches!(decl.shape, Shape::Class | Shape::Interface));
                 owner.map_or(TermId::UNKNOWN, |owner| self.out.term(Term::This(owner)))
             }
             T::TSTypeQuery(it) => {
                 let value = match &it.expr_name {
                     TSTypeQueryExprName::TSImportType(import) => self.imported_name(import),
-                    name => name.as_ts_type_name().map_or(TermId::UNKNOWN, |name| self.type_name(name)),
+                    name => {
+                        name.as_ts_type_name().map_or(TermId::UNKNOWN, |name| self.type_name(name))
+                    }
                 };
                 self.out.site(EdgeKind::Reference, value, it.span.start as usize);
                 value
             }
             T::TSImportType(it) => {
-                let (named, arguments) = (self.imported_name(it), self.type_arguments(it.type_arguments.as_deref()));
+                let (named, arguments) =
+                    (self.imported_name(it), self.type_arguments(it.type_arguments.as_deref()));
                 self.out.site(EdgeKind::UsesType, named, it.span.start as usize);
                 self.out.instance(named, &arguments)
             }
@@ -143,7 +171,10 @@ impl<'a> Reader<'a> {
         types.iter().map(|ty| self.ty(ty)).collect()
     }
 
-    pub fn type_arguments(&mut self, arguments: Option<&TSTypeParameterInstantiation<'a>>) -> Vec<TermId> {
+    pub fn type_arguments(
+        &mut self,
+        arguments: Option<&TSTypeParameterInstantiation<'a>>,
+    ) -> Vec<TermId> {
         arguments.map(|arguments| self.types(&arguments.params)).unwrap_or_default()
     }
 
@@ -154,7 +185,8 @@ impl<'a> Reader<'a> {
         kind: EdgeKind,
     ) -> TermId {
         let (named, arguments) = (self.type_name(name), self.type_arguments(arguments));
-        let plain_name = if let TSTypeName::IdentifierReference(id) = name { id.name.as_str() } else { "" };
+        let plain_name =
+            if let TSTypeName::IdentifierReference(id) = name { id.name.as_str() } else { "" };
         match (plain_name, &arguments[..]) {
             ("ReturnType", &[function]) => self.out.result_of(function),
             ("InstanceType", &[class]) => self.out.project(class, protocol::PROTOTYPE),
@@ -182,9 +214,13 @@ impl<'a> Reader<'a> {
     }
 
     fn imported_name(&mut self, it: &TSImportType<'a>) -> TermId {
-        let module = self.out.import(&it.source.value, it.span.start as usize, ImportFlags::TYPE_ONLY);
-        let path = it.qualifier.as_ref().map(|qualifier| qualifier.span().source_text(self.out.source));
-        path.into_iter().flat_map(|path| path.split('.')).fold(module, |of, name| self.out.member(of, name.trim()))
+        let module =
+            self.out.import(&it.source.value, it.span.start as usize, ImportFlags::TYPE_ONLY);
+        let path =
+            it.qualifier.as_ref().map(|qualifier| qualifier.span().source_text(self.out.source));
+        path.into_iter()
+            .flat_map(|path| path.split('.'))
+            .fold(module, |of, name| self.out.member(of, name.trim()))
     }
 
     fn tuple_item(&mut self, item: &TSTupleElement<'a>) -> TermId {
@@ -205,7 +241,9 @@ impl<'a> Reader<'a> {
                 TSLiteral::StringLiteral(key) if is_identifier(&key.value) => {
                     self.read_member(of, key.value.as_str().into(), key.span)
                 }
-                TSLiteral::NumericLiteral(index) => self.out.term(Term::Item { of, index: index.value as u32 }),
+                TSLiteral::NumericLiteral(index) => {
+                    self.out.term(Term::Item { of, index: index.value as u32 })
+                }
                 _ => TermId::UNKNOWN,
             },
             index => {
@@ -240,7 +278,11 @@ impl<'a> Reader<'a> {
         self.out.decl(decl).declared = self.ty(value);
     }
 
-    fn signature_named(&mut self, name: impl Into<std::borrow::Cow<'a, str>>, callable: &Callable<'_, 'a>) -> DeclId {
+    fn signature_named(
+        &mut self,
+        name: impl Into<std::borrow::Cow<'a, str>>,
+        callable: &Callable<'_, 'a>,
+    ) -> DeclId {
         let decl = self.out.declare(name, Shape::Function);
         self.callable(decl, callable, 0);
         self.unfinished = None;
@@ -256,7 +298,8 @@ impl<'a> Reader<'a> {
                 let is_callable = matches!(ty, Some(TSType::TSFunctionType(_)));
                 let decl = if self.publishes_members && (is_callable || self.is_in_named_type()) {
                     let has_own_members = matches!(ty, Some(TSType::TSTypeLiteral(_)));
-                    let end = ty.filter(|_| has_own_members).map_or(it.span.end, |ty| ty.span().start);
+                    let end =
+                        ty.filter(|_| has_own_members).map_or(it.span.end, |ty| ty.span().start);
                     let kind = if is_callable { SymbolKind::Method } else { SymbolKind::Property };
                     self.declare(Shape::Variable, kind, &place, Span::new(it.span.start, end))
                 } else {
@@ -266,7 +309,11 @@ impl<'a> Reader<'a> {
             }
             TSSignature::TSMethodSignature(it) => {
                 let place = self.member_place(&it.key, it.computed, it.span, flags);
-                let callable = Callable::bodiless(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
+                let callable = Callable::bodiless(
+                    it.type_parameters.as_deref(),
+                    &it.params,
+                    it.return_type.as_deref(),
+                );
                 let is_method = it.kind == TSMethodSignatureKind::Method;
                 let decl = if self.publishes_members {
                     let kind = if is_method { SymbolKind::Method } else { SymbolKind::Property };
@@ -278,14 +325,24 @@ impl<'a> Reader<'a> {
                 self.callable(decl, &callable, 0);
             }
             TSSignature::TSCallSignatureDeclaration(it) => {
-                let callable = Callable::bodiless(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
+                let callable = Callable::bodiless(
+                    it.type_parameters.as_deref(),
+                    &it.params,
+                    it.return_type.as_deref(),
+                );
                 self.signature_named(protocol::CALL, &callable);
             }
             TSSignature::TSConstructSignatureDeclaration(it) => {
-                let callable = Callable::bodiless(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
+                let callable = Callable::bodiless(
+                    it.type_parameters.as_deref(),
+                    &it.params,
+                    it.return_type.as_deref(),
+                );
                 self.signature_named(protocol::NEW, &callable);
             }
-            TSSignature::TSIndexSignature(it) => self.index_signature(&it.type_annotation.type_annotation),
+            TSSignature::TSIndexSignature(it) => {
+                self.index_signature(&it.type_annotation.type_annotation)
+            }
         }
     }
 

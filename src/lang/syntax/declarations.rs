@@ -18,8 +18,13 @@ pub enum Visibility {
 }
 
 impl Visibility {
-    /// By `public`, `protected` and `private`. Without one, the members of an interface or an enum are public.
-    pub fn by_modifiers(walker: &Walker<'_>, declaration: &Declaration<'_>, unmarked: Self) -> Self {
+    /// By `public`, `protected` and `private`. Without one, the members of an interface or an enum
+    /// are public.
+    pub fn by_modifiers(
+        walker: &Walker<'_>,
+        declaration: &Declaration<'_>,
+        unmarked: Self,
+    ) -> Self {
         let in_interface = walker.out.facts.decl(walker.out.scope).shape == Shape::Interface;
         match declaration.has("public") || declaration.has("protected") {
             _ if declaration.has("private") => Self::Private,
@@ -59,7 +64,8 @@ pub struct Declaration<'t> {
     pub doc: Option<String>,
     /// What its receiver is called inside it.
     pub this_name: &'t str,
-    /// The kind of its symbol, when that is not how it is read: a constant that holds a function is shown as one.
+    /// The kind of its symbol, when that is not how it is read: a constant that holds a function is
+    /// shown as one.
     pub shown_as: Option<SymbolKind>,
     pub flags: SymbolFlags,
     pub traits: Traits,
@@ -77,11 +83,12 @@ const TEST_DECORATORS: [&str; 8] =
 impl<'t> Walker<'t> {
     /// One match may declare several names: `int a, b`.
     pub(super) fn declarations(&mut self, kind: SymbolKind, found: &Match<'t>) {
-        let declarators: Vec<Match<'t>> = found.all(Part::Declarator).map(|node| self.classify(node)).collect();
+        let declarators: Vec<Match<'t>> =
+            found.all(Part::Declarator).map(|node| self.classify(node)).collect();
         let own = found.all(Part::Name).map(|name| (name, None));
-        let others = declarators
-            .iter()
-            .filter_map(|declarator| Some((declarator.get(Part::Name)?, declarator.get(Part::Value))));
+        let others = declarators.iter().filter_map(|declarator| {
+            Some((declarator.get(Part::Name)?, declarator.get(Part::Value)))
+        });
         for (name, value) in own.chain(others) {
             if name.text() == "_" && !self.is_local && !kind.is_callable() {
                 self.type_of(found, Part::Type);
@@ -98,21 +105,33 @@ impl<'t> Walker<'t> {
 
     pub fn gather(&self, kind: SymbolKind, found: &Match<'t>, name: Node<'t>) -> Declaration<'t> {
         let node = found.node;
-        let is_wrapper =
-            |outer: &Node<'t>| outer.end() <= node.end() + 1 && self.classify(*outer).role == Role::Wrapper;
+        let is_wrapper = |outer: &Node<'t>| {
+            outer.end() <= node.end() + 1 && self.classify(*outer).role == Role::Wrapper
+        };
         let outer = node.ancestors().take_while(is_wrapper).last().unwrap_or(node);
         let decorators = self.decorators_of(node);
         let (body, value) = (found.get(Part::Body), found.get(Part::Value));
-        let ends = [body, value, found.get(Part::Also).filter(|also| also.kind().contains("initializer"))];
+        let ends =
+            [body, value, found.get(Part::Also).filter(|also| also.kind().contains("initializer"))];
         // No value goes into a signature, not even that of another name in the same declaration.
-        let other_values =
-            found.all(Part::Declarator).filter_map(|declarator| self.classify(declarator).get(Part::Value));
-        let head_end = ends.into_iter().flatten().chain(other_values).map(Node::start).min().unwrap_or(node.end());
+        let other_values = found
+            .all(Part::Declarator)
+            .filter_map(|declarator| self.classify(declarator).get(Part::Value));
+        let head_end = ends
+            .into_iter()
+            .flatten()
+            .chain(other_values)
+            .map(Node::start)
+            .min()
+            .unwrap_or(node.end());
         let bases = found.all(Part::Base).map(|base| (base, EdgeKind::Extends));
         Declaration {
             kind,
             node,
-            range: decorators.iter().map(|decorator| decorator.start()).fold(outer.start(), usize::min)..node.end(),
+            range: decorators
+                .iter()
+                .map(|decorator| decorator.start())
+                .fold(outer.start(), usize::min)..node.end(),
             head: outer.start()..head_end,
             name: name.text().into(),
             name_at: name.start(),
@@ -120,7 +139,9 @@ impl<'t> Walker<'t> {
             decorators,
             generics: found.all(Part::Generic).collect(),
             parameters: found.all(Part::Parameter).collect(),
-            bases: bases.chain(found.all(Part::Implements).map(|base| (base, EdgeKind::Implements))).collect(),
+            bases: bases
+                .chain(found.all(Part::Implements).map(|base| (base, EdgeKind::Implements)))
+                .collect(),
             ty: found.get(Part::Type),
             value,
             body,
@@ -139,11 +160,16 @@ impl<'t> Walker<'t> {
     pub fn decorators_of(&self, node: Node<'t>) -> Vec<Node<'t>> {
         let is_decorator = |node: &Node<'t>| self.classify(*node).role == Role::Decorator;
         let mut decorators: Vec<Node<'t>> =
-            std::iter::successors(node.previous(), |it| it.previous()).take_while(is_decorator).collect();
+            std::iter::successors(node.previous(), |it| it.previous())
+                .take_while(is_decorator)
+                .collect();
         decorators.reverse();
-        let is_list =
-            |child: &Node<'t>| ["modifiers", "attribute_list", "annotations", "decorator"].contains(&child.kind());
-        decorators.extend(node.children().take_while(is_list).flat_map(Node::descendants).filter(is_decorator));
+        let is_list = |child: &Node<'t>| {
+            ["modifiers", "attribute_list", "annotations", "decorator"].contains(&child.kind())
+        };
+        decorators.extend(
+            node.children().take_while(is_list).flat_map(Node::descendants).filter(is_decorator),
+        );
         decorators
     }
 
@@ -158,12 +184,14 @@ impl<'t> Walker<'t> {
         }
         self.dialect.adjust(self, &mut declaration);
         let decl = match declaration.kind {
-            SymbolKind::Function | SymbolKind::Method | SymbolKind::Constructor | SymbolKind::Macro => {
-                self.function(&mut declaration)
-            }
-            SymbolKind::Constant | SymbolKind::Variable | SymbolKind::Property | SymbolKind::Variant => {
-                self.variable(&mut declaration)
-            }
+            SymbolKind::Function
+            | SymbolKind::Method
+            | SymbolKind::Constructor
+            | SymbolKind::Macro => self.function(&mut declaration),
+            SymbolKind::Constant
+            | SymbolKind::Variable
+            | SymbolKind::Property
+            | SymbolKind::Variant => self.variable(&mut declaration),
             SymbolKind::Type => self.type_alias(&declaration),
             _ => self.container(&declaration),
         };
@@ -181,8 +209,12 @@ impl<'t> Walker<'t> {
         let decl = self.out.declare(declaration.name.clone(), shape);
         self.out.decl(decl).traits = declaration.traits;
         self.published.insert((self.out.scope, self.out.decl(decl).name));
-        let names: Vec<&str> =
-            declaration.decorators.iter().map(|&it| self.decorator_name(it)).filter(|it| !it.is_empty()).collect();
+        let names: Vec<&str> = declaration
+            .decorators
+            .iter()
+            .map(|&it| self.decorator_name(it))
+            .filter(|it| !it.is_empty())
+            .collect();
         let last_part = |name: &'t str| name.rsplit(['.', ':']).next().unwrap_or(name);
         let mut flags = declaration.flags;
         flags.set(SymbolFlags::LOCAL, self.is_local);
@@ -195,7 +227,11 @@ impl<'t> Walker<'t> {
             flags |= SymbolFlags::TEST;
         }
         let whole = |decorator: &Node<'t>| {
-            decorator.ancestors().take(2).find(|it| it.kind() == "attribute_list").unwrap_or(*decorator)
+            decorator
+                .ancestors()
+                .take(2)
+                .find(|it| it.kind() == "attribute_list")
+                .unwrap_or(*decorator)
         };
         holes.extend(declaration.decorators.iter().map(|decorator| (whole(decorator).range(), "")));
         let signature = self.comments.signature(declaration.head.clone(), holes);
@@ -205,7 +241,10 @@ impl<'t> Walker<'t> {
             range: declaration.range.clone(),
             name_at: declaration.name_at,
             signature: signature.strip_prefix("export ").map(String::from).unwrap_or(signature),
-            doc: declaration.doc.clone().unwrap_or_else(|| self.comments.doc(declaration.range.start)),
+            doc: declaration
+                .doc
+                .clone()
+                .unwrap_or_else(|| self.comments.doc(declaration.range.start)),
             decorators: names.join("\n"),
         };
         let symbol = self.out.publish(decl, draft);
@@ -216,7 +255,9 @@ impl<'t> Walker<'t> {
                 symbol.receiver = receiver;
             }
         }
-        self.owned_by(decl, |this| declaration.decorators.iter().for_each(|&decorator| this.decorator(decorator)));
+        self.owned_by(decl, |this| {
+            declaration.decorators.iter().for_each(|&decorator| this.decorator(decorator))
+        });
         decl
     }
 
@@ -246,7 +287,8 @@ impl<'t> Walker<'t> {
         let decl = self.publish(shape, declaration, Vec::new());
         self.inside(decl, |this| {
             this.generics(decl, &declaration.generics);
-            let bases: Vec<TermId> = declaration.bases.iter().map(|&(base, kind)| this.type_as(base, kind)).collect();
+            let bases: Vec<TermId> =
+                declaration.bases.iter().map(|&(base, kind)| this.type_as(base, kind)).collect();
             this.out.decl(decl).items = this.out.terms(&bases);
             this.enter_type(decl);
             // The components of a record are its fields.
@@ -272,7 +314,9 @@ impl<'t> Walker<'t> {
             this.enter_type(decl);
             this.children(body);
         });
-        self.out.facts.symbols[first..].iter_mut().for_each(|symbol| symbol.flags |= SymbolFlags::LOCAL);
+        self.out.facts.symbols[first..]
+            .iter_mut()
+            .for_each(|symbol| symbol.flags |= SymbolFlags::LOCAL);
         self.out.term(Term::This(decl))
     }
 
@@ -286,9 +330,19 @@ impl<'t> Walker<'t> {
             let name = this.out.decl(decl).name;
             let is_extended = |it: &&Decl| it.name == name && it.shape == Shape::Class;
             let outer = this.out.owner;
-            this.out.owner = this.out.facts.decls.iter().rev().find(is_extended).and_then(|it| it.symbol).or(outer);
-            let bases: Vec<TermId> =
-                found.all(Part::Implements).map(|base| this.type_as(base, EdgeKind::Implements)).collect();
+            this.out.owner = this
+                .out
+                .facts
+                .decls
+                .iter()
+                .rev()
+                .find(is_extended)
+                .and_then(|it| it.symbol)
+                .or(outer);
+            let bases: Vec<TermId> = found
+                .all(Part::Implements)
+                .map(|base| this.type_as(base, EdgeKind::Implements))
+                .collect();
             this.out.owner = outer;
             this.out.decl(decl).items = this.out.terms(&bases);
             this.value_of(found, Part::Also);
@@ -296,13 +350,20 @@ impl<'t> Walker<'t> {
         });
     }
 
-    /// A scope whose declarations are members of the type `target`, or of the one that is `nested` in it.
-    pub(super) fn extension_of(&mut self, target: Node<'t>, nested: &[Node<'t>], generics: &[Node<'t>]) -> DeclId {
+    /// A scope whose declarations are members of the type `target`, or of the one that is `nested`
+    /// in it.
+    pub(super) fn extension_of(
+        &mut self,
+        target: Node<'t>,
+        nested: &[Node<'t>],
+        generics: &[Node<'t>],
+    ) -> DeclId {
         let decl = self.out.declare("", Shape::Extension);
         let (sites, outer) = (self.out.facts.sites.len(), self.out.scope);
         let extended = self.inside(decl, |this| {
             this.generics(decl, generics);
-            // Without type parameters, the target must not be sought among the members that it is about to get.
+            // Without type parameters, the target must not be sought among the members that it is
+            // about to get.
             if generics.is_empty() {
                 this.out.scope = outer;
             }
@@ -329,8 +390,9 @@ impl<'t> Walker<'t> {
 
     pub fn add_base(&mut self, base: TermId) {
         let Some(ty) = self.enclosing_type() else { return };
-        let bases: Vec<TermId> =
-            std::iter::once(base).chain(self.out.facts.terms_in(self.out.facts.decl(ty).items)).collect();
+        let bases: Vec<TermId> = std::iter::once(base)
+            .chain(self.out.facts.terms_in(self.out.facts.decl(ty).items))
+            .collect();
         self.out.decl(ty).items = self.out.terms(&bases);
     }
 }
@@ -343,7 +405,9 @@ fn modifiers<'t>(node: Node<'t>, name: Node<'t>) -> Vec<&'t str> {
                 words.extend(child.tokens().filter(|it| !it.is_named()).map(Node::text))
             }
             kind if !child.is_named()
-                || ["modifier", "_keyword", "class_specifier"].iter().any(|end| kind.ends_with(end)) =>
+                || ["modifier", "_keyword", "class_specifier"]
+                    .iter()
+                    .any(|end| kind.ends_with(end)) =>
             {
                 words.push(child.text());
             }

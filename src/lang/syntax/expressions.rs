@@ -16,7 +16,11 @@ pub struct Invocation<'t> {
 }
 
 impl<'t> Walker<'t> {
-    pub(super) fn expression(&mut self, found: &Match<'t>, argument: Option<(TermId, u32)>) -> TermId {
+    pub(super) fn expression(
+        &mut self,
+        found: &Match<'t>,
+        argument: Option<(TermId, u32)>,
+    ) -> TermId {
         match found.role {
             Role::Identifier | Role::Member | Role::Field | Role::Global | Role::Generic => {
                 let term = self.name_of(found);
@@ -28,7 +32,9 @@ impl<'t> Walker<'t> {
             Role::This | Role::ThisType | Role::Super => self.name_of(found),
             Role::Same => {
                 self.value_of(found, Part::Also);
-                found.all(Part::Value).fold(TermId::UNKNOWN, |_, inner| self.value_as(inner, argument))
+                found
+                    .all(Part::Value)
+                    .fold(TermId::UNKNOWN, |_, inner| self.value_as(inner, argument))
             }
             Role::Cast => {
                 self.value_of(found, Part::Value);
@@ -49,7 +55,8 @@ impl<'t> Walker<'t> {
             }
             Role::Either | Role::List | Role::Tuple => self.in_block(|this| {
                 this.value_of(found, Part::Also);
-                let items: Vec<TermId> = found.all(Part::Value).map(|item| this.value(item)).collect();
+                let items: Vec<TermId> =
+                    found.all(Part::Value).map(|item| this.value(item)).collect();
                 this.combine(found.role, &items)
             }),
             Role::Primitive => {
@@ -161,9 +168,16 @@ impl<'t> Walker<'t> {
             (_, None) => TermId::UNKNOWN,
         };
         let mut type_arguments = self.types_of(found, Part::TypeArgument);
-        type_arguments.extend(written.map(|name| self.trailing_type_arguments(name)).unwrap_or_default());
+        type_arguments
+            .extend(written.map(|name| self.trailing_type_arguments(name)).unwrap_or_default());
         let at = written.map_or(found.node.start(), |name| self.last_name_at(name));
-        let call = self.invoke(found.node, callee, found.all(Part::Argument), &type_arguments, found.role == Role::New);
+        let call = self.invoke(
+            found.node,
+            callee,
+            found.all(Part::Argument),
+            &type_arguments,
+            found.role == Role::New,
+        );
         match self.out.facts.term(callee) {
             Term::Super(_) | Term::This(_) | Term::ThisType(_) => {
                 let name = self.out.name(written.map_or("", Node::text));
@@ -181,7 +195,9 @@ impl<'t> Walker<'t> {
 
     fn last_name_at(&self, node: Node<'t>) -> usize {
         let inner = |node: &Node<'t>| {
-            Some(self.classify(*node)).filter(|it| matches!(it.role, Role::Member | Role::Generic))?.get(Part::Name)
+            Some(self.classify(*node))
+                .filter(|it| matches!(it.role, Role::Member | Role::Generic))?
+                .get(Part::Name)
         };
         std::iter::successors(Some(node), inner).last().unwrap_or(node).start()
     }
@@ -196,8 +212,10 @@ impl<'t> Walker<'t> {
         constructs: bool,
     ) -> Invocation<'t> {
         let term = self.out.reserve();
-        let read: Vec<(Node<'t>, TermId)> =
-            arguments.zip(0..).map(|(it, index)| (it, self.value_as(it, Some((term, index))))).collect();
+        let read: Vec<(Node<'t>, TermId)> = arguments
+            .zip(0..)
+            .map(|(it, index)| (it, self.value_as(it, Some((term, index)))))
+            .collect();
         let terms: Vec<TermId> = read.iter().map(|argument| argument.1).collect();
         let (arguments, type_arguments) = (self.out.terms(&terms), self.out.terms(type_arguments));
         self.out.fill(
@@ -208,8 +226,15 @@ impl<'t> Walker<'t> {
                 Term::Call { callee, arguments, type_arguments }
             },
         );
-        let receiver = if let Term::Member { of, .. } = self.out.facts.term(callee) { Some(of) } else { None };
-        Invocation { node, term, receiver, name: self.out.last_name(callee).unwrap_or_default(), arguments: read }
+        let receiver =
+            if let Term::Member { of, .. } = self.out.facts.term(callee) { Some(of) } else { None };
+        Invocation {
+            node,
+            term,
+            receiver,
+            name: self.out.last_name(callee).unwrap_or_default(),
+            arguments: read,
+        }
     }
 }
 
@@ -218,12 +243,15 @@ fn literal_type(node: Node<'_>) -> &'static str {
     let is_text = |node: Node<'_>| node.kind().contains("string");
     match node.kind() {
         _ if is_text(node)
-            || node.field("operator").is_some_and(|it| it.text() == "+") && node.children().any(is_text) =>
+            || node.field("operator").is_some_and(|it| it.text() == "+")
+                && node.children().any(is_text) =>
         {
             "string"
         }
         "true" | "false" | "boolean_literal" => "bool",
-        kind if kind.ends_with("literal") && node.text().starts_with(|c: char| c.is_ascii_digit()) => {
+        kind if kind.ends_with("literal")
+            && node.text().starts_with(|c: char| c.is_ascii_digit()) =>
+        {
             if node.text().contains('.') { "double" } else { "int" }
         }
         _ => "",

@@ -6,7 +6,9 @@ use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
 impl<'t> Walker<'t> {
     pub(super) fn function(&mut self, declaration: &mut Declaration<'t>) -> DeclId {
-        let [target, nested @ ..] = &declaration.receiver[..] else { return self.function_here(declaration) };
+        let [target, nested @ ..] = &declaration.receiver[..] else {
+            return self.function_here(declaration);
+        };
         let extension = self.extension_of(*target, nested, &declaration.receiver_generics);
         self.inside(extension, |this| {
             this.enter_type(extension);
@@ -19,19 +21,29 @@ impl<'t> Walker<'t> {
             declaration.kind = SymbolKind::Method;
         }
         declaration.traits.set(Traits::CONSTRUCTOR, declaration.kind == SymbolKind::Constructor);
-        if declaration.body.is_none() && declaration.kind != SymbolKind::Macro && !self.dialect.assignment_declares() {
+        if declaration.body.is_none()
+            && declaration.kind != SymbolKind::Macro
+            && !self.dialect.assignment_declares()
+        {
             declaration.traits |= Traits::BODILESS;
         }
         declaration.flags.set(SymbolFlags::ABSTRACT, declaration.traits.contains(Traits::BODILESS));
-        let is_main =
-            declaration.name.eq_ignore_ascii_case("main") && (!self.is_in_type() || declaration.has("static"));
+        let is_main = declaration.name.eq_ignore_ascii_case("main")
+            && (!self.is_in_type() || declaration.has("static"));
         self.out.facts.has_main |= is_main && !self.is_local && !self.dialect.assignment_declares();
-        let parameters: Vec<Match<'t>> = declaration.parameters.iter().map(|&node| self.classify(node)).collect();
+        let parameters: Vec<Match<'t>> =
+            declaration.parameters.iter().map(|&node| self.classify(node)).collect();
         let is_default = |it: &&Match<'t>| matches!(it.role, Role::Parameter | Role::Special);
-        let defaults =
-            parameters.iter().filter(is_default).filter_map(|it| it.get(Part::Value)).map(|value| (value.range(), "…"));
-        let decorators =
-            declaration.parameters.iter().flat_map(|&it| self.decorators_of(it)).map(|it| (it.range(), ""));
+        let defaults = parameters
+            .iter()
+            .filter(is_default)
+            .filter_map(|it| it.get(Part::Value))
+            .map(|value| (value.range(), "…"));
+        let decorators = declaration
+            .parameters
+            .iter()
+            .flat_map(|&it| self.decorators_of(it))
+            .map(|it| (it.range(), ""));
         let decl = self.publish(Shape::Function, declaration, defaults.chain(decorators).collect());
         self.inside(decl, |this| {
             if let (Term::This(ty), true) =
@@ -54,7 +66,8 @@ impl<'t> Walker<'t> {
     }
 
     fn injections(&mut self, constructor: DeclId, declaration: &Declaration<'t>) {
-        let parameters: Vec<DeclId> = self.out.facts.decls_in(self.out.facts.decl(constructor).items).collect();
+        let parameters: Vec<DeclId> =
+            self.out.facts.decls_in(self.out.facts.decl(constructor).items).collect();
         for (parameter, node) in parameters.into_iter().zip(&declaration.parameters) {
             let declared = self.out.decl(parameter).declared;
             self.out.site(EdgeKind::Injects, declared, node.start());
@@ -67,7 +80,8 @@ impl<'t> Walker<'t> {
         if let Some((call, index)) = argument {
             self.out.decl(decl).expected = self.out.term(Term::Argument { call, index });
         }
-        let parameters: Vec<Match<'t>> = found.all(Part::Parameter).map(|node| self.classify(node)).collect();
+        let parameters: Vec<Match<'t>> =
+            found.all(Part::Parameter).map(|node| self.classify(node)).collect();
         self.inside(decl, |this| {
             this.parameters(decl, &parameters);
             this.out.decl(decl).declared = this.type_of(found, Part::Type);
@@ -92,7 +106,9 @@ impl<'t> Walker<'t> {
     fn parameters(&mut self, function: DeclId, parameters: &[Match<'t>]) {
         self.is_local = true;
         let (expected, mut decls) = (self.out.decl(function).expected, Vec::new());
-        for found in parameters.iter().filter(|found| !matches!(found.role, Role::Skip | Role::Decorator | Role::This))
+        for found in parameters
+            .iter()
+            .filter(|found| !matches!(found.role, Role::Skip | Role::Decorator | Role::This))
         {
             let has_parts = matches!(found.role, Role::Parameter | Role::Rest);
             // In the type of a function, a parameter may be nothing but its type.
@@ -104,7 +120,8 @@ impl<'t> Walker<'t> {
             } else {
                 TermId::UNKNOWN
             };
-            let default = found.get(Part::Value).filter(|_| has_parts).map(|value| self.value(value));
+            let default =
+                found.get(Part::Value).filter(|_| has_parts).map(|value| self.value(value));
             if found.role == Role::Rest {
                 declared = self.out.builtin(protocol::SEQUENCE, &[declared]);
             }
@@ -114,11 +131,14 @@ impl<'t> Walker<'t> {
                 Vec::from_iter((!is_type).then_some(found.node))
             };
             for index in 0..names.len().max(1) {
-                let given = expected.known().map(|of| self.out.term(Term::Parameter { of, index: decls.len() as u32 }));
+                let given = expected
+                    .known()
+                    .map(|of| self.out.term(Term::Parameter { of, index: decls.len() as u32 }));
                 let value = given.unwrap_or_default();
                 let name = names.get(index).copied();
                 let simple = name.filter(|&name| self.classify(name).role == Role::Identifier);
-                let id = self.out.declare_in(function, simple.map_or("", Node::text), Shape::Variable);
+                let id =
+                    self.out.declare_in(function, simple.map_or("", Node::text), Shape::Variable);
                 let decl = self.out.decl(id);
                 (decl.declared, decl.value, decl.traits) = (declared, value, Traits::PARAMETER);
                 decl.traits.set(Traits::OPTIONAL, default.is_some());
@@ -137,7 +157,11 @@ impl<'t> Walker<'t> {
         let found = self.classify(parameter);
         if let Some(name) = found.get(Part::Name) {
             let field = self.gather(SymbolKind::Property, &found, name);
-            self.declare(Declaration { name: name.text().trim_start_matches('$').into(), value: None, ..field });
+            self.declare(Declaration {
+                name: name.text().trim_start_matches('$').into(),
+                value: None,
+                ..field
+            });
         }
     }
 
@@ -165,8 +189,9 @@ impl<'t> Walker<'t> {
         let bound = self.type_of(found, Part::Type);
         let name = found.get(Part::Name).map_or("", Node::text);
         let facts = &self.out.facts;
-        let mut generics =
-            facts.scopes_from(self.out.scope).flat_map(|scope| facts.decls_in(facts.decl(scope).generics));
+        let mut generics = facts
+            .scopes_from(self.out.scope)
+            .flat_map(|scope| facts.decls_in(facts.decl(scope).generics));
         let parameter = generics.find(|&id| facts.name(facts.decl(id).name) == name);
         drop(generics);
         if let Some(parameter) = parameter {

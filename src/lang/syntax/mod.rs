@@ -1,7 +1,8 @@
 //! The extractor for every language that is read through tree-sitter.
 //!
-//! A language's query file gives each kind of node a [`Role`] and names its [`Part`]s. The [`Walker`] turns roles into
-//! facts, the same way for all. What a query cannot say, such as how imports bind names, is the language's [`Dialect`].
+//! A language's query file gives each kind of node a [`Role`] and names its [`Part`]s. The
+//! [`Walker`] turns roles into facts, the same way for all. What a query cannot say, such as how
+//! imports bind names, is the language's [`Dialect`].
 
 mod declarations;
 mod expressions;
@@ -42,7 +43,10 @@ impl Grammar {
     pub fn read(&self, dialect: &dyn Dialect, source: &str) -> Result<Facts, String> {
         let language = (self.language)();
         let (query, vocabulary) = self.compiled.get_or_init(|| {
-            (Query::new(&language, self.query_text).expect("a test compiles every query"), Vocabulary::of(&language))
+            (
+                Query::new(&language, self.query_text).expect("a test compiles every query"),
+                Vocabulary::of(&language),
+            )
         });
         let tree = Tree::parse(&language, vocabulary, source, &dialect.cuts(source))?;
         Ok(Walker::read(&tree, query, dialect))
@@ -95,7 +99,13 @@ pub trait Dialect {
     fn adjust<'t>(&self, _walker: &mut Walker<'t>, _declaration: &mut Declaration<'t>) {}
 
     /// Called after a declaration and all that is in it were read.
-    fn declared<'t>(&self, _walker: &mut Walker<'t>, _decl: DeclId, _declaration: &Declaration<'t>) {}
+    fn declared<'t>(
+        &self,
+        _walker: &mut Walker<'t>,
+        _decl: DeclId,
+        _declaration: &Declaration<'t>,
+    ) {
+    }
 
     /// Called after a call was read. It may note a route, or give a better term for the result.
     fn called<'t>(&self, _walker: &mut Walker<'t>, _call: &Invocation<'t>) -> Option<TermId> {

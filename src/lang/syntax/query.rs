@@ -1,8 +1,8 @@
 //! Query files, in a subset of tree-sitter's query syntax.
 //!
-//! tree-sitter's own query engine finds every match anywhere in a tree, and its compiler analyses the whole grammar on
-//! each start. The walker asks something far cheaper: what is this one node? So patterns are filed by the kind of their
-//! root, and the first that fits wins.
+//! tree-sitter's own query engine finds every match anywhere in a tree, and its compiler analyses
+//! the whole grammar on each start. The walker asks something far cheaper: what is this one node?
+//! So patterns are filed by the kind of their root, and the first that fits wins.
 
 use std::iter::Peekable;
 
@@ -43,12 +43,14 @@ struct Pattern {
 impl Query {
     pub fn new(language: &Language, text: &str) -> Result<Self, String> {
         let mut reader = Reader { language, tokens: tokens(text).into_iter().peekable() };
-        let mut query = Self { rules: Vec::new(), by_kind: vec![Vec::new(); language.node_kind_count()] };
+        let mut query =
+            Self { rules: Vec::new(), by_kind: vec![Vec::new(); language.node_kind_count()] };
         while reader.tokens.peek().is_some() {
             let pattern = reader.pattern()?;
             let role = pattern.captures.last().and_then(|name| Role::named(name));
-            let role =
-                role.ok_or_else(|| format!("pattern {} has no role: {:?}", query.rules.len() + 1, pattern.captures))?;
+            let role = role.ok_or_else(|| {
+                format!("pattern {} has no role: {:?}", query.rules.len() + 1, pattern.captures)
+            })?;
             for kind in pattern.root_kinds() {
                 query.by_kind[usize::from(kind)].push(query.rules.len());
             }
@@ -59,9 +61,15 @@ impl Query {
 
     pub fn classify<'t>(&self, node: Node<'t>) -> Match<'t> {
         let mut parts = Vec::new();
-        let mut rules =
-            self.by_kind.get(usize::from(node.kind_id())).into_iter().flatten().map(|&rule| &self.rules[rule]);
-        let role = rules.find(|(_, pattern)| pattern.fits(node, &mut parts)).map_or(Role::Other, |rule| rule.0);
+        let mut rules = self
+            .by_kind
+            .get(usize::from(node.kind_id()))
+            .into_iter()
+            .flatten()
+            .map(|&rule| &self.rules[rule]);
+        let role = rules
+            .find(|(_, pattern)| pattern.fits(node, &mut parts))
+            .map_or(Role::Other, |rule| rule.0);
         Match { node, role, parts }
     }
 }
@@ -78,14 +86,21 @@ impl<'t> Match<'t> {
 
 impl Pattern {
     fn root_kinds(&self) -> Vec<u16> {
-        self.kinds.iter().copied().chain(self.alternatives.iter().flat_map(Self::root_kinds)).collect()
+        self.kinds
+            .iter()
+            .copied()
+            .chain(self.alternatives.iter().flat_map(Self::root_kinds))
+            .collect()
     }
 
     fn fits<'t>(&self, node: Node<'t>, parts: &mut Vec<(Part, Node<'t>)>) -> bool {
         let before = parts.len();
         let fits = if self.alternatives.is_empty() {
-            (if self.kinds.is_empty() { node.is_named() } else { self.kinds.contains(&node.kind_id()) })
-                && self.children_fit(node, parts)
+            (if self.kinds.is_empty() {
+                node.is_named()
+            } else {
+                self.kinds.contains(&node.kind_id())
+            }) && self.children_fit(node, parts)
         } else {
             self.alternatives.iter().any(|alternative| alternative.fits(node, parts))
         };
@@ -97,13 +112,17 @@ impl Pattern {
         fits
     }
 
-    /// A child with a field name may stand anywhere. Those without one are matched from left to right.
+    /// A child with a field name may stand anywhere. Those without one are matched from left to
+    /// right.
     fn children_fit<'t>(&self, node: Node<'t>, parts: &mut Vec<(Part, Node<'t>)>) -> bool {
         let (before, mut rest) = (parts.len(), node.tokens());
         for wanted in &self.children {
-            let (mut candidates, mut found) = (if wanted.field == 0 { rest.clone() } else { node.tokens() }, false);
+            let (mut candidates, mut found) =
+                (if wanted.field == 0 { rest.clone() } else { node.tokens() }, false);
             while let Some(child) = candidates.next().filter(|_| !found || wanted.repeats) {
-                if (wanted.field == 0 || child.field_id() == wanted.field) && wanted.fits(child, parts) {
+                if (wanted.field == 0 || child.field_id() == wanted.field)
+                    && wanted.fits(child, parts)
+                {
                     found = true;
                     if wanted.field == 0 {
                         rest = candidates.clone();
@@ -119,7 +138,10 @@ impl Pattern {
             texts.iter().any(|text| text == captured.map_or(node, |captured| captured.1).text())
         };
         self.texts.iter().all(has_text)
-            && self.absent_fields.iter().all(|&field| node.tokens().all(|child| child.field_id() != field))
+            && self
+                .absent_fields
+                .iter()
+                .all(|&field| node.tokens().all(|child| child.field_id() != field))
     }
 }
 
@@ -131,7 +153,9 @@ fn tokens(text: &str) -> Vec<&str> {
             ';' => rest.find('\n').unwrap_or(rest.len()),
             '"' => rest[1..].find('"').map_or(rest.len(), |end| end + 2),
             '(' | ')' | '[' | ']' | '*' | '+' | '?' => 1,
-            _ => rest.find(|c: char| c.is_whitespace() || "()[]*+".contains(c)).unwrap_or(rest.len()),
+            _ => {
+                rest.find(|c: char| c.is_whitespace() || "()[]*+".contains(c)).unwrap_or(rest.len())
+            }
         };
         tokens.extend(Some(&rest[..length]).filter(|_| first != ';'));
         rest = rest[length..].trim_start();
@@ -161,7 +185,9 @@ impl<'q> Reader<'q> {
                 }
             }
             "(" => self.node(&mut pattern)?,
-            quoted if quoted.starts_with('"') => pattern.kinds = self.kinds(quoted.trim_matches('"'), false)?,
+            quoted if quoted.starts_with('"') => {
+                pattern.kinds = self.kinds(quoted.trim_matches('"'), false)?
+            }
             other => return Err(format!("unexpected {other}")),
         }
         if let Some(quantifier) = self.tokens.next_if(|token| matches!(*token, "?" | "*" | "+")) {
@@ -176,7 +202,8 @@ impl<'q> Reader<'q> {
     /// A pattern inside another, whose captures are parts.
     fn part(&mut self) -> Result<Pattern, String> {
         let mut pattern = self.pattern()?;
-        pattern.parts = pattern.captures.iter().map(|name| part_named(name)).collect::<Result<_, _>>()?;
+        pattern.parts =
+            pattern.captures.iter().map(|name| part_named(name)).collect::<Result<_, _>>()?;
         Ok(pattern)
     }
 
@@ -189,11 +216,14 @@ impl<'q> Reader<'q> {
             let mut ahead = self.tokens.clone();
             if let Some(absent) = self.tokens.next_if(|token| token.starts_with('!')) {
                 pattern.absent_fields.push(self.field(&absent[1..])?);
-            } else if ahead.next() == Some("(") && matches!(ahead.next(), Some("#eq?" | "#any-of?")) {
+            } else if ahead.next() == Some("(") && matches!(ahead.next(), Some("#eq?" | "#any-of?"))
+            {
                 self.tokens = ahead;
                 let part = part_named(self.next()?.trim_start_matches('@'))?;
                 let texts = self.tokens.by_ref().take_while(|token| *token != ")");
-                pattern.texts.push((part, texts.map(|text| text.trim_matches('"').to_owned()).collect()));
+                pattern
+                    .texts
+                    .push((part, texts.map(|text| text.trim_matches('"').to_owned()).collect()));
             } else {
                 pattern.children.push(self.part()?);
             }
@@ -209,7 +239,10 @@ impl<'q> Reader<'q> {
     }
 
     fn field(&self, name: &str) -> Result<u16, String> {
-        self.language.field_id_for_name(name).map(u16::from).ok_or_else(|| format!("the grammar has no field {name}"))
+        self.language
+            .field_id_for_name(name)
+            .map(u16::from)
+            .ok_or_else(|| format!("the grammar has no field {name}"))
     }
 }
 

@@ -1,4 +1,5 @@
-//! A syntax tree copied into one flat vector, where moving to a child or a parent is an index and no call into C.
+//! A syntax tree copied into one flat vector, where moving to a child or a parent is an index and
+//! no call into C.
 
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
@@ -8,7 +9,8 @@ use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
 
 const DEEPEST: usize = 10_000;
 
-/// A grammar's names by id, since tree-sitter measures and validates one each time that it is asked.
+/// A grammar's names by id, since tree-sitter measures and validates one each time that it is
+/// asked.
 pub struct Vocabulary {
     kinds: Vec<Kind>,
     fields: Vec<Box<str>>,
@@ -24,7 +26,11 @@ impl Vocabulary {
     pub fn of(language: &Language) -> Self {
         let kind = |id| {
             let name = language.node_kind_for_id(id).unwrap_or_default();
-            Kind { name: name.into(), is_named: language.node_kind_is_named(id), is_comment: name.ends_with("comment") }
+            Kind {
+                name: name.into(),
+                is_named: language.node_kind_is_named(id),
+                is_comment: name.ends_with("comment"),
+            }
         };
         let field = |id| language.field_name_for_id(id).unwrap_or_default().into();
         Self {
@@ -67,8 +73,9 @@ pub struct Node<'t> {
 }
 
 impl<'s> Tree<'s> {
-    /// `cuts` are places where a top-level statement seems to start. The text is parsed in pieces between them, whose
-    /// trees stay in the processor's cache. A wrong cut shows as a syntax error, and then it is parsed whole.
+    /// `cuts` are places where a top-level statement seems to start. The text is parsed in pieces
+    /// between them, whose trees stay in the processor's cache. A wrong cut shows as a syntax
+    /// error, and then it is parsed whole.
     pub fn parse(
         language: &Language,
         vocabulary: &'s Vocabulary,
@@ -110,9 +117,12 @@ impl<'s> Tree<'s> {
             if known.is_some_and(|kind| kind.is_comment) && node.is_extra() {
                 self.comments.push(start..end);
             } else {
-                let (is_named, field) =
-                    (known.is_none_or(|kind| kind.is_named), cursor.field_id().map_or(0, u16::from));
-                let (start, end, parent) = (start as u32, end as u32, open.last().copied().unwrap_or(0));
+                let (is_named, field) = (
+                    known.is_none_or(|kind| kind.is_named),
+                    cursor.field_id().map_or(0, u16::from),
+                );
+                let (start, end, parent) =
+                    (start as u32, end as u32, open.last().copied().unwrap_or(0));
                 self.rows.push(Row { kind, field, is_named, start, end, parent, after: index + 1 });
                 if node.child_count() > 0 && cursor.goto_first_child() {
                     open.push(index);
@@ -126,13 +136,12 @@ impl<'s> Tree<'s> {
                 let Some(finished) = open.pop() else { return Ok(()) };
                 cursor.goto_parent();
                 // Comments at the end of an indented block belong to what follows it.
-                let (after, end) = (self.rows.len() as u32, self.rows.last().map_or(0, |last| last.end));
+                let (after, end) =
+                    (self.rows.len() as u32, self.rows.last().map_or(0, |last| last.end));
                 let row = &mut self.rows[finished as usize];
-                if self
-                    .comments
-                    .last()
-                    .is_some_and(|comment| comment.start >= end as usize && comment.end + 1 >= row.end as usize)
-                {
+                if self.comments.last().is_some_and(|comment| {
+                    comment.start >= end as usize && comment.end + 1 >= row.end as usize
+                }) {
                     row.end = end.clamp(row.start, row.end);
                 }
                 row.after = after;
@@ -162,7 +171,11 @@ fn run_parser(language: &Language, text: &[u8]) -> Result<tree_sitter::Tree, Str
         parser.reset();
         parser.set_language(language).ok()?;
         let options = ParseOptions::new().progress_callback(&mut is_in_time);
-        parser.parse_with_options(&mut |at, _| text.get(at..).unwrap_or_default(), None, Some(options))
+        parser.parse_with_options(
+            &mut |at, _| text.get(at..).unwrap_or_default(),
+            None,
+            Some(options),
+        )
     });
     parsed.ok_or_else(|| format!("parsing was cut off after {} s", allowed.as_secs()))
 }
@@ -258,7 +271,10 @@ impl<'t> Node<'t> {
     }
 
     pub fn previous(self) -> Option<Self> {
-        let before = self.at(self.index.checked_sub(1).filter(|&index| index != self.row().parent)?);
-        std::iter::once(before).chain(before.ancestors()).find(|node| node.row().parent == self.row().parent)
+        let before =
+            self.at(self.index.checked_sub(1).filter(|&index| index != self.row().parent)?);
+        std::iter::once(before)
+            .chain(before.ancestors())
+            .find(|node| node.row().parent == self.row().parent)
     }
 }

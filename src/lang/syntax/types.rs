@@ -21,7 +21,9 @@ impl<'t> Walker<'t> {
     }
 
     pub(super) fn types_of(&mut self, found: &Match<'t>, part: Part) -> Vec<TermId> {
-        let kept = found.all(part).filter(|&node| self.classify(node).role != Role::Skip || node.kind() != "lifetime");
+        let kept = found
+            .all(part)
+            .filter(|&node| self.classify(node).role != Role::Skip || node.kind() != "lifetime");
         kept.collect::<Vec<_>>().into_iter().map(|node| self.ty(node)).collect()
     }
 
@@ -37,18 +39,23 @@ impl<'t> Walker<'t> {
     fn type_term(&mut self, found: &Match<'t>, kind: EdgeKind) -> TermId {
         let node = found.node;
         match found.role {
-            Role::Identifier | Role::Primitive if ANY_TYPE.contains(&node.text()) => TermId::UNKNOWN,
+            Role::Identifier | Role::Primitive if ANY_TYPE.contains(&node.text()) => {
+                TermId::UNKNOWN
+            }
             Role::Identifier | Role::Member | Role::Global | Role::Generic | Role::ThisType => {
                 let (named, arguments) = (self.name_of(found), self.trailing_type_arguments(node));
                 self.instance(named, &arguments, kind, node)
             }
             // Python writes `list[T]` as a subscript.
             Role::Index => {
-                let named = found.get(Part::Object).map_or(TermId::UNKNOWN, |object| self.named(object));
+                let named =
+                    found.get(Part::Object).map_or(TermId::UNKNOWN, |object| self.named(object));
                 let arguments = self.types_of(found, Part::Argument);
                 self.instance(named, &arguments, kind, node)
             }
-            Role::Same => found.get(Part::Value).map_or(TermId::UNKNOWN, |inner| self.type_as(inner, kind)),
+            Role::Same => {
+                found.get(Part::Value).map_or(TermId::UNKNOWN, |inner| self.type_as(inner, kind))
+            }
             Role::Either | Role::List | Role::Tuple => {
                 let items = self.types_of(found, Part::Value);
                 self.combine(found.role, &items)
@@ -58,7 +65,9 @@ impl<'t> Walker<'t> {
                 let entry = self.types_of(found, Part::Value);
                 self.out.builtin(protocol::MAP, &entry)
             }
-            Role::Primitive => self.quoted_type(node, kind).unwrap_or_else(|| self.scalar(node.text())),
+            Role::Primitive => {
+                self.quoted_type(node, kind).unwrap_or_else(|| self.scalar(node.text()))
+            }
             Role::Special if node.kind() == "qualified_name" => {
                 let named = self.value(node);
                 self.instance(named, &[], kind, node)
@@ -71,7 +80,13 @@ impl<'t> Walker<'t> {
         }
     }
 
-    fn instance(&mut self, named: TermId, arguments: &[TermId], kind: EdgeKind, node: Node<'t>) -> TermId {
+    fn instance(
+        &mut self,
+        named: TermId,
+        arguments: &[TermId],
+        kind: EdgeKind,
+        node: Node<'t>,
+    ) -> TermId {
         self.out.site(kind, named, node.start());
         self.out.instance(named, arguments)
     }

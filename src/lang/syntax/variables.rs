@@ -25,18 +25,23 @@ impl<'t> Walker<'t> {
             let declared = if is_variant { this.this } else { this.declared_type(declaration) };
             this.out.decl(decl).declared = declared;
             // An initialiser or an accessor is code, whose own variables are locals.
-            let code = this.out.declare("", if declaration.body.is_some() { Shape::Function } else { Shape::Block });
+            let code = this.out.declare(
+                "",
+                if declaration.body.is_some() { Shape::Function } else { Shape::Block },
+            );
             let scope = if this.dialect.assignment_declares() { this.out.scope } else { code };
             this.in_block(|this| {
                 (this.out.scope, this.is_local) = (scope, true);
-                this.out.decl(decl).value = declaration.value.map_or(TermId::UNKNOWN, |value| this.value(value));
+                this.out.decl(decl).value =
+                    declaration.value.map_or(TermId::UNKNOWN, |value| this.value(value));
                 this.body(code, &declaration.also, declaration.body);
             });
         });
         decl
     }
 
-    /// Where variables are declared, each opens a scope, so that in `let a = a.b()` the two are told apart.
+    /// Where variables are declared, each opens a scope, so that in `let a = a.b()` the two are
+    /// told apart.
     pub fn local(&mut self, name: Cow<'t, str>, declared: TermId, value: TermId) -> DeclId {
         if !self.dialect.assignment_declares() {
             self.out.scope = self.out.declare("", Shape::Block);
@@ -47,7 +52,8 @@ impl<'t> Walker<'t> {
         id
     }
 
-    /// A variable that is declared as an argument, as in C#'s `out var a`, has the type of its parameter.
+    /// A variable that is declared as an argument, as in C#'s `out var a`, has the type of its
+    /// parameter.
     pub(super) fn bind_match(&mut self, found: &Match<'t>, argument: Option<(TermId, u32)>) {
         let declared = self.type_of(found, Part::Type);
         let asked = argument.map(|(call, index)| self.out.term(Term::Argument { call, index }));
@@ -56,10 +62,12 @@ impl<'t> Walker<'t> {
         found.all(Part::Target).for_each(|target| self.bind(target, declared.or(value)));
     }
 
-    /// A loop's variables take the elements of its collection. Without a body, they outlive it, as a clause's do.
+    /// A loop's variables take the elements of its collection. Without a body, they outlive it, as
+    /// a clause's do.
     pub(super) fn each(&mut self, found: &Match<'t>) {
         let outer = self.out.scope;
-        let (declared, collection) = (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
+        let (declared, collection) =
+            (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
         let element = self.out.project(collection, protocol::ELEMENT);
         found.all(Part::Name).for_each(|key| self.bind(key, TermId::UNKNOWN));
         found.all(Part::Target).for_each(|target| self.bind(target, declared.or(element)));
@@ -91,7 +99,8 @@ impl<'t> Walker<'t> {
             }
             Role::Tuple => {
                 for (pattern, index) in found.all(Part::Value).zip(0..) {
-                    let item = value.known().map_or(value, |of| self.out.term(Term::Item { of, index }));
+                    let item =
+                        value.known().map_or(value, |of| self.out.term(Term::Item { of, index }));
                     self.bind(pattern, item);
                 }
             }
@@ -102,21 +111,25 @@ impl<'t> Walker<'t> {
     }
 
     pub(super) fn assign(&mut self, found: &Match<'t>) -> TermId {
-        let Some(target) = found.get(Part::Target) else { return self.value_of(found, Part::Value) };
+        let Some(target) = found.get(Part::Target) else {
+            return self.value_of(found, Part::Value);
+        };
         let named = self.classify(target);
-        let declares = self.dialect.assignment_declares() && (found.role == Role::Assign || named.role == Role::Field);
+        let declares = self.dialect.assignment_declares()
+            && (found.role == Role::Assign || named.role == Role::Field);
         let is_own_member = |this: &Self| match named.role {
             Role::Field => named.get(Part::Name).or(Some(target)),
-            Role::Member => {
-                named.get(Part::Name).filter(|_| named.get(Part::Object).is_some_and(|it| this.is_this(it)))
-            }
+            Role::Member => named
+                .get(Part::Name)
+                .filter(|_| named.get(Part::Object).is_some_and(|it| this.is_this(it))),
             _ => None,
         };
         match (declares, named.role, is_own_member(self)) {
             (true, _, Some(name)) if self.is_local => self.assign_member(found, target, name),
             (true, Role::Identifier, _) if !self.is_local => self.assign_shared(found, target),
             (true, ..) => {
-                let (declared, value) = (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
+                let (declared, value) =
+                    (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
                 match named.role {
                     Role::Identifier => _ = self.local(target.text().into(), declared, value),
                     _ => self.bind(target, value),
@@ -144,21 +157,31 @@ impl<'t> Walker<'t> {
             self.out.decl(decl).traits = Traits::ASSIGNED;
             return value;
         }
-        let is_constant = !target.text().contains(char::is_lowercase) || target.kind() == "constant";
-        let declaration =
-            self.gather(if is_constant { SymbolKind::Constant } else { SymbolKind::Variable }, found, target);
+        let is_constant =
+            !target.text().contains(char::is_lowercase) || target.kind() == "constant";
+        let declaration = self.gather(
+            if is_constant { SymbolKind::Constant } else { SymbolKind::Variable },
+            found,
+            target,
+        );
         let decl = self.declare(declaration);
         self.out.decl(decl).value
     }
 
     /// `self.a = …` in a method gives its class a field.
     fn assign_member(&mut self, found: &Match<'t>, target: Node<'t>, name: Node<'t>) -> TermId {
-        let (declared, value) = (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
+        let (declared, value) =
+            (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
         self.write(target);
-        let (Term::This(class) | Term::ThisType(class)) = self.out.facts.term(self.this) else { return value };
+        let (Term::This(class) | Term::ThisType(class)) = self.out.facts.term(self.this) else {
+            return value;
+        };
         let is_static = matches!(self.out.facts.term(self.this), Term::ThisType(_));
         let is_new = !self.published.contains(&(class, self.out.name(name.text())));
-        let in_constructor = self.out.symbol(self.out.owner).is_some_and(|owner| owner.kind == SymbolKind::Constructor);
+        let in_constructor = self
+            .out
+            .symbol(self.out.owner)
+            .is_some_and(|owner| owner.kind == SymbolKind::Constructor);
         let id = if is_new && in_constructor {
             let field = self.gather(SymbolKind::Property, found, name);
             let head = name.start()..field.head.end;
@@ -183,9 +206,9 @@ impl<'t> Walker<'t> {
                 self.out.site(EdgeKind::Write, term, target.end().saturating_sub(1));
                 term
             }
-            Role::Tuple | Role::Same => {
-                self.deeper(|this| found.all(Part::Value).fold(TermId::UNKNOWN, |_, it| this.write(it)))
-            }
+            Role::Tuple | Role::Same => self.deeper(|this| {
+                found.all(Part::Value).fold(TermId::UNKNOWN, |_, it| this.write(it))
+            }),
             _ => self.value(target),
         }
     }

@@ -1,4 +1,5 @@
-//! Walks a tree and acts on each node's role. The sibling modules hold the roles, one for each kind of syntax.
+//! Walks a tree and acts on each node's role. The sibling modules hold the roles, one for each kind
+//! of syntax.
 
 use rustc_hash::FxHashSet;
 
@@ -38,9 +39,13 @@ impl<'t> Walker<'t> {
             returned: Vec::new(),
             published: FxHashSet::default(),
         };
-        let follows_macro = |offset: usize| dialect.has_macros() && tree.source.as_bytes()[..offset].ends_with(b")");
-        if let Some(&(offset, _)) =
-            tree.errors.iter().find(|&&(at, lacks_semicolon)| !(lacks_semicolon && follows_macro(at)))
+        let follows_macro = |offset: usize| {
+            dialect.has_macros() && tree.source.as_bytes()[..offset].ends_with(b")")
+        };
+        if let Some(&(offset, _)) = tree
+            .errors
+            .iter()
+            .find(|&&(at, lacks_semicolon)| !(lacks_semicolon && follows_macro(at)))
         {
             let line = walker.out.line(offset);
             walker.out.mark_partial(|| format!("syntax error on line {line}"));
@@ -48,7 +53,8 @@ impl<'t> Walker<'t> {
         let first = tree.root().children().find(|node| node.kind() != "php_tag");
         let opens_with_declaration =
             first.is_some_and(|first| matches!(walker.classify(first).role, Role::Declares(_)));
-        walker.out.facts.doc = walker.comments.file_doc(first.map_or(usize::MAX, Node::start), opens_with_declaration);
+        walker.out.facts.doc =
+            walker.comments.file_doc(first.map_or(usize::MAX, Node::start), opens_with_declaration);
         dialect.file(&mut walker, tree.root());
         walker.out.finish()
     }
@@ -95,7 +101,8 @@ impl<'t> Walker<'t> {
             Role::Skip | Role::Decorator => {}
             Role::Block => return self.in_block(|this| this.children(found.node)),
             Role::Return => {
-                let value = found.get(Part::Value).map_or(TermId::NOTHING, |value| self.value(value));
+                let value =
+                    found.get(Part::Value).map_or(TermId::NOTHING, |value| self.value(value));
                 self.returned.push(value);
                 return TermId::NOTHING;
             }
@@ -163,7 +170,13 @@ impl<'t> Walker<'t> {
     }
 
     /// An import that is a name: it leads to whichever file declares what `named` names.
-    pub fn import_name(&mut self, specifier: &str, named: TermId, node: Node<'t>, flags: ImportFlags) {
+    pub fn import_name(
+        &mut self,
+        specifier: &str,
+        named: TermId,
+        node: Node<'t>,
+        flags: ImportFlags,
+    ) {
         self.out.import(specifier, node.start(), flags);
         self.out.facts.imports.last_mut().into_iter().for_each(|import| import.named = named);
         self.out.site(crate::model::EdgeKind::Import, named, node.start());

@@ -1,4 +1,5 @@
-//! Each language's fixture in `fixtures/languages/`: its marked lines, and beside it all that is known of its files.
+//! Each language's fixture in `fixtures/languages/`: its marked lines, and beside it all that is
+//! known of its files.
 
 use std::fmt::Write;
 
@@ -14,12 +15,17 @@ use crate::testing::{fixture_path, marked_language_fixture};
 fn every_language_keeps_to_its_fixture() {
     let holds = |name: &str| {
         let repo = check(&marked_language_fixture(name));
-        assert!(repo.graph().files().any(|file| file.language().name == name), "{name} has no file");
-        let described: String = repo.graph().files().map(|file| describe(repo.graph(), file)).collect();
+        assert!(
+            repo.graph().files().any(|file| file.language().name == name),
+            "{name} has no file"
+        );
+        let described: String =
+            repo.graph().files().map(|file| describe(repo.graph(), file)).collect();
         expect_file![fixture_path(&format!("languages/{name}.expected"))].assert_eq(&described);
     };
     let names = LANGUAGES.iter().map(|language| language.name);
-    let failed: Vec<&str> = names.filter(|name| std::panic::catch_unwind(|| holds(name)).is_err()).collect();
+    let failed: Vec<&str> =
+        names.filter(|name| std::panic::catch_unwind(|| holds(name)).is_err()).collect();
     assert_eq!(failed, [""; 0]);
 }
 
@@ -27,14 +33,31 @@ fn describe<'a>(graph: Graph<'a>, file: File<'a>) -> String {
     let remark = |text: &str| if text.is_empty() { String::new() } else { format!("  // {text}") };
     let is_entry = file.has_main() || graph.entries().any(|entry| entry.file == file);
     let entry = if is_entry { ", entry point" } else { "" };
-    let mut out = format!("{} ({}{entry}){}\n", file.path(), file.kind(), remark(file.fault().unwrap_or(file.doc())));
+    let mut out = format!(
+        "{} ({}{entry}){}\n",
+        file.path(),
+        file.kind(),
+        remark(file.fault().unwrap_or(file.doc()))
+    );
     for import in file.imports().filter(|import| !import.flags.contains(ImportFlags::IMPLICIT)) {
-        writeln!(out, "  import {} -> {}", import.specifier, import.to.map_or("outside", File::path)).unwrap();
+        writeln!(
+            out,
+            "  import {} -> {}",
+            import.specifier,
+            import.to.map_or("outside", File::path)
+        )
+        .unwrap();
     }
     for symbol in file.symbols() {
         let (kind, name, lines) = (symbol.kind(), symbol.qualified_name(), symbol.lines());
         let reach = if symbol.is_exported() { "+" } else { "-" };
-        writeln!(out, "  {reach} {kind} {name} {lines}: {}{}", symbol.signature(), remark(symbol.doc())).unwrap();
+        writeln!(
+            out,
+            "  {reach} {kind} {name} {lines}: {}{}",
+            symbol.signature(),
+            remark(symbol.doc())
+        )
+        .unwrap();
     }
     for route in file.routes() {
         let handler = route.handler.map_or("inline".into(), |handler| handler.qualified_name());

@@ -1,7 +1,8 @@
 //! Tiny repositories that say where their own lines lead.
 //!
-//! A line may end in `==> TARGET…`: exactly these are the resolved calls on it, or `nothing`. A target is a qualified
-//! name, with `path:` in front or `@line` behind where that matters. `extends=Base` also pins the edges of that kind.
+//! A line may end in `==> TARGET…`: exactly these are the resolved calls on it, or `nothing`. A
+//! target is a qualified name, with `path:` in front or `@line` behind where that matters.
+//! `extends=Base` also pins the edges of that kind.
 
 mod languages;
 mod script;
@@ -20,10 +21,14 @@ fn check(fixture: &str) -> Repo {
         for (line, number) in text.lines().zip(1..) {
             let Some((code, wanted)) = line.split_once(MARK) else { continue };
             let wanted: BTreeSet<String> = wanted.split_whitespace().map(String::from).collect();
-            let file = repo.graph().file_at(path).unwrap_or_else(|| panic!("{path} is not indexed"));
+            let file =
+                repo.graph().file_at(path).unwrap_or_else(|| panic!("{path} is not indexed"));
             let found = targets(file.sites().filter(|site| site.line() == number), &wanted);
             if found != wanted {
-                faults.push(format!("{path}:{number}: {}\n    wanted {wanted:?}\n    found  {found:?}", code.trim()));
+                faults.push(format!(
+                    "{path}:{number}: {}\n    wanted {wanted:?}\n    found  {found:?}",
+                    code.trim()
+                ));
             }
             marks += 1;
         }
@@ -34,9 +39,13 @@ fn check(fixture: &str) -> Repo {
 }
 
 /// Each target is spelt with its path, unless it is wanted without.
-fn targets<'a>(sites: impl Iterator<Item = Site<'a>>, wanted: &BTreeSet<String>) -> BTreeSet<String> {
+fn targets<'a>(
+    sites: impl Iterator<Item = Site<'a>>,
+    wanted: &BTreeSet<String>,
+) -> BTreeSet<String> {
     let spell = |site: Site<'_>| {
-        let prefix = if site.kind() == EdgeKind::Call { String::new() } else { format!("{}=", site.kind()) };
+        let prefix =
+            if site.kind() == EdgeKind::Call { String::new() } else { format!("{}=", site.kind()) };
         let to = site.to().filter(|_| wanted.iter().any(|word| word.starts_with(&prefix)))?;
         let short = format!("{prefix}{}", to.qualified_name());
         let long = format!("{prefix}{}:{}", to.file().path(), to.qualified_name());

@@ -1,4 +1,5 @@
-//! One call for a question: the few symbols that matter, the calls between them, their source and their tests.
+//! One call for a question: the few symbols that matter, the calls between them, their source and
+//! their tests.
 
 mod neighbours;
 mod path;
@@ -24,7 +25,8 @@ use spread::Gaze;
 
 /// In tokens: 6,000 characters.
 pub const BUDGET: usize = 1500;
-pub const NOTHING: &str = "Nothing matches those words. Try others, or `codegraph grep` for exact text.";
+pub const NOTHING: &str =
+    "Nothing matches those words. Try others, or `codegraph grep` for exact text.";
 const MOST_SYMBOLS: usize = 40;
 /// So many of the best, and those on the path, come with their marks and notes.
 const FOREMOST: usize = 8;
@@ -94,23 +96,33 @@ impl Exploration {
 
         let asked_about = relevance.named.iter().flatten().filter(|_| gaze == Gaze::AtUsers);
         let users: Vec<(Symbol<'a>, Step<'a>)> = asked_about
-            .flat_map(|&named| neighbours.callers(named).iter().map(|&it| (named, it)).collect::<Vec<_>>())
+            .flat_map(|&named| {
+                neighbours.callers(named).iter().map(|&it| (named, it)).collect::<Vec<_>>()
+            })
             .collect();
-        let foremost: Vec<Symbol<'a>> = on_path.iter().chain(ranked.iter().take(FOREMOST)).copied().collect();
+        let foremost: Vec<Symbol<'a>> =
+            on_path.iter().chain(ranked.iter().take(FOREMOST)).copied().collect();
         let marks = remarks::marks(cx, &foremost);
         let entry = |symbol: Symbol<'a>| {
-            let marks = foremost.iter().position(|&it| it == symbol).map_or(&[][..], |at| &marks[at]);
-            let calls = users.iter().filter(|(_, step)| step.symbol == symbol).map(|(named, step)| {
-                format!(
-                    "{} {} at :{}",
-                    if step.is_guess() { "may call" } else { "calls" },
-                    named.name(),
-                    step.site.line()
-                )
-            });
-            Entry { definition: Definition::of(symbol), marks: calls.chain(marks.iter().cloned()).collect() }
+            let marks =
+                foremost.iter().position(|&it| it == symbol).map_or(&[][..], |at| &marks[at]);
+            let calls =
+                users.iter().filter(|(_, step)| step.symbol == symbol).map(|(named, step)| {
+                    format!(
+                        "{} {} at :{}",
+                        if step.is_guess() { "may call" } else { "calls" },
+                        named.name(),
+                        step.site.line()
+                    )
+                });
+            Entry {
+                definition: Definition::of(symbol),
+                marks: calls.chain(marks.iter().cloned()).collect(),
+            }
         };
-        let steps = [None].into_iter().chain(chain.iter().flat_map(|chain| chain.steps.iter().copied().map(Some)));
+        let steps = [None]
+            .into_iter()
+            .chain(chain.iter().flat_map(|chain| chain.steps.iter().copied().map(Some)));
         let hop = |(&symbol, step): (&Symbol<'a>, Option<Step<'a>>)| Hop {
             entry: entry(symbol),
             called_at: step.map(|step| step.site.line()),
@@ -119,29 +131,52 @@ impl Exploration {
         let central = central(&ranked);
         let listed: Vec<Symbol<'a>> = on_path.iter().chain(&ranked).copied().collect();
         let files = central.iter().map(|symbol| Place::Path(symbol.file().path()));
-        let noted: Vec<Place<'a>> = foremost.iter().copied().map(Place::Symbol).chain(files).collect();
+        let noted: Vec<Place<'a>> =
+            foremost.iter().copied().map(Place::Symbol).chain(files).collect();
         let hops = callers::hops(&cx.workspace.root, &central, TEST_DEPTH);
-        let reaching = (1..).zip(&hops).flat_map(|(hop, links)| links.iter().map(move |link| (hop, link.site)));
+        let reaching = (1..)
+            .zip(&hops)
+            .flat_map(|(hop, links)| links.iter().map(move |link| (hop, link.site)));
         Ok(Self {
             path: on_path.iter().zip(steps).map(hop).collect(),
-            symbols: ranked.iter().copied().filter(|symbol| !on_path.contains(symbol)).map(entry).collect(),
-            source: central.iter().filter_map(|&symbol| Excerpt::of(cx, symbol, &relevance, &listed)).collect(),
+            symbols: ranked
+                .iter()
+                .copied()
+                .filter(|symbol| !on_path.contains(symbol))
+                .map(entry)
+                .collect(),
+            source: central
+                .iter()
+                .filter_map(|&symbol| Excerpt::of(cx, symbol, &relevance, &listed))
+                .collect(),
             tests: covering::reached(&cx.workspace.root, reaching),
             unknown_words: relevance.ranking.unknown_words.clone(),
-            remarks: Remarks::of(cx, &Vec::from_iter(central.iter().map(|symbol| symbol.file())), &noted),
+            remarks: Remarks::of(
+                cx,
+                &Vec::from_iter(central.iter().map(|symbol| symbol.file())),
+                &noted,
+            ),
             method: relevance.ranking.method.clone(),
         })
     }
 }
 
-/// The best symbols that have code of their own to read. A long class is better told by its members.
+/// The best symbols that have code of their own to read. A long class is better told by its
+/// members.
 fn central<'a>(ranked: &[Symbol<'a>]) -> Vec<Symbol<'a>> {
     let mut central: Vec<Symbol<'a>> = Vec::new();
     for &symbol in ranked {
-        let is_container = !symbol.kind().is_callable() && symbol.lines().count() > 40 && symbol.members().count() > 3;
-        let is_inside = |inner: Symbol<'a>, outer: Symbol<'a>| inner.with_owners().any(|owner| owner == outer);
-        let overlaps = central.iter().any(|&other| is_inside(symbol, other) || is_inside(other, symbol));
-        if central.len() < MOST_SOURCES && !is_container && !overlaps && !symbol.flags().contains(SymbolFlags::ABSTRACT)
+        let is_container = !symbol.kind().is_callable()
+            && symbol.lines().count() > 40
+            && symbol.members().count() > 3;
+        let is_inside =
+            |inner: Symbol<'a>, outer: Symbol<'a>| inner.with_owners().any(|owner| owner == outer);
+        let overlaps =
+            central.iter().any(|&other| is_inside(symbol, other) || is_inside(other, symbol));
+        if central.len() < MOST_SOURCES
+            && !is_container
+            && !overlaps
+            && !symbol.flags().contains(SymbolFlags::ABSTRACT)
         {
             central.push(symbol);
         }
@@ -150,16 +185,29 @@ fn central<'a>(ranked: &[Symbol<'a>]) -> Vec<Symbol<'a>> {
 }
 
 impl Excerpt {
-    fn of<'a>(cx: &Context<'a>, symbol: Symbol<'a>, relevance: &Relevance<'a>, listed: &[Symbol<'a>]) -> Option<Self> {
+    fn of<'a>(
+        cx: &Context<'a>,
+        symbol: Symbol<'a>,
+        relevance: &Relevance<'a>,
+        listed: &[Symbol<'a>],
+    ) -> Option<Self> {
         let (text, range) = (symbol.file().read(&cx.workspace.root)?, symbol.lines());
         let lines: Vec<String> = source::slice(&text, range).map(str::to_owned).collect();
         let mut telling = crate::rank::by_keywords(&relevance.question, &lines);
         for site in symbol.outgoing() {
-            let is_listed = site.to().or_else(|| site.guess()).is_some_and(|to| listed.contains(&to));
-            if let Some(telling) = telling.get_mut(site.line().saturating_sub(range.start) as usize) {
+            let is_listed =
+                site.to().or_else(|| site.guess()).is_some_and(|to| listed.contains(&to));
+            if let Some(telling) = telling.get_mut(site.line().saturating_sub(range.start) as usize)
+            {
                 *telling += if is_listed { 0.3 } else { 0.02 };
             }
         }
-        Some(Self { name: symbol.qualified_name(), file: symbol.file().path().into(), range, lines, telling })
+        Some(Self {
+            name: symbol.qualified_name(),
+            file: symbol.file().path().into(),
+            range,
+            lines,
+            telling,
+        })
     }
 }

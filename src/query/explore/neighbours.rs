@@ -1,4 +1,5 @@
-//! The call graph as a reader follows it: from function to function, through dispatch and constructors.
+//! The call graph as a reader follows it: from function to function, through dispatch and
+//! constructors.
 
 use std::rc::Rc;
 
@@ -42,12 +43,18 @@ impl<'a> Neighbours<'a> {
 
     pub fn callees(&mut self, symbol: Symbol<'a>) -> Rc<[Step<'a>]> {
         let graph = self.graph;
-        self.callees.entry(symbol).or_insert_with(|| distinct(symbol, callees(graph, symbol))).clone()
+        self.callees
+            .entry(symbol)
+            .or_insert_with(|| distinct(symbol, callees(graph, symbol)))
+            .clone()
     }
 
     pub fn callers(&mut self, symbol: Symbol<'a>) -> Rc<[Step<'a>]> {
         let graph = self.graph;
-        self.callers.entry(symbol).or_insert_with(|| distinct(symbol, callers(graph, symbol))).clone()
+        self.callers
+            .entry(symbol)
+            .or_insert_with(|| distinct(symbol, callers(graph, symbol)))
+            .clone()
     }
 }
 
@@ -82,7 +89,9 @@ fn callees<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> Vec<Step<'a>> {
 fn callers<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> Vec<Step<'a>> {
     let mut steps = Vec::new();
     let mut add = |sites: &mut dyn Iterator<Item = Site<'a>>, sureness: f32| {
-        let step = |site: Site<'a>| Some(Step { symbol: edges::outside_bodies(site.from()?)?, site, sureness });
+        let step = |site: Site<'a>| {
+            Some(Step { symbol: edges::outside_bodies(site.from()?)?, site, sureness })
+        };
         steps.extend(sites.take(MOST_CALLERS).filter_map(step));
     };
     let class = symbol.owner().filter(|_| symbol.kind() == SymbolKind::Constructor);
@@ -90,35 +99,49 @@ fn callers<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> Vec<Step<'a>> {
         add(&mut target.incoming().filter(|&site| leads_to(site, target)), 1.0);
     }
     for base in edges::overridden(symbol) {
-        add(&mut base.incoming().filter(|site| site.from().is_some_and(|from| from.name() != base.name())), 0.7);
+        add(
+            &mut base
+                .incoming()
+                .filter(|site| site.from().is_some_and(|from| from.name() != base.name())),
+            0.7,
+        );
     }
     let namesakes = namesakes(graph, symbol.name(), symbol);
     if namesakes.contains(&symbol) {
-        let mut calls = graph.unresolved_named(symbol.name()).filter(|site| site.kind() == EdgeKind::Call);
+        let mut calls =
+            graph.unresolved_named(symbol.name()).filter(|site| site.kind() == EdgeKind::Call);
         add(&mut calls, 0.7 / (namesakes.len() as f32).sqrt());
     }
     steps
 }
 
-/// Reading a value that is long enough to hold code, such as a memoised function or a table of handlers, counts too.
+/// Reading a value that is long enough to hold code, such as a memoised function or a table of
+/// handlers, counts too.
 fn leads_to(site: Site<'_>, target: Symbol<'_>) -> bool {
-    let holds_code =
-        || !target.kind().is_type() && target.kind() != SymbolKind::Namespace && target.lines().count() > 3;
+    let holds_code = || {
+        !target.kind().is_type()
+            && target.kind() != SymbolKind::Namespace
+            && target.lines().count() > 3
+    };
     edges::runs(site.kind(), target) || site.kind() == EdgeKind::Reference && holds_code()
 }
 
 /// What an unresolved call of a name, near a symbol, may run.
 fn namesakes<'a>(graph: Graph<'a>, name: &str, near: Symbol<'a>) -> Vec<Symbol<'a>> {
     let family = near.file().language().family;
-    let may_be =
-        |it: &Symbol<'a>| it.kind().is_callable() && it.file().language().family == family && !edges::is_test(*it);
-    let all: Vec<Symbol<'a>> = graph.symbols_named(name).filter(may_be).take(MOST_NAMESAKES + 1).collect();
+    let may_be = |it: &Symbol<'a>| {
+        it.kind().is_callable() && it.file().language().family == family && !edges::is_test(*it)
+    };
+    let all: Vec<Symbol<'a>> =
+        graph.symbols_named(name).filter(may_be).take(MOST_NAMESAKES + 1).collect();
     if all.len() > MOST_NAMESAKES { Vec::new() } else { all }
 }
 
 /// The surest step to each other symbol. What is nested in a function is no neighbour of it.
 fn distinct<'a>(of: Symbol<'a>, mut steps: Vec<Step<'a>>) -> Rc<[Step<'a>]> {
-    steps.retain(|step| step.symbol != of && edges::outside_bodies(step.symbol) == Some(step.symbol));
+    steps.retain(|step| {
+        step.symbol != of && edges::outside_bodies(step.symbol) == Some(step.symbol)
+    });
     steps.sort_by(|a, b| a.symbol.cmp(&b.symbol).then(b.sureness.total_cmp(&a.sureness)));
     steps.dedup_by_key(|step| step.symbol);
     steps.into()

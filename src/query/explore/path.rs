@@ -16,7 +16,8 @@ const BEAM: usize = 60;
 const MOST_VISITED: usize = 3000;
 /// Of a step's worth, what comes from its own words. The rest is its weight.
 const MATCH_SHARE: f32 = 0.4;
-/// What each step costs, so that it has to earn its place, and what a chain gains by each word that it covers.
+/// What each step costs, so that it has to earn its place, and what a chain gains by each word that
+/// it covers.
 const TOLL: f32 = 0.2;
 const COVER: f32 = 0.1;
 
@@ -36,24 +37,36 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// The shortest way between two symbols that the question names, or else the heaviest through those that matter.
+/// The shortest way between two symbols that the question names, or else the heaviest through those
+/// that matter.
 pub fn best<'a>(
     relevance: &Relevance<'a>,
     weights: &[(Symbol<'a>, f32)],
     neighbours: &mut Neighbours<'a>,
 ) -> Option<Chain<'a>> {
     let named = &relevance.named[..relevance.named.len().min(3)];
-    let pairs = named.iter().flat_map(|from| named.iter().filter(move |to| *to != from).map(move |to| (from, to)));
-    let between =
-        pairs.filter_map(|(from, to)| shortest(from, to, neighbours)).min_by_key(|it| Reverse(it.steps.len()));
+    let pairs = named
+        .iter()
+        .flat_map(|from| named.iter().filter(move |to| *to != from).map(move |to| (from, to)));
+    let between = pairs
+        .filter_map(|(from, to)| shortest(from, to, neighbours))
+        .min_by_key(|it| Reverse(it.steps.len()));
     between.or_else(|| heaviest(relevance, weights, neighbours))
 }
 
-fn shortest<'a>(from: &[Symbol<'a>], to: &[Symbol<'a>], neighbours: &mut Neighbours<'a>) -> Option<Chain<'a>> {
-    let mut queue: VecDeque<Chain<'a>> = from.iter().map(|&start| Chain { start, steps: Vec::new() }).collect();
+fn shortest<'a>(
+    from: &[Symbol<'a>],
+    to: &[Symbol<'a>],
+    neighbours: &mut Neighbours<'a>,
+) -> Option<Chain<'a>> {
+    let mut queue: VecDeque<Chain<'a>> =
+        from.iter().map(|&start| Chain { start, steps: Vec::new() }).collect();
     let mut seen: rustc_hash::FxHashSet<Symbol<'a>> = from.iter().copied().collect();
-    while let Some(chain) = queue.pop_front().filter(|chain| chain.steps.len() < LONGEST && seen.len() < MOST_VISITED) {
-        for &step in neighbours.callees(chain.end()).iter().filter(|step| seen.insert(step.symbol)) {
+    while let Some(chain) =
+        queue.pop_front().filter(|chain| chain.steps.len() < LONGEST && seen.len() < MOST_VISITED)
+    {
+        for &step in neighbours.callees(chain.end()).iter().filter(|step| seen.insert(step.symbol))
+        {
             let longer = Chain { start: chain.start, steps: [&chain.steps[..], &[step]].concat() };
             if to.contains(&step.symbol) {
                 return Some(longer);
@@ -71,15 +84,23 @@ fn heaviest<'a>(
 ) -> Option<Chain<'a>> {
     let top = weights.iter().map(|&(_, weight)| weight).fold(f32::MIN_POSITIVE, f32::max);
     // A good match may weigh little beside a better one, and is still a step worth taking.
-    let best_match = weights.iter().map(|&(symbol, _)| relevance.score(symbol)).fold(f32::MIN_POSITIVE, f32::max);
-    let share =
-        |symbol, weight: f32| (1.0 - MATCH_SHARE) * weight / top + MATCH_SHARE * relevance.score(symbol) / best_match;
-    let weight: FxHashMap<Symbol<'a>, f32> = weights.iter().map(|&(it, weight)| (it, share(it, weight))).collect();
+    let best_match = weights
+        .iter()
+        .map(|&(symbol, _)| relevance.score(symbol))
+        .fold(f32::MIN_POSITIVE, f32::max);
+    let share = |symbol, weight: f32| {
+        (1.0 - MATCH_SHARE) * weight / top + MATCH_SHARE * relevance.score(symbol) / best_match
+    };
+    let weight: FxHashMap<Symbol<'a>, f32> =
+        weights.iter().map(|&(it, weight)| (it, share(it, weight))).collect();
     let worth = |chain: &Chain<'a>| {
-        let words = chain.symbols().fold(0, |words, symbol| words | relevance.ranking.words_in(symbol));
+        let words =
+            chain.symbols().fold(0, |words, symbol| words | relevance.ranking.words_in(symbol));
         let doubt: f32 = chain.steps.iter().map(|step| 1.0 - step.sureness).sum();
-        let gain: f32 = chain.symbols().map(|symbol| weight.get(&symbol).unwrap_or(&0.0) - TOLL).sum();
-        let is_on_topic = relevance.named.is_empty() || chain.symbols().any(|symbol| relevance.is_named(symbol));
+        let gain: f32 =
+            chain.symbols().map(|symbol| weight.get(&symbol).unwrap_or(&0.0) - TOLL).sum();
+        let is_on_topic =
+            relevance.named.is_empty() || chain.symbols().any(|symbol| relevance.is_named(symbol));
         gain - 0.5 * doubt + COVER * words.count_ones() as f32 + f32::from(is_on_topic)
     };
     let mut beam: Vec<Chain<'a>> =
@@ -89,10 +110,12 @@ fn heaviest<'a>(
         let mut longer: Vec<(f32, Chain<'a>)> = Vec::new();
         for chain in &beam {
             let callees = neighbours.callees(chain.end());
-            let is_new =
-                |step: &&Step<'a>| weight.contains_key(&step.symbol) && chain.symbols().all(|it| it != step.symbol);
+            let is_new = |step: &&Step<'a>| {
+                weight.contains_key(&step.symbol) && chain.symbols().all(|it| it != step.symbol)
+            };
             for &step in callees.iter().filter(is_new) {
-                let chain = Chain { start: chain.start, steps: [&chain.steps[..], &[step]].concat() };
+                let chain =
+                    Chain { start: chain.start, steps: [&chain.steps[..], &[step]].concat() };
                 longer.push((worth(&chain), chain));
             }
         }

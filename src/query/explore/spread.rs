@@ -1,7 +1,8 @@
 //! What matters to a question is what matches it, and what those matches call or are called by.
 //!
-//! The best matches hand their weight on along the calls, a few times over. So a step in the middle of a flow ranks
-//! high though it holds none of the question's words, and a lone match by chance sinks.
+//! The best matches hand their weight on along the calls, a few times over. So a step in the middle
+//! of a flow ranks high though it holds none of the question's words, and a lone match by chance
+//! sinks.
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +12,8 @@ use crate::query::relevance::{Relevance, by_score};
 use crate::snapshot::{Graph, Symbol};
 
 const MOST_MATCHES: usize = 150;
-/// In lines. A nested function is found through the function around it, unless that is too long to be an answer.
+/// In lines. A nested function is found through the function around it, unless that is too long to
+/// be an answer.
 const LONGEST_OUTER: u32 = 150;
 /// The first weight of a symbol that the question spells out. The best other match has 1.
 const NAMED: f32 = 2.0;
@@ -42,13 +44,28 @@ impl Gaze {
     pub fn of(relevance: &Relevance<'_>) -> Self {
         let question = &relevance.question;
         let words: Vec<String> = question.text.split_whitespace().map(str::to_lowercase).collect();
-        let verbs =
-            ["call", "use", "using", "invok", "depend", "built", "reference", "rel", "need", "import", "trigger"];
+        let verbs = [
+            "call",
+            "use",
+            "using",
+            "invok",
+            "depend",
+            "built",
+            "reference",
+            "rel",
+            "need",
+            "import",
+            "trigger",
+        ];
         let verb = words.iter().position(|word| verbs.iter().any(|verb| word.starts_with(verb)));
-        let name = |symbol: &Symbol<'_>| words.iter().position(|word| word.contains(&symbol.name().to_lowercase()));
+        let name = |symbol: &Symbol<'_>| {
+            words.iter().position(|word| word.contains(&symbol.name().to_lowercase()))
+        };
         let asks = match (verb, relevance.named.iter().flatten().filter_map(name).min()) {
             (Some(verb), Some(name)) if verb < name => words[0] != "how",
-            (Some(verb), Some(_)) => ["called", "used", "invoked"].iter().any(|it| words[verb].starts_with(it)),
+            (Some(verb), Some(_)) => {
+                ["called", "used", "invoked"].iter().any(|it| words[verb].starts_with(it))
+            }
             _ => false,
         };
         if asks || question.says(&["callers", "usages"]) { Self::AtUsers } else { Self::Inside }
@@ -64,12 +81,15 @@ pub fn weigh<'a>(
 ) -> Vec<(Symbol<'a>, f32)> {
     let matches = relevance.best(graph, MOST_MATCHES);
     let top = matches.first().map_or(1.0, |&(_, score)| score);
-    let unnamed = if gaze == Gaze::AtUsers && !relevance.named.is_empty() { BESIDE_USERS } else { 1.0 };
+    let unnamed =
+        if gaze == Gaze::AtUsers && !relevance.named.is_empty() { BESIDE_USERS } else { 1.0 };
     let mut wave = Vec::new();
     for (symbol, score) in matches {
         // Cubed, so that a crowd of fair matches does not outweigh a good one.
-        let weight = if relevance.is_named(symbol) { NAMED } else { unnamed * (score / top).powi(3) };
-        let outer = edges::outside_bodies(symbol).filter(|outer| outer.lines().count() < LONGEST_OUTER);
+        let weight =
+            if relevance.is_named(symbol) { NAMED } else { unnamed * (score / top).powi(3) };
+        let outer =
+            edges::outside_bodies(symbol).filter(|outer| outer.lines().count() < LONGEST_OUTER);
         wave.push((outer.unwrap_or(symbol), weight));
     }
     let mut weights: FxHashMap<Symbol<'a>, f32> = FxHashMap::default();
@@ -89,9 +109,11 @@ pub fn weigh<'a>(
                     *next.entry(target).or_default() += weight * share * appeal / crowd;
                 }
             };
-            let along =
-                |steps: &[Step<'a>]| steps.iter().map(|it| (it.symbol, it.sureness * appeal(it.symbol))).collect();
-            let is_asked_for_users = round == 0 && gaze == Gaze::AtUsers && relevance.is_named(symbol);
+            let along = |steps: &[Step<'a>]| {
+                steps.iter().map(|it| (it.symbol, it.sureness * appeal(it.symbol))).collect()
+            };
+            let is_asked_for_users =
+                round == 0 && gaze == Gaze::AtUsers && relevance.is_named(symbol);
             hand_on(along(&neighbours.callees(symbol)), TO_CALLEES);
             hand_on(
                 along(&neighbours.callers(symbol)),
@@ -117,7 +139,8 @@ pub fn weigh<'a>(
     weights
 }
 
-/// The tenth symbol of one file, or the tenth that holds the very same words, adds less than the first of another.
+/// The tenth symbol of one file, or the tenth that holds the very same words, adds less than the
+/// first of another.
 fn diversify<'a>(weights: &mut [(Symbol<'a>, f32)], relevance: &Relevance<'a>) {
     let (mut files, mut words) = (FxHashMap::default(), FxHashMap::default());
     for (symbol, weight) in weights.iter_mut() {

@@ -37,7 +37,9 @@ fn shop(more: &str) -> Repo {
 
 #[test]
 fn a_question_gets_the_path_with_a_step_that_holds_none_of_its_words() {
-    let text = answer(&shop(""), |cx| Exploration::of(cx, "How does a submitted checkout get the card charged?"));
+    let text = answer(&shop(""), |cx| {
+        Exploration::of(cx, "How does a submitted checkout get the card charged?")
+    });
     expect![[r#"
         Call path:
           submit_basket web/checkout.py:2-3
@@ -61,7 +63,8 @@ fn a_question_gets_the_path_with_a_step_that_holds_none_of_its_words() {
 #[test]
 fn tests_rank_low_unless_they_are_asked_for_and_comments_count() {
     let repo = shop("");
-    let first = |text| answer(&repo, |cx| Results::of(cx, text)).split(':').next().unwrap().to_owned();
+    let first =
+        |text| answer(&repo, |cx| Results::of(cx, text)).split(':').next().unwrap().to_owned();
     let found = ["charging cards", "tests of charging cards", "bounced", "zebra"].map(first);
     expect![[r#"
         bank/card.py

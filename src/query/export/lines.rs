@@ -108,7 +108,13 @@ fn symbol(symbol: Symbol<'_>) -> Record<'_> {
 
 fn import(import: Import<'_>) -> Record<'_> {
     let Import { from, to, line, specifier, .. } = import;
-    let record = ImportRecord { from: from.path(), to: to.map(File::path), line, specifier, eager: import.is_eager() };
+    let record = ImportRecord {
+        from: from.path(),
+        to: to.map(File::path),
+        line,
+        specifier,
+        eager: import.is_eager(),
+    };
     if to.is_some() { Record::Import(record) } else { Record::External(record) }
 }
 
@@ -125,12 +131,15 @@ fn site<'a>(site: Site<'a>) -> Option<Record<'a>> {
     };
     // The format counts a binding inside a function as no target.
     let is_local = |to: &Symbol<'_>| {
-        to.file() == site.file() && to.kind() == SymbolKind::Function && to.flags().contains(SymbolFlags::LOCAL)
+        to.file() == site.file()
+            && to.kind() == SymbolKind::Function
+            && to.flags().contains(SymbolFlags::LOCAL)
     };
     match site.kind() {
-        EdgeKind::Call => {
-            Some(Record::Call(record(None, site.to().or_else(|| site.guess()).filter(|to| !is_local(to)))))
-        }
+        EdgeKind::Call => Some(Record::Call(record(
+            None,
+            site.to().or_else(|| site.guess()).filter(|to| !is_local(to)),
+        ))),
         kind => site.to().map(|to| Record::Edge(record(Some(kind), Some(to)))),
     }
 }

@@ -1,4 +1,5 @@
-//! CSV files for `neo4j-admin database import`. Names and ids hold the repository's name, so many load side by side.
+//! CSV files for `neo4j-admin database import`. Names and ids hold the repository's name, so many
+//! load side by side.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,8 +14,8 @@ use crate::model::{EdgeKind, ImportFlags, Resolution};
 use crate::query::{Answer, Context, Page};
 use crate::snapshot::{File, Graph, Import, Symbol};
 
-const NODE_COLUMNS: &str =
-    "id:ID,:LABEL,repository,name,path,kind,language,start:int,end:int,exported:boolean,signature,doc";
+const NODE_COLUMNS: &str = "id:ID,:LABEL,repository,name,path,kind,language,start:int,end:int,\
+                            exported:boolean,signature,doc";
 const RELATIONSHIP_COLUMNS: &str = ":START_ID,:END_ID,:TYPE,line:int,confidence";
 
 /// What was written.
@@ -34,27 +35,42 @@ impl Tables {
     /// The name is that of the root's folder by default.
     pub fn write(cx: &Context<'_>, folder: &Path, name: Option<&str>) -> Result<Self> {
         let own = cx.workspace.root.file_name().unwrap_or_default().to_string_lossy();
-        let plain = name.unwrap_or(&own).replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_");
+        let plain =
+            name.unwrap_or(&own).replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_");
         let is_plain = name.is_none_or(|name| name == plain && !name.is_empty());
-        ensure!(is_plain, "the name becomes part of file names, so use only letters, digits, `.`, `_` and `-`");
+        ensure!(
+            is_plain,
+            "the name becomes part of file names, so use only letters, digits, `.`, `_` and `-`"
+        );
         let rows = Rows { graph: cx.graph, repository: &plain };
         let path = |table: &str| folder.join(format!("codegraph-{plain}-{table}.csv"));
         let write = || -> Result<Self> {
             fs::create_dir_all(folder)?;
             Ok(Self {
                 nodes: Table::write(path("nodes"), NODE_COLUMNS, rows.nodes())?,
-                relationships: Table::write(path("relationships"), RELATIONSHIP_COLUMNS, rows.relationships())?,
+                relationships: Table::write(
+                    path("relationships"),
+                    RELATIONSHIP_COLUMNS,
+                    rows.relationships(),
+                )?,
             })
         };
-        write().with_context(|| format!("cannot write the CSV files into {}; pass another --out", folder.display()))
+        write().with_context(|| {
+            format!("cannot write the CSV files into {}; pass another --out", folder.display())
+        })
     }
 }
 
 impl Table {
     /// By a rename, so that no link is followed and no half of a table is left.
-    fn write(path: PathBuf, columns: &str, rows: impl Iterator<Item = Vec<String>>) -> Result<Self> {
+    fn write(
+        path: PathBuf,
+        columns: &str,
+        rows: impl Iterator<Item = Vec<String>>,
+    ) -> Result<Self> {
         let create = |draft: &Path| fs::File::create_new(draft);
-        let draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), create)?;
+        let draft =
+            tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), create)?;
         let (mut writer, mut written) = (csv::Writer::from_writer(draft), 0);
         writer.write_record(columns.split(','))?;
         for row in rows {
@@ -90,37 +106,73 @@ impl<'a> Rows<'a> {
         let file = move |file: File<'a>| {
             let (id, path, language) = (self.file(file), file.path(), file.language().name);
             let name = file_name(path);
-            row![id, "File", repository, name, path, file.kind(), language, 1, file.line_count(), "", "", file.doc()]
+            row![
+                id,
+                "File",
+                repository,
+                name,
+                path,
+                file.kind(),
+                language,
+                1,
+                file.line_count(),
+                "",
+                "",
+                file.doc()
+            ]
         };
         let symbol = move |it: Symbol<'a>| {
-            let (id, name, file, lines) = (self.symbol(it), it.qualified_name(), it.file(), it.lines());
-            let place = row![id, "Symbol", repository, name, file.path(), it.kind(), file.language().name];
-            [place, row![lines.start, lines.end, it.is_exported(), it.signature(), it.doc()]].concat()
+            let (id, name, file, lines) =
+                (self.symbol(it), it.qualified_name(), it.file(), it.lines());
+            let place =
+                row![id, "Symbol", repository, name, file.path(), it.kind(), file.language().name];
+            [place, row![lines.start, lines.end, it.is_exported(), it.signature(), it.doc()]]
+                .concat()
         };
-        let outside = self.graph.files().flat_map(written_imports).filter(|import| import.to.is_none());
+        let outside =
+            self.graph.files().flat_map(written_imports).filter(|import| import.to.is_none());
         let outside = BTreeSet::from_iter(outside.map(|import| inert(import.specifier)));
         [row![repository, "Repository", repository, repository]]
             .into_iter()
             .chain(self.graph.files().map(file))
             .chain(self.graph.symbols().map(symbol))
-            .chain(outside.into_iter().map(move |name| row![self.external(&name), "External", repository, name]))
+            .chain(
+                outside
+                    .into_iter()
+                    .map(move |name| row![self.external(&name), "External", repository, name]),
+            )
     }
 
     fn relationships(self) -> impl Iterator<Item = Vec<String>> {
         self.graph.files().flat_map(move |file| {
-            let or_file =
-                move |symbol: Option<Symbol<'a>>| symbol.map_or_else(|| self.file(file), |it| self.symbol(it));
-            let declared =
-                file.symbols().map(move |it| row![or_file(it.owner()), self.symbol(it), "DECLARES", it.line()]);
+            let or_file = move |symbol: Option<Symbol<'a>>| {
+                symbol.map_or_else(|| self.file(file), |it| self.symbol(it))
+            };
+            let declared = file
+                .symbols()
+                .map(move |it| row![or_file(it.owner()), self.symbol(it), "DECLARES", it.line()]);
             let imports = written_imports(file).map(move |import| {
-                let to = import.to.map_or_else(|| self.external(&inert(import.specifier)), |to| self.file(to));
+                let to = import
+                    .to
+                    .map_or_else(|| self.external(&inert(import.specifier)), |to| self.file(to));
                 row![self.file(file), to, "IMPORTS", import.line]
             });
             let uses = file.sites().filter_map(move |site| {
-                let confidence = if site.resolution() == Resolution::Exact { "exact" } else { "inferred" };
-                Some(row![or_file(site.from()), self.symbol(site.to()?), verb(site.kind()), site.line(), confidence])
+                let confidence =
+                    if site.resolution() == Resolution::Exact { "exact" } else { "inferred" };
+                Some(row![
+                    or_file(site.from()),
+                    self.symbol(site.to()?),
+                    verb(site.kind()),
+                    site.line(),
+                    confidence
+                ])
             });
-            [row![self.repository, self.file(file), "CONTAINS"]].into_iter().chain(declared).chain(imports).chain(uses)
+            [row![self.repository, self.file(file), "CONTAINS"]]
+                .into_iter()
+                .chain(declared)
+                .chain(imports)
+                .chain(uses)
         })
     }
 
@@ -157,10 +209,14 @@ fn verb(kind: EdgeKind) -> &'static str {
 
 impl Answer for Tables {
     fn write(&self, page: &mut Page) {
-        for (what, Table { path, rows }) in [("nodes", &self.nodes), ("relationships", &self.relationships)] {
+        for (what, Table { path, rows }) in
+            [("nodes", &self.nodes), ("relationships", &self.relationships)]
+        {
             page.keep(format_args!("Wrote {rows} {what} to {}", path.display()));
         }
-        page.keep("Pass them to `neo4j-admin database import full` as --nodes and --relationships.");
+        page.keep(
+            "Pass them to `neo4j-admin database import full` as --nodes and --relationships.",
+        );
     }
 }
 
@@ -184,8 +240,12 @@ import '@scope/tools';
 function run() { new Van().deliver(); }
 "#,
         );
-        let (cx, folder) = (Context { graph: repo.graph(), workspace: &repo.workspace }, tempfile::tempdir().unwrap());
-        let Tables { nodes, relationships } = Tables::write(&cx, &folder.path().join("new"), Some("shop")).unwrap();
+        let (cx, folder) = (
+            Context { graph: repo.graph(), workspace: &repo.workspace },
+            tempfile::tempdir().unwrap(),
+        );
+        let Tables { nodes, relationships } =
+            Tables::write(&cx, &folder.path().join("new"), Some("shop")).unwrap();
         expect![[r#"
             id:ID,:LABEL,repository,name,path,kind,language,start:int,end:int,exported:boolean,signature,doc
             shop,Repository,shop,shop,,,,,,,,

@@ -33,12 +33,17 @@ impl Picture {
     pub fn of(cx: &Context<'_>, within: Option<&str>, by_file: bool) -> Result<Self> {
         let files = select::files(cx, within)?;
         let parts = (!by_file && files.len() > MOST_FILES).then(|| Parts::of(cx.graph, &files));
-        Ok(parts.filter(|it| it.modules.len() > 1).map_or_else(|| Self::of_files(&files), |it| Self::of_modules(&it)))
+        Ok(parts
+            .filter(|it| it.modules.len() > 1)
+            .map_or_else(|| Self::of_files(&files), |it| Self::of_modules(&it)))
     }
 
     fn of_files(files: &[File<'_>]) -> Self {
-        let targets = |from: usize| files[from].imports().filter_map(|import| files.binary_search(&import.to?).ok());
-        let arrows = (0..files.len()).flat_map(|from| targets(from).map(move |to| ((from, to), None)));
+        let targets = |from: usize| {
+            files[from].imports().filter_map(|import| files.binary_search(&import.to?).ok())
+        };
+        let arrows =
+            (0..files.len()).flat_map(|from| targets(from).map(move |to| ((from, to), None)));
         Self {
             boxes: files.iter().map(|file| (file.path().into(), None)).collect(),
             arrows: arrows.filter(|((from, to), _)| from != to).collect(),
@@ -47,11 +52,14 @@ impl Picture {
     }
 
     fn of_modules(parts: &Parts<'_>) -> Self {
-        let boxes = parts.modules.iter().enumerate().map(|(at, module)| (parts.name(at), Some(module.files.len())));
-        let arrows = parts
-            .imports
+        let boxes = parts
+            .modules
             .iter()
-            .map(|(&ends, imports)| (ends, Some(BTreeSet::from_iter(imports.iter().map(|import| import.from)).len())));
+            .enumerate()
+            .map(|(at, module)| (parts.name(at), Some(module.files.len())));
+        let arrows = parts.imports.iter().map(|(&ends, imports)| {
+            (ends, Some(BTreeSet::from_iter(imports.iter().map(|import| import.from)).len()))
+        });
         Self { boxes: boxes.collect(), arrows: arrows.collect(), warnings: Vec::new() }
     }
 
@@ -69,7 +77,9 @@ impl Picture {
 
     pub fn within_mermaids_limit(mut self) -> Self {
         let mut room = 0..MOST_MERMAID_ARROWS;
-        self.keep_heaviest("Mermaid takes no more, and --in PATH narrows the picture", |_| room.next().is_some());
+        self.keep_heaviest("Mermaid takes no more, and --in PATH narrows the picture", |_| {
+            room.next().is_some()
+        });
         self
     }
 
@@ -79,7 +89,11 @@ impl Picture {
         arrows.sort_by_key(|&(_, files)| Reverse(files));
         self.arrows = arrows.iter().copied().filter(|&((from, _), _)| has_room(from)).collect();
         if self.arrows.len() < arrows.len() {
-            self.warnings.push(format!("{} of {} arrows are drawn; {advice}", self.arrows.len(), arrows.len()));
+            self.warnings.push(format!(
+                "{} of {} arrows are drawn; {advice}",
+                self.arrows.len(),
+                arrows.len()
+            ));
         }
     }
 
@@ -89,12 +103,14 @@ impl Picture {
             '&' => "&amp;".into(),
             _ => c.into(),
         };
-        let mut text = "digraph imports {\n  rankdir=LR;\n  node [shape=box, style=rounded];\n".to_owned();
+        let mut text =
+            "digraph imports {\n  rankdir=LR;\n  node [shape=box, style=rounded];\n".to_owned();
         for (at, label) in self.labels(|path| printable(path).map(escape).collect()).enumerate() {
             text += &format!("  n{at} [label=\"{label}\"];\n");
         }
         for ((from, to), files) in &self.arrows {
-            let style = |files: usize| format!(" [label={files}, penwidth={}]", 1 + files.max(1).ilog(4));
+            let style =
+                |files: usize| format!(" [label={files}, penwidth={}]", 1 + files.max(1).ilog(4));
             text += &format!("  n{from} -> n{to}{};\n", files.map(style).unwrap_or_default());
         }
         text.extend(self.warnings.iter().map(|warning| format!("  // {warning}\n")));
@@ -107,7 +123,10 @@ impl Picture {
             text += &format!("  n{at}[\"{label}\"]\n");
         }
         for ((from, to), files) in &self.arrows {
-            text += &format!("  n{from} -->{} n{to}\n", files.map(|files| format!("|{files}|")).unwrap_or_default());
+            text += &format!(
+                "  n{from} -->{} n{to}\n",
+                files.map(|files| format!("|{files}|")).unwrap_or_default()
+            );
         }
         text.extend(self.warnings.iter().map(|warning| format!("  %% {warning}\n")));
         text
@@ -121,7 +140,8 @@ impl Picture {
     }
 }
 
-/// Mermaid reads HTML, Markdown and its own directives in a label, so all but plain characters go by their numbers.
+/// Mermaid reads HTML, Markdown and its own directives in a label, so all but plain characters go
+/// by their numbers.
 fn without_markup(path: &str) -> String {
     let chars = Vec::from_iter(printable(path));
     let is_letter = |at: usize| chars.get(at).is_some_and(|c| c.is_alphanumeric());
@@ -142,7 +162,10 @@ mod tests {
 
     #[test]
     fn a_hostile_path_stays_text() {
-        let boxes = vec![("a\"];<b>&amp;\\N\n%%{init}.ts".into(), None), ("my_app/__init__.py".into(), None)];
+        let boxes = vec![
+            ("a\"];<b>&amp;\\N\n%%{init}.ts".into(), None),
+            ("my_app/__init__.py".into(), None),
+        ];
         let picture = Picture { boxes, arrows: [((0, 1), None)].into(), warnings: Vec::new() };
         expect![[r#"
             digraph imports {
@@ -162,11 +185,14 @@ mod tests {
 
     #[test]
     fn many_files_are_drawn_as_modules_unless_files_are_asked_for() {
-        let pair = |n| format!("//- base/b{n}.ts\nexport {{}};\n//- web/w{n}.ts\nimport '../base/b{n}';\n");
+        let pair = |n| {
+            format!("//- base/b{n}.ts\nexport {{}};\n//- web/w{n}.ts\nimport '../base/b{n}';\n")
+        };
         let repo = Repo::new(&(0..501).map(pair).collect::<String>());
         let cx = Context { graph: repo.graph(), workspace: &repo.workspace };
-        let mermaid =
-            |within, by_file| Picture::of(&cx, within, by_file).unwrap().legible().within_mermaids_limit().mermaid();
+        let mermaid = |within, by_file| {
+            Picture::of(&cx, within, by_file).unwrap().legible().within_mermaids_limit().mermaid()
+        };
         expect![[r#"
             flowchart LR
               n0["base/ (501 files)"]
@@ -185,7 +211,12 @@ mod tests {
     #[test]
     fn a_tangle_keeps_the_heaviest_arrows_of_each_module() {
         let arrows = (0..9).flat_map(|from| (0..9).map(move |to| ((from, to), Some(to)))).collect();
-        let picture = Picture { boxes: vec![("a/".into(), Some(9)); 9], arrows, warnings: Vec::new() }.legible();
-        assert!(picture.arrows.keys().all(|&(_, to)| to >= 6) && picture.dot().contains("// 27 of 81 arrows"));
+        let picture =
+            Picture { boxes: vec![("a/".into(), Some(9)); 9], arrows, warnings: Vec::new() }
+                .legible();
+        assert!(
+            picture.arrows.keys().all(|&(_, to)| to >= 6)
+                && picture.dot().contains("// 27 of 81 arrows")
+        );
     }
 }

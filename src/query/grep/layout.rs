@@ -38,12 +38,19 @@ impl Hits {
     pub fn headline(&self) -> String {
         match self.count() {
             0 => "No line matches.".into(),
-            lines => format!("{} in {}:", count(lines, "matching line"), count(self.files.len(), "file")),
+            lines => {
+                format!("{} in {}:", count(lines, "matching line"), count(self.files.len(), "file"))
+            }
         }
     }
 
     pub fn caveat(&self) -> String {
-        let mut left_out = self.not_scanned.iter().chain(&self.unreached).filter(|path| !path.is_empty()).peekable();
+        let mut left_out = self
+            .not_scanned
+            .iter()
+            .chain(&self.unreached)
+            .filter(|path| !path.is_empty())
+            .peekable();
         match left_out.peek() {
             None => "Ignored files were not scanned.".into(),
             Some(_) => format!("Ignored files were not scanned, nor {}.", some_of(left_out, 3)),
@@ -74,7 +81,8 @@ impl Hits {
             }
         }
         shown.iter().flatten().for_each(|row| page.line(row));
-        let unshown = sources.iter().zip(&shown).filter(|(_, rows)| rows.is_empty()).map(|(file, _)| file);
+        let unshown =
+            sources.iter().zip(&shown).filter(|(_, rows)| rows.is_empty()).map(|(file, _)| file);
         for (heading, rows) in [(NOT_QUOTED, names(unshown)), (NOT_SOURCE, names(others.iter()))] {
             if !rows.is_empty() {
                 page.line(heading);
@@ -109,7 +117,10 @@ fn rows(file: &FileHits, detail: Detail) -> Vec<String> {
 }
 
 fn places(Group { symbol, hits }: &Group) -> String {
-    let symbol = symbol.as_ref().map(|symbol| format!(" {} {}", symbol.lines, symbol.name)).unwrap_or_default();
+    let symbol = symbol
+        .as_ref()
+        .map(|symbol| format!(" {} {}", symbol.lines, symbol.name))
+        .unwrap_or_default();
     format!("{symbol} at {}", some_of(hits.iter().map(|hit| hit.line), MOST_LINE_NUMBERS))
 }
 
@@ -117,15 +128,19 @@ fn quotes(Group { symbol, hits }: &Group, most: usize) -> Vec<String> {
     let indent = if symbol.is_some() { "   " } else { " " };
     let mut hits = hits.iter().peekable();
     // A hit on a symbol's first line shows its signature already.
-    let heading =
-        symbol.as_ref().map(|symbol| match hits.next_if(|hit| hit.line == symbol.lines.start && hit.defines) {
+    let heading = symbol.as_ref().map(|symbol| {
+        match hits.next_if(|hit| hit.line == symbol.lines.start && hit.defines) {
             Some(opening) => format!(" {}: {}", symbol.lines, opening.text),
             None => format!(" {} {}", symbol.lines, symbol.heading),
-        });
+        }
+    });
     let mut rows = Vec::from_iter(heading);
     rows.extend(hits.by_ref().take(most).map(|hit| format!("{indent}{}: {}", hit.line, hit.text)));
     if hits.peek().is_some() {
-        rows.push(format!("{indent}also at {}", some_of(hits.map(|hit| hit.line), MOST_LINE_NUMBERS)));
+        rows.push(format!(
+            "{indent}also at {}",
+            some_of(hits.map(|hit| hit.line), MOST_LINE_NUMBERS)
+        ));
     }
     rows
 }

@@ -1,4 +1,5 @@
-//! A live text search whose hits come grouped by the symbol around them. `codegraph grep` and a denied search share it.
+//! A live text search whose hits come grouped by the symbol around them. `codegraph grep` and a
+//! denied search share it.
 
 mod layout;
 #[cfg(test)]
@@ -42,12 +43,14 @@ pub struct Query {
 
 #[derive(Serialize)]
 pub struct Hits {
-    /// Those that define what was found come first, then source, tests, and files that are not indexed.
+    /// Those that define what was found come first, then source, tests, and files that are not
+    /// indexed.
     pub files: Vec<FileHits>,
     /// The indexed files that were scanned, sorted.
     #[serde(skip)]
     pub sources: Vec<FileId>,
-    /// What was left out for another reason than the user's ignore rules: too large, minified, build output.
+    /// What was left out for another reason than the user's ignore rules: too large, minified,
+    /// build output.
     pub not_scanned: Vec<String>,
     /// The query's paths that are missing, ignored or denied.
     pub unreached: Vec<String>,
@@ -98,14 +101,17 @@ enum Met {
     Skipped(String),
 }
 
-/// For paths as a person types them: from the current folder, else from the root. With none, the whole root.
+/// For paths as a person types them: from the current folder, else from the root. With none, the
+/// whole root.
 pub fn as_typed(cx: &Context<'_>, mut query: Query) -> Result<Hits> {
     let workspace = cx.workspace;
     for path in &mut query.paths {
         let from_here = Some(workspace.standpoint.join(&path)).filter(|path| path.exists());
-        let located =
-            from_here.and_then(|path| workspace.relative(&path)).or_else(|| workspace.relative(path.as_ref()));
-        *path = located.with_context(|| format!("{path} is outside {}", workspace.root.display()))?;
+        let located = from_here
+            .and_then(|path| workspace.relative(&path))
+            .or_else(|| workspace.relative(path.as_ref()));
+        *path =
+            located.with_context(|| format!("{path} is outside {}", workspace.root.display()))?;
     }
     if query.paths.is_empty() {
         query.paths.push(String::new());
@@ -122,8 +128,9 @@ pub fn search(workspace: &Workspace, graph: Graph<'_>, query: &Query) -> Result<
     let (filter, deny) = (Filter::new(query)?, workspace.deny_rules());
     let (mut paths, mut not_scanned, mut unreached) = (Vec::new(), Vec::new(), Vec::new());
     for under in &query.paths {
-        let met =
-            walk(workspace, &deny, under, |found| Some(filter.meet(found, under, workspace.config.max_file_bytes)));
+        let met = walk(workspace, &deny, under, |found| {
+            Some(filter.meet(found, under, workspace.config.max_file_bytes))
+        });
         if !met.iter().any(|met| matches!(met, Met::File(_) | Met::FilteredOut)) {
             unreached.push(under.clone());
         }
@@ -140,7 +147,8 @@ pub fn search(workspace: &Workspace, graph: Graph<'_>, query: &Query) -> Result<
         list.dedup();
     }
     let searcher = || SearcherBuilder::new().bom_sniffing(false).build();
-    let scanned = paths.par_iter().map_init(searcher, |searcher, path| scanner.file(searcher, path));
+    let scanned =
+        paths.par_iter().map_init(searcher, |searcher, path| scanner.file(searcher, path));
     let mut files: Vec<FileHits> = scanned.flatten().collect();
     files.sort_by_key(|file| (file.kind.is_none(), file.kind, !file.hits().any(|hit| hit.defines)));
     let sources = paths.iter().filter_map(|path| graph.file_at(path)).map(File::id).collect();
@@ -162,7 +170,9 @@ impl Hits {
     pub fn leave_out(&mut self, path: &str, lines: Lines) {
         for file in self.files.iter_mut().filter(|file| file.path == path) {
             file.count -= file.hits().filter(|hit| lines.contains(hit.line)).count();
-            file.groups.iter_mut().for_each(|group| group.hits.retain(|hit| !lines.contains(hit.line)));
+            file.groups
+                .iter_mut()
+                .for_each(|group| group.hits.retain(|hit| !lines.contains(hit.line)));
             file.groups.retain(|group| !group.hits.is_empty());
         }
         self.files.retain(|file| file.count > 0);
@@ -194,7 +204,9 @@ impl<'a> Filter<'a> {
         match found {
             Found::Folder(_) => Met::Folder,
             Found::File { path, .. } if !self.admits(path, under) => Met::FilteredOut,
-            Found::File { path, entry } if entry.metadata().is_ok_and(|it| it.len() <= max_bytes) => {
+            Found::File { path, entry }
+                if entry.metadata().is_ok_and(|it| it.len() <= max_bytes) =>
+            {
                 Met::File(path.into())
             }
             Found::File { path, .. } | Found::Skipped { path, .. } if self.admits(path, under) => {
@@ -211,9 +223,12 @@ impl<'a> Filter<'a> {
         } else {
             0
         };
-        let mut folders = path.match_indices('/').map(|(end, _)| end).filter(|&end| end > under.len().max(start));
-        let is_file_admitted =
-            || !self.globs.matched(&path[start..], false).is_ignore() && !self.types.matched(path, false).is_ignore();
+        let mut folders =
+            path.match_indices('/').map(|(end, _)| end).filter(|&end| end > under.len().max(start));
+        let is_file_admitted = || {
+            !self.globs.matched(&path[start..], false).is_ignore()
+                && !self.types.matched(path, false).is_ignore()
+        };
         !folders.any(|end| self.globs.matched(&path[start..end], true).is_ignore())
             && (path == under || path.ends_with('/') || is_file_admitted())
     }
@@ -228,12 +243,18 @@ struct Matcher {
 
 impl Matcher {
     fn new(query: &Query) -> Result<Self> {
-        let pattern = if query.literal { regex::escape(&query.pattern) } else { query.pattern.clone() };
-        let advice = "the pattern is no regular expression; pass -F to search for it as it is written";
-        let places = regex::RegexBuilder::new(&pattern).case_insensitive(query.ignore_case).build().context(advice)?;
+        let pattern =
+            if query.literal { regex::escape(&query.pattern) } else { query.pattern.clone() };
+        let advice =
+            "the pattern is no regular expression; pass -F to search for it as it is written";
+        let places = regex::RegexBuilder::new(&pattern)
+            .case_insensitive(query.ignore_case)
+            .build()
+            .context(advice)?;
         let mut builder = RegexMatcherBuilder::new();
         builder.case_insensitive(query.ignore_case).word(query.whole_word).multi_line(true);
-        let lines = builder.crlf(true).line_terminator(Some(b'\n')).build(&pattern).context(advice)?;
+        let lines =
+            builder.crlf(true).line_terminator(Some(b'\n')).build(&pattern).context(advice)?;
         Ok(Self { lines, places })
     }
 
@@ -241,8 +262,11 @@ impl Matcher {
     fn quote(&self, line: &str) -> String {
         let line = line.trim();
         let place = self.places.find(line).map_or(0..0, |found| found.range());
-        let start =
-            if place.end > LONGEST_QUOTE { line.floor_char_boundary(place.start.saturating_sub(40)) } else { 0 };
+        let start = if place.end > LONGEST_QUOTE {
+            line.floor_char_boundary(place.start.saturating_sub(40))
+        } else {
+            0
+        };
         let end = line.floor_char_boundary(start + LONGEST_QUOTE);
         let mark = |is_cut| if is_cut { "…" } else { "" };
         format!("{}{}{}", mark(start > 0), &line[start..end], mark(end < line.len()))
@@ -265,7 +289,9 @@ impl Scanner<'_> {
             Ok(true)
         });
         searcher.search_slice(&self.matcher.lines, text::decode(&bytes)?.as_bytes(), sink).ok()?;
-        let indexed = (count > 0).then(|| self.graph.file_at(path))?.filter(|file| file.hash() == content_hash(&bytes));
+        let indexed = (count > 0)
+            .then(|| self.graph.file_at(path))?
+            .filter(|file| file.hash() == content_hash(&bytes));
         let groups = indexed.map(|file| self.groups(file, kept)).unwrap_or_default();
         Some(FileHits { path: path.into(), count, kind: indexed.map(File::kind), groups })
     }
@@ -274,9 +300,12 @@ impl Scanner<'_> {
         let mut groups: Vec<Group> = Vec::new();
         for (line, text) in lines {
             let innermost = file.symbol_at(line);
-            let defines = innermost.is_some_and(|it| it.line() == line && self.matcher.places.is_match(it.name()));
+            let defines = innermost
+                .is_some_and(|it| it.line() == line && self.matcher.places.is_match(it.name()));
             // A symbol of one line is all in the hit, so its owner says more.
-            let symbol = innermost.and_then(|it| it.with_owners().find(|it| it.lines().count() > 1)).map(Enclosing::of);
+            let symbol = innermost
+                .and_then(|it| it.with_owners().find(|it| it.lines().count() > 1))
+                .map(Enclosing::of);
             let hit = Hit { line, text, defines };
             match groups.last_mut() {
                 Some(group) if group.symbol == symbol => group.hits.push(hit),

@@ -94,7 +94,9 @@ fn every_encoding_and_line_end_gives_the_same_hits() {
     let repo = Repo::new(TILL);
     let text = "\u{feff}café\r\nno\r\ncafé\r\n";
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (name, bytes) in [("8.txt", text.as_bytes()), ("16.txt", &utf16), ("1.txt", b"caf\xe9\nno\ncaf\xe9")] {
+    for (name, bytes) in
+        [("8.txt", text.as_bytes()), ("16.txt", &utf16), ("1.txt", b"caf\xe9\nno\ncaf\xe9")]
+    {
         fs::write(repo.workspace.root.join(name), bytes).unwrap();
     }
     let hits = search(&repo.workspace, repo.graph(), &query("^café$")).unwrap();
@@ -105,8 +107,12 @@ fn every_encoding_and_line_end_gives_the_same_hits() {
 fn a_glob_with_a_slash_starts_at_the_callers_folder() {
     let repo = Repo::new("//- a/b/x.txt\nhit\n//- a/c/x.txt\nhit\n//- b/x.txt\nhit\n//- z.ts\n");
     let found = |folder: &str, glob: &str| {
-        let query =
-            Query { paths: vec![folder.into()], folder: folder.into(), globs: vec![glob.into()], ..query("hit") };
+        let query = Query {
+            paths: vec![folder.into()],
+            folder: folder.into(),
+            globs: vec![glob.into()],
+            ..query("hit")
+        };
         let hits = search(&repo.workspace, repo.graph(), &query).unwrap();
         hits.files.into_iter().map(|file| file.path).collect::<Vec<_>>()
     };

@@ -49,9 +49,11 @@ struct Pair {
 
 impl Area {
     pub fn of<'a>(cx: &Context<'a>, log: &Log<'_>, commits: &[Commit]) -> Self {
-        let focused: Vec<&Commit> = commits.iter().filter(|commit| commit.files.len() <= LARGEST_COMMIT).collect();
-        let versions =
-            focused.iter().flat_map(|&it| it.files.iter().filter_map(move |path| Some((it, cx.graph.file_at(path)?))));
+        let focused: Vec<&Commit> =
+            commits.iter().filter(|commit| commit.files.len() <= LARGEST_COMMIT).collect();
+        let versions = focused.iter().flat_map(|&it| {
+            it.files.iter().filter_map(move |path| Some((it, cx.graph.file_at(path)?)))
+        });
         let versions: Vec<(&Commit, File<'a>)> = versions.take(MOST_VERSIONS).collect();
         let changed: Vec<Vec<Symbol<'a>>> =
             versions.par_iter().map(|&(commit, file)| changed_by(log, commit, file)).collect();
@@ -72,10 +74,13 @@ impl Area {
             page.line("Recently changed symbols:");
         }
         page.part(70, |page| {
-            for group in
-                self.changed_symbols.chunk_by(|a, b| (&a.hash, &a.definition.file) == (&b.hash, &b.definition.file))
+            for group in self
+                .changed_symbols
+                .chunk_by(|a, b| (&a.hash, &a.definition.file) == (&b.hash, &b.definition.file))
             {
-                let names = group.iter().map(|it| format!("{} {}", it.definition.name, it.definition.lines));
+                let names = group
+                    .iter()
+                    .map(|it| format!("{} {}", it.definition.name, it.definition.lines));
                 let Changed { hash, date, definition } = &group[0];
                 page.line(format_args!(
                     "  {hash} {date} {}: {}",
@@ -93,7 +98,8 @@ impl Area {
     }
 }
 
-/// Today's symbols whose text a commit changed or added. Of a class and its changed method, only the method.
+/// Today's symbols whose text a commit changed or added. Of a class and its changed method, only
+/// the method.
 fn changed_by<'a>(log: &Log<'_>, commit: &Commit, file: File<'a>) -> Vec<Symbol<'a>> {
     let bodies = |commit: &str| {
         let text = log.text_at(commit, file.path()).unwrap_or_default();
@@ -104,7 +110,8 @@ fn changed_by<'a>(log: &Log<'_>, commit: &Commit, file: File<'a>) -> Vec<Symbol<
         }
         Some(bodies)
     };
-    let Some((before, after)) = bodies(&format!("{}^", commit.hash)).zip(bodies(&commit.hash)) else {
+    let Some((before, after)) = bodies(&format!("{}^", commit.hash)).zip(bodies(&commit.hash))
+    else {
         return Vec::new();
     };
     let is_changed = |symbol: &Symbol<'a>| {
@@ -114,16 +121,20 @@ fn changed_by<'a>(log: &Log<'_>, commit: &Commit, file: File<'a>) -> Vec<Symbol<
             && after.get(&key).is_some_and(|body| before.get(&key) != Some(body))
     };
     let changed: Vec<Symbol<'a>> = file.symbols().filter(is_changed).collect();
-    let owners: FxHashSet<Symbol<'a>> = changed.iter().filter_map(|symbol| symbol.owner()).collect();
+    let owners: FxHashSet<Symbol<'a>> =
+        changed.iter().filter_map(|symbol| symbol.owner()).collect();
     changed.into_iter().filter(|symbol| !owners.contains(symbol)).collect()
 }
 
 fn pairs(cx: &Context<'_>, commits: &[&Commit]) -> Vec<Pair> {
-    let (mut alone, mut together) = (FxHashMap::<&str, usize>::default(), BTreeMap::<[&str; 2], usize>::new());
+    let (mut alone, mut together) =
+        (FxHashMap::<&str, usize>::default(), BTreeMap::<[&str; 2], usize>::new());
     for commit in commits {
         for (at, first) in commit.files.iter().enumerate() {
             *alone.entry(first).or_default() += 1;
-            commit.files[at + 1..].iter().for_each(|second| *together.entry([first, second]).or_default() += 1);
+            commit.files[at + 1..]
+                .iter()
+                .for_each(|second| *together.entry([first, second]).or_default() += 1);
         }
     }
     let exists = |path: &&str| cx.workspace.root.join(path).exists();

@@ -1,4 +1,5 @@
-//! Asking `git log`. These commands run without the user's approval, so nothing in them may start another program.
+//! Asking `git log`. These commands run without the user's approval, so nothing in them may start
+//! another program.
 
 use std::fmt;
 
@@ -13,11 +14,18 @@ use crate::query::target::Target;
 use crate::workspace::{DenyRules, Workspace, diff, git, text};
 
 const LONGEST_SUBJECT: usize = 100;
-/// Opens each commit. NUL parts its fields and its files, and neither can stand in a subject or a name.
+/// Opens each commit. NUL parts its fields and its files, and neither can stand in a subject or a
+/// name.
 const OPENING: char = '\x01';
 const FORMAT: &str = "--format=%x01%h%x00%aN%x00%as%x00%s%x00";
-const PLAIN: [&str; 6] =
-    ["--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--no-notes"];
+const PLAIN: [&str; 6] = [
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-show-signature",
+    "--no-color",
+    "--encoding=UTF-8",
+    "--no-notes",
+];
 
 #[derive(Clone, Serialize)]
 pub struct Commit {
@@ -32,7 +40,14 @@ pub struct Commit {
 
 impl fmt::Display for Commit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} {} {}: {}", self.hash, self.date, self.author, clip(&self.subject, LONGEST_SUBJECT))
+        write!(
+            out,
+            "{} {} {}: {}",
+            self.hash,
+            self.date,
+            self.author,
+            clip(&self.subject, LONGEST_SUBJECT)
+        )
     }
 }
 
@@ -53,7 +68,9 @@ impl<'a> Log<'a> {
             root.display()
         );
         let since = since.map(|since| diff::commit_of(workspace, since)).transpose()?;
-        let range = workspace.head_commit().map(|head| since.map_or(head.clone(), |since| format!("{since}..{head}")));
+        let range = workspace
+            .head_commit()
+            .map(|head| since.map_or(head.clone(), |since| format!("{since}..{head}")));
         Ok(Self { workspace, deny: workspace.deny_rules(), range })
     }
 
@@ -62,7 +79,8 @@ impl<'a> Log<'a> {
         if ranges.is_empty() {
             return Ok(Vec::new());
         }
-        let ranges: Vec<String> = ranges.iter().map(|Lines { start, end }| format!("-L{start},{end}:{path}")).collect();
+        let ranges: Vec<String> =
+            ranges.iter().map(|Lines { start, end }| format!("-L{start},{end}:{path}")).collect();
         self.commits(ranges.iter().map(String::as_str).chain(["--no-patch"]), None, most)
     }
 
@@ -73,7 +91,8 @@ impl<'a> Log<'a> {
     /// Without merges, and without the commits that changed denied files alone.
     pub fn of_folder(&self, folder: &str, most: usize) -> Result<Vec<Commit>> {
         let options = ["--name-only", "--no-renames", "--no-merges", "--relative", "--root"];
-        let mut commits = self.commits(options, Some(if folder.is_empty() { "." } else { folder }), most)?;
+        let mut commits =
+            self.commits(options, Some(if folder.is_empty() { "." } else { folder }), most)?;
         commits.iter_mut().for_each(|commit| commit.files.retain(|path| !self.deny.denies(path)));
         commits.retain(|commit| !commit.files.is_empty());
         Ok(commits)
@@ -81,12 +100,18 @@ impl<'a> Log<'a> {
 
     /// A path that is gone from the working tree, but has a history.
     pub fn deleted<'g>(&self, cx: &Context<'_>, argument: &str) -> Option<Target<'g>> {
-        let has_commits = |path: &String| self.of_folder(path, 1).is_ok_and(|commits| !commits.is_empty());
-        select::readings(cx, argument).filter(|path| !self.deny.denies(path)).find(has_commits).map(Target::Path)
+        let has_commits =
+            |path: &String| self.of_folder(path, 1).is_ok_and(|commits| !commits.is_empty());
+        select::readings(cx, argument)
+            .filter(|path| !self.deny.denies(path))
+            .find(has_commits)
+            .map(Target::Path)
     }
 
     pub fn text_at(&self, commit: &str, path: &str) -> Option<String> {
-        let bytes = git::output(&self.workspace.root, ["cat-file", "blob", &format!("{commit}:./{path}")]).ok()?;
+        let bytes =
+            git::output(&self.workspace.root, ["cat-file", "blob", &format!("{commit}:./{path}")])
+                .ok()?;
         Some(text::decode(&bytes)?.into_owned())
     }
 
@@ -98,9 +123,15 @@ impl<'a> Log<'a> {
     ) -> Result<Vec<Commit>> {
         let Some(range) = &self.range else { return Ok(Vec::new()) };
         let most = format!("--max-count={most}");
-        let mut arguments = vec!["--literal-pathspecs", "-c", "log.follow=false", "log", "-z", FORMAT, &most];
+        let mut arguments =
+            vec!["--literal-pathspecs", "-c", "log.follow=false", "log", "-z", FORMAT, &most];
         options.into_iter().for_each(|option| arguments.push(option));
-        arguments.extend(PLAIN.into_iter().chain([range.as_str()]).chain(path.into_iter().flat_map(|it| ["--", it])));
+        arguments.extend(
+            PLAIN
+                .into_iter()
+                .chain([range.as_str()])
+                .chain(path.into_iter().flat_map(|it| ["--", it])),
+        );
         Ok(git::run(&self.workspace.root, arguments)?.split(OPENING).filter_map(commit).collect())
     }
 }

@@ -43,7 +43,9 @@ impl History {
         let root = &cx.workspace.root;
         let log = Log::new(cx.workspace, since)?;
         let target = match argument {
-            Some(argument) => Target::of(cx, argument).or_else(|miss| log.deleted(cx, argument).ok_or(miss))?,
+            Some(argument) => {
+                Target::of(cx, argument).or_else(|miss| log.deleted(cx, argument).ok_or(miss))?
+            }
             None => Target::Path(String::new()),
         };
         let (mut of, mut uncommitted, mut area) = (target.place().to_string(), false, None);
@@ -83,23 +85,30 @@ pub(super) fn last_change(cx: &Context<'_>, target: &Target<'_>) -> Result<Strin
     })
 }
 
-/// Git counts the lines of the last commit, which edits since may have shifted. With whether the symbol has changed.
+/// Git counts the lines of the last commit, which edits since may have shifted. With whether the
+/// symbol has changed.
 fn committed_lines(cx: &Context<'_>, log: &Log<'_>, symbol: Symbol<'_>) -> (Vec<Lines>, bool) {
     let file = symbol.file();
-    let Some((old, new)) = log.text_at("HEAD", file.path()).zip(file.read(&cx.workspace.root)) else {
+    let Some((old, new)) = log.text_at("HEAD", file.path()).zip(file.read(&cx.workspace.root))
+    else {
         return (Vec::new(), true);
     };
-    let twins =
-        file.symbols().filter(|it| it.name() == symbol.name() && it.qualified_name() == symbol.qualified_name());
+    let twins = file
+        .symbols()
+        .filter(|it| it.name() == symbol.name() && it.qualified_name() == symbol.qualified_name());
     let now: Vec<Lines> = twins.map(Symbol::lines).collect();
     if old.lines().eq(new.lines()) {
         return (now, false);
     }
     let (name, receiver) = (owned_name(symbol), symbol.receiver().unwrap_or_default());
     let before = old_symbols(file.path(), &old).unwrap_or_default().into_iter();
-    let then: Vec<Lines> =
-        before.filter(|it| it.name == name && *it.receiver == *receiver).map(|it| it.lines).collect();
-    let text = |text, ranges: &[Lines]| Vec::from_iter(ranges.iter().flat_map(|&it| super::source::slice(text, it)));
+    let then: Vec<Lines> = before
+        .filter(|it| it.name == name && *it.receiver == *receiver)
+        .map(|it| it.lines)
+        .collect();
+    let text = |text, ranges: &[Lines]| {
+        Vec::from_iter(ranges.iter().flat_map(|&it| super::source::slice(text, it)))
+    };
     let differs = text(&old, &then) != text(&new, &now);
     (then, differs)
 }
@@ -107,7 +116,11 @@ fn committed_lines(cx: &Context<'_>, log: &Log<'_>, symbol: Symbol<'_>) -> (Vec<
 impl Answer for History {
     fn write(&self, page: &mut Page) {
         let newest = if self.is_cut { "the newest " } else { "" };
-        page.keep(format_args!("History of {}: {newest}{}", self.of, count(self.commits.len(), "commit")));
+        page.keep(format_args!(
+            "History of {}: {newest}{}",
+            self.of,
+            count(self.commits.len(), "commit")
+        ));
         if self.uncommitted {
             page.keep("It has changes that are not committed.");
         }

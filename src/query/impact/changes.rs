@@ -40,7 +40,9 @@ pub struct Removed {
 impl<'a> Changes<'a> {
     pub fn of(cx: &Context<'a>, diff: &Diff<'_>) -> Self {
         let mut all = Self::default();
-        for one in diff.paths.par_iter().map(|path| Self::of_path(cx, diff, path)).collect::<Vec<_>>() {
+        for one in
+            diff.paths.par_iter().map(|path| Self::of_path(cx, diff, path)).collect::<Vec<_>>()
+        {
             all.files.extend(one.files);
             all.symbols.extend(one.symbols);
             all.loaded.extend(one.loaded);
@@ -55,9 +57,15 @@ impl<'a> Changes<'a> {
         let (Some(old), Some(new)) = (diff.old_text(path), file.read(&cx.workspace.root)) else {
             return Self::of_whole(vec![file]);
         };
-        let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+        let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
+            (old.lines().collect(), new.lines().collect());
         let deadline = Instant::now().checked_add(DIFF_TIME);
-        let mut edits = similar::capture_diff_slices_deadline(Algorithm::Myers, &old_lines, &new_lines, deadline);
+        let mut edits = similar::capture_diff_slices_deadline(
+            Algorithm::Myers,
+            &old_lines,
+            &new_lines,
+            deadline,
+        );
         edits.retain(|edit| edit.tag() != DiffTag::Equal);
         let written = |lines: &[&str], range: Range<usize>| -> Vec<u32> {
             range.filter(|&at| is_code(lines[at])).map(|at| at as u32 + 1).collect()
@@ -70,11 +78,14 @@ impl<'a> Changes<'a> {
 
         // A deleted line leaves no trace in the new text, so it is placed among the old symbols.
         let Some(before) = old_symbols(path, &old) else { return Self::of_whole(vec![file]) };
-        let now: Vec<(String, Symbol<'a>)> = file.symbols().map(|it| (owned_name(it), it)).collect();
+        let now: Vec<(String, Symbol<'a>)> =
+            file.symbols().map(|it| (owned_name(it), it)).collect();
         for line in edits.iter().flat_map(|edit| written(&old_lines, edit.old_range())) {
             let around = before.iter().filter(|symbol| symbol.lines.contains(line));
             match around.min_by_key(|symbol| symbol.lines.count()) {
-                Some(old) => symbols.extend(now.iter().filter(|it| it.0 == old.name).map(|it| it.1)),
+                Some(old) => {
+                    symbols.extend(now.iter().filter(|it| it.0 == old.name).map(|it| it.1))
+                }
                 None if old_lines[line as usize - 1].contains('(') => changes.loaded = vec![file],
                 None => {}
             }
@@ -88,12 +99,14 @@ impl<'a> Changes<'a> {
     fn note_new_line(&mut self, file: File<'a>, line: u32, symbols: &mut BTreeSet<Symbol<'a>>) {
         if let Some(innermost) = file.symbol_at(line) {
             // Several may share the line, as the members of a one-line class do.
-            return symbols.extend(file.symbols().filter(|symbol| symbol.lines() == innermost.lines()));
+            return symbols
+                .extend(file.symbols().filter(|symbol| symbol.lines() == innermost.lines()));
         }
         for site in Site::within(file, Lines { start: line, end: line }) {
             if site.kind() == EdgeKind::Import {
                 // The name may now mean something else, wherever it is used.
-                let is_bound = |used: &Site<'a>| used.kind() != EdgeKind::Import && used.to() == site.to();
+                let is_bound =
+                    |used: &Site<'a>| used.kind() != EdgeKind::Import && used.to() == site.to();
                 for used in file.sites().filter(is_bound) {
                     match used.from() {
                         Some(user) => drop(symbols.insert(user)),
@@ -114,13 +127,19 @@ impl<'a> Changes<'a> {
         }
         let old = (!cx.workspace.root.join(path).exists()).then(|| diff.old_text(path)).flatten();
         match old.and_then(|old| old_symbols(path, &old)).filter(|symbols| !symbols.is_empty()) {
-            Some(symbols) => Self { removed: removed(path, &symbols, &FxHashSet::default()), ..Self::default() },
+            Some(symbols) => {
+                Self { removed: removed(path, &symbols, &FxHashSet::default()), ..Self::default() }
+            }
             None => Self { unindexed: vec![path.into()], ..Self::default() },
         }
     }
 
     fn of_whole(files: Vec<File<'a>>) -> Self {
-        Self { symbols: files.iter().flat_map(|file| file.symbols()).collect(), files, ..Self::default() }
+        Self {
+            symbols: files.iter().flat_map(|file| file.symbols()).collect(),
+            files,
+            ..Self::default()
+        }
     }
 
     /// The uses that now lead nowhere and bear the name of something that was removed.
@@ -128,19 +147,28 @@ impl<'a> Changes<'a> {
         let mut sites = BTreeSet::new();
         for removed in self.removed.chunk_by(|a, b| a.file == b.file) {
             let (path, file) = (&removed[0].file, graph.file_at(&removed[0].file));
-            // An import of a missing name looks like one of a library. A member of a library's type is known to be one.
+            // An import of a missing name looks like one of a library. A member of a library's type
+            // is known to be one.
             let is_orphan = |site: &Site<'a>| {
                 site.to().is_none()
                     && removed.iter().any(|gone| match gone.name.rsplit_once('.') {
-                        Some((_, member)) => member == site.name() && site.resolution() == Resolution::Unknown,
+                        Some((_, member)) => {
+                            member == site.name() && site.resolution() == Resolution::Unknown
+                        }
                         None => gone.name == site.name(),
                     })
             };
-            let mentions = |specifier: &str| specifier.split(['/', '.', ':', '\\']).any(|part| is_named_by(path, part));
-            let is_importer = |user: &File<'a>| user.imports().any(|it| it.to.is_none() && mentions(it.specifier));
+            let mentions = |specifier: &str| {
+                specifier.split(['/', '.', ':', '\\']).any(|part| is_named_by(path, part))
+            };
+            let is_importer = |user: &File<'a>| {
+                user.imports().any(|it| it.to.is_none() && mentions(it.specifier))
+            };
             let users: Vec<File<'a>> = match file {
                 Some(file) => importers_through_barrels(file),
-                None => graph.files().filter(is_importer).flat_map(importers_through_barrels).collect(),
+                None => {
+                    graph.files().filter(is_importer).flat_map(importers_through_barrels).collect()
+                }
             };
             let uses = users.into_iter().flat_map(File::sites);
             sites.extend(uses.filter(is_orphan));
@@ -153,7 +181,8 @@ impl<'a> Changes<'a> {
 fn importers_through_barrels(file: File<'_>) -> Vec<File<'_>> {
     let passes_on = |it: &Import<'_>| it.flags.contains(ImportFlags::REEXPORT);
     let barrels = edges::closure(file, |file| file.importers().filter(passes_on).map(|it| it.from));
-    let importers = barrels.into_iter().chain([file]).flat_map(File::importers).map(|import| import.from);
+    let importers =
+        barrels.into_iter().chain([file]).flat_map(File::importers).map(|import| import.from);
     importers.chain([file]).collect()
 }
 

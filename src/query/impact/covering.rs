@@ -12,8 +12,10 @@ use crate::query::select::stem;
 use crate::query::source::Quoter;
 use crate::snapshot::{File, Graph, Site};
 
-/// The calls that open a test or a group of them, where a test is a callback and so has a title and no name.
-const OPENERS: &[&str] = &["it", "test", "describe", "context", "specify", "scenario", "suite", "bench"];
+/// The calls that open a test or a group of them, where a test is a callback and so has a title and
+/// no name.
+const OPENERS: &[&str] =
+    &["it", "test", "describe", "context", "specify", "scenario", "suite", "bench"];
 const LONGEST_TITLE: usize = 60;
 /// A title further up than this is not looked for.
 const LONGEST_TEST: u32 = 400;
@@ -51,16 +53,24 @@ impl TestFile {
             Reason::Imports => " [by import]".into(),
             Reason::Name => " [by file name]".into(),
         };
-        let tests =
-            if self.tests.is_empty() { String::new() } else { format!(" ({})", some_of(&self.tests, most_tests)) };
+        let tests = if self.tests.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", some_of(&self.tests, most_tests))
+        };
         format!("{}{reason}{tests}", self.file)
     }
 }
 
 /// The tests among some sites, each given with its hop. The nearest come first.
-pub fn reached<'a>(root: &'a Path, sites: impl Iterator<Item = (usize, Site<'a>)>) -> Vec<TestFile> {
+pub fn reached<'a>(
+    root: &'a Path,
+    sites: impl Iterator<Item = (usize, Site<'a>)>,
+) -> Vec<TestFile> {
     let mut by_file: BTreeMap<File<'a>, Vec<(usize, Site<'a>)>> = BTreeMap::new();
-    for (hop, site) in sites.filter(|&(_, site)| site.kind() != EdgeKind::Import && edges::is_in_test(site)) {
+    for (hop, site) in
+        sites.filter(|&(_, site)| site.kind() != EdgeKind::Import && edges::is_in_test(site))
+    {
         by_file.entry(site.file()).or_default().push((hop, site));
     }
     let mut quoter = Quoter::new(root);
@@ -76,15 +86,19 @@ pub fn reached<'a>(root: &'a Path, sites: impl Iterator<Item = (usize, Site<'a>)
     files
 }
 
-/// The test files named after these files: `till.test.ts`, `test_till.py`, `TillTest.java`. Among several, the nearest.
+/// The test files named after these files: `till.test.ts`, `test_till.py`, `TillTest.java`. Among
+/// several, the nearest.
 pub fn named_after<'a>(graph: Graph<'a>, files: &[File<'a>]) -> Vec<File<'a>> {
     let subject = |test: File<'a>| {
         let name = stem(test.path());
-        let bare = ["_test", "_tests", "_spec", "Test", "Tests", "Spec"].iter().find_map(|end| name.strip_suffix(end));
+        let bare = ["_test", "_tests", "_spec", "Test", "Tests", "Spec"]
+            .iter()
+            .find_map(|end| name.strip_suffix(end));
         bare.or_else(|| name.strip_prefix("test_")).unwrap_or(name)
     };
-    let kinship =
-        |a: File<'_>, b: File<'_>| a.path().split('/').filter(|&part| b.path().split('/').any(|it| it == part)).count();
+    let kinship = |a: File<'_>, b: File<'_>| {
+        a.path().split('/').filter(|&part| b.path().split('/').any(|it| it == part)).count()
+    };
     let mut found = Vec::new();
     for test in graph.files().filter(|file| file.kind() == FileKind::Test) {
         let is_namesake = |file: &File<'_>| {
@@ -92,7 +106,8 @@ pub fn named_after<'a>(graph: Graph<'a>, files: &[File<'a>]) -> Vec<File<'a>> {
                 && stem(file.path()) == subject(test)
                 && file.language().family == test.language().family
         };
-        if let Some(best) = files.iter().copied().filter(is_namesake).map(|file| kinship(file, test)).max()
+        if let Some(best) =
+            files.iter().copied().filter(is_namesake).map(|file| kinship(file, test)).max()
             && graph.files().filter(is_namesake).all(|rival| kinship(rival, test) <= best)
         {
             found.push(test);
@@ -103,7 +118,8 @@ pub fn named_after<'a>(graph: Graph<'a>, files: &[File<'a>]) -> Vec<File<'a>> {
 
 fn test_name<'a>(site: Site<'a>, quoter: &mut Quoter<'a>) -> Option<String> {
     let mut around = site.from().into_iter().flat_map(|from| from.with_owners());
-    let named = around.find(|symbol| symbol.kind().is_callable() && !symbol.flags().contains(SymbolFlags::LOCAL));
+    let named = around
+        .find(|symbol| symbol.kind().is_callable() && !symbol.flags().contains(SymbolFlags::LOCAL));
     named.map(|symbol| symbol.qualified_name()).or_else(|| title_above(site, quoter))
 }
 
@@ -128,6 +144,8 @@ fn title_above<'a>(site: Site<'a>, quoter: &mut Quoter<'a>) -> Option<String> {
 
 fn title(code: &str) -> Option<&str> {
     let (opener, rest) = code.split_at(code.find(['(', '.', ' '])?);
-    let quote = rest.find(['"', '\'', '`']).filter(|_| OPENERS.contains(&opener) && !rest.starts_with(" ="))?;
+    let quote = rest
+        .find(['"', '\'', '`'])
+        .filter(|_| OPENERS.contains(&opener) && !rest.starts_with(" ="))?;
     rest[quote + 1..].split(&rest[quote..=quote]).next()
 }

@@ -1,4 +1,5 @@
-//! The blast radius of a change: who depends on it, which tests and routes get there, and whether it is public.
+//! The blast radius of a change: who depends on it, which tests and routes get there, and whether
+//! it is public.
 
 pub(super) mod changes;
 pub mod covering;
@@ -90,45 +91,64 @@ struct Start<'a> {
 }
 
 impl Impact {
-    /// Of a symbol, of a symbol on the files changed since a ref, or of all that changed since a ref.
+    /// Of a symbol, of a symbol on the files changed since a ref, or of all that changed since a
+    /// ref.
     pub fn of(cx: &Context<'_>, symbol: Option<&str>, since: Option<&str>) -> Result<Self> {
         let diff = since.map(|since| Diff::since(cx.workspace, since)).transpose()?;
         let (cause, start) = match (symbol, &diff) {
             (Some(symbol), diff) => from_symbol(cx, symbol, diff.as_ref())?,
             (None, Some(diff)) => from_changes(cx, &Changes::of(cx, diff)),
-            (None, None) => bail!("name a SYMBOL, or pass --since REF for the impact of what changed"),
+            (None, None) => {
+                bail!("name a SYMBOL, or pass --since REF for the impact of what changed")
+            }
         };
         Ok(Self::follow(cx, cause, start, since))
     }
 
     fn follow<'a>(cx: &Context<'a>, cause: Cause, start: Start<'a>, since: Option<&str>) -> Self {
         let root = &cx.workspace.root;
-        let is_reported = |file: File<'a>| start.only.as_ref().is_none_or(|only| only.contains(&file));
+        let is_reported =
+            |file: File<'a>| start.only.as_ref().is_none_or(|only| only.contains(&file));
         let broken: Vec<Symbol<'a>> = start.orphans.iter().filter_map(|site| site.from()).collect();
         let mut hops = reach::hops(root, &start.seeds, &broken);
         hops.iter_mut().for_each(|links| links.retain(|link| is_reported(link.site.file())));
-        let links = || hops.iter().zip(1..).flat_map(|(links, hop)| links.iter().map(move |&link| (hop, link)));
+        let links = || {
+            hops.iter().zip(1..).flat_map(|(links, hop)| links.iter().map(move |&link| (hop, link)))
+        };
         let in_source = || links().filter(|(_, link)| !edges::is_in_test(link.site));
 
-        let sites = links().map(|(hop, link)| (hop, link.site)).chain(start.orphans.iter().map(|&site| (1, site)));
+        let sites = links()
+            .map(|(hop, link)| (hop, link.site))
+            .chain(start.orphans.iter().map(|&site| (1, site)));
         let mut tests = covering::reached(root, sites);
         let likely = likely_tests(cx.graph, &start, in_source().map(|(_, link)| link.site));
         let mut listed: FxHashSet<String> = tests.iter().map(|test| test.file.clone()).collect();
-        let likely = likely.into_iter().filter(|&(file, _)| is_reported(file) && listed.insert(file.path().into()));
+        let likely = likely
+            .into_iter()
+            .filter(|&(file, _)| is_reported(file) && listed.insert(file.path().into()));
         tests.extend(likely.map(|(file, reason)| TestFile::new(file, reason)));
 
         let api = cx.graph.public_api();
-        let dependents: FxHashSet<Symbol<'a>> = in_source().filter_map(|(_, link)| link.site.from()).collect();
+        let dependents: FxHashSet<Symbol<'a>> =
+            in_source().filter_map(|(_, link)| link.site.from()).collect();
         let is_public = |symbol: &&Symbol<'a>| api.contains(&symbol.id());
         let public = outermost(&start.seeds.iter().filter(is_public).copied().collect::<Vec<_>>());
         let mut routes = routes(cx.graph, &start.seeds, links().map(|(_, link)| link.site));
-        routes.retain(|route| is_reported(route.file) || route.handler.is_some_and(|it| is_reported(it.file())));
-        let direct: Vec<Link<'a>> = in_source().filter(|&(hop, _)| hop == 1).map(|(_, link)| link).collect();
+        routes.retain(|route| {
+            is_reported(route.file) || route.handler.is_some_and(|it| is_reported(it.file()))
+        });
+        let direct: Vec<Link<'a>> =
+            in_source().filter(|&(hop, _)| hop == 1).map(|(_, link)| link).collect();
         let mut quoter = Quoter::new(root);
         Self {
             cause,
             since: since.map(str::to_owned),
-            public_api: public.into_iter().map(Symbol::qualified_name).collect::<BTreeSet<_>>().into_iter().collect(),
+            public_api: public
+                .into_iter()
+                .map(Symbol::qualified_name)
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect(),
             public_dependents: dependents.iter().filter(is_public).count(),
             direct: without_plain_imports(&direct).map(|link| link.cite(&mut quoter)).collect(),
             transitive: transitive(in_source()),
@@ -136,7 +156,10 @@ impl Impact {
             routes: routes.into_iter().map(Route::of).collect(),
             totals: Totals {
                 symbols: dependents.len(),
-                files: in_source().map(|(_, link)| link.site.file()).collect::<FxHashSet<_>>().len(),
+                files: in_source()
+                    .map(|(_, link)| link.site.file())
+                    .collect::<FxHashSet<_>>()
+                    .len(),
             },
         }
     }
@@ -146,10 +169,16 @@ impl Impact {
     }
 }
 
-fn from_symbol<'a>(cx: &Context<'a>, symbol: &str, diff: Option<&Diff<'_>>) -> Result<(Cause, Start<'a>)> {
+fn from_symbol<'a>(
+    cx: &Context<'a>,
+    symbol: &str,
+    diff: Option<&Diff<'_>>,
+) -> Result<(Cause, Start<'a>)> {
     let selection = select::symbol(cx, symbol)?;
-    let is_part = |symbol: &Symbol<'a>| symbol.with_owners().any(|owner| selection.all.contains(&owner));
-    let changed = |path: &String| cx.graph.file_at(path).into_iter().chain(cx.graph.files_under(path));
+    let is_part =
+        |symbol: &Symbol<'a>| symbol.with_owners().any(|owner| selection.all.contains(&owner));
+    let changed =
+        |path: &String| cx.graph.file_at(path).into_iter().chain(cx.graph.files_under(path));
     let start = Start {
         seeds: selection
             .first
@@ -162,35 +191,54 @@ fn from_symbol<'a>(cx: &Context<'a>, symbol: &str, diff: Option<&Diff<'_>>) -> R
         tests: Vec::new(),
         only: diff.map(|diff| diff.paths.iter().flat_map(changed).collect()),
     };
-    Ok((Cause::Symbol { symbol: Box::new(selection.subject()), doubts: Doubts::about(cx, selection.first) }, start))
+    Ok((
+        Cause::Symbol {
+            symbol: Box::new(selection.subject()),
+            doubts: Doubts::about(cx, selection.first),
+        },
+        start,
+    ))
 }
 
 fn from_changes<'a>(cx: &Context<'a>, changes: &Changes<'a>) -> (Cause, Start<'a>) {
     let orphans = changes.orphans(cx.graph);
     let mut quoter = Quoter::new(&cx.workspace.root);
-    let names: BTreeMap<&str, Symbol<'a>> = changes.symbols.iter().map(|&symbol| (symbol.name(), symbol)).collect();
+    let names: BTreeMap<&str, Symbol<'a>> =
+        changes.symbols.iter().map(|&symbol| (symbol.name(), symbol)).collect();
     let described = ChangeSet {
         changed_files: changes.files.iter().map(|file| file.path().into()).collect(),
         changed: outermost(&changes.symbols).into_iter().map(Definition::of).collect(),
         removed: changes.removed.clone(),
         orphans: orphans.iter().map(|&site| Use::of(site, &mut quoter)).collect(),
         unindexed: changes.unindexed.clone(),
-        unresolved_calls: names.into_values().map(|symbol| Doubts::unresolved_calls(cx.graph, symbol)).sum(),
+        unresolved_calls: names
+            .into_values()
+            .map(|symbol| Doubts::unresolved_calls(cx.graph, symbol))
+            .sum(),
         skipped_files: cx.graph.skipped().len(),
     };
     let has_changed_test = |file: &&File<'a>| {
-        file.kind() == FileKind::Test || changes.symbols.iter().any(|&it| it.file() == **file && edges::is_test(it))
+        file.kind() == FileKind::Test
+            || changes.symbols.iter().any(|&it| it.file() == **file && edges::is_test(it))
     };
     let loaders = |&file: &File<'a>| {
-        edges::closure(file, |file| file.importers().filter(|import| import.is_eager()).map(|import| import.from))
+        edges::closure(file, |file| {
+            file.importers().filter(|import| import.is_eager()).map(|import| import.from)
+        })
     };
-    let loading = changes.loaded.iter().flat_map(loaders).filter(|file| file.kind() == FileKind::Test);
-    let changed_tests = changes.files.iter().filter(has_changed_test).map(|&file| (file, Reason::Changed));
+    let loading =
+        changes.loaded.iter().flat_map(loaders).filter(|file| file.kind() == FileKind::Test);
+    let changed_tests =
+        changes.files.iter().filter(has_changed_test).map(|&file| (file, Reason::Changed));
     let tests = changed_tests.chain(loading.map(|file| (file, Reason::Imports))).collect();
-    (Cause::Changes(described), Start { seeds: changes.symbols.clone(), orphans, tests, only: None })
+    (
+        Cause::Changes(described),
+        Start { seeds: changes.symbols.clone(), orphans, tests, only: None },
+    )
 }
 
-/// Tests that no edge leads from: those that load affected top-level code, and those named after a file in question.
+/// Tests that no edge leads from: those that load affected top-level code, and those named after a
+/// file in question.
 fn likely_tests<'a>(
     graph: Graph<'a>,
     start: &Start<'a>,
@@ -201,8 +249,15 @@ fn likely_tests<'a>(
     let loading = loaded.into_iter().flat_map(File::importers).map(|import| import.from);
     let homes: BTreeSet<File<'a>> = start.seeds.iter().map(|seed| seed.file()).collect();
     let named = covering::named_after(graph, &Vec::from_iter(homes));
-    let loading = loading.filter(|file| file.kind() == FileKind::Test).map(|file| (file, Reason::Imports));
-    start.tests.iter().copied().chain(loading).chain(named.into_iter().map(|file| (file, Reason::Name))).collect()
+    let loading =
+        loading.filter(|file| file.kind() == FileKind::Test).map(|file| (file, Reason::Imports));
+    start
+        .tests
+        .iter()
+        .copied()
+        .chain(loading)
+        .chain(named.into_iter().map(|file| (file, Reason::Name)))
+        .collect()
 }
 
 /// The routes whose handler is affected, or whose registration holds an affected line.
@@ -211,7 +266,8 @@ fn routes<'a>(
     seeds: &[Symbol<'a>],
     sites: impl Iterator<Item = Site<'a>>,
 ) -> Vec<crate::snapshot::Route<'a>> {
-    let mut symbols: FxHashSet<Symbol<'a>> = seeds.iter().copied().flat_map(edges::runners).collect();
+    let mut symbols: FxHashSet<Symbol<'a>> =
+        seeds.iter().copied().flat_map(edges::runners).collect();
     let mut lines = BTreeSet::new();
     for site in sites {
         symbols.extend(site.from().into_iter().flat_map(edges::runners));
@@ -221,14 +277,19 @@ fn routes<'a>(
     all.filter(|route| {
         let first_from_start = lines.range((route.file, route.lines.start)..).next();
         route.handler.is_some_and(|handler| symbols.contains(&handler))
-            || first_from_start.is_some_and(|&(file, line)| file == route.file && route.lines.contains(line))
+            || first_from_start
+                .is_some_and(|&(file, line)| file == route.file && route.lines.contains(line))
     })
     .collect()
 }
 
 fn outermost<'a>(symbols: &[Symbol<'a>]) -> Vec<Symbol<'a>> {
     let all: FxHashSet<Symbol<'a>> = symbols.iter().copied().collect();
-    symbols.iter().copied().filter(|symbol| !symbol.with_owners().skip(1).any(|owner| all.contains(&owner))).collect()
+    symbols
+        .iter()
+        .copied()
+        .filter(|symbol| !symbol.with_owners().skip(1).any(|owner| all.contains(&owner)))
+        .collect()
 }
 
 /// An import is news only in a file that does nothing else with the name, such as a barrel.
@@ -244,11 +305,19 @@ fn without_plain_imports<'a>(links: &[Link<'a>]) -> impl Iterator<Item = Link<'a
 fn transitive<'a>(links: impl Iterator<Item = (usize, Link<'a>)>) -> Vec<Dependent> {
     let mut seen = FxHashSet::default();
     let mut dependents = Vec::new();
-    for (hop, Link { site, to, .. }) in links.filter(|(_, link)| link.site.kind() != EdgeKind::Import) {
+    for (hop, Link { site, to, .. }) in
+        links.filter(|(_, link)| link.site.kind() != EdgeKind::Import)
+    {
         let named = site.from().and_then(edges::outside_bodies);
         if seen.insert((site.file(), named)) && hop > 1 {
             let (name, file) = (named.map(Symbol::qualified_name), site.file().path().into());
-            dependents.push(Dependent { name, file, line: site.line(), hop, via: to.qualified_name() });
+            dependents.push(Dependent {
+                name,
+                file,
+                line: site.line(),
+                hop,
+                via: to.qualified_name(),
+            });
         }
     }
     dependents

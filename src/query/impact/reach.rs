@@ -25,21 +25,28 @@ impl Change {
             Self::Declaration => true,
             Self::Shape => edge != EdgeKind::Import,
             // Naming a class, as in `Vec.zero()`, does not construct it.
-            Self::Behaviour if from.kind().is_type() => matches!(edge, EdgeKind::Call | EdgeKind::Extends),
+            Self::Behaviour if from.kind().is_type() => {
+                matches!(edge, EdgeKind::Call | EdgeKind::Extends)
+            }
             Self::Behaviour => matches!(edge, EdgeKind::Call | EdgeKind::Reference),
         }
     }
 }
 
-/// The links that lead to the seeds, hop by hop. Uses inside the seeds themselves are left out. Symbols that are
-/// `broken` are declared as before, but no longer work.
+/// The links that lead to the seeds, hop by hop. Uses inside the seeds themselves are left out.
+/// Symbols that are `broken` are declared as before, but no longer work.
 pub fn hops<'a>(root: &Path, seeds: &[Symbol<'a>], broken: &[Symbol<'a>]) -> Vec<Vec<Link<'a>>> {
-    let mut frontier: Vec<(Symbol<'a>, Change)> = seeds.iter().map(|&seed| (seed, Change::Declaration)).collect();
+    let mut frontier: Vec<(Symbol<'a>, Change)> =
+        seeds.iter().map(|&seed| (seed, Change::Declaration)).collect();
     let mut seen: FxHashSet<(Symbol<'a>, Change)> =
         seeds.iter().flat_map(|&seed| [(seed, Change::Shape), (seed, Change::Behaviour)]).collect();
     let is_seed: FxHashSet<Symbol<'a>> = seeds.iter().copied().collect();
     // A changed function that is nested in another changes that one too.
-    let outer = seeds.iter().chain(broken).flat_map(|&seed| carriers(seed)).map(|carrier| (carrier, Change::Behaviour));
+    let outer = seeds
+        .iter()
+        .chain(broken)
+        .flat_map(|&seed| carriers(seed))
+        .map(|carrier| (carrier, Change::Behaviour));
     frontier.extend(outer.filter(|&next| seen.insert(next)));
 
     let (mut hops, mut cited) = (Vec::new(), FxHashSet::default());
@@ -49,8 +56,12 @@ pub fn hops<'a>(root: &Path, seeds: &[Symbol<'a>], broken: &[Symbol<'a>]) -> Vec
             for link in edges::links_to(root, symbol) {
                 let from = link.site.from();
                 let is_inside = from.is_some_and(|from| is_seed.contains(&from));
-                if change.spreads(link.site.kind(), symbol) && !is_inside && cited.insert(link.site) {
-                    let affected = from.into_iter().flat_map(carriers).map(|it| (it, change_in(it, link.site.kind())));
+                if change.spreads(link.site.kind(), symbol) && !is_inside && cited.insert(link.site)
+                {
+                    let affected = from
+                        .into_iter()
+                        .flat_map(carriers)
+                        .map(|it| (it, change_in(it, link.site.kind())));
                     frontier.extend(affected.filter(|&next| seen.insert(next)));
                     links.push(link);
                 }
@@ -64,18 +75,20 @@ pub fn hops<'a>(root: &Path, seeds: &[Symbol<'a>], broken: &[Symbol<'a>]) -> Vec
 }
 
 fn change_in(user: Symbol<'_>, edge: EdgeKind) -> Change {
-    let is_structural = matches!(edge, EdgeKind::UsesType | EdgeKind::Extends | EdgeKind::Implements);
+    let is_structural =
+        matches!(edge, EdgeKind::UsesType | EdgeKind::Extends | EdgeKind::Implements);
     let is_mere_shape = matches!(user.kind(), SymbolKind::Interface | SymbolKind::Type);
     if is_structural && is_mere_shape { Change::Shape } else { Change::Behaviour }
 }
 
-/// The symbol, and those whose users are its users too: the function around it and, for a member that nothing
-/// here names, the object or class through which a library calls it.
+/// The symbol, and those whose users are its users too: the function around it and, for a member
+/// that nothing here names, the object or class through which a library calls it.
 fn carriers(symbol: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
     std::iter::successors(Some(symbol), |&inner| {
         let is_handed_over = |owner: &Symbol<'_>| {
             let is_object = matches!(owner.kind(), SymbolKind::Constant | SymbolKind::Variable);
-            inner.incoming_count() == 0 && (is_object || inner.flags().contains(SymbolFlags::CALLED_FROM_OUTSIDE))
+            inner.incoming_count() == 0
+                && (is_object || inner.flags().contains(SymbolFlags::CALLED_FROM_OUTSIDE))
         };
         edges::runners(inner).nth(1).or_else(|| inner.owner().filter(is_handed_over))
     })

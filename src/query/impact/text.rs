@@ -14,12 +14,16 @@ impl Answer for Impact {
         let since = self.since.as_deref();
         match &self.cause {
             Cause::Symbol { symbol, .. } => {
-                let scope = since.map_or_else(String::new, |since| format!(" on files changed since {since}"));
+                let scope = since
+                    .map_or_else(String::new, |since| format!(" on files changed since {since}"));
                 page.keep(format_args!("Impact of {}{scope}", symbol.definition));
                 symbol.write_namesakes(page);
             }
             Cause::Changes(changes) if changes.is_empty() => {
-                return page.keep(format_args!("Nothing has changed since {}.", since.unwrap_or_default()));
+                return page.keep(format_args!(
+                    "Nothing has changed since {}.",
+                    since.unwrap_or_default()
+                ));
             }
             Cause::Changes(changes) => changes.write(page, since.unwrap_or_default()),
         }
@@ -29,14 +33,22 @@ impl Answer for Impact {
             page.part(40, |page| write_uses(page, &self.direct, |used| self.mark(used)));
         }
         write_list(page, "Routes", 25, self.routes.iter().map(|route| route.row()).collect());
-        write_list(page, "Tests", 40, self.tests.iter().map(|test| test.row(MOST_TESTS_SHOWN)).collect());
+        write_list(
+            page,
+            "Tests",
+            40,
+            self.tests.iter().map(|test| test.row(MOST_TESTS_SHOWN)).collect(),
+        );
         let by_file = self.transitive.chunk_by(|a, b| (a.hop, &a.file) == (b.hop, &b.file));
         write_list(page, "Transitive", 60, by_file.map(dependents_row).collect());
         match &self.cause {
             Cause::Symbol { doubts, .. } => doubts.write(page),
             Cause::Changes(ChangeSet { unresolved_calls, skipped_files, .. }) => {
-                let (calls, files) = (count(*unresolved_calls, "unresolved call"), count(*skipped_files, "file"));
-                page.keep(format_args!("Not counted: {calls} of the changed names; {files} skipped."));
+                let (calls, files) =
+                    (count(*unresolved_calls, "unresolved call"), count(*skipped_files, "file"));
+                page.keep(format_args!(
+                    "Not counted: {calls} of the changed names; {files} skipped."
+                ));
             }
         }
     }
@@ -44,25 +56,34 @@ impl Answer for Impact {
 
 impl Impact {
     fn write_totals(&self, page: &mut Page) {
-        let (symbols, files) = (count(self.totals.symbols, "symbol"), count(self.totals.files, "file"));
-        let (tests, routes) = (count(self.tests.len(), "test file"), count(self.routes.len(), "route"));
+        let (symbols, files) =
+            (count(self.totals.symbols, "symbol"), count(self.totals.files, "file"));
+        let (tests, routes) =
+            (count(self.tests.len(), "test file"), count(self.routes.len(), "route"));
         page.keep(format_args!("Reaches {symbols} in {files}, {tests}, {routes}"));
         let verdict = match (&self.cause, self.public_api.as_slice()) {
-            (Cause::Changes(changes), []) if !changes.removed.is_empty() => "not among what remains".into(),
+            (Cause::Changes(changes), []) if !changes.removed.is_empty() => {
+                "not among what remains".into()
+            }
             (_, []) => "no".into(),
             (Cause::Symbol { .. }, _) => "yes".into(),
             (Cause::Changes(_), names) => some_of(names, 2 * MOST_NAMES_SHOWN),
         };
         match self.public_dependents {
             0 => page.keep(format_args!("Public API: {verdict}")),
-            public => page.keep(format_args!("Public API: {verdict}; it reaches {}", count(public, "public symbol"))),
+            public => page.keep(format_args!(
+                "Public API: {verdict}; it reaches {}",
+                count(public, "public symbol")
+            )),
         }
     }
 
     fn mark(&self, used: &Use) -> String {
         let to = used.to.as_deref().unwrap_or_default();
         match &self.cause {
-            Cause::Symbol { symbol, .. } if symbol.definition.name == to && used.kind == EdgeKind::Call => {
+            Cause::Symbol { symbol, .. }
+                if symbol.definition.name == to && used.kind == EdgeKind::Call =>
+            {
                 String::new()
             }
             Cause::Symbol { symbol, .. } if symbol.definition.name == to => used.kind.to_string(),
@@ -77,12 +98,18 @@ impl ChangeSet {
     }
 
     fn write(&self, page: &mut Page, since: &str) {
-        let (symbols, files) = (count(self.changed.len(), "symbol"), count(self.changed_files.len(), "file"));
+        let (symbols, files) =
+            (count(self.changed.len(), "symbol"), count(self.changed_files.len(), "file"));
         page.keep(format_args!("Changed since {since}: {symbols} in {files}"));
         page.part(20, |page| {
             for changed in self.changed.chunk_by(|a, b| a.file == b.file) {
-                let names = changed.iter().map(|symbol| format!("{} {}", symbol.name, symbol.lines));
-                page.line(format_args!("  {}: {}", changed[0].file, some_of(names, 2 * MOST_NAMES_SHOWN)));
+                let names =
+                    changed.iter().map(|symbol| format!("{} {}", symbol.name, symbol.lines));
+                page.line(format_args!(
+                    "  {}: {}",
+                    changed[0].file,
+                    some_of(names, 2 * MOST_NAMES_SHOWN)
+                ));
             }
         });
         let removed = self.removed.chunk_by(|a, b| a.file == b.file);
@@ -95,7 +122,10 @@ impl ChangeSet {
             page.part(20, |page| write_uses(page, &self.orphans, |_| String::new()));
         }
         if !self.unindexed.is_empty() {
-            page.keep(format_args!("Changed but not indexed: {}", some_of(&self.unindexed, MOST_NAMES_SHOWN)));
+            page.keep(format_args!(
+                "Changed but not indexed: {}",
+                some_of(&self.unindexed, MOST_NAMES_SHOWN)
+            ));
         }
     }
 }
@@ -110,7 +140,9 @@ fn write_list(page: &mut Page, title: &str, share: usize, rows: Vec<String>) {
 /// The dependents of one hop in one file.
 fn dependents_row(dependents: &[Dependent]) -> String {
     let Dependent { file, line, hop, via, .. } = &dependents[0];
-    let names = dependents.iter().map(|dependent| dependent.name.as_deref().unwrap_or("(top level)"));
-    let others = if dependents.iter().all(|dependent| dependent.via == *via) { "" } else { " and others" };
+    let names =
+        dependents.iter().map(|dependent| dependent.name.as_deref().unwrap_or("(top level)"));
+    let others =
+        if dependents.iter().all(|dependent| dependent.via == *via) { "" } else { " and others" };
     format!("{file}:{line} {} [hop {hop}, via {via}{others}]", some_of(names, MOST_NAMES_SHOWN))
 }

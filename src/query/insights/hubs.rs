@@ -44,13 +44,18 @@ pub fn reach(symbol: Symbol<'_>) -> Option<usize> {
 impl Hubs {
     pub fn of(files: &[File<'_>]) -> Self {
         let source = || files.iter().copied().filter(|file| file.kind() == FileKind::Source);
-        let symbols = source().flat_map(File::symbols).filter(|&it| it.incoming_count() > 1 && !edges::is_test(it));
+        let symbols = source()
+            .flat_map(File::symbols)
+            .filter(|&it| it.incoming_count() > 1 && !edges::is_test(it));
         let hub_file = |(file, used_in_files): (File<'_>, usize)| HubFile {
             file: file.path().into(),
             used_in_files,
             imports: distinct(file.imports().filter_map(|import| import.to)),
         };
-        let hub_symbol = |(symbol, used_in_files)| HubSymbol { definition: Definition::of(symbol), used_in_files };
+        let hub_symbol = |(symbol, used_in_files)| HubSymbol {
+            definition: Definition::of(symbol),
+            used_in_files,
+        };
         Self {
             files: top(source(), users).map(hub_file).collect(),
             symbols: top(symbols, using_files).map(hub_symbol).collect(),
@@ -60,7 +65,8 @@ impl Hubs {
 
 /// By the symbols that they use, so that a file which only passes names on is no hub.
 fn users(file: File<'_>) -> usize {
-    let uses = file.symbols().flat_map(Symbol::incoming).filter(|site| site.kind() != EdgeKind::Import);
+    let uses =
+        file.symbols().flat_map(Symbol::incoming).filter(|site| site.kind() != EdgeKind::Import);
     distinct(uses.map(Site::file).filter(|&user| user != file && user.kind() == FileKind::Source))
 }
 
@@ -68,8 +74,12 @@ fn distinct<'a>(files: impl Iterator<Item = File<'a>>) -> usize {
     files.collect::<rustc_hash::FxHashSet<_>>().len()
 }
 
-fn top<T: Copy>(items: impl Iterator<Item = T>, users: impl Fn(T) -> usize) -> impl Iterator<Item = (T, usize)> {
-    let mut counted: Vec<(T, usize)> = items.map(|item| (item, users(item))).filter(|&(_, users)| users > 1).collect();
+fn top<T: Copy>(
+    items: impl Iterator<Item = T>,
+    users: impl Fn(T) -> usize,
+) -> impl Iterator<Item = (T, usize)> {
+    let mut counted: Vec<(T, usize)> =
+        items.map(|item| (item, users(item))).filter(|&(_, users)| users > 1).collect();
     counted.sort_by_key(|&(_, users)| Reverse(users));
     counted.into_iter().take(MOST)
 }
@@ -79,7 +89,8 @@ impl Insight for Hubs {
         let files = self.files.iter().map(|HubFile { file, used_in_files, imports }| {
             (*used_in_files, format!("{file}, which imports {}", count(*imports, "file")))
         });
-        let symbols = self.symbols.iter().map(|hub| (hub.used_in_files, hub.definition.to_string()));
+        let symbols =
+            self.symbols.iter().map(|hub| (hub.used_in_files, hub.definition.to_string()));
         let mut rows: Vec<(usize, String)> = files.chain(symbols).collect();
         rows.sort_by_key(|&(users, _)| Reverse(users));
         let headline = match rows.is_empty() {

@@ -27,8 +27,15 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: &[Self] =
-        &[Self::Hubs, Self::Pipelines, Self::Bridges, Self::Cycles, Self::Layers, Self::Api, Self::Dead];
+    pub const ALL: &[Self] = &[
+        Self::Hubs,
+        Self::Pipelines,
+        Self::Bridges,
+        Self::Cycles,
+        Self::Layers,
+        Self::Api,
+        Self::Dead,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -70,16 +77,26 @@ const MOST_ROWS: usize = 6;
 
 impl Insights {
     /// `within` is a folder, a file or a glob. In an application, a public name can be dead too.
-    pub fn of(cx: &Context<'_>, kind: Option<Kind>, within: Option<&str>, is_application: bool) -> Result<Self> {
+    pub fn of(
+        cx: &Context<'_>,
+        kind: Option<Kind>,
+        within: Option<&str>,
+        is_application: bool,
+    ) -> Result<Self> {
         let files = select::files(cx, within)?;
         let mut insights = Self { sections: serde_json::Map::new(), texts: Vec::new() };
         for &kind in Kind::ALL.iter().filter(|&&other| kind.is_none_or(|kind| kind == other)) {
             match kind {
                 Kind::Hubs => insights.add(kind, &hubs::Hubs::of(&files)),
                 Kind::Pipelines => insights.add(kind, &pipelines::Pipelines::of(&files)),
-                Kind::Bridges => insights.add(kind, &parts::Bridges::of(&Parts::of(cx.graph, &files))),
-                Kind::Cycles => insights.add(kind, &rings::Rings::of(cx.graph, &files, &Parts::of(cx.graph, &files))),
-                Kind::Layers => insights.add(kind, &parts::Layers::of(&Parts::of(cx.graph, &files))),
+                Kind::Bridges => {
+                    insights.add(kind, &parts::Bridges::of(&Parts::of(cx.graph, &files)))
+                }
+                Kind::Cycles => insights
+                    .add(kind, &rings::Rings::of(cx.graph, &files, &Parts::of(cx.graph, &files))),
+                Kind::Layers => {
+                    insights.add(kind, &parts::Layers::of(&Parts::of(cx.graph, &files)))
+                }
                 Kind::Api => insights.add(kind, &api::Api::of(cx.graph, &files)),
                 Kind::Dead => insights.add(kind, &dead::Dead::of(cx, &files, is_application)),
             }?;
@@ -99,7 +116,9 @@ impl Answer for Insights {
         let most = if self.texts.len() > 1 { MOST_ROWS } else { usize::MAX };
         for (done, (kind, Section { headline, rows, caveat })) in self.texts.iter().enumerate() {
             page.keep(headline);
-            page.part(95 / (self.texts.len() - done), |page| rows.iter().take(most).for_each(|row| page.line(row)));
+            page.part(95 / (self.texts.len() - done), |page| {
+                rows.iter().take(most).for_each(|row| page.line(row))
+            });
             if rows.len() > most {
                 page.keep(format_args!("  … `codegraph insights {}` goes on", kind.name()));
             }

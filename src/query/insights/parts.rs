@@ -1,4 +1,5 @@
-//! The imports between a repository's modules: what crosses their borders, and the layers that they form.
+//! The imports between a repository's modules: what crosses their borders, and the layers that they
+//! form.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,7 +16,8 @@ use crate::snapshot::{File, Graph, Import, Symbol};
 
 const MOST_SYMBOLS: usize = 5;
 
-/// The modules of some files, each known by its place in the list. In a monorepo they are its packages.
+/// The modules of some files, each known by its place in the list. In a monorepo they are its
+/// packages.
 pub struct Parts<'a> {
     pub modules: Vec<Module<'a>>,
     part_of: FxHashMap<File<'a>, usize>,
@@ -26,11 +28,15 @@ pub struct Parts<'a> {
 impl<'a> Parts<'a> {
     pub fn of(graph: Graph<'a>, files: &[File<'a>]) -> Self {
         let modules = modules::modules_of(graph, files.to_vec());
-        let numbered = modules.iter().enumerate().flat_map(|(at, module)| module.files.iter().map(move |&it| (it, at)));
+        let numbered = modules
+            .iter()
+            .enumerate()
+            .flat_map(|(at, module)| module.files.iter().map(move |&it| (it, at)));
         let part_of: FxHashMap<File<'a>, usize> = numbered.collect();
         let mut imports: BTreeMap<(usize, usize), Vec<Import<'a>>> = BTreeMap::new();
         for import in files.iter().flat_map(|file| file.imports()) {
-            if let Some((&from, &to)) = part_of.get(&import.from).zip(import.to.and_then(|to| part_of.get(&to)))
+            if let Some((&from, &to)) =
+                part_of.get(&import.from).zip(import.to.and_then(|to| part_of.get(&to)))
                 && from != to
             {
                 imports.entry((from, to)).or_default().push(import);
@@ -40,7 +46,10 @@ impl<'a> Parts<'a> {
     }
 
     pub fn name(&self, part: usize) -> String {
-        format!("{}/", if self.modules[part].folder.is_empty() { "." } else { self.modules[part].folder })
+        format!(
+            "{}/",
+            if self.modules[part].folder.is_empty() { "." } else { self.modules[part].folder }
+        )
     }
 }
 
@@ -69,7 +78,11 @@ impl Bridges {
     pub fn of(parts: &Parts<'_>) -> Self {
         let mut crossings: BTreeMap<(usize, usize), BTreeMap<Symbol<'_>, usize>> = BTreeMap::new();
         for (file, &from) in &parts.part_of {
-            for used in file.sites().filter(|site| site.kind() != EdgeKind::Import).filter_map(|site| site.to()) {
+            for used in file
+                .sites()
+                .filter(|site| site.kind() != EdgeKind::Import)
+                .filter_map(|site| site.to())
+            {
                 if let Some(&to) = parts.part_of.get(&used.file()).filter(|&&to| to != from) {
                     *crossings
                         .entry((from, to))
@@ -88,7 +101,12 @@ impl Bridges {
             };
             let mut symbols: Vec<Carrier> = used.into_iter().map(carrier).collect();
             symbols.sort_by_key(|symbol| Reverse(symbol.uses));
-            Bridge { from: parts.name(from), to: parts.name(to), uses: symbols.iter().map(|it| it.uses).sum(), symbols }
+            Bridge {
+                from: parts.name(from),
+                to: parts.name(to),
+                uses: symbols.iter().map(|it| it.uses).sum(),
+                symbols,
+            }
         };
         let mut bridges: Vec<Bridge> = crossings.into_iter().map(bridge).collect();
         bridges.sort_by_key(|bridge| Reverse(bridge.uses));
@@ -99,17 +117,22 @@ impl Bridges {
 impl Insight for Bridges {
     fn section(&self) -> Section {
         let row = |Bridge { from, to, uses, symbols }: &Bridge| {
-            let symbols = some_of(symbols.iter().map(|it| format!("{} {}", it.name, it.uses)), MOST_SYMBOLS);
+            let symbols =
+                some_of(symbols.iter().map(|it| format!("{} {}", it.name, it.uses)), MOST_SYMBOLS);
             format!("  {from} → {to}, {}: {symbols}", count(*uses, "use"))
         };
-        let headline = format!("Bridges between packages or modules, with what crosses them: {}", self.0.len());
+        let headline = format!(
+            "Bridges between packages or modules, with what crosses them: {}",
+            self.0.len()
+        );
         Section { headline, rows: self.0.iter().map(row).collect(), caveat: None }
     }
 }
 
 #[derive(Serialize)]
 pub struct Layers {
-    /// The foundation first. A module imports only from the layers before its own, but for the exceptions.
+    /// The foundation first. A module imports only from the layers before its own, but for the
+    /// exceptions.
     layers: Vec<Vec<String>>,
     exceptions: Vec<Exception>,
 }
@@ -159,12 +182,17 @@ impl Layers {
 
 impl Insight for Layers {
     fn section(&self) -> Section {
-        let layers =
-            self.layers.iter().enumerate().map(|(level, modules)| format!("  {level}: {}", some_of(modules, 12)));
-        let exceptions = self.exceptions.iter().map(|Exception { from, to, imports, file, line }| {
-            format!("  but {from} → {to}, {}, as at {file}:{line}", count(*imports, "import"))
-        });
-        let headline = "Layers, the foundation first; each imports only from those before it:".into();
+        let layers = self
+            .layers
+            .iter()
+            .enumerate()
+            .map(|(level, modules)| format!("  {level}: {}", some_of(modules, 12)));
+        let exceptions =
+            self.exceptions.iter().map(|Exception { from, to, imports, file, line }| {
+                format!("  but {from} → {to}, {}, as at {file}:{line}", count(*imports, "import"))
+            });
+        let headline =
+            "Layers, the foundation first; each imports only from those before it:".into();
         Section { headline, rows: layers.chain(exceptions).collect(), caveat: None }
     }
 }

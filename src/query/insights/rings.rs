@@ -1,4 +1,5 @@
-//! Cycles at three scales: modules and files that import each other, and functions that call each other.
+//! Cycles at three scales: modules and files that import each other, and functions that call each
+//! other.
 
 use std::cmp::Reverse;
 
@@ -26,11 +27,17 @@ impl Rings {
     pub fn of<'a>(graph: Graph<'a>, files: &[File<'a>], parts: &Parts<'a>) -> Self {
         let mut imported = vec![Vec::new(); parts.modules.len()];
         parts.imports.keys().for_each(|&(from, to)| imported[from].push(to));
-        let is_inside = |path: &String| graph.file_at(path).is_some_and(|file| files.binary_search(&file).is_ok());
+        let is_inside = |path: &String| {
+            graph.file_at(path).is_some_and(|file| files.binary_search(&file).is_ok())
+        };
         let calls = Calls::among(files);
         Self {
             modules: named(&imported, |part| parts.name(part)),
-            files: Cycles::of(graph, false).cycles.into_iter().filter(|it| it.files.iter().any(is_inside)).collect(),
+            files: Cycles::of(graph, false)
+                .cycles
+                .into_iter()
+                .filter(|it| it.files.iter().any(is_inside))
+                .collect(),
             functions: named(&calls.callees, |at| Definition::of(calls.functions[at])),
         }
     }
@@ -44,17 +51,22 @@ fn named<T>(edges: &[Vec<usize>], name: impl Fn(usize) -> T) -> Vec<Vec<T>> {
 
 impl Insight for Rings {
     fn section(&self) -> Section {
-        let modules =
-            self.modules.iter().map(|it| format!("  {} modules: {}", it.len(), some_of(it, MOST_MEMBERS_SHOWN)));
+        let modules = self
+            .modules
+            .iter()
+            .map(|it| format!("  {} modules: {}", it.len(), some_of(it, MOST_MEMBERS_SHOWN)));
         let files = self.files.iter().map(|cycle| format!("  {cycle}"));
         let functions = self.functions.iter().map(|knot| {
             let mut last_file = "";
-            let members = knot.iter().map(|it| it.cite_after(std::mem::replace(&mut last_file, &it.file)));
+            let members =
+                knot.iter().map(|it| it.cite_after(std::mem::replace(&mut last_file, &it.file)));
             format!("  {} functions: {}", knot.len(), some_of(members, MOST_MEMBERS_SHOWN))
         });
         let sizes = (self.modules.len(), self.files.len(), self.functions.len());
-        let headline =
-            format!("Cycles: {} of modules, {} of files at run time, {} of functions", sizes.0, sizes.1, sizes.2);
+        let headline = format!(
+            "Cycles: {} of modules, {} of files at run time, {} of functions",
+            sizes.0, sizes.1, sizes.2
+        );
         Section { headline, rows: modules.chain(files).chain(functions).collect(), caveat: None }
     }
 }

@@ -105,8 +105,14 @@ new View();
 #[test]
 fn a_public_name_is_dead_only_in_an_application() {
     let repo = Repo::new("//- shop/price.py\ndef public(): ...\ndef _hidden(): ...\n");
-    let dead = |is_application| answer(&repo, |cx| Insights::of(cx, Some(Kind::Dead), None, is_application));
-    assert!(dead(false).contains("_hidden (") && !dead(false).contains("public ("), "{}", dead(false));
+    let dead = |is_application| {
+        answer(&repo, |cx| Insights::of(cx, Some(Kind::Dead), None, is_application))
+    };
+    assert!(
+        dead(false).contains("_hidden (") && !dead(false).contains("public ("),
+        "{}",
+        dead(false)
+    );
     assert!(dead(true).contains("public ("), "{}", dead(true));
 }
 
@@ -114,7 +120,9 @@ fn a_public_name_is_dead_only_in_an_application() {
 fn show_marks_a_hub_and_what_may_be_dead() {
     let user = |n| format!("//- user{n}.ts\nimport {{ round }} from './price';\nround();\n");
     let users: String = (0..10).map(user).collect();
-    let repo = Repo::new(&format!("//- price.ts\nexport function round() {{}}\nfunction spare() {{}}\n{users}"));
+    let repo = Repo::new(&format!(
+        "//- price.ts\nexport function round() {{}}\nfunction spare() {{}}\n{users}"
+    ));
     let heading = |name| answer(&repo, |cx| Shown::of(cx, name)).lines().next().unwrap().to_owned();
     expect![[r#"
         round (function, price.ts:1) [hub: 10 files use it]

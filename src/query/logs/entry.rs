@@ -37,7 +37,11 @@ impl std::str::FromStr for Level {
             "warn" | "warning" | "wrn" | "40" => Self::Warn,
             "error" | "err" | "severe" | "50" => Self::Error,
             "fatal" | "critical" | "crit" | "panic" | "60" => Self::Fatal,
-            _ => return Err(format!("`{name}` is no level; pass trace, debug, info, warn, error or fatal")),
+            _ => {
+                return Err(format!(
+                    "`{name}` is no level; pass trace, debug, info, warn, error or fatal"
+                ));
+            }
         })
     }
 }
@@ -67,14 +71,19 @@ impl Reader {
             }
             // A progress bar ends its lines with a lone carriage return.
             for line in String::from_utf8_lossy(&bytes).trim_end().split('\r') {
-                let line = self.colour.replace_all(line.trim_start_matches('\u{feff}').trim_end(), "");
+                let line =
+                    self.colour.replace_all(line.trim_start_matches('\u{feff}').trim_end(), "");
                 let has_time = self.time.is_match(head(&line));
-                let opens = has_time || line.starts_with('{') || !is_dated && !goes_on(&line, open.as_ref());
+                let opens = has_time
+                    || line.starts_with('{')
+                    || !is_dated && !goes_on(&line, open.as_ref());
                 match open.as_mut().filter(|entry| !opens && entry.text.len() < LONGEST_ENTRY) {
                     Some(entry) => entry.text.extend(["\n", &line]),
                     None => {
                         is_dated = has_time && !line.starts_with('{');
-                        open.replace(Entry { line: number, text: line.into() }).into_iter().for_each(&mut *take);
+                        open.replace(Entry { line: number, text: line.into() })
+                            .into_iter()
+                            .for_each(&mut *take);
                     }
                 }
             }
@@ -84,16 +93,24 @@ impl Reader {
     }
 
     pub fn level(&self, entry: &Entry) -> Option<Level> {
-        if let Some(level) = field(entry, &["level", "severity", "levelname", "log.level", "lvl", "@l"]) {
+        if let Some(level) =
+            field(entry, &["level", "severity", "levelname", "log.level", "lvl", "@l"])
+        {
             return level.parse().ok();
         }
         let first = head(entry.text.lines().next()?);
-        let words =
-            || first.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.starts_with(char::is_alphabetic));
+        let words = || {
+            first
+                .split(|c: char| !c.is_ascii_alphanumeric())
+                .filter(|word| word.starts_with(char::is_alphabetic))
+        };
         // `INFO retrying after an error` is no error, and `3 errors` has no level at all.
-        let shouted = words().filter(|word| !word.contains(char::is_lowercase)).find_map(|word| word.parse().ok());
-        let is_set_off =
-            |word: &&str| ["[{}]", "{}:", "={}"].iter().any(|form| first.contains(&form.replace("{}", word)));
+        let shouted = words()
+            .filter(|word| !word.contains(char::is_lowercase))
+            .find_map(|word| word.parse().ok());
+        let is_set_off = |word: &&str| {
+            ["[{}]", "{}:", "={}"].iter().any(|form| first.contains(&form.replace("{}", word)))
+        };
         shouted.or_else(|| words().filter(is_set_off).find_map(|word| word.parse().ok()))
     }
 
@@ -107,10 +124,12 @@ fn head(line: &str) -> &str {
     &line[..line.floor_char_boundary(HEAD)]
 }
 
-/// In a log without times, only a stack trace goes on. Python's ends in a line that is not indented.
+/// In a log without times, only a stack trace goes on. Python's ends in a line that is not
+/// indented.
 fn goes_on(line: &str, open: Option<&Entry>) -> bool {
     let ends_traceback = |entry: &Entry| {
-        entry.text.contains("Traceback (most") && entry.text.lines().next_back().is_some_and(|it| it.starts_with(' '))
+        entry.text.contains("Traceback (most")
+            && entry.text.lines().next_back().is_some_and(|it| it.starts_with(' '))
     };
     [" ", "\t", "Traceback (most", "Caused by", "#"].iter().any(|start| line.starts_with(start))
         || open.is_some_and(ends_traceback)
@@ -149,7 +168,8 @@ time=\"2025-03-01 10:00:00,123Z\" level=debug msg=x
 ";
         let (reader, mut rows) = (Reader::new().unwrap(), String::new());
         let mut row = |entry: Entry| {
-            rows += &format!("{} {:?} {:?}\n", entry.line, reader.level(&entry), reader.time(&entry));
+            rows +=
+                &format!("{} {:?} {:?}\n", entry.line, reader.level(&entry), reader.time(&entry));
         };
         reader.read(log.as_bytes(), &mut row).unwrap();
         expect![[r#"

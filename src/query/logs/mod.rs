@@ -62,11 +62,19 @@ impl Logs {
         let advice = "`codegraph config set --project logs 'logs/*.log'` names some";
         ensure!(!cx.workspace.config.logs.is_empty(), "the config names no log files; {advice}");
         let is_blind = !query.pattern.contains(char::is_uppercase);
-        let pattern = RegexBuilder::new(query.pattern).case_insensitive(is_blind).multi_line(true).build();
-        let pattern = pattern.context("the pattern is no regular expression; put \\ before its special characters")?;
+        let pattern =
+            RegexBuilder::new(query.pattern).case_insensitive(is_blind).multi_line(true).build();
+        let pattern = pattern.context(
+            "the pattern is no regular expression; put \\ before its special characters",
+        )?;
         let since = query.since.map(time::since).transpose()?;
-        let mut logs =
-            Self { files: files(cx.workspace), total: 0, hits: Vec::new(), unfiltered: 0, problems: Vec::new() };
+        let mut logs = Self {
+            files: files(cx.workspace),
+            total: 0,
+            hits: Vec::new(),
+            unfiltered: 0,
+            problems: Vec::new(),
+        };
         let (reader, mut newest) = (Reader::new()?, Vec::new());
         for path in &logs.files {
             let mut kept = VecDeque::new();
@@ -83,20 +91,25 @@ impl Logs {
                     kept.push_back((time, path, level, entry));
                 }
             };
-            if let Err(error) = open(&cx.workspace.root.join(path)).and_then(|file| reader.read(file, &mut judge)) {
+            if let Err(error) =
+                open(&cx.workspace.root.join(path)).and_then(|file| reader.read(file, &mut judge))
+            {
                 logs.problems.push(format!("{path} cannot be read: {error}"));
             }
             newest.extend(kept);
         }
         newest.sort_by_key(|&(time, ..)| time);
         newest.drain(..newest.len().saturating_sub(MOST_HITS));
-        let origins = origin::of(cx, &Vec::from_iter(newest.iter().map(|(.., entry)| entry.text.as_str())))?;
+        let origins =
+            origin::of(cx, &Vec::from_iter(newest.iter().map(|(.., entry)| entry.text.as_str())))?;
         let hit = |((_, path, level, entry), written_by): ((_, &String, _, Entry), _)| {
             let mut lines = entry.text.lines();
             let first = lines.next().unwrap_or_default();
             let later = lines.find(|line| !pattern.is_match(first) && pattern.is_match(line));
-            let message =
-                masked(later.map_or_else(|| first.into(), |later| format!("{} … {}", clip(first, 100), later.trim())));
+            let message = masked(later.map_or_else(
+                || first.into(),
+                |later| format!("{} … {}", clip(first, 100), later.trim()),
+            ));
             Hit {
                 file: path.clone(),
                 line: entry.line,
@@ -110,20 +123,30 @@ impl Logs {
     }
 }
 
-/// Logs are ignored by git as a rule, so ignore rules do not count here. Deny rules do, and no link is followed out.
+/// Logs are ignored by git as a rule, so ignore rules do not count here. Deny rules do, and no link
+/// is followed out.
 fn files(workspace: &Workspace) -> Vec<String> {
-    let (globs, deny, mut found) = (Globs::new(&workspace.config.logs), workspace.deny_rules(), Vec::new());
+    let (globs, deny, mut found) =
+        (Globs::new(&workspace.config.logs), workspace.deny_rules(), Vec::new());
     for glob in workspace.config.logs.iter().filter(|glob| !glob.starts_with('!')) {
         let parts = glob.split('/').filter(|part| !["", "."].contains(part));
-        let plain: Vec<&str> = parts.take_while(|part| !part.contains(['*', '?', '[', '{'])).collect();
+        let plain: Vec<&str> =
+            parts.take_while(|part| !part.contains(['*', '?', '[', '{'])).collect();
         let start = workspace.root.join(plain.join("/"));
         let mut walker = ignore::WalkBuilder::new(start);
         walker.standard_filters(false).max_depth(Some(DEEPEST));
-        walker.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
+        walker.filter_entry(|entry| {
+            entry.file_name() != ".git" && entry.file_name() != "node_modules"
+        });
         for entry in walker.build().flatten().filter(|entry| entry.path().is_file()) {
-            let named =
-                entry.path().strip_prefix(&workspace.root).map(|path| path.to_string_lossy().replace('\\', "/"));
-            let real = named.ok().filter(|path| globs.covers(path)).and_then(|_| workspace.relative(entry.path()));
+            let named = entry
+                .path()
+                .strip_prefix(&workspace.root)
+                .map(|path| path.to_string_lossy().replace('\\', "/"));
+            let real = named
+                .ok()
+                .filter(|path| globs.covers(path))
+                .and_then(|_| workspace.relative(entry.path()));
             found.extend(real.filter(|path| !deny.denies(path)));
         }
     }
@@ -139,7 +162,9 @@ fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
     if !head.iter().take(4).any(|byte| matches!(byte, 0 | 0xFE | 0xFF | 0x8B)) {
         return Ok(Box::new(file));
     }
-    let text = text::decode(&fs::read(path)?).ok_or_else(|| io::Error::other("it is not text"))?.into_owned();
+    let text = text::decode(&fs::read(path)?)
+        .ok_or_else(|| io::Error::other("it is not text"))?
+        .into_owned();
     Ok(Box::new(io::Cursor::new(text)))
 }
 
@@ -164,7 +189,10 @@ impl Answer for Logs {
             written_by.iter().for_each(|origin| page.line(format_args!("  ← {origin}")));
         }
         if self.unfiltered > 0 {
-            page.keep(format_args!("Left out: {} with no level or time to filter by.", count(self.unfiltered, "hit")));
+            page.keep(format_args!(
+                "Left out: {} with no level or time to filter by.",
+                count(self.unfiltered, "hit")
+            ));
         }
     }
 
@@ -213,7 +241,9 @@ KeyError: 'nobody'
 "#,
         );
         repo.workspace.config.logs = vec!["logs/*.log".into()];
-        let logs = |pattern, level, since| answer(&repo, |cx| Logs::of(cx, &Query { pattern, level, since }));
+        let logs = |pattern, level, since| {
+            answer(&repo, |cx| Logs::of(cx, &Query { pattern, level, since }))
+        };
         let answers = [
             logs("till", None, None),
             logs("till", Some(Level::Error), Some("2025-03-01T10:30Z")),

@@ -1,4 +1,5 @@
-//! all-MiniLM-L6-v2 on candle: a six-layer BERT, whose outputs are averaged into one vector for each text.
+//! all-MiniLM-L6-v2 on candle: a six-layer BERT, whose outputs are averaged into one vector for
+//! each text.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -31,7 +32,8 @@ pub type Vector = Vec<i8>;
 
 /// The cosine of two vectors.
 pub fn likeness(a: &[i8], b: &[i8]) -> f32 {
-    a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32 / (SCALE * SCALE)
+    a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32
+        / (SCALE * SCALE)
 }
 
 pub struct Encoder {
@@ -43,23 +45,31 @@ impl Encoder {
     pub fn load(folder: &Path) -> Result<Self> {
         let tokenizer = || {
             let mut tokenizer = Tokenizer::from_file(folder.join(TOKENIZER.name))?;
-            let truncation = TruncationParams { max_length: MOST_TOKENS, ..TruncationParams::default() };
+            let truncation =
+                TruncationParams { max_length: MOST_TOKENS, ..TruncationParams::default() };
             tokenizer.with_padding(None).with_truncation(Some(truncation))?;
             tokenizers::Result::Ok(tokenizer)
         };
         let bert = || -> Result<Bert> {
             let weights = state::map(&folder.join(WEIGHTS.name))?;
-            Ok(Bert::load(&VarBuilder::from_slice_safetensors(&weights, DType::F32, &Device::Cpu)?)?)
+            Ok(Bert::load(&VarBuilder::from_slice_safetensors(
+                &weights,
+                DType::F32,
+                &Device::Cpu,
+            )?)?)
         };
         let (tokenizer, bert) = rayon::join(tokenizer, bert);
-        let both = tokenizer.map_err(|error| anyhow!(error)).and_then(|tokenizer| Ok(Self { tokenizer, bert: bert? }));
+        let both = tokenizer
+            .map_err(|error| anyhow!(error))
+            .and_then(|tokenizer| Ok(Self { tokenizer, bert: bert? }));
         both.context("the model is damaged, and `codegraph model fetch` repairs it")
     }
 
     /// `progress` is told how many texts are done.
     pub fn encode(&self, texts: &[&str], progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Vector>> {
-        let tokens =
-            |text: &&str| Ok(self.tokenizer.encode_fast(*text, true).map_err(|e| anyhow!(e))?.get_ids().into());
+        let tokens = |text: &&str| {
+            Ok(self.tokenizer.encode_fast(*text, true).map_err(|e| anyhow!(e))?.get_ids().into())
+        };
         let tokens: Vec<Vec<u32>> = texts.par_iter().map(tokens).collect::<Result<_>>()?;
         // Texts of one length need neither padding nor a mask.
         let mut order: Vec<usize> = (0..texts.len()).collect();
@@ -78,7 +88,8 @@ impl Encoder {
         let outputs: Vec<Vec<Vec<f32>>> = batches.par_iter().map(run).collect::<Result<_>>()?;
         let mut vectors = vec![Vector::new(); texts.len()];
         for (at, output) in order.iter().zip(outputs.into_iter().flatten()) {
-            vectors[*at] = output.into_iter().map(|component| (component * SCALE).round() as i8).collect();
+            vectors[*at] =
+                output.into_iter().map(|component| (component * SCALE).round() as i8).collect();
         }
         Ok(vectors)
     }
@@ -106,11 +117,14 @@ struct Layer {
 impl Bert {
     fn load(weights: &VarBuilder<'_>) -> candle_core::Result<Self> {
         let input = weights.pp("embeddings");
-        let sentence_type = input.get((2, WIDTH), "token_type_embeddings.weight")?.narrow(0, 0, 1)?;
+        let sentence_type =
+            input.get((2, WIDTH), "token_type_embeddings.weight")?.narrow(0, 0, 1)?;
         let layer = |number| Layer::load(&weights.pp(format!("encoder.layer.{number}")));
         Ok(Self {
             words: embedding(VOCABULARY, WIDTH, input.pp("word_embeddings"))?,
-            positions: input.get((POSITIONS, WIDTH), "position_embeddings.weight")?.broadcast_add(&sentence_type)?,
+            positions: input
+                .get((POSITIONS, WIDTH), "position_embeddings.weight")?
+                .broadcast_add(&sentence_type)?,
             norm: layer_norm(WIDTH, EPSILON, input.pp("LayerNorm"))?,
             layers: (0..LAYERS).map(layer).collect::<candle_core::Result<_>>()?,
         })
@@ -120,7 +134,8 @@ impl Bert {
     fn forward(&self, ids: &Tensor) -> candle_core::Result<Tensor> {
         let positions = self.positions.narrow(0, 0, ids.dim(1)?)?;
         let input = self.norm.forward(&self.words.forward(ids)?.broadcast_add(&positions)?)?;
-        let mean = self.layers.iter().try_fold(input, |state, layer| layer.forward(&state))?.mean(1)?;
+        let mean =
+            self.layers.iter().try_fold(input, |state, layer| layer.forward(&state))?.mean(1)?;
         mean.broadcast_div(&mean.sqr()?.sum_keepdim(D::Minus1)?.sqrt()?)
     }
 }
@@ -143,12 +158,18 @@ impl Layer {
     fn forward(&self, state: &Tensor) -> candle_core::Result<Tensor> {
         let (texts, tokens, _) = state.dims3()?;
         let by_head = |projection: &Linear| {
-            projection.forward(state)?.reshape((texts, tokens, HEADS, WIDTH / HEADS))?.transpose(1, 2)?.contiguous()
+            projection
+                .forward(state)?
+                .reshape((texts, tokens, HEADS, WIDTH / HEADS))?
+                .transpose(1, 2)?
+                .contiguous()
         };
-        let scores = (by_head(&self.query)?.matmul(&by_head(&self.key)?.t()?)? / ((WIDTH / HEADS) as f64).sqrt())?;
+        let scores = (by_head(&self.query)?.matmul(&by_head(&self.key)?.t()?)?
+            / ((WIDTH / HEADS) as f64).sqrt())?;
         let mixed = candle_nn::ops::softmax_last_dim(&scores)?.matmul(&by_head(&self.value)?)?;
         let mixed = mixed.transpose(1, 2)?.reshape((texts, tokens, WIDTH))?;
         let state = self.attended_norm.forward(&(self.attended.forward(&mixed)? + state)?)?;
-        self.norm.forward(&(self.narrow.forward(&self.widen.forward(&state)?.gelu_erf()?)? + state)?)
+        self.norm
+            .forward(&(self.narrow.forward(&self.widen.forward(&state)?.gelu_erf()?)? + state)?)
     }
 }

@@ -1,4 +1,5 @@
-//! The vectors of a root's symbols. Each is known by the hash of its passage, so only changed symbols need the model.
+//! The vectors of a root's symbols. Each is known by the hash of its passage, so only changed
+//! symbols need the model.
 
 use std::path::{Path, PathBuf};
 
@@ -34,7 +35,8 @@ pub struct Store<'a> {
     root: &'a Path,
     graph: Graph<'a>,
     shelf: Shelf<'a, Vectors>,
-    /// By passage, read when first needed. It keeps what the shelf drops, which a later step may want again.
+    /// By passage, read when first needed. It keeps what the shelf drops, which a later step may
+    /// want again.
     known: Option<FxHashMap<u64, Vector>>,
 }
 
@@ -49,7 +51,12 @@ pub fn folder(workspace: &Workspace) -> PathBuf {
 
 impl<'a> Store<'a> {
     pub fn open(workspace: &'a Workspace, graph: Graph<'a>) -> Self {
-        Self { root: &workspace.root, graph, shelf: Shelf::open(folder(workspace), graph), known: None }
+        Self {
+            root: &workspace.root,
+            graph,
+            shelf: Shelf::open(folder(workspace), graph),
+            known: None,
+        }
     }
 
     pub fn files_behind(&self) -> usize {
@@ -57,16 +64,30 @@ impl<'a> Store<'a> {
     }
 
     pub fn symbols_behind(&self) -> usize {
-        self.shelf.missing().iter().flat_map(|file| file.symbols()).filter(|&symbol| is_embedded(symbol)).count()
+        self.shelf
+            .missing()
+            .iter()
+            .flat_map(|file| file.symbols())
+            .filter(|&symbol| is_embedded(symbol))
+            .count()
     }
 
-    /// Shelves missing files until about `most` passages were embedded. `progress` is told how many are.
-    pub fn catch_up(&mut self, encoder: &Encoder, most: usize, progress: &(dyn Fn(usize) + Sync)) -> Result<Step> {
+    /// Shelves missing files until about `most` passages were embedded. `progress` is told how many
+    /// are.
+    pub fn catch_up(
+        &mut self,
+        encoder: &Encoder,
+        most: usize,
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<Step> {
         if self.shelf.missing().is_empty() {
             return Ok(Step { embedded: 0, saved: Ok(()) });
         }
         let known = self.known.get_or_insert_with(|| {
-            let rows = self.shelf.volumes().flat_map(|(it, _)| it.rows.iter().zip(it.components.chunks_exact(WIDTH)));
+            let rows = self
+                .shelf
+                .volumes()
+                .flat_map(|(it, _)| it.rows.iter().zip(it.components.chunks_exact(WIDTH)));
             rows.map(|(row, vector)| (row.passage.into(), vector.to_vec())).collect()
         });
         let (root, mut vocabulary) = (self.root, Vocabulary::default());
@@ -77,9 +98,12 @@ impl<'a> Store<'a> {
         let hash = |passage: &str| state::stable_hash(passage.as_bytes());
 
         let (mut files, mut new) = (Vec::new(), FxHashMap::default());
-        for (file, passages) in self.shelf.missing().iter().filter_map(|&file| Some((file, read(file)?))) {
+        for (file, passages) in
+            self.shelf.missing().iter().filter_map(|&file| Some((file, read(file)?)))
+        {
             let unknown = passages.into_iter().map(|(_, passage)| (hash(&passage), passage));
-            let unknown: Vec<(u64, String)> = unknown.filter(|(hash, _)| !known.contains_key(hash)).collect();
+            let unknown: Vec<(u64, String)> =
+                unknown.filter(|(hash, _)| !known.contains_key(hash)).collect();
             if unknown.is_empty() || new.len() < most {
                 files.push(file);
                 new.extend(unknown);
@@ -91,7 +115,9 @@ impl<'a> Store<'a> {
         let saved = self.shelf.add(files, |files| {
             let (mut vectors, mut covered) = (Vectors::default(), Vec::new());
             for (file, passages) in files.iter().filter_map(|&file| Some((file, read(file)?))) {
-                for (symbol, passage) in passages.into_iter().map(|(symbol, passage)| (symbol, hash(&passage))) {
+                for (symbol, passage) in
+                    passages.into_iter().map(|(symbol, passage)| (symbol, hash(&passage)))
+                {
                     if let Some(vector) = known.get(&passage) {
                         vectors.rows.push(Row { passage, file: covered.len() as u32, symbol });
                         vectors.components.extend(vector);
@@ -109,8 +135,11 @@ impl<'a> Store<'a> {
         let mut all = vec![0.0; self.graph.symbol_count()];
         for (vectors, files) in self.shelf.volumes() {
             for (row, vector) in vectors.rows.iter().zip(vectors.components.chunks_exact(WIDTH)) {
-                let first = files.get(row.file.to_native() as usize).and_then(|&file| file?.symbols().next());
-                if let Some(slot) = first.and_then(|it| all.get_mut(it.id().index() + row.symbol.to_native() as usize))
+                let first = files
+                    .get(row.file.to_native() as usize)
+                    .and_then(|&file| file?.symbols().next());
+                if let Some(slot) = first
+                    .and_then(|it| all.get_mut(it.id().index() + row.symbol.to_native() as usize))
                 {
                     *slot = likeness(vector, question);
                 }

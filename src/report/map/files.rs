@@ -32,7 +32,9 @@ impl<'a> FileFacts<'a> {
     pub fn of(file: File<'a>) -> Self {
         let chiefs = chiefs(file);
         // A file that is mostly one symbol is for whatever that symbol is for.
-        let is_bulk = |symbol: &Symbol<'_>| chiefs.len() == 1 || symbol.lines().count() > file.line_count() / 2;
+        let is_bulk = |symbol: &Symbol<'_>| {
+            chiefs.len() == 1 || symbol.lines().count() > file.line_count() / 2
+        };
         let bulk = chiefs.iter().map(|&(symbol, _)| symbol).find(is_bulk);
         let others = |imports: &mut dyn Iterator<Item = Option<File<'_>>>| {
             distinct(imports.flatten().filter(|&other| other != file).map(|other| other.id().0))
@@ -43,7 +45,11 @@ impl<'a> FileFacts<'a> {
             language: file.language().name,
             lines: file.line_count(),
             purpose: bulk.filter(|_| file.doc().is_empty()).map_or(file.doc(), Symbol::doc),
-            names: chiefs.iter().take(MOST_NAMES).map(|&(symbol, uses)| (symbol.name(), uses)).collect(),
+            names: chiefs
+                .iter()
+                .take(MOST_NAMES)
+                .map(|&(symbol, uses)| (symbol.name(), uses))
+                .collect(),
             imports: others(&mut file.imports().map(|import: Import<'_>| import.to)),
             importers: others(&mut file.importers().map(|import| Some(import.from))),
             fault: file.fault(),
@@ -51,16 +57,23 @@ impl<'a> FileFacts<'a> {
     }
 }
 
-/// The top-level symbols, each with a weight: its uses in other files and those of its members, by its size.
+/// The top-level symbols, each with a weight: its uses in other files and those of its members, by
+/// its size.
 fn chiefs(file: File<'_>) -> Vec<(Symbol<'_>, usize)> {
     let mut uses: BTreeMap<Symbol<'_>, usize> = BTreeMap::new();
     for symbol in file.symbols().filter(|symbol| symbol.receiver().is_none()) {
-        let outermost = symbol.with_owners().take_while(|it| it.kind() != SymbolKind::Namespace).last();
-        if let Some(chief) = outermost.filter(|it| it.name() != "default" && !it.name().starts_with("__")) {
-            *uses.entry(chief).or_default() += symbol.incoming().filter(|site| site.file() != file).count();
+        let outermost =
+            symbol.with_owners().take_while(|it| it.kind() != SymbolKind::Namespace).last();
+        if let Some(chief) =
+            outermost.filter(|it| it.name() != "default" && !it.name().starts_with("__"))
+        {
+            *uses.entry(chief).or_default() +=
+                symbol.incoming().filter(|site| site.file() != file).count();
         }
     }
-    let weighed = |(symbol, uses): (Symbol<'_>, usize)| (uses + 1) * (symbol.lines().count().ilog2() as usize + 1);
+    let weighed = |(symbol, uses): (Symbol<'_>, usize)| {
+        (uses + 1) * (symbol.lines().count().ilog2() as usize + 1)
+    };
     let mut chiefs: Vec<_> = uses.into_iter().map(|entry| (entry.0, weighed(entry))).collect();
     chiefs.sort_by_key(|&(symbol, weight)| Reverse((symbol.is_exported(), weight)));
     chiefs

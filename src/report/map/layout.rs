@@ -1,7 +1,8 @@
 //! Which cards and links make a legible picture, and where they go.
 //!
-//! Real import graphs are too dense to draw whole. The picture holds the most connected cards and their heaviest links;
-//! the page lists the other cards below it, and draws all links of a card once it is selected.
+//! Real import graphs are too dense to draw whole. The picture holds the most connected cards and
+//! their heaviest links; the page lists the other cards below it, and draws all links of a card
+//! once it is selected.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -43,7 +44,8 @@ pub struct Layout {
 
 /// `links` come heaviest first. `None` when there is no link to draw.
 pub fn of(links: &[Link], may_draw: impl Fn(usize) -> bool, card: Size) -> Option<Layout> {
-    let drawable = links.iter().copied().enumerate().filter(|(_, link)| may_draw(link.0) && may_draw(link.1));
+    let drawable =
+        links.iter().copied().enumerate().filter(|(_, link)| may_draw(link.0) && may_draw(link.1));
     let chosen = backbone(&among_the_busiest(&drawable.collect::<Vec<_>>()));
     let mut layout = (!chosen.is_empty()).then(|| arrange(&chosen, links, card))?;
     compact(&mut layout, links, card);
@@ -57,7 +59,9 @@ fn among_the_busiest(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
         [from, to].into_iter().for_each(|card| *traffic.entry(card).or_default() += weight);
     }
     let mut ranked = links.to_vec();
-    ranked.sort_by_key(|(_, Link(from, to, weight))| Reverse((*weight, traffic[from].min(traffic[to]))));
+    ranked.sort_by_key(|(_, Link(from, to, weight))| {
+        Reverse((*weight, traffic[from].min(traffic[to])))
+    });
     let mut cards: Vec<usize> = Vec::new();
     ranked.retain(|&(_, Link(from, to, _))| {
         let new: Vec<usize> = [from, to].into_iter().filter(|card| !cards.contains(card)).collect();
@@ -72,31 +76,43 @@ fn among_the_busiest(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
 fn backbone(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
     let mut island: BTreeMap<usize, usize> =
         links.iter().flat_map(|&(_, Link(from, to, _))| [(from, from), (to, to)]).collect();
-    let (mut chosen, spare): (Vec<_>, Vec<_>) = links.iter().copied().partition(|(_, Link(from, to, _))| {
-        let (kept, merged) = (island[from], island[to]);
-        island.values_mut().filter(|it| **it == merged).for_each(|it| *it = kept);
-        kept != merged
-    });
+    let (mut chosen, spare): (Vec<_>, Vec<_>) =
+        links.iter().copied().partition(|(_, Link(from, to, _))| {
+            let (kept, merged) = (island[from], island[to]);
+            island.values_mut().filter(|it| **it == merged).for_each(|it| *it = kept);
+            kept != merged
+        });
     chosen.extend(spare.into_iter().take(MOST_LINKS.saturating_sub(chosen.len())));
     chosen
 }
 
 fn arrange(links: &[(usize, Link)], all: &[Link], card: Size) -> Layout {
-    let rows = rows::assign(&links.iter().map(|&(_, link)| link).collect::<Vec<_>>(), all, MOST_IN_A_ROW);
+    let rows =
+        rows::assign(&links.iter().map(|&(_, link)| link).collect::<Vec<_>>(), all, MOST_IN_A_ROW);
     let mut graph: Graph<NodeLabel, EdgeLabel> =
         Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: false });
     for id in rows.keys() {
-        let node = NodeLabel { width: card.width.into(), height: card.height.into(), ..Default::default() };
+        let node = NodeLabel {
+            width: card.width.into(),
+            height: card.height.into(),
+            ..Default::default()
+        };
         graph.set_node(id.to_string(), Some(node));
     }
     let points_up = |Link(from, to, _)| rows[&from] < rows[&to];
-    let ends = |link: Link| if points_up(link) { [link.1, link.0] } else { [link.0, link.1] }.map(|it| it.to_string());
+    let ends = |link: Link| {
+        if points_up(link) { [link.1, link.0] } else { [link.0, link.1] }.map(|it| it.to_string())
+    };
     for &(at, link) in links {
-        let edge = EdgeLabel { minlen: rows[&link.0].abs_diff(rows[&link.1]) as i32, ..Default::default() };
+        let edge = EdgeLabel {
+            minlen: rows[&link.0].abs_diff(rows[&link.1]) as i32,
+            ..Default::default()
+        };
         let [upper, lower] = ends(link);
         graph.set_edge(upper, lower, Some(edge), Some(&at.to_string()));
     }
-    let options = LayoutOptions { nodesep: CARD_GAP.into(), edgesep: LINK_GAP.into(), ..Default::default() };
+    let options =
+        LayoutOptions { nodesep: CARD_GAP.into(), edgesep: LINK_GAP.into(), ..Default::default() };
     dagre::layout(&mut graph, Some(options));
 
     let centre = |&id: &usize| {
@@ -114,6 +130,7 @@ fn arrange(links: &[(usize, Link)], all: &[Link], card: Size) -> Layout {
         }
         Some((at, via))
     };
-    let (centres, routes) = (rows.keys().filter_map(centre).collect(), links.iter().filter_map(route).collect());
+    let (centres, routes) =
+        (rows.keys().filter_map(centre).collect(), links.iter().filter_map(route).collect());
     Layout { size: card, centres, routes }
 }

@@ -1,7 +1,7 @@
 //! The map: an overview of the subsystems, a view of each folder, and each file's symbols.
 //!
-//! Every graph is laid out here, so the page has only to draw the one that is asked for. `pages/map/atlas.js` reads
-//! what this writes.
+//! Every graph is laid out here, so the page has only to draw the one that is asked for.
+//! `pages/map/atlas.js` reads what this writes.
 
 mod compact;
 mod files;
@@ -71,10 +71,12 @@ pub fn page(cx: &Context<'_>) -> Result<String> {
     let graph = cx.graph;
     let files: Vec<File<'_>> = graph.files().collect();
     let symbols: Vec<String> = files.par_chunks(FILES_A_PACK).map(pack).collect::<Result<_>>()?;
-    TEMPLATE.fill(cx, &[("atlas", &json(&Atlas::of(graph, &files))?), ("symbols", &symbols.join("\n"))])
+    TEMPLATE
+        .fill(cx, &[("atlas", &json(&Atlas::of(graph, &files))?), ("symbols", &symbols.join("\n"))])
 }
 
-/// The symbols of some files as one line. They are most of the page, and a browser is slow to read even unused text.
+/// The symbols of some files as one line. They are most of the page, and a browser is slow to read
+/// even unused text.
 fn pack(files: &[File<'_>]) -> Result<String> {
     let rows: Vec<_> = files.iter().map(|&file| symbols::of(file)).collect();
     Ok(BASE64_STANDARD.encode(compress_to_vec_zlib(&serde_json::to_vec(&rows)?, COMPRESSION_LEVEL)))
@@ -82,17 +84,30 @@ fn pack(files: &[File<'_>]) -> Result<String> {
 
 impl<'a> Atlas<'a> {
     fn of(graph: Graph<'a>, files: &[File<'a>]) -> Self {
-        let (facts, modules) =
-            rayon::join(|| files.par_iter().map(|&it| FileFacts::of(it)).collect(), || modules(graph));
+        let (facts, modules) = rayon::join(
+            || files.par_iter().map(|&it| FileFacts::of(it)).collect(),
+            || modules(graph),
+        );
         let facts: Vec<FileFacts<'a>> = facts;
         let surveyor = Surveyor::new(graph, &facts, &modules);
         let (overview, folders) = (surveyor.overview(), surveyor.folders());
-        Self { overview, folders, starts: starts(graph, &modules), files: facts, files_a_pack: FILES_A_PACK }
+        Self {
+            overview,
+            folders,
+            starts: starts(graph, &modules),
+            files: facts,
+            files_a_pack: FILES_A_PACK,
+        }
     }
 }
 
 fn starts<'a>(graph: Graph<'a>, modules: &[Module<'a>]) -> Vec<Start<'a>> {
-    let file = |title, file: File<'a>, reason| Start { title, path: file.path(), is_folder: false, reason };
+    let file = |title, file: File<'a>, reason| Start {
+        title,
+        path: file.path(),
+        is_folder: false,
+        reason,
+    };
     let entry = summary::entry_points(graph, modules).first().and_then(|entry| {
         let reason = format!("{} {}", entry.role, entry.label).trim_end().to_owned();
         Some(file("Entry point", graph.file_at(&entry.file)?, reason))
@@ -100,8 +115,11 @@ fn starts<'a>(graph: Graph<'a>, modules: &[Module<'a>]) -> Vec<Start<'a>> {
     // A file that only passes names on is imported more than any other, and explains nothing.
     let files = modules.iter().flat_map(|module| &module.files);
     let hub = files.map(|&it| (users(it), Reverse(it))).max().filter(|&(users, _)| users > 0);
-    let hub = hub.map(|(users, Reverse(hub))| file("Hub", hub, format!("used by {}", count(users, "file"))));
-    let lines = |module: &Module<'_>| module.files.iter().map(|file| u64::from(file.line_count())).sum::<u64>();
+    let hub = hub
+        .map(|(users, Reverse(hub))| file("Hub", hub, format!("used by {}", count(users, "file"))));
+    let lines = |module: &Module<'_>| {
+        module.files.iter().map(|file| u64::from(file.line_count())).sum::<u64>()
+    };
     let largest = modules.iter().max_by_key(|module| lines(module)).map(|module| Start {
         title: "Largest module",
         path: module.folder,
@@ -114,7 +132,8 @@ fn starts<'a>(graph: Graph<'a>, modules: &[Module<'a>]) -> Vec<Start<'a>> {
 /// How many other source files use a symbol of this one.
 fn users(file: File<'_>) -> usize {
     let sites = file.symbols().flat_map(|symbol| symbol.incoming());
-    let mut users: Vec<File<'_>> = sites.map(|site| site.file()).filter(|&user| user != file).collect();
+    let mut users: Vec<File<'_>> =
+        sites.map(|site| site.file()).filter(|&user| user != file).collect();
     users.sort_unstable();
     users.dedup();
     users.iter().filter(|user| user.kind() == FileKind::Source).count()

@@ -4,20 +4,26 @@ use std::collections::BTreeMap;
 
 use super::layout::Link;
 
-/// Counted from the bottom. Linked cards never share a row, and where links form a cycle, the lightest points up.
+/// Counted from the bottom. Linked cards never share a row, and where links form a cycle, the
+/// lightest points up.
 ///
-/// `links` come heaviest first. Where they leave a choice, what is mostly imported in `all` goes below what mostly imports.
+/// `links` come heaviest first. Where they leave a choice, what is mostly imported in `all` goes
+/// below what mostly imports.
 pub fn assign(links: &[Link], all: &[Link], most_in_a_row: usize) -> BTreeMap<usize, usize> {
     let downward = without_cycles(links);
     let below = |card| downward.iter().filter(move |link| link.0 == card).map(|link| link.1);
     let above = |card| downward.iter().filter(move |link| link.1 == card).map(|link| link.0);
-    let has_room = |rows: &BTreeMap<usize, usize>, row| rows.values().filter(|&&it| it == row).count() < most_in_a_row;
+    let has_room = |rows: &BTreeMap<usize, usize>, row| {
+        rows.values().filter(|&&it| it == row).count() < most_in_a_row
+    };
 
     let (mut rows, mut placed) = (BTreeMap::new(), Vec::new());
-    let mut cards: Vec<usize> = downward.iter().flat_map(|&(upper, lower)| [lower, upper]).collect();
+    let mut cards: Vec<usize> =
+        downward.iter().flat_map(|&(upper, lower)| [lower, upper]).collect();
     cards.sort_by_cached_key(|&card| percent_importing(card, all));
-    while let Some(&card) =
-        cards.iter().find(|it| !rows.contains_key(*it) && below(**it).all(|it| rows.contains_key(&it)))
+    while let Some(&card) = cards
+        .iter()
+        .find(|it| !rows.contains_key(*it) && below(**it).all(|it| rows.contains_key(&it)))
     {
         let lowest = below(card).map(|it| rows[&it] + 1).max().unwrap_or(0);
         rows.insert(card, (lowest..).find(|&row| has_room(&rows, row)).unwrap_or(lowest));
@@ -34,7 +40,9 @@ pub fn assign(links: &[Link], all: &[Link], most_in_a_row: usize) -> BTreeMap<us
 }
 
 fn percent_importing(card: usize, links: &[Link]) -> u64 {
-    let weight = |end: fn(&Link) -> usize| links.iter().filter(|it| end(it) == card).map(|it| u64::from(it.2)).sum();
+    let weight = |end: fn(&Link) -> usize| {
+        links.iter().filter(|it| end(it) == card).map(|it| u64::from(it.2)).sum()
+    };
     let (imports, importers): (u64, u64) = (weight(|link| link.0), weight(|link| link.1));
     100 * imports / (imports + importers).max(1)
 }
@@ -44,7 +52,9 @@ fn without_cycles(links: &[Link]) -> Vec<(usize, usize)> {
     let mut downward: Vec<(usize, usize)> = Vec::new();
     for &Link(from, to, _) in links {
         let mut reached = vec![to];
-        while let Some(link) = downward.iter().find(|link| reached.contains(&link.0) && !reached.contains(&link.1)) {
+        while let Some(link) =
+            downward.iter().find(|link| reached.contains(&link.0) && !reached.contains(&link.1))
+        {
             reached.push(link.1);
         }
         downward.push(if reached.contains(&from) { (to, from) } else { (from, to) });

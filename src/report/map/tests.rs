@@ -38,8 +38,12 @@ fn describe(repo: &Repo, view: &View<'_>) -> String {
         Subject::File(id) => repo.graph().files().nth(*id as usize).unwrap().path().to_owned(),
         Subject::Group(group) => format!("{}/", group.folder),
     };
-    let cards = view.cards.iter().enumerate().map(|(at, card)| format!("{:?} {}\n", card.role, name(at)));
-    let links = view.links.iter().map(|&Link(from, to, weight)| format!("{} -> {} {weight}\n", name(from), name(to)));
+    let cards =
+        view.cards.iter().enumerate().map(|(at, card)| format!("{:?} {}\n", card.role, name(at)));
+    let links = view
+        .links
+        .iter()
+        .map(|&Link(from, to, weight)| format!("{} -> {} {weight}\n", name(from), name(to)));
     [format!("{}\n", view.about.purpose)].into_iter().chain(cards).chain(links).collect()
 }
 
@@ -60,8 +64,12 @@ fn the_overview_weighs_imports_between_subsystems_and_leaves_out_tests() {
         src/ -> src/web/ 1
     "#]]
     .assert_eq(&describe(&repo, &atlas.overview));
-    let starts: Vec<String> = atlas.starts.iter().map(|it| format!("{}: {}", it.title, it.path)).collect();
-    assert_eq!(starts, ["Entry point: src/index.ts", "Hub: src/books/audit.ts", "Largest module: src/books"]);
+    let starts: Vec<String> =
+        atlas.starts.iter().map(|it| format!("{}: {}", it.title, it.path)).collect();
+    assert_eq!(
+        starts,
+        ["Entry point: src/index.ts", "Hub: src/books/audit.ts", "Largest module: src/books"]
+    );
 }
 
 #[test]
@@ -103,15 +111,22 @@ fn in_any_picture_no_cards_overlap_and_each_has_a_link() {
         let mut random = fastrand::Rng::with_seed(seed);
         let (cards, odds) = (random.usize(2..40), random.u8(1..12));
         let pairs = (0..cards).flat_map(|from| (0..cards).map(move |to| (from, to)));
-        let pairs: Vec<_> = pairs.filter(|&(from, to)| from != to && (to == 0 || random.u8(..odds) == 0)).collect();
-        let mut links: Vec<Link> = pairs.into_iter().map(|(from, to)| Link(from, to, random.u32(1..300))).collect();
+        let pairs: Vec<_> =
+            pairs.filter(|&(from, to)| from != to && (to == 0 || random.u8(..odds) == 0)).collect();
+        let mut links: Vec<Link> =
+            pairs.into_iter().map(|(from, to)| Link(from, to, random.u32(1..300))).collect();
         links.sort_by_key(|link| std::cmp::Reverse(link.2));
 
         let layout = layout::of(&links, |_| true, card).unwrap();
         for (&a, &(x, y)) in &layout.centres {
-            let touches = |(&b, &(u, v)): (&usize, &(i32, i32))| a != b && (x - u).abs() < 200 && (y - v).abs() < 60;
+            let touches = |(&b, &(u, v)): (&usize, &(i32, i32))| {
+                a != b && (x - u).abs() < 200 && (y - v).abs() < 60
+            };
             assert!(!layout.centres.iter().any(touches), "seed {seed}");
-            assert!(layout.routes.keys().any(|&at| links[at].0 == a || links[at].1 == a), "seed {seed}");
+            assert!(
+                layout.routes.keys().any(|&at| links[at].0 == a || links[at].1 == a),
+                "seed {seed}"
+            );
         }
     }
 }

@@ -82,12 +82,15 @@ pub struct Surveyor<'a, 'b> {
 
 impl<'a, 'b> Surveyor<'a, 'b> {
     pub fn new(graph: Graph<'a>, facts: &'b [FileFacts<'a>], modules: &'b [Module<'a>]) -> Self {
-        let members = modules.iter().flat_map(|module| module.files.iter().map(|file| (file.id(), module.folder)));
+        let members = modules
+            .iter()
+            .flat_map(|module| module.files.iter().map(|file| (file.id(), module.folder)));
         Self { graph, facts, modules, subsystem_of: members.collect() }
     }
 
     pub fn overview(&self) -> View<'a> {
-        let part = |module: &Module<'a>| Part { folder: Some(module.folder), files: module.files.clone() };
+        let part =
+            |module: &Module<'a>| Part { folder: Some(module.folder), files: module.files.clone() };
         let parts = match self.modules {
             // One card would be no overview.
             [only] => parts(only.folder, only.files.clone()),
@@ -96,13 +99,16 @@ impl<'a, 'b> Surveyor<'a, 'b> {
         self.view("", &parts, None, SUBSYSTEM_CARD)
     }
 
-    /// A folder that is all there is in its parent has no view of its own, unless that parent is the root.
+    /// A folder that is all there is in its parent has no view of its own, unless that parent is
+    /// the root.
     pub fn folders(&self) -> Vec<View<'a>> {
-        let parents = |file: File<'a>| file.path().match_indices('/').map(move |(at, _)| &file.path()[..at]);
+        let parents =
+            |file: File<'a>| file.path().match_indices('/').map(move |(at, _)| &file.path()[..at]);
         let folders: BTreeSet<&str> = self.graph.files().flat_map(parents).chain([""]).collect();
         let view = |folder: &'a str| {
             let files: Vec<File<'a>> = self.graph.files_under(folder).collect();
-            let has_sibling = |(parent, _)| self.graph.files_under(parent).nth(files.len()).is_some();
+            let has_sibling =
+                |(parent, _)| self.graph.files_under(parent).nth(files.len()).is_some();
             let is_distinct = folder.rsplit_once('/').is_none_or(has_sibling);
             is_distinct.then(|| self.view(folder, &parts(folder, files), Some(folder), FOLDER_CARD))
         };
@@ -110,15 +116,28 @@ impl<'a, 'b> Surveyor<'a, 'b> {
     }
 
     /// With a `frame`, the imports that cross that folder's border lead to neighbours.
-    fn view(&self, folder: &'a str, parts: &[Part<'a>], frame: Option<&str>, card_size: Size) -> View<'a> {
+    fn view(
+        &self,
+        folder: &'a str,
+        parts: &[Part<'a>],
+        frame: Option<&str>,
+        card_size: Size,
+    ) -> View<'a> {
         let is_source = |file: &File<'_>| file.kind() == FileKind::Source;
         let has_source = parts.iter().flat_map(|part| &part.files).any(is_source);
         let card = |part: &Part<'a>| Card {
-            role: if has_source && !part.files.iter().any(is_source) { Role::Aside } else { Role::Code },
+            role: if has_source && !part.files.iter().any(is_source) {
+                Role::Aside
+            } else {
+                Role::Code
+            },
             subject: self.subject(part),
         };
         let mut cards: Vec<Card<'a>> = parts.iter().map(card).collect();
-        let places = parts.iter().enumerate().flat_map(|(at, part)| part.files.iter().map(move |it| (it.id(), at)));
+        let places = parts
+            .iter()
+            .enumerate()
+            .flat_map(|(at, part)| part.files.iter().map(move |it| (it.id(), at)));
         let card_of: FxHashMap<FileId, usize> = places.collect();
 
         let mut neighbours: FxHashMap<&str, usize> = FxHashMap::default();
@@ -134,25 +153,34 @@ impl<'a, 'b> Surveyor<'a, 'b> {
         let mut weights: BTreeMap<(usize, usize), u32> = BTreeMap::new();
         let files = |ids: &'b [u32]| ids.iter().filter_map(|&id| self.graph.file(FileId(id)));
         for (at, part) in parts.iter().enumerate() {
-            // What tests import is no part of the architecture, so it counts only where there are tests alone.
+            // What tests import is no part of the architecture, so it counts only where there are
+            // tests alone.
             let is_code = part.files.iter().any(is_source);
             for file in &part.files {
                 let facts = &self.facts[file.id().index()];
-                let imports = files(&facts.imports).filter(|_| !is_code || is_source(file)).filter_map(&mut place);
-                imports.filter(|&to| to != at).for_each(|to| *weights.entry((at, to)).or_default() += 1);
-                let outsiders = files(&facts.importers).filter(|it| !card_of.contains_key(&it.id()));
-                let importers = outsiders.filter(|it| !is_code || is_source(it)).filter_map(&mut place);
+                let imports = files(&facts.imports)
+                    .filter(|_| !is_code || is_source(file))
+                    .filter_map(&mut place);
+                imports
+                    .filter(|&to| to != at)
+                    .for_each(|to| *weights.entry((at, to)).or_default() += 1);
+                let outsiders =
+                    files(&facts.importers).filter(|it| !card_of.contains_key(&it.id()));
+                let importers =
+                    outsiders.filter(|it| !is_code || is_source(it)).filter_map(&mut place);
                 importers.for_each(|from| *weights.entry((from, at)).or_default() += 1);
             }
         }
-        let mut links: Vec<Link> = weights.into_iter().map(|((from, to), weight)| Link(from, to, weight)).collect();
+        let mut links: Vec<Link> =
+            weights.into_iter().map(|((from, to), weight)| Link(from, to, weight)).collect();
         links.sort_by_key(|link| Reverse(link.2));
         let layout = layout::of(&links, |card| cards[card].role == Role::Code, card_size);
         let all: Vec<File<'a>> = parts.iter().flat_map(|part| &part.files).copied().collect();
         View { about: self.group(folder, &all), cards, links, card_size, layout }
     }
 
-    /// What an outside file is collapsed into: its subsystem, else the branch where its path leaves the folder's.
+    /// What an outside file is collapsed into: its subsystem, else the branch where its path leaves
+    /// the folder's.
     fn neighbour(&self, folder: &str, file: File<'a>) -> &'a str {
         let path = file.path();
         let branches = path.match_indices('/').map(|(at, _)| &path[..at]);
@@ -164,7 +192,13 @@ impl<'a, 'b> Surveyor<'a, 'b> {
     fn outline(&self, path: &'a str, file: File<'a>) -> Subject<'a> {
         match path == file.path() {
             true => Subject::File(file.id().0),
-            false => Subject::Group(Group { folder: path, files: 0, lines: 0, purpose: "", names: Vec::new() }),
+            false => Subject::Group(Group {
+                folder: path,
+                files: 0,
+                lines: 0,
+                purpose: "",
+                names: Vec::new(),
+            }),
         }
     }
 
@@ -176,7 +210,8 @@ impl<'a, 'b> Surveyor<'a, 'b> {
     }
 
     fn group(&self, folder: &'a str, files: &[File<'a>]) -> Group<'a> {
-        let mut names: Vec<_> = files.iter().flat_map(|file| &self.facts[file.id().index()].names).collect();
+        let mut names: Vec<_> =
+            files.iter().flat_map(|file| &self.facts[file.id().index()].names).collect();
         names.sort_by_key(|&&(_, weight)| Reverse(weight));
         let mut seen = FxHashSet::default();
         Group {
@@ -187,13 +222,20 @@ impl<'a, 'b> Surveyor<'a, 'b> {
                 "" => description(self.graph),
                 _ => purpose(self.graph, &Module { folder, files: files.into(), importers: 0 }),
             },
-            names: names.iter().map(|it| it.0).filter(|name| seen.insert(*name)).take(MOST_NAMES).collect(),
+            names: names
+                .iter()
+                .map(|it| it.0)
+                .filter(|name| seen.insert(*name))
+                .take(MOST_NAMES)
+                .collect(),
         }
     }
 }
 
 fn description(graph: Graph<'_>) -> &str {
-    let package = graph.packages().find(|package| package.folder.is_empty() && !package.description.is_empty());
+    let package = graph
+        .packages()
+        .find(|package| package.folder.is_empty() && !package.description.is_empty());
     package.map(|package| package.description).or(graph.folder_doc("")).unwrap_or_default()
 }
 

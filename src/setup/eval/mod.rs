@@ -39,29 +39,41 @@ pub struct Mismatch {
     pub text: String,
 }
 
-/// Without a `table`, the built-in one. With a `root`, every row is played there and not in a fixture.
+/// Without a `table`, the built-in one. With a `root`, every row is played there and not in a
+/// fixture.
 pub fn evaluate(table: Option<&Path>, root: Option<&Path>) -> Result<Evaluation> {
     let binaries = programs::own_folder().context("cannot tell where codegraph is installed")?;
     let rows = match table {
         Some(path) => {
-            let json = state::read_text(path).with_context(|| format!("cannot read the table {}", path.display()))?;
-            table::parse(&json).with_context(|| format!("{} is no verdict table", path.display()))?
+            let json = state::read_text(path)
+                .with_context(|| format!("cannot read the table {}", path.display()))?;
+            table::parse(&json)
+                .with_context(|| format!("{} is no verdict table", path.display()))?
         }
         None => table::parse(table::BUILT_IN)?,
     };
     let mut shared = BTreeMap::new();
     let stage_name = |row: &Row| if root.is_some() { String::new() } else { row.fixture.clone() };
     for (row, number) in rows.iter().zip(1..) {
-        ensure!(root.is_none() || !row.changes_files(), "row {number} changes files, which is for fixtures alone");
+        ensure!(
+            root.is_none() || !row.changes_files(),
+            "row {number} changes files, which is for fixtures alone"
+        );
         if let Entry::Vacant(vacant) = shared.entry(stage_name(row)) {
             let in_fixture = || Stage::of_fixture(&binaries, &row.fixture);
-            vacant.insert(root.map_or_else(in_fixture, |root| Stage::of_repository(&binaries, root))?);
+            vacant.insert(
+                root.map_or_else(in_fixture, |root| Stage::of_repository(&binaries, root))?,
+            );
         }
     }
-    let trials: Vec<_> =
-        rows.iter().zip(1..).flat_map(|(row, number)| Mode::ALL.map(|mode| (row, number, mode))).collect();
+    let trials: Vec<_> = rows
+        .iter()
+        .zip(1..)
+        .flat_map(|(row, number)| Mode::ALL.map(|mode| (row, number, mode)))
+        .collect();
     let mismatches = trials.par_iter().map(|&(row, number, mode)| {
-        let own = row.changes_files().then(|| Stage::of_fixture(&binaries, &row.fixture)).transpose()?;
+        let own =
+            row.changes_files().then(|| Stage::of_fixture(&binaries, &row.fixture)).transpose()?;
         let stage = own.as_ref().unwrap_or(&shared[&stage_name(row)]);
         let session = Session { stage, id: format!("{number}-{}", mode.name()), mode };
         let heard = play(&session, row).with_context(|| format!("row {number}"))?;
@@ -81,7 +93,10 @@ fn play(session: &Session<'_>, row: &Row) -> Result<Heard> {
 fn compare(row: &Row, number: usize, mode: Mode, heard: Heard) -> Option<Mismatch> {
     let expected = row.expected(mode);
     let describe = |verdict: Effect, rule: &str| format!("{} by {rule}", verdict.name());
-    let mut sides = (describe(expected.verdict, expected.rule.name()), describe(heard.verdict, heard.rule.name()));
+    let mut sides = (
+        describe(expected.verdict, expected.rule.name()),
+        describe(heard.verdict, heard.rule.name()),
+    );
     if heard.verdict == expected.verdict && row.accepts(mode, heard.rule) {
         let missing = expected.holds.iter().find(|text| !heard.text.contains(*text));
         let unwanted = expected.lacks.iter().find(|text| heard.text.contains(*text));
@@ -92,7 +107,15 @@ fn compare(row: &Row, number: usize, mode: Mode, heard: Heard) -> Option<Mismatc
         };
     }
     let (why, call) = (row.why.clone(), row.call.to_string());
-    Some(Mismatch { row: number, why, call, mode: mode.name(), expected: sides.0, actual: sides.1, text: heard.text })
+    Some(Mismatch {
+        row: number,
+        why,
+        call,
+        mode: mode.name(),
+        expected: sides.0,
+        actual: sides.1,
+        text: heard.text,
+    })
 }
 
 /// Has each hook in a folder give one answer.
@@ -102,11 +125,20 @@ pub(super) fn round_trip(binaries: &Path) -> Result<()> {
     let mut tried = Vec::new();
     for (row, number) in rows.iter().zip(1..) {
         let kind = std::mem::discriminant::<Step>(&row.call);
-        let is_plain = row.fixture == rows[0].fixture && row.before.is_empty() && !row.changes_files();
-        if is_plain && row.expected(Mode::Balanced).verdict != Effect::Pass && !tried.contains(&kind) {
+        let is_plain =
+            row.fixture == rows[0].fixture && row.before.is_empty() && !row.changes_files();
+        if is_plain
+            && row.expected(Mode::Balanced).verdict != Effect::Pass
+            && !tried.contains(&kind)
+        {
             tried.push(kind);
-            let heard = play(&Session { stage: &stage, id: format!("{number}"), mode: Mode::Balanced }, row)?;
-            if let Some(Mismatch { call, expected, actual, .. }) = compare(row, number, Mode::Balanced, heard) {
+            let heard = play(
+                &Session { stage: &stage, id: format!("{number}"), mode: Mode::Balanced },
+                row,
+            )?;
+            if let Some(Mismatch { call, expected, actual, .. }) =
+                compare(row, number, Mode::Balanced, heard)
+            {
                 anyhow::bail!("the trial call {call} should get {expected}, and got {actual}");
             }
         }
@@ -120,7 +152,8 @@ impl fmt::Display for Evaluation {
             writeln!(
                 out,
                 "{}",
-                format!("row {}: {} {}", same_row[0].row, same_row[0].call, same_row[0].why).trim_end()
+                format!("row {}: {} {}", same_row[0].row, same_row[0].call, same_row[0].why)
+                    .trim_end()
             )?;
             for Mismatch { mode, expected, actual, .. } in same_row {
                 writeln!(out, "  {mode:9} expected {expected:32} got {actual}")?;
@@ -128,6 +161,11 @@ impl fmt::Display for Evaluation {
             same_row[0].text.lines().take(40).try_for_each(|line| writeln!(out, "  | {line}"))?;
         }
         let (held, rows) = (self.verdicts - self.mismatches.len(), count(self.rows, "row"));
-        writeln!(out, "{held} of {} verdicts hold: {rows} in {} modes.", self.verdicts, Mode::ALL.len())
+        writeln!(
+            out,
+            "{held} of {} verdicts hold: {rows} in {} modes.",
+            self.verdicts,
+            Mode::ALL.len()
+        )
     }
 }

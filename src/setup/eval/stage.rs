@@ -1,4 +1,5 @@
-//! Plays steps to the real hook binaries as the client would, with a scratch home and scratch state.
+//! Plays steps to the real hook binaries as the client would, with a scratch home and scratch
+//! state.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -69,19 +70,27 @@ impl Stage {
         Ok(())
     }
 
-    /// The user's own settings and options stay out, so that a table means the same on every machine.
+    /// The user's own settings and options stay out, so that a table means the same on every
+    /// machine.
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(programs::in_folder(&self.binaries, program));
         command.current_dir(&self.root).env_clear();
-        command.envs(["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        command.envs(
+            ["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, env::var_os(name)?))),
+        );
         command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.scratch.path().join("home"))));
-        command.env("CODEGRAPH_HOME", self.scratch.path().join("state")).env("CODEGRAPH_ROOT", &self.root);
+        command
+            .env("CODEGRAPH_HOME", self.scratch.path().join("state"))
+            .env("CODEGRAPH_ROOT", &self.root);
         command
     }
 }
 
 fn scratch() -> Result<TempDir> {
-    tempfile::Builder::new().prefix("codegraph-eval-").tempdir().context("cannot create a temporary folder; set TMPDIR")
+    tempfile::Builder::new()
+        .prefix("codegraph-eval-")
+        .tempdir()
+        .context("cannot create a temporary folder; set TMPDIR")
 }
 
 fn inside(root: &Path, path: &str) -> Result<PathBuf> {
@@ -113,7 +122,8 @@ impl Session<'_> {
     ) -> Result<Option<Heard>> {
         let Some((event, mut payload)) = self.act(step)? else { return Ok(None) };
         if let Value::Object(payload) = &mut payload {
-            let common = [("session_id", self.id.as_str()), ("cwd", "{ROOT}"), ("hook_event_name", event)];
+            let common =
+                [("session_id", self.id.as_str()), ("cwd", "{ROOT}"), ("hook_event_name", event)];
             payload.extend(common.map(|(key, value)| (key.to_owned(), value.into())));
             payload.extend(fields.clone());
         }
@@ -121,21 +131,32 @@ impl Session<'_> {
         let input = payload.as_str().map_or_else(|| payload.to_string(), String::from);
         let input = input.replace("{ROOT}", &root[1..root.len() - 1]);
 
-        let hook = HOOKS.iter().find(|hook| hook.event == event).context("no hook takes this event")?;
+        let hook =
+            HOOKS.iter().find(|hook| hook.event == event).context("no hook takes this event")?;
         let mut command = self.stage.command(hook.program);
-        command.env("CLAUDECODE", "1").env("CLAUDE_PROJECT_DIR", &self.stage.root).env(EXPLAIN_VARIABLE, "1");
+        command
+            .env("CLAUDECODE", "1")
+            .env("CLAUDE_PROJECT_DIR", &self.stage.root)
+            .env(EXPLAIN_VARIABLE, "1");
         // No refresh may go on behind the back of a later step.
         command.env("CODEGRAPH_AUTO_INDEX", "0").env(DEADLINE_VARIABLE, PATIENT_DEADLINE_MS);
         let output = run(command.env("CODEGRAPH_MODE", self.mode.name()).envs(env), &input)?;
-        Heard::read(&output, event).map(Some).with_context(|| format!("{} does not work", hook.program))
+        Heard::read(&output, event)
+            .map(Some)
+            .with_context(|| format!("{} does not work", hook.program))
     }
 
     /// Does what the step does to the repository, and gives its event.
     fn act(&self, step: &Step) -> Result<Option<(&'static str, Value)>> {
         let root = &self.stage.root;
-        let before = |tool: &str, input: Value| ("PreToolUse", json!({"tool_name": tool, "tool_input": input}));
+        let before = |tool: &str, input: Value| {
+            ("PreToolUse", json!({"tool_name": tool, "tool_input": input}))
+        };
         let after = |tool: &str, input: Value, response: Value| {
-            ("PostToolUse", json!({"tool_name": tool, "tool_input": input, "tool_response": response}))
+            (
+                "PostToolUse",
+                json!({"tool_name": tool, "tool_input": input, "tool_response": response}),
+            )
         };
         Ok(Some(match step {
             Step::Bash(command) => before("Bash", json!({"command": command})),
@@ -144,10 +165,13 @@ impl Session<'_> {
             Step::AfterBash { command, stdout } => {
                 after("Bash", json!({"command": command}), json!({"stdout": stdout}))
             }
-            Step::AfterGrep { input, content } => after("Grep", input.clone(), json!({"content": content})),
+            Step::AfterGrep { input, content } => {
+                after("Grep", input.clone(), json!({"content": content}))
+            }
             Step::Edit { path, old, new } => {
                 let file = inside(root, path)?;
-                let original = fs::read_to_string(&file).with_context(|| format!("cannot read {path}"))?;
+                let original =
+                    fs::read_to_string(&file).with_context(|| format!("cannot read {path}"))?;
                 ensure!(original.contains(old), "{path} does not hold {old:?}");
                 fs::write(&file, original.replace(old, new))?;
                 let input = json!({"file_path": file, "old_string": old, "new_string": new});
@@ -162,17 +186,26 @@ impl Session<'_> {
                 )
             }
             Step::Note { text, on } => {
-                let output = run(self.stage.command(programs::MAIN).args(["note", "add", text, "--on", on]), "")?;
+                let output = run(
+                    self.stage.command(programs::MAIN).args(["note", "add", text, "--on", on]),
+                    "",
+                )?;
                 ensure!(output.status.success(), "no note could be put on {on}");
                 return Ok(None);
             }
             Step::Prompt(prompt) => ("UserPromptSubmit", json!({"prompt": prompt})),
             Step::SessionStart(source) => ("SessionStart", json!({"source": source})),
-            Step::SubagentStart(kind) => ("SubagentStart", json!({"agent_id": "agent", "agent_type": kind})),
+            Step::SubagentStart(kind) => {
+                ("SubagentStart", json!({"agent_id": "agent", "agent_type": kind}))
+            }
             Step::Raw(input) => ("PreToolUse", input.as_str().into()),
             Step::Append { path, text } => return append(root, path, text).map(|()| None),
             Step::Index => return self.stage.index().map(|()| None),
-            Step::Unindex => return Ok(fs::remove_dir_all(self.stage.scratch.path().join("state")).map(|()| None)?),
+            Step::Unindex => {
+                return Ok(
+                    fs::remove_dir_all(self.stage.scratch.path().join("state")).map(|()| None)?
+                );
+            }
         }))
     }
 }
@@ -181,7 +214,8 @@ impl Heard {
     fn read(output: &Output, event: &str) -> Result<Self> {
         ensure!(output.status.success(), "it ended with {}", output.status);
         let named = String::from_utf8_lossy(&output.stderr);
-        let rule = Rule::from_name(named.trim()).ok_or_else(|| anyhow!("it named no rule, but {:?}", named.trim()))?;
+        let rule = Rule::from_name(named.trim())
+            .ok_or_else(|| anyhow!("it named no rule, but {:?}", named.trim()))?;
         if output.stdout.is_empty() {
             return Ok(Self { verdict: Effect::Pass, rule, text: String::new() });
         }

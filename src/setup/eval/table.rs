@@ -12,7 +12,8 @@ use crate::workspace::Mode;
 
 pub const BUILT_IN: &str = include_str!("../../../evals/verdicts.json");
 
-/// Each is one text file, since `cargo package` leaves out dot-files and any folder with a manifest of its own.
+/// Each is one text file, since `cargo package` leaves out dot-files and any folder with a manifest
+/// of its own.
 const FIXTURES: &[(&str, &str)] = &[
     ("shop", include_str!("../../../fixtures/verdicts/shop.txt")),
     ("languages", include_str!("../../../fixtures/verdicts/languages.txt")),
@@ -21,9 +22,15 @@ const FIXTURES: &[(&str, &str)] = &[
 
 /// The paths and contents of a fixture. Each file opens with a line such as `//- src/a.ts`.
 pub fn fixture(name: &str) -> Result<impl Iterator<Item = (&'static str, &'static str)>> {
-    let (_, text) =
-        FIXTURES.iter().find(|(known, _)| *known == name).with_context(|| format!("no fixture is named {name}"))?;
-    Ok(text.split("//- ").skip(1).filter_map(|file| file.split_once('\n')).map(|(path, text)| (path.trim_end(), text)))
+    let (_, text) = FIXTURES
+        .iter()
+        .find(|(known, _)| *known == name)
+        .with_context(|| format!("no fixture is named {name}"))?;
+    Ok(text
+        .split("//- ")
+        .skip(1)
+        .filter_map(|file| file.split_once('\n'))
+        .map(|(path, text)| (path.trim_end(), text)))
 }
 
 #[derive(Deserialize)]
@@ -122,9 +129,11 @@ pub fn parse(json: &str) -> Result<Vec<Row>> {
 }
 
 impl Row {
-    /// A row states `balanced`, and `strict` where that differs. `advise` and `off` follow from them.
+    /// A row states `balanced`, and `strict` where that differs. `advise` and `off` follow from
+    /// them.
     pub fn expected(&self, mode: Mode) -> Expected {
-        let silent = |rule| Expected { verdict: Effect::Pass, rule, holds: Vec::new(), lacks: Vec::new() };
+        let silent =
+            |rule| Expected { verdict: Effect::Pass, rule, holds: Vec::new(), lacks: Vec::new() };
         let is_before_a_tool = matches!(self.call, Step::Bash(_) | Step::Read(_) | Step::Grep(_));
         match (mode, &self.strict) {
             (Mode::Off, _) => silent(Rule::ModeOff),
@@ -139,10 +148,12 @@ impl Row {
         }
     }
 
-    /// A call that passes on its face does so before the mode is even read, and so keeps its own rule.
+    /// A call that passes on its face does so before the mode is even read, and so keeps its own
+    /// rule.
     pub fn accepts(&self, mode: Mode, rule: Rule) -> bool {
         let expected = self.expected(mode).rule;
-        rule == expected || matches!(expected, Rule::ModeOff | Rule::ModeAdvise) && rule == self.rule
+        rule == expected
+            || matches!(expected, Rule::ModeOff | Rule::ModeAdvise) && rule == self.rule
     }
 
     /// Whether it needs a repository of its own.
@@ -150,7 +161,11 @@ impl Row {
         let changes = |step: &Step| {
             matches!(
                 step,
-                Step::Edit { .. } | Step::Write { .. } | Step::Note { .. } | Step::Append { .. } | Step::Unindex
+                Step::Edit { .. }
+                    | Step::Write { .. }
+                    | Step::Note { .. }
+                    | Step::Append { .. }
+                    | Step::Unindex
             )
         };
         self.before.iter().chain([&self.call]).any(changes)
@@ -171,19 +186,28 @@ mod tests {
     fn every_rule_has_a_row_and_a_line_in_the_docs() {
         let rows = parse(BUILT_IN).unwrap();
         assert!(rows.len() >= 150, "{} rows", rows.len());
-        let pinned: Vec<Rule> = rows.iter().flat_map(|row| Mode::ALL.map(|mode| row.expected(mode).rule)).collect();
+        let pinned: Vec<Rule> =
+            rows.iter().flat_map(|row| Mode::ALL.map(|mode| row.expected(mode).rule)).collect();
         for &rule in Rule::ALL {
             assert!(pinned.contains(&rule), "evals/verdicts.json has no row for {}", rule.name());
             let line = format!("| `{}` | {} |", rule.name(), rule.effect().name());
-            assert!(include_str!("../../../docs/verdicts.md").contains(&line), "docs/verdicts.md lacks {line}");
+            assert!(
+                include_str!("../../../docs/verdicts.md").contains(&line),
+                "docs/verdicts.md lacks {line}"
+            );
         }
     }
 
     #[test]
     fn every_answer_is_pinned_by_its_text() {
         for row in parse(BUILT_IN).unwrap() {
-            let is_pinned = |expected: Expected| expected.verdict == Effect::Pass || !expected.holds.is_empty();
-            assert!(Mode::ALL.into_iter().all(|mode| is_pinned(row.expected(mode))), "{}", row.call);
+            let is_pinned =
+                |expected: Expected| expected.verdict == Effect::Pass || !expected.holds.is_empty();
+            assert!(
+                Mode::ALL.into_iter().all(|mode| is_pinned(row.expected(mode))),
+                "{}",
+                row.call
+            );
         }
     }
 }

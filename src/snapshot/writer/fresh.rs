@@ -8,7 +8,11 @@ use crate::model::SymbolFlags;
 use crate::snapshot::format::*;
 
 impl<'a> Writer<'a> {
-    pub fn fresh_file(&mut self, path: &str, Fresh { facts, linked, declared_keys }: Fresh<'a>) -> FileRow {
+    pub fn fresh_file(
+        &mut self,
+        path: &str,
+        Fresh { facts, linked, declared_keys }: Fresh<'a>,
+    ) -> FileRow {
         let file = self.columns.files.len() as u32;
         let symbols = self.fresh_symbols(file, facts, &linked.called_from_outside);
         let mut name_ids = vec![NONE; facts.name_count()];
@@ -35,9 +39,16 @@ impl<'a> Writer<'a> {
             self.columns.sites.push(row);
         }
         for import in &linked.imports {
-            let specifier = self.name(import.statement.map_or("", |index| &facts.imports[index].specifier));
+            let specifier =
+                self.name(import.statement.map_or("", |index| &facts.imports[index].specifier));
             let (to, flags) = (import.to.unwrap_or(NONE), import.flags.bits().into());
-            self.columns.imports.push(ImportRow { from: file, to, specifier, line: import.line, flags });
+            self.columns.imports.push(ImportRow {
+                from: file,
+                to,
+                specifier,
+                line: import.line,
+                flags,
+            });
         }
         for export in &linked.exports {
             let name = match export.name {
@@ -63,7 +74,8 @@ impl<'a> Writer<'a> {
         FileRow {
             doc: self.text(&facts.doc),
             fault: self.text(&facts.fault),
-            language: LANGUAGES.iter().position(|known| known.name == language.name).unwrap_or(0) as u16,
+            language: LANGUAGES.iter().position(|known| known.name == language.name).unwrap_or(0)
+                as u16,
             kind: file_kind(language, path, facts.is_generated) as u8,
             has_main: facts.has_main.into(),
             line_count: facts.line_count,
@@ -86,7 +98,11 @@ impl<'a> Writer<'a> {
                 file,
                 name: self.name(&symbol.name),
                 owner: symbol.owner.map_or(NONE, |owner| first as u32 + owner),
-                receiver: if symbol.receiver.is_empty() { NONE } else { self.name(&symbol.receiver) },
+                receiver: if symbol.receiver.is_empty() {
+                    NONE
+                } else {
+                    self.name(&symbol.receiver)
+                },
                 kind: symbol.kind as u16,
                 flags: symbol.flags.bits(),
                 start: symbol.lines.start,
@@ -99,7 +115,8 @@ impl<'a> Writer<'a> {
             self.columns.symbols.push(row);
         }
         for &index in called_from_outside {
-            self.columns.symbols[first + index as usize].flags |= SymbolFlags::CALLED_FROM_OUTSIDE.bits();
+            self.columns.symbols[first + index as usize].flags |=
+                SymbolFlags::CALLED_FROM_OUTSIDE.bits();
         }
         span_since(first, &self.columns.symbols)
     }

@@ -1,11 +1,13 @@
-//! Copies the rows of a file that needs no linking from the old snapshot, with every id brought up to date.
+//! Copies the rows of a file that needs no linking from the old snapshot, with every id brought up
+//! to date.
 
 use super::{Contents, Writer, append, span_since};
 use crate::snapshot::format::*;
 use crate::snapshot::graph::rows;
 use crate::snapshot::{File, Graph};
 
-/// Stands for a file or symbol that is gone. A kept row never refers to one, and the integrity check sees to that.
+/// Stands for a file or symbol that is gone. A kept row never refers to one, and the integrity
+/// check sees to that.
 const GONE: u32 = NONE - 1;
 
 /// The new id for each old one.
@@ -60,7 +62,8 @@ impl<'a> Writer<'a> {
             self.columns.sites.push(SiteRow { from, to, name, packed: site.packed.into() });
         }
         for import in rows(&graph.columns.imports, &row.imports) {
-            let (to, specifier) = (self.renumbering.file(import.to), self.kept_name(graph, import.specifier.into()));
+            let (to, specifier) =
+                (self.renumbering.file(import.to), self.kept_name(graph, import.specifier.into()));
             self.columns.imports.push(ImportRow {
                 from: file,
                 to,
@@ -70,13 +73,16 @@ impl<'a> Writer<'a> {
             });
         }
         for export in rows(&graph.columns.exports, &row.exports) {
-            let (symbol, module) = (self.renumbering.symbol(export.symbol), self.renumbering.file(export.module));
+            let (symbol, module) =
+                (self.renumbering.symbol(export.symbol), self.renumbering.file(export.module));
             let name = self.kept_name(graph, export.name.into());
             self.columns.exports.push(ExportRow { name, symbol, module });
         }
         for route in rows(&graph.columns.routes, &row.routes) {
-            let (method, path) = (self.text(graph.bytes(&route.method)), self.text(graph.bytes(&route.path)));
-            let (router, handler) = (self.renumbering.symbol(route.router), self.renumbering.symbol(route.handler));
+            let (method, path) =
+                (self.text(graph.bytes(&route.method)), self.text(graph.bytes(&route.path)));
+            let (router, handler) =
+                (self.renumbering.symbol(route.router), self.renumbering.symbol(route.handler));
             self.columns.routes.push(RouteRow {
                 method,
                 path,
@@ -98,7 +104,10 @@ impl<'a> Writer<'a> {
             imports: span_since(starts[1], &self.columns.imports),
             exports: span_since(starts[2], &self.columns.exports),
             routes: span_since(starts[3], &self.columns.routes),
-            consulted: append(&mut self.columns.consulted, old.consulted().map(|id| self.renumbering.file(id.0))),
+            consulted: append(
+                &mut self.columns.consulted,
+                old.consulted().map(|id| self.renumbering.file(id.0)),
+            ),
             declared_keys: append(&mut self.columns.keys, old.declared_keys()),
             sought_keys: append(&mut self.columns.keys, old.sought_keys()),
             ..FileRow::default()

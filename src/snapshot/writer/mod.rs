@@ -71,7 +71,12 @@ impl Draft {
                 (None, None) => FileRow::default(),
             };
             let path = writer.text(file.path);
-            writer.columns.files.push(FileRow { path, stamp: file.stamp.into(), hash: file.hash, ..row });
+            writer.columns.files.push(FileRow {
+                path,
+                stamp: file.stamp.into(),
+                hash: file.hash,
+                ..row
+            });
         }
         writer.sort_names();
         Self(writer.columns)
@@ -81,15 +86,22 @@ impl Draft {
     pub fn finish(self) -> Result<Checked, String> {
         let mut columns = self.0;
         integrity::check(&columns)?;
-        let (names, symbols, files) = (columns.names.len(), columns.symbols.len(), columns.files.len());
+        let (names, symbols, files) =
+            (columns.names.len(), columns.symbols.len(), columns.files.len());
         let unresolved_name = |site: &SiteRow| {
             let is_unknown = SiteRow::unpack(site.packed).2 == Resolution::Unknown as u32;
             if is_unknown { site.name } else { NONE }
         };
-        (columns.sites_by_target, (columns.unresolved_by_name, columns.symbols_by_name)) = rayon::join(
-            || group(symbols, &columns.sites, |site| site.to),
-            || (group(names, &columns.sites, unresolved_name), group(names, &columns.symbols, |symbol| symbol.name)),
-        );
+        (columns.sites_by_target, (columns.unresolved_by_name, columns.symbols_by_name)) =
+            rayon::join(
+                || group(symbols, &columns.sites, |site| site.to),
+                || {
+                    (
+                        group(names, &columns.sites, unresolved_name),
+                        group(names, &columns.symbols, |symbol| symbol.name),
+                    )
+                },
+            );
         columns.imports_by_target = group(files, &columns.imports, |import| import.to);
         Ok(Checked(columns))
     }
@@ -100,8 +112,12 @@ impl<'a> Writer<'a> {
         let (mut first_symbols, mut symbols, mut sites) = (Vec::new(), 0, 0);
         for file in &contents.files {
             first_symbols.push(symbols as u32);
-            let kept = || file.unchanged.map_or((0, 0), |old| (old.symbols().len(), old.sites().len()));
-            let counts = file.fresh.as_ref().map_or_else(kept, |it| (it.facts.symbols.len(), it.linked.edges.len()));
+            let kept =
+                || file.unchanged.map_or((0, 0), |old| (old.symbols().len(), old.sites().len()));
+            let counts = file
+                .fresh
+                .as_ref()
+                .map_or_else(kept, |it| (it.facts.symbols.len(), it.linked.edges.len()));
             (symbols, sites) = (symbols + counts.0, sites + counts.1);
         }
         let columns = Columns {
@@ -134,22 +150,42 @@ impl<'a> Writer<'a> {
         for (package, id) in contents.packages.iter().zip(0..) {
             let description = prose::first_sentence(&package.description);
             let [folder, name, version, description] =
-                [&package.folder, &package.name, &package.version, &description].map(|text| self.text(text));
+                [&package.folder, &package.name, &package.version, &description]
+                    .map(|text| self.text(text));
             self.columns.packages.push(PackageRow { folder, name, version, description });
             for (file, role, label) in &package.entries {
                 let label = self.text(label);
-                self.columns.entries.push(EntryRow { file: *file, package: id, role: *role as u32, label });
+                self.columns.entries.push(EntryRow {
+                    file: *file,
+                    package: id,
+                    role: *role as u32,
+                    label,
+                });
             }
         }
-        self.columns.folders =
-            contents.folders.iter().map(|it| FolderRow { path: self.text(it.0), doc: self.text(it.1) }).collect();
-        self.columns.skipped =
-            contents.skipped.iter().map(|it| SkippedRow { path: self.text(it.0), reason: self.text(it.1) }).collect();
-        self.columns.unindexed =
-            contents.unindexed.iter().map(|it| ExtensionRow { extension: self.text(it.0), count: it.1 }).collect();
+        self.columns.folders = contents
+            .folders
+            .iter()
+            .map(|it| FolderRow { path: self.text(it.0), doc: self.text(it.1) })
+            .collect();
+        self.columns.skipped = contents
+            .skipped
+            .iter()
+            .map(|it| SkippedRow { path: self.text(it.0), reason: self.text(it.1) })
+            .collect();
+        self.columns.unindexed = contents
+            .unindexed
+            .iter()
+            .map(|it| ExtensionRow { extension: self.text(it.0), count: it.1 })
+            .collect();
         for input in &contents.inputs {
             let (path, reason) = (self.text(input.path), self.text(input.reason));
-            self.columns.inputs.push(InputRow { stamp: input.stamp.into(), hash: input.hash, path, reason });
+            self.columns.inputs.push(InputRow {
+                stamp: input.stamp.into(),
+                hash: input.hash,
+                path,
+                reason,
+            });
         }
     }
 
@@ -197,7 +233,8 @@ fn span_since<Row>(start: usize, column: &[Row]) -> Span {
 
 /// A counting sort of row ids by key. Rows whose key is [`NONE`] are left out.
 fn group<Row>(key_count: usize, rows: &[Row], key: impl Fn(&Row) -> u32) -> Grouped {
-    let keyed = || rows.iter().map(|row| key(row) as usize).zip(0..).filter(|&(key, _)| key < key_count);
+    let keyed =
+        || rows.iter().map(|row| key(row) as usize).zip(0..).filter(|&(key, _)| key < key_count);
     let mut starts = vec![0_u32; key_count + 1];
     keyed().for_each(|(key, _)| starts[key + 1] += 1);
     for at in 1..starts.len() {

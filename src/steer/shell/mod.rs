@@ -21,14 +21,18 @@ pub fn understand(line: &str) -> Result<Placed, Rule> {
     let (folder, pipeline) = match pipelines.as_slice() {
         [] => return Err(Rule::OtherProgram),
         [only] => ("", only),
-        [first, second] if first.guards_next => (cd_target(first).ok_or(Rule::SeveralCommands)?, second),
+        [first, second] if first.guards_next => {
+            (cd_target(first).ok_or(Rule::SeveralCommands)?, second)
+        }
         _ => return Err(Rule::SeveralCommands),
     };
     let (command, filters) = pipeline.stages.split_first().ok_or(Rule::ShellSyntax)?;
     let mut call = simple_command(command)?;
     match (&mut call, filters) {
         (_, []) => {}
-        (Call::Search(search), [filter]) => search.head = Some(head_count(filter).ok_or(Rule::Piped)?),
+        (Call::Search(search), [filter]) => {
+            search.head = Some(head_count(filter).ok_or(Rule::Piped)?)
+        }
         _ => return Err(Rule::Piped),
     }
     Ok(Placed { folder: folder.into(), call })
@@ -39,12 +43,13 @@ pub fn understand(line: &str) -> Result<Placed, Rule> {
 pub struct RanSearch {
     /// Where it ran, relative to where the command line began.
     pub folder: PathBuf,
-    /// Every argument that is no flag. A search of one file prints no path, and that file is among these.
+    /// Every argument that is no flag. A search of one file prints no path, and that file is among
+    /// these.
     pub operands: Vec<String>,
 }
 
-/// The searches of a command line that has already run. This may be lenient, as their output is checked against the
-/// files before anything is said of it.
+/// The searches of a command line that has already run. This may be lenient, as their output is
+/// checked against the files before anything is said of it.
 pub fn searches_in(line: &str) -> Result<Vec<RanSearch>, Rule> {
     let (mut folder, mut searches) = (PathBuf::new(), Vec::new());
     for pipeline in words::split(line).ok_or(Rule::ShellSyntax)? {
@@ -56,7 +61,10 @@ pub fn searches_in(line: &str) -> Result<Vec<RanSearch>, Rule> {
             Some([program, rest @ ..]) if Program::named(&program.text).is_some() => rest,
             _ => continue,
         };
-        let operands = arguments.iter().filter(|word| !word.text.starts_with('-')).map(|word| word.text.clone());
+        let operands = arguments
+            .iter()
+            .filter(|word| !word.text.starts_with('-'))
+            .map(|word| word.text.clone());
         searches.push(RanSearch { folder: folder.clone(), operands: operands.collect() });
     }
     require(!searches.is_empty(), Rule::OtherProgram)?;
@@ -77,14 +85,17 @@ fn simple_command(command: &[Word]) -> Result<Call, Rule> {
         "cat" => cat(arguments),
         "sed" => sed(arguments),
         "head" | "tail" => return Err(Rule::RangedRead),
-        name => search::read(Program::named(name).ok_or(Rule::OtherProgram)?, arguments).map(Call::Search),
+        name => search::read(Program::named(name).ok_or(Rule::OtherProgram)?, arguments)
+            .map(Call::Search),
     };
     call.ok_or(Rule::UnknownArgument)
 }
 
 fn cat(arguments: &[Word]) -> Option<Call> {
     match literal(arguments)?.as_slice() {
-        [path] | ["-n" | "--", path] if is_path(path) => Some(Call::Read { path: (*path).into(), lines: None }),
+        [path] | ["-n" | "--", path] if is_path(path) => {
+            Some(Call::Read { path: (*path).into(), lines: None })
+        }
         _ => None,
     }
 }
@@ -93,7 +104,10 @@ fn sed(arguments: &[Word]) -> Option<Call> {
     let ["-n", script, path] = literal(arguments)?[..] else { return None };
     let range = script.strip_suffix('p').filter(|_| is_path(path))?;
     let (start, end) = range.split_once(',').unwrap_or((range, range));
-    Some(Call::Read { path: path.into(), lines: Some(Lines { start: number(start)?, end: number(end)? }) })
+    Some(Call::Read {
+        path: path.into(),
+        lines: Some(Lines { start: number(start)?, end: number(end)? }),
+    })
 }
 
 fn head_count(command: &[Word]) -> Option<u32> {

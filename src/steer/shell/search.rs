@@ -21,11 +21,13 @@ impl Program {
     }
 
     fn takes_value(self, flag: &str) -> bool {
-        matches!(flag, "A" | "B" | "C" | "e" | "after-context" | "before-context" | "context" | "regexp")
-            || match self {
-                Self::Grep(_) => matches!(flag, "include" | "exclude" | "exclude-dir"),
-                Self::Ripgrep => matches!(flag, "g" | "glob" | "t" | "type"),
-            }
+        matches!(
+            flag,
+            "A" | "B" | "C" | "e" | "after-context" | "before-context" | "context" | "regexp"
+        ) || match self {
+            Self::Grep(_) => matches!(flag, "include" | "exclude" | "exclude-dir"),
+            Self::Ripgrep => matches!(flag, "g" | "glob" | "t" | "type"),
+        }
     }
 }
 
@@ -38,20 +40,25 @@ struct Reader {
 pub fn read(program: Program, arguments: &[Word]) -> Option<Search> {
     let search = match program {
         Program::Grep(dialect) => Search { dialect, ..Search::default() },
-        Program::Ripgrep => Search { dialect: Dialect::Extended, recursive: true, ..Search::default() },
+        Program::Ripgrep => {
+            Search { dialect: Dialect::Extended, recursive: true, ..Search::default() }
+        }
     };
     let mut reader = Reader { program, search, pattern: None };
     let mut operands = Vec::new();
     let mut words = arguments.iter();
     while let Some(word) = words.next() {
-        let mut next_value = || words.next().filter(|value| !value.expands).map(|value| value.text.as_str());
+        let mut next_value =
+            || words.next().filter(|value| !value.expands).map(|value| value.text.as_str());
         if word.text == "--" {
             operands.extend(words.by_ref());
         } else if let Some(long) = word.text.strip_prefix("--") {
             // `--include=*.ts` matches no file, so the shell hands it over as it stands.
             match long.split_once('=') {
                 Some((flag, value)) if flag.len() > 1 => reader.set(flag, value)?,
-                None if long.len() > 1 && program.takes_value(long) => reader.set(long, next_value()?)?,
+                None if long.len() > 1 && program.takes_value(long) => {
+                    reader.set(long, next_value()?)?
+                }
                 None if long.len() > 1 => reader.switch(long)?,
                 _ => return None,
             }
@@ -67,7 +74,11 @@ pub fn read(program: Program, arguments: &[Word]) -> Option<Search> {
 
 impl Reader {
     /// Short flags written together, as in `-rnA20`.
-    fn cluster<'a>(&mut self, mut flags: &'a str, next_value: impl FnOnce() -> Option<&'a str>) -> Option<()> {
+    fn cluster<'a>(
+        &mut self,
+        mut flags: &'a str,
+        next_value: impl FnOnce() -> Option<&'a str>,
+    ) -> Option<()> {
         while !flags.is_empty() {
             let (flag, rest) = flags.split_at_checked(1)?;
             if self.program.takes_value(flag) {
@@ -103,7 +114,10 @@ impl Reader {
         match flag {
             "A" | "after-context" => search.lines_after = value.parse().ok()?,
             "B" | "before-context" => search.lines_before = value.parse().ok()?,
-            "C" | "context" => (search.lines_before, search.lines_after) = (value.parse().ok()?, value.parse().ok()?),
+            "C" | "context" => {
+                (search.lines_before, search.lines_after) =
+                    (value.parse().ok()?, value.parse().ok()?)
+            }
             "e" | "regexp" if self.pattern.is_none() => self.pattern = Some(value.into()),
             "color" | "colour" if matches!(value, "never" | "auto") => {}
             "include" if is_base_name => search.globs.insert(0, value.into()),

@@ -33,7 +33,8 @@ fn flags_may_be_joined_split_or_late() {
     for line in [
         "grep -rnA20 --exclude-dir=dist --include=*.ts 'class A' 'my src' | head -5",
         "grep \"class A\" my\\ src -r -A 20 --include '*.ts' --exclude-dir dist|head -n5",
-        "grep --recursive \\\n --after-context=20 --include=\"*.ts\" --exclude-dir=dist -e class\\ A my' 'src | head -n 5\n",
+        "grep --recursive \\\n --after-context=20 --include=\"*.ts\" --exclude-dir=dist -e \
+         class\\ A my' 'src | head -n 5\n",
     ] {
         assert_eq!(search(line), expected, "{line}");
     }
@@ -44,7 +45,13 @@ fn each_program_has_its_own_flags() {
     assert_eq!(search("rg alpha").dialect, Dialect::Extended);
     assert_eq!(search("rg alpha").paths, ["."]);
     // To ripgrep, `-r` replaces text and `-E` names an encoding.
-    for line in ["rg -rn alpha", "rg -E alpha src", "grep -r -g '*.ts' alpha", "grep alpha", "grep -r --n alpha"] {
+    for line in [
+        "rg -rn alpha",
+        "rg -E alpha src",
+        "grep -r -g '*.ts' alpha",
+        "grep alpha",
+        "grep -r --n alpha",
+    ] {
         assert_eq!(understand(line), Err(Rule::UnknownArgument), "{line}");
     }
 }
@@ -52,7 +59,10 @@ fn each_program_has_its_own_flags() {
 #[test]
 fn a_search_is_found_among_other_commands() {
     let found = searches_in("cd a && ls; cd b\ngit grep -n x *.ts | grep -v y").unwrap();
-    assert_eq!(found, [RanSearch { folder: "a/b".into(), operands: vec!["x".into(), "*.ts".into()] }]);
+    assert_eq!(
+        found,
+        [RanSearch { folder: "a/b".into(), operands: vec!["x".into(), "*.ts".into()] }]
+    );
     assert_eq!(searches_in("npm test | grep x"), Err(Rule::OtherProgram));
 }
 
@@ -91,8 +101,11 @@ fn nothing_that_writes_runs_or_substitutes_is_understood() {
 
 fn damaged(random: &mut fastrand::Rng) -> String {
     let alphabet: Vec<char> = "'\"\\ \t\n\r\0;|&<>$`(){}[]*?~#!=-,/2nrpé語".chars().collect();
-    let mut chars: Vec<char> =
-        if random.u8(..4) == 0 { vec![] } else { random.choice(UNDERSTOOD).unwrap().chars().collect() };
+    let mut chars: Vec<char> = if random.u8(..4) == 0 {
+        vec![]
+    } else {
+        random.choice(UNDERSTOOD).unwrap().chars().collect()
+    };
     for _ in 0..random.usize(1..8) {
         let at = random.usize(..=chars.len());
         match random.u8(..8) {
@@ -112,16 +125,23 @@ fn damaged_input_is_refused_or_holds_no_bare_operator() {
         let _ = searches_in(&line);
         if understand(&line).is_ok() {
             understood += 1;
-            let bare =
-                line.replace("2>/dev/null", "").replace("2> /dev/null", "").replace("2>&1", "").replace("&&", "");
+            let bare = line
+                .replace("2>/dev/null", "")
+                .replace("2> /dev/null", "")
+                .replace("2>&1", "")
+                .replace("&&", "");
             let is_quoted = line.contains(['\'', '"', '\\']);
-            assert!(is_quoted || !bare.contains(['<', '>', '&', '$', '`', '(', ')', '#', '!']), "{line:?}");
+            assert!(
+                is_quoted || !bare.contains(['<', '>', '&', '$', '`', '(', ')', '#', '!']),
+                "{line:?}"
+            );
         }
     }
     assert!(understood > 500, "only {understood} lines reached the assertion");
 }
 
-/// The shell itself is the judge. It is only given words that are understood, as the arguments of its own `printf`.
+/// The shell itself is the judge. It is only given words that are understood, as the arguments of
+/// its own `printf`.
 #[cfg(unix)]
 #[test]
 fn words_are_split_as_the_shell_splits_them() {
@@ -129,7 +149,8 @@ fn words_are_split_as_the_shell_splits_them() {
     let alphabet = ['a', 'b', ' ', '\'', '"', '\\', '$', '=', 'é'];
     let (mut script, mut expected) = (String::new(), String::new());
     for _ in 0..20_000 {
-        let text: String = (0..random.usize(1..9)).map(|_| random.choice(alphabet).unwrap()).collect();
+        let text: String =
+            (0..random.usize(1..9)).map(|_| random.choice(alphabet).unwrap()).collect();
         let line = format!("printf '<%s>' {text} end");
         if let Some([Pipeline { stages, .. }]) = words::split(&line).as_deref() {
             script += &format!("{line}\n");
@@ -138,7 +159,8 @@ fn words_are_split_as_the_shell_splits_them() {
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, script).unwrap();
-    let output = std::process::Command::new("/bin/sh").arg(file.path()).env_clear().output().unwrap();
+    let output =
+        std::process::Command::new("/bin/sh").arg(file.path()).env_clear().output().unwrap();
     assert!(expected.len() > 10_000);
     assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
 }

@@ -1,4 +1,5 @@
-//! Splits a command line as the shell would, for the small part of its syntax that can neither write nor substitute.
+//! Splits a command line as the shell would, for the small part of its syntax that can neither
+//! write nor substitute.
 
 use std::mem;
 use std::str::Chars;
@@ -81,7 +82,10 @@ impl Script {
 }
 
 fn after_harmless_redirect(rest: &str) -> Option<&str> {
-    HARMLESS_REDIRECTS.iter().find_map(|redirect| rest.strip_prefix(redirect)).filter(|after| ends_word(after))
+    HARMLESS_REDIRECTS
+        .iter()
+        .find_map(|redirect| rest.strip_prefix(redirect))
+        .filter(|after| ends_word(after))
 }
 
 fn ends_word(rest: &str) -> bool {
@@ -116,7 +120,9 @@ fn double_quoted(chars: &mut Chars<'_>, text: &mut String) -> Option<()> {
             '"' => return Some(()),
             '`' => return None,
             // A `$` that ends a pattern or one of its alternatives is no substitution.
-            '$' if !["\"", "|", "\\|"].iter().any(|end| chars.as_str().starts_with(end)) => return None,
+            '$' if !["\"", "|", "\\|"].iter().any(|end| chars.as_str().starts_with(end)) => {
+                return None;
+            }
             '\\' => match chars.next()? {
                 '\n' => {}
                 c @ ('"' | '\\' | '$' | '`') => text.push(c),
