@@ -5,7 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const SHAPING: [&str; 7] = [
+const SHAPING: [&str; 8] = [
+    // A new version of a parser or a grammar may give other facts.
+    "Cargo.lock",
     "src/model.rs",
     "src/lang",
     "src/link",

@@ -83,8 +83,8 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
         let ends_before =
             |&(at, c): &(usize, char)| match (std::mem::replace(&mut last, class(c)), class(c)) {
                 (Class::Lower | Class::Upper, Class::Lower) | (Class::Digit, Class::Digit) => false,
-                // The last capital of a run starts the next word, unless all that follows is a plural:
-                // `URLs`.
+                // The last capital of a run starts the next word, unless all that follows is a
+                // plural: `URLs`.
                 (Class::Upper, Class::Upper) => {
                     let after = &text[at + c.len_utf8()..];
                     after

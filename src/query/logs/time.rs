@@ -1,8 +1,10 @@
 //! Times as logs and people write them.
 
+use std::sync::LazyLock;
+
 use anyhow::{Context, Result};
 use jiff::civil::DateTime;
-use jiff::tz::Offset;
+use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
 /// ISO 8601 and its near relatives, the form of web servers, and that of syslog.
@@ -16,29 +18,31 @@ const MOST_SECONDS: f64 = 1e11;
 
 /// A time without a zone is local.
 pub fn parse(text: &str) -> Option<Timestamp> {
+    static LOCAL: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+    parse_in(text, &LOCAL)
+}
+
+fn parse_in(text: &str, zone: &TimeZone) -> Option<Timestamp> {
     if let Ok(number) = text.parse::<f64>() {
-        return Timestamp::from_millisecond(if number > MOST_SECONDS {
-            number
-        } else {
-            number * 1000.0
-        } as i64)
-        .ok();
+        let milliseconds = if number > MOST_SECONDS { number } else { number * 1000.0 };
+        return Timestamp::from_millisecond(milliseconds as i64).ok();
     }
     let iso = text.replace('/', "-").replace(" +", "+").replace(" -", "-");
     let zoned = iso.parse().or_else(|_| Timestamp::strptime("%d/%b/%Y:%H:%M:%S %z", text));
     let plain = || iso.parse().or_else(|_| DateTime::strptime("%d/%b/%Y %H:%M:%S", text)).ok();
-    zoned.ok().or_else(|| local(plain()?)).or_else(|| without_year(text, Timestamp::now()))
+    zoned
+        .ok()
+        .or_else(|| zone.to_timestamp(plain()?).ok())
+        .or_else(|| without_year(text, Timestamp::now(), zone))
 }
 
-fn local(time: DateTime) -> Option<Timestamp> {
-    Offset::from_seconds(local_offset()).ok()?.to_timestamp(time).ok()
-}
-
-/// The latest such time that is not days ahead.
-fn without_year(text: &str, now: Timestamp) -> Option<Timestamp> {
-    let year = Offset::UTC.to_datetime(now).year();
-    let in_year =
-        |year| local(DateTime::strptime("%Y %b %e %H:%M:%S", format!("{year} {text}")).ok()?);
+/// Gives the latest such time that is not days ahead.
+fn without_year(text: &str, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
+    let year = zone.to_datetime(now).year();
+    let in_year = |year| {
+        let time = DateTime::strptime("%Y %b %e %H:%M:%S", format!("{year} {text}")).ok()?;
+        zone.to_timestamp(time).ok()
+    };
     [year + 1, year, year - 1]
         .into_iter()
         .filter_map(in_year)
@@ -61,31 +65,30 @@ pub fn since(text: &str) -> Result<Timestamp> {
     })
 }
 
-/// In seconds east of UTC, as it is now. Elsewhere than on Unix, a time without a zone is read as
-/// UTC.
-fn local_offset() -> i32 {
-    #[cfg(unix)]
-    // SAFETY: a `tm` is valid when zeroed, and both pointers are to locals that outlive the call.
-    unsafe {
-        let (now, mut local) = (libc::time(std::ptr::null_mut()), std::mem::zeroed::<libc::tm>());
-        libc::localtime_r(&now, &mut local);
-        local.tm_gmtoff as i32
-    }
-    #[cfg(not(unix))]
-    0
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn berlin() -> TimeZone {
+        TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap()
+    }
+
+    fn in_utc(text: &str) -> String {
+        parse_in(text, &berlin()).unwrap().to_string()
+    }
+
     #[test]
-    fn times_without_a_zone_or_a_year_are_local_and_past() {
-        let expected = parse("2024-12-03T10:00:00").unwrap();
-        assert_eq!(parse("03/Dec/2024 10:00:00"), Some(expected));
-        assert_eq!(
-            without_year("Dec  3 10:00:00", "2025-03-01T00:00:00Z".parse().unwrap()),
-            Some(expected)
-        );
+    fn a_local_time_takes_the_offset_of_its_own_day() {
+        assert_eq!(in_utc("2024-03-31T01:30:00"), "2024-03-31T00:30:00Z");
+        assert_eq!(in_utc("2024-03-31T03:30:00"), "2024-03-31T01:30:00Z");
+        assert_eq!(in_utc("03/Jul/2024 10:00:00"), "2024-07-03T08:00:00Z");
+        assert_eq!(in_utc("2024-07-03 10:00:00 -0500"), "2024-07-03T15:00:00Z");
+    }
+
+    #[test]
+    fn a_time_without_a_year_is_past() {
+        let now = "2025-03-01T00:00:00Z".parse().unwrap();
+        let time = without_year("Dec  3 10:00:00", now, &berlin()).unwrap();
+        assert_eq!(time.to_string(), "2024-12-03T09:00:00Z");
     }
 }

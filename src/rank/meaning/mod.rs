@@ -1,15 +1,18 @@
 //! Ranking by meaning: a sentence model turns questions and symbols into vectors, which are alike
 //! when the texts are.
 
+mod bert;
 mod encoder;
 mod model;
 mod passage;
+mod safetensors;
 mod vectors;
+mod wordpiece;
 
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use encoder::{Encoder, Vector, likeness};
+use encoder::{Encoder, Vector, cosine};
 pub use model::fetch;
 use rustc_hash::FxHashMap;
 
@@ -54,7 +57,7 @@ impl Meaning {
                  catches up."
             )
         });
-        Ok((store.likeness(&self.question), notice))
+        Ok((store.cosines(&self.question), notice))
     }
 
     pub fn likeness_of_texts(&self, workspace: &Workspace, texts: &[String]) -> Result<Vec<f32>> {
@@ -74,7 +77,7 @@ impl Meaning {
         }
         Ok(texts
             .iter()
-            .map(|text| known.get(&hash(text)).map_or(0.0, |it| likeness(it, &self.question)))
+            .map(|text| known.get(&hash(text)).map_or(0.0, |it| cosine(it, &self.question)))
             .collect())
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rkyv::{Archive, Serialize};
 use rustc_hash::FxHashMap;
 
-use super::encoder::{Encoder, Vector, WIDTH, likeness};
+use super::encoder::{Encoder, Vector, WIDTH, cosine};
 use super::passage::{is_embedded, passages};
 use crate::rank::shelf::{Content, Shelf};
 use crate::rank::terms::Vocabulary;
@@ -131,7 +131,7 @@ impl<'a> Store<'a> {
     }
 
     /// By symbol id. Zero for a symbol that has no vector.
-    pub fn likeness(&self, question: &[i8]) -> Vec<f32> {
+    pub fn cosines(&self, question: &[i8]) -> Vec<f32> {
         let mut all = vec![0.0; self.graph.symbol_count()];
         for (vectors, files) in self.shelf.volumes() {
             for (row, vector) in vectors.rows.iter().zip(vectors.components.chunks_exact(WIDTH)) {
@@ -141,7 +141,7 @@ impl<'a> Store<'a> {
                 if let Some(slot) = first
                     .and_then(|it| all.get_mut(it.id().index() + row.symbol.to_native() as usize))
                 {
-                    *slot = likeness(vector, question);
+                    *slot = cosine(vector, question);
                 }
             }
         }
