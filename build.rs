@@ -8,13 +8,13 @@ use std::{fs, io};
 const SHAPING: [&str; 8] = [
     // A new version of a parser or a grammar may give other facts.
     "Cargo.lock",
-    "src/model.rs",
+    "src/core/base",
     "src/lang",
     "src/link",
-    "src/snapshot",
+    "src/core/snapshot",
     "src/index",
-    "src/rank/terms.rs",
-    "src/rank/word_index.rs",
+    "src/search/terms.rs",
+    "src/search/word_index.rs",
 ];
 
 fn main() -> io::Result<()> {

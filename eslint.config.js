@@ -9,7 +9,7 @@ export default [
   // Parts of a browser test run in the page.
   { files: ["tests/node/*.test.js"], languageOptions: { globals: globals.browser } },
   {
-    files: ["src/report/pages/**"],
+    files: ["src/commands/reports/pages/**"],
     languageOptions: { globals: globals.browser },
     rules: {
       // Text from a repository must never be parsed as markup.

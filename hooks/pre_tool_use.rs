@@ -1,3 +1,5 @@
+use codegraph_core::clients::{hooks, host};
+
 fn main() {
-    codegraph::hooks::pre_tool_use();
+    hooks::pre_tool_use(host(env!("EXTRACTOR_VERSION")));
 }

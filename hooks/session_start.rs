@@ -1,3 +1,5 @@
+use codegraph_core::clients::{hooks, host};
+
 fn main() {
-    codegraph::hooks::session_start();
+    hooks::session_start(host(env!("EXTRACTOR_VERSION")));
 }

@@ -1,3 +1,5 @@
+use codegraph_core::clients::{hooks, host};
+
 fn main() {
-    codegraph::hooks::user_prompt();
+    hooks::user_prompt(host(env!("EXTRACTOR_VERSION")));
 }

@@ -11,10 +11,10 @@ use super::inputs::Inputs;
 use super::parse::{Parser, Reading};
 use super::relink::{Candidate, files_to_link};
 use super::survey::Survey;
+use super::writer::{Contents, Draft, FileContents, Fresh};
+use crate::base::model::{ContentHash, Stamp};
 use crate::lang::Facts;
 use crate::link::Program;
-use crate::model::{ContentHash, Stamp};
-use crate::snapshot::writer::{Contents, Draft, FileContents, Fresh};
 use crate::snapshot::{Checked, File, Graph, Input};
 use crate::workspace::{Workspace, git};
 

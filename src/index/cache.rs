@@ -8,8 +8,9 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use crate::base::state;
 use crate::snapshot::Snapshot;
-use crate::workspace::{Workspace, state};
+use crate::workspace::Workspace;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const LONGEST_UNUSED: Duration = DAY.saturating_mul(30);
@@ -76,7 +77,7 @@ fn indexes(home: &Path) -> impl Iterator<Item = Index> + use<> {
 
 impl Index {
     fn at(folder: PathBuf) -> Self {
-        let snapshot = Snapshot::open(&folder.join(state::SNAPSHOT)).ok();
+        let snapshot = Snapshot::open(&folder.join(state::SNAPSHOT), super::EXTRACTOR_VERSION).ok();
         Self {
             root: snapshot.and_then(|snapshot| Some(snapshot.graph().ok()?.root().to_owned())),
             folder,

@@ -13,9 +13,10 @@ use memmap2::Mmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tempfile::TempPath;
 
+use super::EXTRACTOR_VERSION;
+use crate::base::model::{ContentHash, content_hash};
 use crate::lang::{Facts, dialect};
-use crate::model::{ContentHash, content_hash};
-use crate::snapshot::{EXTRACTOR_VERSION, Snapshot};
+use crate::snapshot::Snapshot;
 
 const NAME: &str = "facts";
 const HEADER: [u8; 8] =

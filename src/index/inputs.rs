@@ -9,11 +9,12 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::survey::{Survey, is_readme};
-use crate::lang::layout::{Manifests, parent};
+use crate::base::model::content_hash;
+use crate::base::paths::parent;
+use crate::base::text;
+use crate::lang::layout::Manifests;
 use crate::lang::prose::readme_sentence;
-use crate::model::content_hash;
 use crate::snapshot::{Graph, Input};
-use crate::workspace::text;
 
 pub struct Inputs<'a> {
     root: &'a Path,

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
+use crate::base::state;
 use crate::snapshot::Snapshot;
-use crate::workspace::state;
 
 pub const NAME: &str = "lock";
 const LONGEST_WAIT: Duration = Duration::from_secs(15);

@@ -11,17 +11,24 @@ mod survey;
 #[cfg(test)]
 mod tests;
 pub mod watch;
+mod writer;
 
 use std::fs;
 
 use anyhow::{Context, Result, anyhow};
-
-use crate::lang::STACK_BYTES;
-use crate::snapshot::Snapshot;
-use crate::workspace::{Workspace, state};
 use build::Failure;
 use lock::Lock;
 use survey::Survey;
+
+use crate::base::state;
+use crate::clients;
+use crate::lang::STACK_BYTES;
+use crate::snapshot::Snapshot;
+use crate::workspace::{Host, Workspace};
+
+/// What every workspace of this program is opened with.
+pub const HOST: Host = clients::host(env!("EXTRACTOR_VERSION"));
+pub const EXTRACTOR_VERSION: u32 = HOST.extractor_version;
 
 const FAILURE: &str = "failure";
 /// How often a build starts over because files changed under it.
@@ -70,7 +77,7 @@ pub fn last_failure(workspace: &Workspace) -> Option<String> {
 }
 
 fn current(workspace: &Workspace, survey: &Survey, options: Options<'_>) -> Option<Refreshed> {
-    let snapshot = Snapshot::open(&workspace.snapshot_path()).ok().filter(|_| !options.force)?;
+    let snapshot = Snapshot::of(workspace).ok().filter(|_| !options.force)?;
     let is_current = survey.matches(snapshot.graph().ok()?, &workspace.root)
         && (!options.verify || snapshot.is_intact());
     is_current.then_some(Refreshed { snapshot, caveat: None, parsed: 0 })
@@ -86,9 +93,7 @@ fn rebuild(
         .stack_size(STACK_BYTES)
         .build()
         .context("cannot start threads")?;
-    let old = Snapshot::open(&workspace.snapshot_path())
-        .ok()
-        .filter(|old| !options.force && old.is_intact());
+    let old = Snapshot::of(workspace).ok().filter(|old| !options.force && old.is_intact());
     let mut fault = String::from("files kept changing while they were indexed");
     for _ in 0..ATTEMPTS {
         let graph = old.as_ref().and_then(|old| old.graph().ok());
@@ -139,4 +144,9 @@ fn record(workspace: &Workspace, outcome: &Result<Refreshed>) {
         }
         Err(error) => state::replace_private(&path, format!("{error:#}").as_bytes()),
     };
+}
+
+/// Tells the binaries of this build from those of another.
+pub fn build_name() -> String {
+    crate::base::programs::build(EXTRACTOR_VERSION)
 }

@@ -9,10 +9,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::fact_cache::{FactCache, Key};
+use crate::base::model::{ContentHash, Stamp, content_hash};
+use crate::base::text;
 use crate::lang::{Facts, Language};
-use crate::model::{ContentHash, Stamp, content_hash};
 use crate::snapshot::{File, Graph, Input};
-use crate::workspace::text;
 
 pub struct Parser<'a> {
     root: &'a Path,

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::base::paths::file_name;
 use crate::lang::Language;
-use crate::lang::layout::{file_name, probes_affected_by};
+use crate::lang::layout::probes_affected_by;
 use crate::snapshot::{File, Graph};
 
 /// A file of the new snapshot.

@@ -9,9 +9,9 @@ use std::time::SystemTime;
 use anyhow::Result;
 use rustc_hash::FxBuildHasher;
 
-use crate::lang::layout::file_name;
+use crate::base::model::{ContentHash, Stamp, content_hash, nanoseconds};
+use crate::base::paths::file_name;
 use crate::lang::{LANGUAGES, Language};
-use crate::model::{ContentHash, Stamp, content_hash, nanoseconds};
 use crate::snapshot::Graph;
 use crate::workspace::{Workspace, sweep};
 

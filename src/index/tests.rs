@@ -158,7 +158,7 @@ fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
         // The old file may still be mapped.
         fs::remove_file(&path).unwrap();
         fs::write(&path, bytes).unwrap();
-        if let Ok(snapshot) = Snapshot::open(&path)
+        if let Ok(snapshot) = Snapshot::open(&path, super::EXTRACTOR_VERSION)
             && let Ok(graph) = snapshot.graph()
         {
             were_read += usize::from(described(graph) != clean);

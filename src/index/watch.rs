@@ -10,7 +10,7 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use rustc_hash::FxHashSet;
 
 use super::{Options, Refreshed, refresh};
-use crate::workspace::{Found, Workspace, walk};
+use crate::workspace::{WalkEntry, Workspace, walk};
 
 /// A burst of changes, such as a checkout, is over when it has paused for this long.
 const QUIET: Duration = Duration::from_millis(100);
@@ -123,8 +123,8 @@ fn folders_to_watch(workspace: &Workspace) -> FxHashSet<PathBuf> {
     if WATCHES_TREES {
         return [workspace.root.clone()].into_iter().collect();
     }
-    let folder = |found: Found<'_>| {
-        if let Found::Folder(path) = found { Some(workspace.root.join(path)) } else { None }
+    let folder = |found: WalkEntry<'_>| {
+        if let WalkEntry::Folder(path) = found { Some(workspace.root.join(path)) } else { None }
     };
     walk(workspace, &workspace.deny_rules(), "", folder).into_iter().collect()
 }

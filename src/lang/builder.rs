@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::facts::*;
 use super::scopes::Scopes;
-use crate::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
+use crate::base::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
 
 /// Extractors recurse. Past this depth they stop, and the file counts as partly parsed.
 const DEEPEST: u32 = 1000;
@@ -348,7 +348,8 @@ impl<'s> Builder<'s> {
         handler: TermId,
         range: Range<usize>,
     ) -> &mut RouteFacts {
-        let (method, path) = (method.to_ascii_uppercase(), super::prose::masked(path.to_owned()));
+        let (method, path) =
+            (method.to_ascii_uppercase(), crate::base::secrets::masked(path.to_owned()));
         let (lines, from) = (self.lines(range), self.owner);
         self.facts.routes.push_mut(RouteFacts {
             router,

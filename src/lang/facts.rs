@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
+use crate::base::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
 
 #[derive(Serialize, Deserialize, Default, Clone)]
 pub struct Facts {

@@ -1,8 +1,8 @@
 //! Tells source from tests, config and the rest, by the conventions of each ecosystem.
 
 use super::Language;
-use super::layout::{file_name, parent};
-use crate::model::FileKind;
+use crate::base::model::FileKind;
+use crate::base::paths::{file_name, parent};
 
 const TEST_FOLDERS: [&str; 11] = [
     "test",

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::facts::ImportFacts;
 use super::masking::our_side;
 use super::scopes::Word;
-use crate::model::EntryRole;
+use crate::base::model::EntryRole;
+use crate::base::paths::{file_name, parent, shared_folders};
 
 /// The source files, numbered in the order of their paths.
 pub struct Layout<'a> {
@@ -198,41 +199,4 @@ impl PackageFacts {
         let [name, version, description] = ["name", "version", "description"].map(text);
         Self { folder: folder.to_owned(), name, version, description, entries: Vec::new() }
     }
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
-}
-
-/// The folder of a file, then its parent, and so on up to the root, which is `""`.
-pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
-}
-
-pub fn shared_folders(one: &str, other: &str) -> usize {
-    parent(one).split('/').zip(parent(other).split('/')).take_while(|(a, b)| a == b).count()
-}
-
-/// A path relative to a folder, without `.` and `..`. `None` when it leaves the root.
-pub fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut path = String::with_capacity(folder.len() + relative.len() + 8);
-    path.push_str(folder);
-    for part in relative.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if path.is_empty() => return None,
-            ".." => path.truncate(parent(&path).len()),
-            _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
-        }
-    }
-    Some(path)
-}
-
-/// An HTTP path below a prefix. A path with no name in it adds nothing, not even a slash.
-pub fn joined_route(prefix: &str, path: &str) -> String {
-    if path.trim_matches('/').is_empty() { prefix.to_owned() } else { format!("{prefix}/{path}") }
 }

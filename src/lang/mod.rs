@@ -30,7 +30,9 @@ use std::thread;
 
 pub use facts::{Facts, SymbolFacts};
 pub use file_kind::file_kind;
-use layout::{Manifests, Project, file_name};
+use layout::{Manifests, Project};
+
+use crate::base::paths::file_name;
 
 pub static LANGUAGES: &[&Language] = &[
     &script::TYPESCRIPT,

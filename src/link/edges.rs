@@ -6,10 +6,11 @@ use super::calls::{Call, takes};
 use super::evaluate::Evaluator;
 use super::value::*;
 use super::{Edge, Export, Import, Linked, SymbolRef};
+use crate::base::model::{EdgeKind, ImportFlags, Resolution};
+use crate::base::paths::parent;
 use crate::lang::Reach;
 use crate::lang::facts::*;
-use crate::lang::layout::{Target, parent};
-use crate::model::{EdgeKind, ImportFlags, Resolution};
+use crate::lang::layout::Target;
 
 /// Where a use of a name ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -130,7 +131,10 @@ impl<'a> Evaluator<'a> {
                     symbol_index(site.from).map(|from| self.unit.facts.symbols[from as usize].kind);
                 let is_abstract = matches!(
                     from,
-                    Some(crate::model::SymbolKind::Interface | crate::model::SymbolKind::Trait)
+                    Some(
+                        crate::base::model::SymbolKind::Interface
+                            | crate::base::model::SymbolKind::Trait
+                    )
                 );
                 Some(if is_abstract { EdgeKind::Extends } else { EdgeKind::Implements })
             }

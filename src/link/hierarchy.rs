@@ -4,8 +4,8 @@ use super::evaluate::Evaluator;
 use super::unit::registry;
 use super::value::*;
 use super::{Edge, Linked};
+use crate::base::model::{EdgeKind, Resolution};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, Resolution};
 
 const MOST_INTERFACE_FILES: usize = 64;
 

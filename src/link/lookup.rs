@@ -4,9 +4,9 @@ use super::evaluate::Evaluator;
 use super::members::Side;
 use super::unit::{Key, Unit, registry};
 use super::value::*;
+use crate::base::paths::shared_folders;
 use crate::lang::Reach;
 use crate::lang::facts::*;
-use crate::lang::layout::shared_folders;
 use crate::lang::scopes::Word;
 
 /// Of the files that declare one name, only so many of the nearest count.

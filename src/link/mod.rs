@@ -22,8 +22,8 @@ mod value;
 
 pub use program::Program;
 
+use crate::base::model::{EdgeKind, ImportFlags, Lines, Resolution};
 use crate::lang::facts::Name;
-use crate::model::{EdgeKind, ImportFlags, Lines, Resolution};
 
 /// A symbol by its file's number and its index in that file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

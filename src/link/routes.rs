@@ -5,9 +5,9 @@ use super::evaluate::Evaluator;
 use super::unit::Unit;
 use super::value::*;
 use super::{Export, Route, SymbolRef};
+use crate::base::model::Lines;
+use crate::base::paths::joined_route;
 use crate::lang::facts::*;
-use crate::lang::layout::joined_route;
-use crate::model::Lines;
 
 /// An untyped parameter with one of these names is taken for a router, if its handler is a
 /// function.

@@ -1,7 +1,8 @@
 //! One file's facts, made ready for linking: indexed by scope, with its imports resolved.
 
+use crate::base::paths::parent;
 use crate::lang::facts::*;
-use crate::lang::layout::{Layout, Project, Target, parent};
+use crate::lang::layout::{Layout, Project, Target};
 use crate::lang::scopes::{Scopes, Word};
 use crate::lang::{Family, Reach};
 

@@ -7,8 +7,9 @@ use std::{fs, iter};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::model::nanoseconds;
-use crate::workspace::{resolve, state, text};
+use crate::base::model::nanoseconds;
+use crate::base::paths::resolve;
+use crate::base::{state, text};
 
 const MOST_LINKS: usize = 40;
 

@@ -14,10 +14,11 @@ use super::proxy::{self, Health};
 use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules};
 use super::server::{Registry, Standing};
 use super::{eval, settings, skills};
+use crate::base::paths::resolve;
+use crate::base::programs;
 use crate::index;
 use crate::snapshot::{Snapshot, Unreadable};
-use crate::steer::programs;
-use crate::workspace::{Mode, Workspace, resolve};
+use crate::workspace::{Mode, Workspace};
 
 const REINSTALL: &str = "install all the binaries again (`cargo install --locked --path .`), then \
                          run `codegraph install`";
@@ -245,7 +246,7 @@ impl Examination {
                      --proxy{flag}`"
                 ),
             ),
-            Health::Running { build, pid, .. } if build != programs::build() => self.warn(
+            Health::Running { build, pid, .. } if build != crate::index::build_name() => self.warn(
                 "proxy",
                 format!("version {build} is still running on port {port}"),
                 format!("end process {pid}; the next session starts this version"),
@@ -344,7 +345,7 @@ impl Examination {
 
     fn snapshot(&mut self, workspace: &Workspace) {
         let (root, rebuild) = (workspace.root.display(), "run `codegraph index`");
-        let counted = Snapshot::open(&workspace.snapshot_path()).and_then(|snapshot| {
+        let counted = Snapshot::of(workspace).and_then(|snapshot| {
             if snapshot.is_intact() {
                 Ok(snapshot.graph()?.file_count())
             } else {
@@ -378,10 +379,11 @@ fn working_program(command: &str) -> Result<PathBuf, String> {
         return Err(format!("{command} is missing"));
     }
     match programs::first_line(Command::new(&path).arg("--version"), "", VERSION_DEADLINE) {
-        Some(version) if version == programs::build() => Ok(resolve(&path)),
-        Some(version) => {
-            Err(format!("{command} is version {version}, and this is {}", programs::build()))
-        }
+        Some(version) if version == crate::index::build_name() => Ok(resolve(&path)),
+        Some(version) => Err(format!(
+            "{command} is version {version}, and this is {}",
+            crate::index::build_name()
+        )),
         None => Err(format!("{command} does not run, or does not tell its version")),
     }
 }

@@ -12,7 +12,7 @@ use super::json_file::JsonFile;
 use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules, tool_rules};
 use super::server::{Registry, Standing};
 use super::{proxy, settings, skills};
-use crate::steer::programs;
+use crate::base::programs;
 use crate::workspace::Workspace;
 
 const PROXY_COSTS: &str = "The proxy removes at most 2 to 3% of a history. Claude Code turns \

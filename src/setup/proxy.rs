@@ -9,8 +9,9 @@ use serde_json::Value;
 
 use super::cst::{object_at, remove, text};
 use super::registration::Scope;
-use crate::steer::proxy::{self, BASE_URL_VARIABLE, PREFIX, port_of};
-use crate::workspace::state;
+use crate::base::state;
+use crate::clients::claude_code::proxy;
+use crate::clients::claude_code::proxy::{BASE_URL_VARIABLE, PREFIX, port_of};
 
 const HEALTH_DEADLINE: Duration = Duration::from_secs(2);
 

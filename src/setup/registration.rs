@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::steer::programs;
-use crate::workspace::{Workspace, state};
+use crate::base::programs;
+use crate::clients::claude_code::{self, ClaudeCode};
+use crate::clients::{Client, SettingsPlace};
+use crate::workspace::Workspace;
 
 pub struct Hook {
     pub event: &'static str,
@@ -81,28 +83,29 @@ impl Scope {
     /// user's scope ignores.
     pub fn folder(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
         match self {
-            Self::User => state::claude_config_dir().context(NO_HOME),
+            Self::User => claude_code::config_dir().context(NO_HOME),
             Self::Project | Self::Local => Ok(project_root(workspace)?.join(".claude")),
         }
     }
 
     pub fn settings_path(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
-        Ok(self.folder(workspace)?.join(if self == Self::Local {
-            "settings.local.json"
-        } else {
-            "settings.json"
-        }))
+        ClaudeCode.settings_file(self.place(workspace)?).context(NO_HOME)
     }
 
-    /// The file that lists this scope's MCP servers. The client ignores those in its settings.
+    /// The file that lists this scope's MCP servers.
     pub fn servers_path(self, workspace: &Result<Workspace>) -> Result<PathBuf> {
-        if self == Self::Project {
-            return Ok(project_root(workspace)?.join(".mcp.json"));
-        }
-        let is_moved = state::variable("CLAUDE_CONFIG_DIR").is_some();
-        Ok(if is_moved { state::claude_config_dir() } else { state::home() }
-            .context(NO_HOME)?
-            .join(".claude.json"))
+        // Local servers are listed in the user's own file, so that one is found outside a project
+        // too.
+        let scope = if self == Self::Local { Self::User } else { self };
+        ClaudeCode.servers_file(scope.place(workspace)?).context(NO_HOME)
+    }
+
+    fn place(self, workspace: &Result<Workspace>) -> Result<SettingsPlace<'_>> {
+        Ok(match self {
+            Self::User => SettingsPlace::User,
+            Self::Project => SettingsPlace::Project(project_root(workspace)?),
+            Self::Local => SettingsPlace::Local(project_root(workspace)?),
+        })
     }
 
     /// How this scope's file names a program. A shared file holds no path of one machine, and so

@@ -7,7 +7,7 @@ use super::change::Change;
 use super::cst::{object, object_at, remove, text, text_at};
 use super::json_file::JsonFile;
 use super::registration::{SERVER_NAME, Scope, project_root};
-use crate::steer::programs;
+use crate::base::programs;
 use crate::workspace::{Workspace, git};
 
 const SUBCOMMAND: &str = "mcp";

@@ -8,7 +8,7 @@ use super::cst::{list_at, object, object_at, remove, text, text_at};
 use super::registration::{HOOKS, Hook, PLUGIN_NAME, TIMEOUT_SECONDS, command_rules, tool_rules};
 
 /// One of our hooks, as a settings file has it.
-pub struct Entry {
+pub struct InstalledHook {
     pub event: String,
     pub command: String,
     program: &'static str,
@@ -16,7 +16,7 @@ pub struct Entry {
     node: CstObject,
 }
 
-impl Entry {
+impl InstalledHook {
     /// Whether it is what this version installs, wherever its program lies.
     pub fn is(&self, hook: &Hook) -> bool {
         self.event == hook.event
@@ -25,7 +25,7 @@ impl Entry {
     }
 }
 
-pub fn entries(root: &CstObject) -> Vec<Entry> {
+pub fn entries(root: &CstObject) -> Vec<InstalledHook> {
     let objects = |list: Option<CstArray>| {
         list.into_iter().flat_map(|list| list.elements()).filter_map(|element| element.as_object())
     };
@@ -35,7 +35,7 @@ pub fn entries(root: &CstObject) -> Vec<Entry> {
             entries.extend(objects(group.array_value("hooks")).filter_map(|node| {
                 let command = text_at(&node, "command")?;
                 let program = own_program(&command, node.get("args").is_some())?;
-                Some(Entry {
+                Some(InstalledHook {
                     event: event.decoded_name()?,
                     command,
                     program,
@@ -113,7 +113,7 @@ pub fn remove_all(root: &CstObject) {
         .for_each(remove);
 }
 
-fn remove_entry(entry: Entry) {
+fn remove_entry(entry: InstalledHook) {
     let group = entry.node.ancestors().find_map(|container| container.as_object());
     let is_alone = |group: &CstObject| {
         group.array_value("hooks").is_some_and(|hooks| hooks.elements().len() == 1)

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::change::{Change, read};
-use crate::workspace::{state, text};
+use crate::base::{state, text};
 
 const SKILLS: &[(&str, &str)] = &[
     ("graph", include_str!("../../install/skills/graph/SKILL.md")),

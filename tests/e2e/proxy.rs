@@ -1,11 +1,10 @@
 //! `proxy`, `wrap` and `install --proxy`, always in front of a stand-in upstream on loopback.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::thread;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 

@@ -1,9 +1,9 @@
 //! Takes a C declaration apart: `int *a, (*b)(void), c(void)` declares two variables and a
 //! function.
 
+use crate::base::model::{SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
-use crate::model::{SymbolFlags, SymbolKind};
 
 pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     let node = found.node;

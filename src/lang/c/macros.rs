@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
+use crate::base::model::EdgeKind;
 use crate::lang::facts::*;
 use crate::lang::masking::{blanked, words};
 use crate::lang::syntax::{Declaration, Node, Walker};
-use crate::model::EdgeKind;
 
 /// How the names of macros end that stand for an attribute: a visibility, a calling convention, a
 /// lock annotation.

@@ -8,7 +8,8 @@ use super::facts::*;
 use super::layout::*;
 use super::syntax::*;
 use super::{Family, Language, Rules, dialect};
-use crate::model::{ImportFlags, SymbolKind};
+use crate::base::model::{ImportFlags, SymbolKind};
+use crate::base::paths::{join, parent};
 
 pub static C: Language = Language {
     name: "c",

@@ -3,7 +3,7 @@
 use super::facts::*;
 use super::syntax::*;
 use super::{Family, Language, Rules};
-use crate::model::{ImportFlags, SymbolKind};
+use crate::base::model::{ImportFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
     name: "csharp",

@@ -4,7 +4,8 @@ use super::facts::*;
 use super::layout::*;
 use super::syntax::*;
 use super::{Family, Language, Reach, Rules};
-use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
+use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
+use crate::base::paths::{folders_above, join, parent};
 
 pub static LANGUAGE: Language = Language {
     name: "gdscript",

@@ -4,7 +4,8 @@ use super::facts::*;
 use super::layout::*;
 use super::syntax::*;
 use super::{Family, Language, Reach, Rules};
-use crate::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+use crate::base::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+use crate::base::paths::{file_name, join};
 
 pub static LANGUAGE: Language = Language {
     name: "go",

@@ -1,10 +1,10 @@
 //! Java. Names are found by package, wherever their files lie.
 
 use super::facts::*;
-use super::layout::joined_route;
 use super::syntax::*;
 use super::{Family, Language, Rules};
-use crate::model::{ImportFlags, SymbolKind};
+use crate::base::model::{ImportFlags, SymbolKind};
+use crate::base::paths::joined_route;
 
 pub static LANGUAGE: Language = Language {
     name: "java",

@@ -5,7 +5,8 @@ use super::facts::*;
 use super::layout::*;
 use super::syntax::*;
 use super::{Family, Language, Reach, Rules};
-use crate::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+use crate::base::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+use crate::base::paths::{join, parent};
 
 pub static LANGUAGE: Language = Language {
     name: "php",

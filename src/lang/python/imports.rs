@@ -1,8 +1,9 @@
 //! Where a Python import leads: <https://docs.python.org/3/reference/import.html>.
 
+use crate::base::model::EntryRole;
+use crate::base::paths::{file_name, folders_above, join, parent};
 use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
-use crate::model::EntryRole;
 
 pub const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "requirements.txt"];
 /// Modules of the standard library that projects like to name a file after.

@@ -4,11 +4,12 @@ mod imports;
 mod routes;
 mod type_variables;
 
+use type_variables::TypeVariables;
+
 use super::facts::*;
 use super::syntax::*;
 use super::{Family, Language, Rules, prose};
-use crate::model::{ImportFlags, SymbolFlags, SymbolKind};
-use type_variables::TypeVariables;
+use crate::base::model::{ImportFlags, SymbolFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
     name: "python",
@@ -161,7 +162,7 @@ impl Dialect for Python<'_> {
                         .into_iter()
                         .for_each(|import| import.item = name.to_owned());
                     let target = walker.out.member(package, name);
-                    walker.out.site(crate::model::EdgeKind::Import, target, listed.start());
+                    walker.out.site(crate::base::model::EdgeKind::Import, target, listed.start());
                     (alias.unwrap_or(name), target)
                 }
                 (None, Some(alias)) => (alias, module),
@@ -183,7 +184,7 @@ fn captures<'t>(walker: &mut Walker<'t>, pattern: Node<'t>) {
         match (part.kind(), part.children().last()) {
             ("dotted_name", _) if is_class || part.text().contains('.') => {
                 let named = walker.relative(part.text());
-                walker.out.site(crate::model::EdgeKind::Reference, named, part.start());
+                walker.out.site(crate::base::model::EdgeKind::Reference, named, part.start());
             }
             ("dotted_name" | "splat_pattern" | "as_pattern", Some(name)) => {
                 let class = part

@@ -1,8 +1,9 @@
 //! Which file a Rust module is, and which crates the repository holds.
 
+use crate::base::model::EntryRole;
+use crate::base::paths::{file_name, join, parent};
 use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
-use crate::model::EntryRole;
 
 /// The specifier, and the folder, whose members are the repository's library crates.
 pub const ALL_CRATES: &str = "<crates>";

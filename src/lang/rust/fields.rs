@@ -1,9 +1,9 @@
 //! The fields that are no symbols, those of tuple structs and of variants, and the patterns that
 //! take them out.
 
+use crate::base::model::EdgeKind;
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
-use crate::model::EdgeKind;
 
 /// A field without a name goes by its number.
 pub fn declare<'t>(walker: &mut Walker<'t>, list: Node<'t>) {

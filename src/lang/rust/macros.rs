@@ -1,9 +1,9 @@
 //! Macros. Their arguments are bare tokens, in which paths, fields and calls are picked out by
 //! shape.
 
+use crate::base::model::{EdgeKind, SymbolKind};
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
-use crate::model::{EdgeKind, SymbolKind};
 
 /// The repository-wide namespace of `macro_rules!` macros, which are seen by position and not by
 /// path.

@@ -9,7 +9,7 @@ mod wrapped_items;
 use super::facts::*;
 use super::syntax::*;
 use super::{Family, Language, Rules};
-use crate::model::{SymbolFlags, SymbolKind};
+use crate::base::model::{SymbolFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
     name: "rust",

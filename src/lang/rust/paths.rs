@@ -1,8 +1,8 @@
 //! `mod`, `use`, and the keywords that start a path.
 
+use crate::base::model::ImportFlags;
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
-use crate::model::ImportFlags;
 
 /// `crate`, `self` or `super`.
 pub fn keyword<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {

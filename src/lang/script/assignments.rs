@@ -7,8 +7,8 @@ use oxc_span::{GetSpan, Span};
 
 use super::declarations::{kind_of_value, kind_of_wrapped};
 use super::reader::{Place, Reader};
+use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
 impl<'a> Reader<'a> {
     pub fn assignment(&mut self, assignment: &AssignmentExpression<'a>) -> TermId {

@@ -6,8 +6,8 @@ use oxc_span::GetSpan;
 
 use super::functions::Callable;
 use super::reader::Reader;
+use crate::base::model::{EdgeKind, ImportFlags};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, ImportFlags};
 
 impl<'a> Reader<'a> {
     pub fn call(&mut self, call: &CallExpression<'a>) -> TermId {

@@ -9,8 +9,8 @@ use oxc_span::{GetSpan, Span};
 use super::declarations::kind_of_value;
 use super::functions::Callable;
 use super::reader::{Place, Reader};
+use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
 /// A field, with or without the `accessor` keyword.
 struct Field<'p, 'a> {

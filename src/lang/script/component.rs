@@ -6,11 +6,11 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::reader::Reader;
+use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::lang::Facts;
 use crate::lang::builder::Draft;
 use crate::lang::facts::*;
 use crate::lang::masking::{blanked, words};
-use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
 pub fn read(_: &str, source: &str) -> Result<Facts, String> {
     let comments = between(source, "<!--", "-->");

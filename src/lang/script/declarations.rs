@@ -6,8 +6,8 @@ use oxc_span::{GetSpan, Span};
 
 use super::functions::Callable;
 use super::reader::{Place, Reader};
+use crate::base::model::{SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{SymbolFlags, SymbolKind};
 
 /// How the names of a destructuring pattern become symbols.
 #[derive(Clone, Copy)]

@@ -9,8 +9,8 @@ use oxc_span::{GetSpan, Span};
 use super::declarations::{kind_of_value, kind_of_wrapped};
 use super::functions::Callable;
 use super::reader::Reader;
+use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 
 impl<'a> Reader<'a> {
     /// `expected` is the type that the context asks for, which types the parameters of a callback.

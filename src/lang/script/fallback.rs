@@ -4,9 +4,9 @@
 //! It keeps the symbols, imports, exports and plain calls, so that the rest of the repository still
 //! links to the file.
 
+use crate::base::model::{EdgeKind, ImportFlags, SymbolKind};
 use crate::lang::facts::*;
 use crate::lang::syntax::*;
-use crate::model::{EdgeKind, ImportFlags, SymbolKind};
 
 static TYPESCRIPT: Grammar =
     Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into(), include_str!("fallback.scm"));

@@ -6,8 +6,8 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::reader::{Place, Reader, range};
+use crate::base::model::{SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{SymbolFlags, SymbolKind};
 
 /// What those forms have in common.
 pub struct Callable<'p, 'a> {

@@ -22,9 +22,9 @@ mod types;
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
+use reader::Reader;
 
 use super::{Facts, Family, Language, Rules, STACK_BYTES, dialect, with_stack};
-use reader::Reader;
 
 const TEST_NAMES: &[&str] =
     &["*.test", "*.spec", "*.test-d", "*.e2e", "*.e2e-spec", "*.cy", "*_test", "*-spec"];

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::declarations::{kind_of_value, kind_of_wrapped};
 use super::reader::{Place, Reader};
+use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 
 impl<'a> Reader<'a> {
     pub fn module(&mut self, program: &Program<'a>, markup: Option<&'a str>) {

@@ -9,10 +9,10 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::model::{SymbolFlags, SymbolKind};
 use crate::lang::builder::{Builder, Draft};
 use crate::lang::comments::Comments;
 use crate::lang::facts::*;
-use crate::model::{SymbolFlags, SymbolKind};
 
 pub struct Reader<'a> {
     pub out: Builder<'a>,

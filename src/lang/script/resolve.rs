@@ -9,9 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::packages::Package;
 use super::tsconfig::{Tsconfig, lenient_json};
+use crate::base::model::EntryRole;
+use crate::base::paths::{file_name, folders_above, join, parent, shared_folders};
 use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
-use crate::model::EntryRole;
 
 const EXTENSIONS: [&str; 9] =
     [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];

@@ -7,9 +7,8 @@ use oxc_span::GetSpan;
 use super::classes::decorator_name;
 use super::modules::literal_text;
 use super::reader::{Reader, range};
+use crate::base::paths::{joined_route, parent};
 use crate::lang::facts::*;
-use crate::lang::layout::joined_route;
-use crate::lang::layout::parent;
 
 const VERBS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "all"];
 

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::lang::layout::{Manifests, join, parent};
+use crate::base::paths::{join, parent};
+use crate::lang::layout::Manifests;
 
 /// Every path is relative to the root, and every setting already takes `extends` into account.
 #[derive(Default, Clone)]

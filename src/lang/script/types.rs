@@ -7,8 +7,8 @@ use oxc_span::{GetSpan, Span};
 use super::expressions::is_identifier;
 use super::functions::Callable;
 use super::reader::{Place, Reader};
+use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 
 impl<'a> Reader<'a> {
     pub fn interface(

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Match, Node, Part, Role, Walker};
+use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::lang::builder::Draft;
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Visibility {

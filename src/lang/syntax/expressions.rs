@@ -1,8 +1,8 @@
 //! Expressions: each gives the term for its value, and records the names that it uses.
 
 use super::{Match, Node, Part, Role, Walker};
+use crate::base::model::EdgeKind;
 use crate::lang::facts::*;
-use crate::model::EdgeKind;
 
 /// A call that has been read.
 pub struct Invocation<'t> {

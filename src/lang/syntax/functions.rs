@@ -1,8 +1,8 @@
 //! Functions and lambdas, with their parameters.
 
 use super::{Declaration, Match, Node, Part, Role, Walker};
+use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, SymbolFlags, SymbolKind};
 
 impl<'t> Walker<'t> {
     pub(super) fn function(&mut self, declaration: &mut Declaration<'t>) -> DeclId {

@@ -19,14 +19,14 @@ use std::sync::OnceLock;
 pub use declarations::{Declaration, Visibility};
 pub use expressions::Invocation;
 pub use query::Match;
+use query::Query;
 pub use roles::{Part, Role};
 pub use tree::Node;
+use tree::{Tree, Vocabulary};
 pub use walker::{Walker, names_in};
 
 use super::Facts;
 use super::facts::{DeclId, TermId};
-use query::Query;
-use tree::{Tree, Vocabulary};
 
 pub struct Grammar {
     language: fn() -> tree_sitter::Language,

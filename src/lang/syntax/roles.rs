@@ -1,6 +1,6 @@
 //! The capture names that a query file may use. `docs/adding-a-language.md` explains each.
 
-use crate::model::SymbolKind;
+use crate::base::model::SymbolKind;
 
 macro_rules! captures {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal,)+ } $($other:tt)*) => {

@@ -1,8 +1,8 @@
 //! Types. The roles are those of expressions, read as the value that has the type.
 
 use super::{Declaration, Match, Node, Part, Role, Walker};
+use crate::base::model::EdgeKind;
 use crate::lang::facts::*;
-use crate::model::EdgeKind;
 
 /// Types that say nothing of a value.
 const ANY_TYPE: [&str; 7] = ["var", "auto", "dynamic", "any", "Any", "object", "Object"];

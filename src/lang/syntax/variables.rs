@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::{Declaration, Match, Node, Part, Role, Walker};
+use crate::base::model::{EdgeKind, SymbolKind};
 use crate::lang::facts::*;
-use crate::model::{EdgeKind, SymbolKind};
 
 impl<'t> Walker<'t> {
     pub(super) fn variable(&mut self, declaration: &mut Declaration<'t>) -> DeclId {

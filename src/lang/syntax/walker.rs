@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 use super::query::Query;
 use super::tree::Tree;
 use super::{Dialect, Match, Node, Part, Role};
+use crate::base::model::ImportFlags;
 use crate::lang::builder::Builder;
 use crate::lang::comments::Comments;
 use crate::lang::facts::*;
-use crate::model::ImportFlags;
 
 pub struct Walker<'t> {
     pub out: Builder<'t>,
@@ -179,7 +179,7 @@ impl<'t> Walker<'t> {
     ) {
         self.out.import(specifier, node.start(), flags);
         self.out.facts.imports.last_mut().into_iter().for_each(|import| import.named = named);
-        self.out.site(crate::model::EdgeKind::Import, named, node.start());
+        self.out.site(crate::base::model::EdgeKind::Import, named, node.start());
     }
 
     /// Brings the members of `term` into the current scope.

@@ -6,8 +6,8 @@ use std::fmt::Write;
 use expect_test::expect_file;
 
 use super::check;
+use crate::base::model::ImportFlags;
 use crate::lang::LANGUAGES;
-use crate::model::ImportFlags;
 use crate::snapshot::{File, Graph};
 use crate::testing::{fixture_path, marked_language_fixture};
 

@@ -9,7 +9,7 @@ mod script;
 
 use std::collections::BTreeSet;
 
-use crate::model::EdgeKind;
+use crate::base::model::EdgeKind;
 use crate::snapshot::Site;
 use crate::testing::{MARK, Repo, fixture_files, unmarked};
 

@@ -129,7 +129,7 @@ fn libraries_built_ins_and_locals_link_to_nothing() {
     check(
         "
 //- own.ts
-export class Shelf { get() {} push() {} }
+export class SegmentStore { get() {} push() {} }
 export function parse() {}
 export function log() {}
 //- main.ts

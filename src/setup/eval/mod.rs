@@ -15,10 +15,10 @@ use serde_json::Map;
 
 use self::stage::{Heard, Session, Stage};
 use self::table::{Row, Step};
-use crate::query::page::count;
-use crate::steer::programs;
+use crate::base::{programs, state};
+use crate::render::page::count;
 use crate::steer::rule::Effect;
-use crate::workspace::{Mode, state};
+use crate::workspace::Mode;
 
 #[derive(Serialize)]
 pub struct Evaluation {

@@ -12,10 +12,12 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
 use super::table::{self, Step};
+use crate::base::{programs, state};
+use crate::clients::hooks::EXPLAIN_VARIABLE;
 use crate::setup::registration::HOOKS;
+use crate::steer::DEADLINE_VARIABLE;
 use crate::steer::rule::{Effect, Rule};
-use crate::steer::{DEADLINE_VARIABLE, EXPLAIN_VARIABLE, programs};
-use crate::workspace::{Mode, state};
+use crate::workspace::Mode;
 
 /// A verdict must not depend on how busy the machine is.
 const PATIENT_DEADLINE_MS: &str = "60000";

@@ -1,0 +1,146 @@
+//! Asking `git log`. These commands run without the user's approval, so nothing in them may start
+//! another program.
+
+use std::fmt;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use crate::base::model::Lines;
+use crate::base::text;
+use crate::graph::{Context, select};
+use crate::memory::target::SymbolOrPath;
+use crate::render::page::clip;
+use crate::workspace::git::diff;
+use crate::workspace::{DenyRules, Workspace, git};
+
+const LONGEST_SUBJECT: usize = 100;
+/// Opens each commit. NUL parts its fields and its files, and neither can stand in a subject or a
+/// name.
+const OPENING: char = '\x01';
+const FORMAT: &str = "--format=%x01%h%x00%aN%x00%as%x00%s%x00";
+const PLAIN: [&str; 6] = [
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-show-signature",
+    "--no-color",
+    "--encoding=UTF-8",
+    "--no-notes",
+];
+
+#[derive(Clone, Serialize)]
+pub struct Commit {
+    pub hash: String,
+    author: String,
+    pub date: String,
+    subject: String,
+    /// Those of a folder that it changed.
+    #[serde(skip)]
+    pub files: Vec<String>,
+}
+
+impl fmt::Display for Commit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "{} {} {}: {}",
+            self.hash,
+            self.date,
+            self.author,
+            clip(&self.subject, LONGEST_SUBJECT)
+        )
+    }
+}
+
+pub struct Log<'a> {
+    workspace: &'a Workspace,
+    deny: DenyRules,
+    /// `None` before the first commit.
+    range: Option<String>,
+}
+
+impl<'a> Log<'a> {
+    /// `since` is a git ref.
+    pub fn new(workspace: &'a Workspace, since: Option<&str>) -> Result<Self> {
+        let root = &workspace.root;
+        ensure!(
+            git::worktree_top(root).is_some(),
+            "history needs git, and {} is not in a git repository",
+            root.display()
+        );
+        let since = since.map(|since| diff::commit_of(workspace, since)).transpose()?;
+        let range = workspace
+            .head_commit()
+            .map(|head| since.map_or(head.clone(), |since| format!("{since}..{head}")));
+        Ok(Self { workspace, deny: workspace.deny_rules(), range })
+    }
+
+    /// The lines are those of the last commit. Git follows them back through edits and renames.
+    pub fn of_lines(&self, path: &str, ranges: &[Lines], most: usize) -> Result<Vec<Commit>> {
+        if ranges.is_empty() {
+            return Ok(Vec::new());
+        }
+        let ranges: Vec<String> =
+            ranges.iter().map(|Lines { start, end }| format!("-L{start},{end}:{path}")).collect();
+        self.commits(ranges.iter().map(String::as_str).chain(["--no-patch"]), None, most)
+    }
+
+    pub fn of_file(&self, path: &str, most: usize) -> Result<Vec<Commit>> {
+        self.commits(["--follow"], Some(path), most)
+    }
+
+    /// Without merges, and without the commits that changed denied files alone.
+    pub fn of_folder(&self, folder: &str, most: usize) -> Result<Vec<Commit>> {
+        let options = ["--name-only", "--no-renames", "--no-merges", "--relative", "--root"];
+        let mut commits =
+            self.commits(options, Some(if folder.is_empty() { "." } else { folder }), most)?;
+        commits.iter_mut().for_each(|commit| commit.files.retain(|path| !self.deny.denies(path)));
+        commits.retain(|commit| !commit.files.is_empty());
+        Ok(commits)
+    }
+
+    /// A path that is gone from the working tree, but has a history.
+    pub fn deleted<'g>(&self, cx: &Context<'_>, argument: &str) -> Option<SymbolOrPath<'g>> {
+        let has_commits =
+            |path: &String| self.of_folder(path, 1).is_ok_and(|commits| !commits.is_empty());
+        select::readings(cx, argument)
+            .filter(|path| !self.deny.denies(path))
+            .find(has_commits)
+            .map(SymbolOrPath::Path)
+    }
+
+    pub fn text_at(&self, commit: &str, path: &str) -> Option<String> {
+        let bytes =
+            git::output(&self.workspace.root, ["cat-file", "blob", &format!("{commit}:./{path}")])
+                .ok()?;
+        Some(text::decode(&bytes)?.into_owned())
+    }
+
+    fn commits<'o>(
+        &self,
+        options: impl IntoIterator<Item = &'o str>,
+        path: Option<&str>,
+        most: usize,
+    ) -> Result<Vec<Commit>> {
+        let Some(range) = &self.range else { return Ok(Vec::new()) };
+        let most = format!("--max-count={most}");
+        let mut arguments =
+            vec!["--literal-pathspecs", "-c", "log.follow=false", "log", "-z", FORMAT, &most];
+        options.into_iter().for_each(|option| arguments.push(option));
+        arguments.extend(
+            PLAIN
+                .into_iter()
+                .chain([range.as_str()])
+                .chain(path.into_iter().flat_map(|it| ["--", it])),
+        );
+        Ok(git::run(&self.workspace.root, arguments)?.split(OPENING).filter_map(commit).collect())
+    }
+}
+
+fn commit(record: &str) -> Option<Commit> {
+    let mut fields = record.split('\0');
+    let mut field = || fields.next().map(str::to_owned);
+    let (hash, author, date, subject) = (field()?, field()?, field()?, field()?);
+    let files = fields.map(|path| path.trim_start_matches('\n')).filter(|path| !path.is_empty());
+    Some(Commit { hash, author, date, subject, files: files.map(str::to_owned).collect() })
+}

@@ -1,0 +1,76 @@
+//! HTTP routes and their handlers.
+
+use serde::Serialize;
+
+use crate::base::model::FileKind;
+use crate::render::cite::Definition;
+use crate::render::page::count;
+use crate::render::{Answer, Page};
+use crate::snapshot::{self, Graph};
+
+#[derive(Serialize)]
+pub struct Routes {
+    /// By path, with those of tests and examples last.
+    routes: Vec<Route>,
+}
+
+#[derive(Serialize)]
+pub struct Route {
+    method: String,
+    path: String,
+    /// Where it is registered.
+    file: String,
+    line: u32,
+    file_kind: FileKind,
+    /// `None` when it is written inline or cannot be followed.
+    handler: Option<Definition>,
+}
+
+impl Routes {
+    /// `containing` keeps the routes whose path holds that text, in any case.
+    pub fn of(graph: Graph<'_>, containing: Option<&str>) -> Self {
+        let wanted = containing.unwrap_or_default().to_lowercase();
+        let mut routes: Vec<_> = graph.files().flat_map(|file| file.routes()).collect();
+        routes.retain(|route| route.path.to_lowercase().contains(&wanted));
+        routes.sort_by_key(|route| (route.file.kind(), route.path.clone(), route.method));
+        Self { routes: routes.into_iter().map(Route::of).collect() }
+    }
+}
+
+impl Route {
+    pub fn of(route: snapshot::Route<'_>) -> Self {
+        Self {
+            method: route.method.into(),
+            path: route.path,
+            file: route.file.path().into(),
+            line: route.lines.start,
+            file_kind: route.file.kind(),
+            handler: route.handler.map(Definition::of),
+        }
+    }
+
+    pub fn row(&self) -> String {
+        let Self { method, path, file, line, file_kind, .. } = self;
+        let handler = match &self.handler {
+            Some(it) if it.file == *file => format!("{} {file}:{}", it.name, it.lines),
+            Some(it) => {
+                format!("{} {}:{} (registered at {file}:{line})", it.name, it.file, it.lines)
+            }
+            None => format!("{file}:{line}"),
+        };
+        let kind =
+            if *file_kind == FileKind::Source { String::new() } else { format!(" [{file_kind}]") };
+        format!("{method} {path} → {handler}{kind}")
+    }
+}
+
+impl Answer for Routes {
+    fn write(&self, page: &mut Page) {
+        page.keep(count(self.routes.len(), "route"));
+        self.routes.iter().for_each(|route| page.line(route.row()));
+    }
+
+    fn is_empty(&self) -> bool {
+        self.routes.is_empty()
+    }
+}

@@ -1,0 +1,103 @@
+//! Every use of a symbol, each marked with its kind.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::base::model::EdgeKind;
+use crate::graph::{Context, edges, select};
+use crate::render::cite::{Doubts, Subject, Use, spread, write_uses};
+use crate::render::source::Quoter;
+use crate::render::{Answer, Page};
+
+#[derive(Serialize)]
+pub struct References {
+    symbol: Subject,
+    /// Source files before tests.
+    uses: Vec<Use>,
+    doubts: Doubts,
+}
+
+impl References {
+    /// No kinds means all.
+    pub fn of(cx: &Context<'_>, symbol: &str, kinds: &[EdgeKind]) -> Result<Self> {
+        let selection = select::symbol(cx, symbol)?;
+        let root = &cx.workspace.root;
+        let mut links: Vec<_> =
+            selection.all.iter().flat_map(|&symbol| edges::links_to(root, symbol)).collect();
+        links.retain(|link| kinds.is_empty() || kinds.contains(&link.site.kind()));
+        edges::in_reading_order(&mut links);
+        let mut quoter = Quoter::new(root);
+        Ok(Self {
+            symbol: Subject::of(&selection),
+            uses: links.into_iter().map(|link| Use::of_link(link, &mut quoter)).collect(),
+            doubts: Doubts::about(cx, selection.first),
+        })
+    }
+
+    fn tally(&self) -> String {
+        let number = |kind: EdgeKind| self.uses.iter().filter(|used| used.kind == kind).count();
+        let kinds = EdgeKind::ALL
+            .iter()
+            .map(|&kind| (kind, number(kind)))
+            .filter(|&(_, number)| number > 0);
+        kinds.map(|(kind, number)| format!("{number} {kind}")).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Answer for References {
+    fn write(&self, page: &mut Page) {
+        let subject = &self.symbol.definition;
+        if self.uses.is_empty() {
+            page.keep(format_args!("No uses of {subject} were found."));
+        } else {
+            page.keep(format_args!("{subject}: {} ({})", spread(&self.uses, "use"), self.tally()));
+        }
+        self.symbol.write_namesakes(page);
+        page.part(90, |page| write_uses(page, &self.uses, |used| used.kind.to_string()));
+        self.doubts.write(page);
+    }
+
+    fn is_empty(&self) -> bool {
+        self.uses.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::testing::{Repo, answer};
+
+    #[test]
+    fn each_use_is_marked_and_an_alias_is_followed() {
+        let repo = Repo::new(
+            "
+//- a.ts
+export class Cart {}
+export let open = 0;
+export function reset() { open = 1; }
+//- b.ts
+import { Cart as Basket, open } from './a';
+let one: Basket;
+one = new Basket();
+class Big extends Basket {}
+console.log(open);
+",
+        );
+        let refs = |name, kinds| answer(&repo, |cx| References::of(cx, name, kinds));
+        expect![[r#"
+            Cart (class, a.ts:1): 4 uses in 1 file (1 call, 1 import, 1 uses-type, 1 extends)
+            b.ts:1 [import] | import { Cart as Basket, open } from './a';
+              :2 one [uses-type] | let one: Basket;
+              :3 [call] | one = new Basket();
+              :4 Big [extends] | class Big extends Basket {}
+            Not counted: 0 unresolved calls named Cart; 0 files skipped.
+            open (variable, a.ts:2): 2 uses in 2 files (1 reference, 1 write)
+            a.ts:3 reset [write] | export function reset() { open = 1; }
+            b.ts:5 [reference] | console.log(open);
+            Not counted: 0 unresolved calls named open; 0 files skipped.
+        "#]]
+        .assert_eq(&(refs("Cart", &[]) + &refs("open", &[EdgeKind::Write, EdgeKind::Reference])));
+    }
+}

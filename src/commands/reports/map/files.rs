@@ -1,0 +1,91 @@
+//! What the map says of a file on every level.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use crate::base::model::{FileKind, SymbolKind};
+use crate::snapshot::{File, Import, Symbol};
+
+pub const MOST_NAMES: usize = 3;
+
+#[derive(Serialize)]
+pub struct FileFacts<'a> {
+    path: &'a str,
+    kind: FileKind,
+    language: &'a str,
+    lines: u32,
+    purpose: &'a str,
+    /// Its chief symbols, with their weights.
+    #[serde(serialize_with = "names_alone")]
+    pub names: Vec<(&'a str, usize)>,
+    /// File ids, sorted, as are the importers.
+    pub imports: Vec<u32>,
+    #[serde(skip)]
+    pub importers: Vec<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fault: Option<&'a str>,
+}
+
+impl<'a> FileFacts<'a> {
+    pub fn of(file: File<'a>) -> Self {
+        let chiefs = chiefs(file);
+        // A file that is mostly one symbol is for whatever that symbol is for.
+        let is_bulk = |symbol: &Symbol<'_>| {
+            chiefs.len() == 1 || symbol.lines().count() > file.line_count() / 2
+        };
+        let bulk = chiefs.iter().map(|&(symbol, _)| symbol).find(is_bulk);
+        let others = |imports: &mut dyn Iterator<Item = Option<File<'_>>>| {
+            distinct(imports.flatten().filter(|&other| other != file).map(|other| other.id().0))
+        };
+        Self {
+            path: file.path(),
+            kind: file.kind(),
+            language: file.language().name,
+            lines: file.line_count(),
+            purpose: bulk.filter(|_| file.doc().is_empty()).map_or(file.doc(), Symbol::doc),
+            names: chiefs
+                .iter()
+                .take(MOST_NAMES)
+                .map(|&(symbol, uses)| (symbol.name(), uses))
+                .collect(),
+            imports: others(&mut file.imports().map(|import: Import<'_>| import.to)),
+            importers: others(&mut file.importers().map(|import| Some(import.from))),
+            fault: file.fault(),
+        }
+    }
+}
+
+/// The top-level symbols, each with a weight: its uses in other files and those of its members, by
+/// its size.
+fn chiefs(file: File<'_>) -> Vec<(Symbol<'_>, usize)> {
+    let mut uses: BTreeMap<Symbol<'_>, usize> = BTreeMap::new();
+    for symbol in file.symbols().filter(|symbol| symbol.receiver().is_none()) {
+        let outermost =
+            symbol.with_owners().take_while(|it| it.kind() != SymbolKind::Namespace).last();
+        if let Some(chief) =
+            outermost.filter(|it| it.name() != "default" && !it.name().starts_with("__"))
+        {
+            *uses.entry(chief).or_default() +=
+                symbol.incoming().filter(|site| site.file() != file).count();
+        }
+    }
+    let weighed = |(symbol, uses): (Symbol<'_>, usize)| {
+        (uses + 1) * (symbol.lines().count().ilog2() as usize + 1)
+    };
+    let mut chiefs: Vec<_> = uses.into_iter().map(|entry| (entry.0, weighed(entry))).collect();
+    chiefs.sort_by_key(|&(symbol, weight)| Reverse((symbol.is_exported(), weight)));
+    chiefs
+}
+
+pub fn distinct(ids: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    let mut ids: Vec<u32> = ids.into_iter().collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}
+
+fn names_alone<S: Serializer>(names: &[(&str, usize)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(names.iter().map(|(name, _)| name))
+}

@@ -1,0 +1,103 @@
+//! The other side of a [`Job`], in the `codegraph` binary. No hook binary reaches this module.
+
+mod edit_guard;
+mod rule_guard;
+mod search_denial;
+
+use std::env;
+use std::io::{self, Write};
+
+use anyhow::Result;
+
+use self::edit_guard::Edit;
+use super::knowledge::rules::Rulebook;
+use super::navigate::grep;
+use crate::graph::Context;
+use crate::index::{self, Options};
+use crate::snapshot::Graph;
+use crate::steer::access::{require_trusted, workspace_around};
+use crate::steer::call::Search;
+use crate::steer::job::Job;
+use crate::steer::policy;
+use crate::steer::rule::{Decision, HookOutput, Rule, require};
+use crate::workspace::Workspace;
+
+/// Does the job on standard input, for the project around the current folder.
+pub fn serve() -> Result<()> {
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let workspace = match workspace_around(&env::current_dir()?, index::HOST)
+        .and_then(|it| require_trusted(&it).map(|()| it))
+    {
+        Ok(workspace) => workspace,
+        Err(rule) => return reply(&Err(rule)),
+    };
+    match serde_json::from_str(&line)? {
+        Job::Refresh { verify } => {
+            index::refresh(&workspace, Options { verify, ..Options::default() })?;
+            workspace.repository().settle();
+            reply(&Err(Rule::NothingToAdd))
+        }
+        Job::Search { search, folder } => reply(&with_fresh_graph(&workspace, |graph| {
+            answer_search(&workspace, graph, &search, folder)
+        })),
+        Job::Edit { path, before } => guard_edit(&workspace, &path, &before),
+    }
+}
+
+fn guard_edit(workspace: &Workspace, path: &str, before: &str) -> Result<()> {
+    let (edit, book) = (Edit::examine(workspace, path, before), Rulebook::of(&workspace.config));
+    if let (Err(rule), false) = (&edit, book.checks(path)) {
+        // The agent need not wait for this refresh.
+        let replied = reply(&Err(*rule));
+        if workspace.config.auto_index {
+            index::refresh(workspace, Options::default())?;
+        }
+        return replied;
+    }
+    reply(&with_fresh_graph(workspace, |graph| {
+        let uses = edit.and_then(|edit| edit_guard::report(workspace, graph, &edit));
+        if !book.checks(path) {
+            return uses;
+        }
+        match (uses, rule_guard::report(&Context { graph, workspace }, &book, path, before)) {
+            (Ok(uses), Ok(rules)) => Ok(HookOutput { text: uses.text + &rules.text, ..uses }),
+            (Ok(uses), Err(_)) => Ok(uses),
+            (Err(_), rules) => rules,
+        }
+    }))
+}
+
+fn reply(decision: &Decision) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(decision)?)?)
+}
+
+fn with_fresh_graph(workspace: &Workspace, work: impl FnOnce(Graph<'_>) -> Decision) -> Decision {
+    let refreshed = index::refresh(workspace, Options::default()).map_err(|_| Rule::NoAnswer)?;
+    require(refreshed.caveat.is_none(), Rule::NoAnswer)?;
+    work(refreshed.snapshot.graph().map_err(|_| Rule::NoAnswer)?)
+}
+
+fn answer_search(
+    workspace: &Workspace,
+    graph: Graph<'_>,
+    search: &Search,
+    folder: String,
+) -> Decision {
+    let lookup = policy::look_up(search, graph, workspace.config.mode)?;
+    let query = grep::Query {
+        pattern: lookup.named.regex.clone(),
+        literal: false,
+        ignore_case: search.ignore_case,
+        whole_word: search.whole_word,
+        paths: search.paths.clone(),
+        globs: search.globs.clone(),
+        types: search.types.clone(),
+        folder,
+    };
+    let hits = grep::search(workspace, graph, &query).map_err(|_| Rule::UnknownArgument)?;
+    // A path that is ignored, denied or mistyped was named on purpose, and the scan has nothing to
+    // say of it.
+    require(hits.unreached.is_empty() && !hits.sources.is_empty(), Rule::NoSourceCovered)?;
+    search_denial::answer(workspace, graph, search, lookup, hits)
+}

@@ -1,0 +1,9 @@
+//! What every layer shares: kinds and ranges, paths, text, state folders and starting programs.
+
+pub mod bytes;
+pub mod model;
+pub mod paths;
+pub mod programs;
+pub mod secrets;
+pub mod state;
+pub mod text;

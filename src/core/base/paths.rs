@@ -1,0 +1,65 @@
+//! Paths: as text from a root, with `/` between their parts, and as the file system resolves them.
+
+use std::path::{Component, Path, PathBuf};
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// The folder of a file, then its parent, and so on up to the root, which is `""`.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+pub fn shared_folders(one: &str, other: &str) -> usize {
+    parent(one).split('/').zip(parent(other).split('/')).take_while(|(a, b)| a == b).count()
+}
+
+/// A path relative to a folder, without `.` and `..`. `None` when it leaves the root.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut path = String::with_capacity(folder.len() + relative.len() + 8);
+    path.push_str(folder);
+    for part in relative.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if path.is_empty() => return None,
+            ".." => path.truncate(parent(&path).len()),
+            _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+        }
+    }
+    Some(path)
+}
+
+/// An HTTP path below a prefix. A path with no name in it adds nothing, not even a slash.
+pub fn joined_route(prefix: &str, path: &str) -> String {
+    if path.trim_matches('/').is_empty() { prefix.to_owned() } else { format!("{prefix}/{path}") }
+}
+
+/// A file's name without its folder and its extensions.
+pub fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.split('.').find(|part| !part.is_empty()).unwrap_or(name)
+}
+
+/// Whether a path is the folder, or lies in it. The root is `""`.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Follows the symlinks in as much of a path as exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let existing = path.ancestors().find_map(|head| Some((dunce::canonicalize(head).ok()?, head)));
+    let Some((mut real, head)) = existing else { return path.to_owned() };
+    for part in path.components().skip(head.components().count()) {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+    }
+    real
+}

@@ -1,0 +1,168 @@
+//! Where state lives, and how it is written: folders are 0700 and files 0600.
+
+use std::ffi::OsString;
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+use std::{env, fs};
+
+/// The folder of the cache that holds one folder for each root.
+pub const INDEXES: &str = "indexes";
+pub const SNAPSHOT: &str = "snapshot";
+
+/// A variable that is set to something.
+pub fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+pub fn home() -> Option<PathBuf> {
+    env::home_dir().filter(|home| home.is_absolute())
+}
+
+/// The home folder with its symlinks followed, to compare with roots.
+pub fn real_home() -> Option<&'static Path> {
+    static HOME: OnceLock<Option<PathBuf>> = OnceLock::new();
+    HOME.get_or_init(|| home().map(|home| crate::base::paths::resolve(&home))).as_deref()
+}
+
+/// Reads a leading `~` as a shell would.
+pub fn expand_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~")
+        .ok()
+        .zip(home())
+        .map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+}
+
+pub fn cache_home() -> PathBuf {
+    own_home().map_or_else(
+        || platform_folder("XDG_CACHE_HOME", ".cache", "Library/Caches", "LOCALAPPDATA"),
+        |home| home.join("cache"),
+    )
+}
+
+pub fn data_home() -> PathBuf {
+    own_home().map_or_else(
+        || {
+            platform_folder(
+                "XDG_DATA_HOME",
+                ".local/share",
+                "Library/Application Support",
+                "APPDATA",
+            )
+        },
+        |home| home.join("data"),
+    )
+}
+
+pub fn config_home() -> PathBuf {
+    own_home()
+        .unwrap_or_else(|| platform_folder("XDG_CONFIG_HOME", ".config", ".config", "APPDATA"))
+}
+
+fn own_home() -> Option<PathBuf> {
+    std::path::absolute(expand_home(Path::new(&variable("CODEGRAPH_HOME")?))).ok()
+}
+
+fn platform_folder(xdg: &str, linux: &str, macos: &str, windows: &str) -> PathBuf {
+    let named = variable(if cfg!(windows) { windows } else { xdg })
+        .map(PathBuf::from)
+        .filter(|dir| dir.is_absolute());
+    let usual = || Some(home()?.join(if cfg!(target_os = "macos") { macos } else { linux }));
+    // With no home, a shared temporary folder would let another user plant state. Nothing can be
+    // created below this one.
+    let nowhere = || PathBuf::from(if cfg!(windows) { "NUL" } else { "/dev/null" });
+    named.or_else(usual).unwrap_or_else(nowhere).join("codegraph")
+}
+
+/// A name for the state of one folder: readable first, then unique.
+pub fn folder_name(folder: &Path) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let readable: String =
+        name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(32).collect();
+    format!("{readable}-{:016x}", stable_hash(folder.as_os_str().as_encoded_bytes()))
+}
+
+/// The same in every release and on every platform.
+pub fn stable_hash(bytes: &[u8]) -> u64 {
+    blake3::hash(bytes).as_bytes().first_chunk().map_or(0, |head| u64::from_le_bytes(*head))
+}
+
+/// Creates a folder and its missing parents.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Opens a file to read and write, as it is. A missing file or folder is created.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    open(OpenOptions::new().read(true).write(true).truncate(false), path)
+}
+
+/// Adds bytes to the end of a file in one write, so that concurrent writers do not interleave.
+pub fn append_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    open(OpenOptions::new().append(true), path)?.write_all(bytes)
+}
+
+/// Replaces a file by a rename, so that a reader sees the old content or the new.
+pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    draft_of(path, bytes)?.persist(path)?;
+    Ok(())
+}
+
+/// The same for what cannot be made again: after a power cut too, the file is the old one or the
+/// new.
+pub fn replace_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = draft_of(path, bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn draft_of(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    create_private_dir(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(bytes)?;
+    Ok(draft)
+}
+
+/// Removes the files of a folder that have not been written for this long.
+pub fn remove_older_than(folder: &Path, limit: Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age =
+            entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+        if matches!(age, Ok(Ok(age)) if age > limit) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn open(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    match (options.create(true).open(path), path.parent()) {
+        (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
+            create_private_dir(folder)?;
+            options.open(path)
+        }
+        (opened, _) => opened,
+    }
+}
+
+/// Maps a file of the cache.
+pub fn map(path: &Path) -> io::Result<memmap2::Mmap> {
+    // SAFETY: such a file is only ever replaced by a rename, in a private folder, so the mapped
+    // bytes do not change.
+    unsafe { memmap2::Mmap::map(&File::open(path)?) }
+}
+
+/// The decoded text of a regular file. A pipe or a device in its place would block the reader for
+/// ever.
+pub fn read_text(path: &Path) -> Option<String> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    Some(super::text::decode(&fs::read(path).ok()?)?.into_owned())
+}

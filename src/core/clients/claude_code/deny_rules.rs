@@ -1,0 +1,269 @@
+//! The `deny` and `ask` Read rules of Claude Code's settings, as absolute patterns.
+//!
+//! Where the client's reading depends on something that we cannot see, such as the folder it was
+//! started in, the reading that hides more wins.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::base::paths::resolve;
+use crate::base::state;
+use crate::workspace::{Pattern, Workspace, git};
+
+const SHARED: &str = ".claude/settings.json";
+const LOCAL: &str = ".claude/settings.local.json";
+const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
+/// What the paths in a settings file start from.
+#[derive(Clone, Copy)]
+enum Scope<'a> {
+    Project(&'a Path),
+    /// User and managed settings bind every project, and the client may start in any folder of it.
+    Everywhere {
+        settings_folder: &'a Path,
+        project: &'a Path,
+    },
+}
+
+pub(super) fn read_rules(workspace: &Workspace) -> Vec<Pattern> {
+    let mut patterns = Vec::new();
+    let projects = project_folders(workspace);
+    for project in &projects {
+        for file in [SHARED, LOCAL] {
+            read_file(&project.join(file), Scope::Project(project), &mut patterns);
+        }
+    }
+    // Local settings are not checked out, so a linked worktree is bound by those of the main one.
+    if let Some(main) = git::main_worktree(&workspace.root).filter(|main| *main != workspace.root) {
+        read_file(&main.join(LOCAL), Scope::Project(&workspace.root), &mut patterns);
+    }
+    let holders = projects.iter().filter(|project| workspace.root.starts_with(project));
+    let project =
+        holders.min_by_key(|project| project.as_os_str().len()).unwrap_or(&workspace.root);
+    for file in global_files() {
+        let settings_folder = file.parent().unwrap_or(project);
+        read_file(&file, Scope::Everywhere { settings_folder, project }, &mut patterns);
+    }
+    patterns
+}
+
+/// The folders that the client may have been started in.
+fn project_folders(workspace: &Workspace) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for start in [&workspace.root, &workspace.working_directory] {
+        if !folders.contains(start) {
+            let within_root = Some(workspace.root.as_path()).filter(|root| start.starts_with(root));
+            let top = git::worktree_top(start).or(within_root).unwrap_or(start);
+            folders.extend(
+                start.ancestors().take_while(|folder| folder.starts_with(top)).map(Path::to_owned),
+            );
+            // A submodule or a nested clone is part of the project around it. A nested worktree is
+            // a project itself.
+            let nested = std::iter::successors(Some(top), |inner| {
+                git::worktree_top(inner.parent()?).filter(|_| !git::is_linked_worktree(inner))
+            });
+            folders.extend(nested.map(Path::to_owned));
+        }
+    }
+    let launched_in = state::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    let other =
+        launched_in.filter(|folder| !folders.contains(folder)).map(|folder| resolve(&folder));
+    folders.extend(other);
+    folders.sort_unstable();
+    folders.dedup();
+    folders
+}
+
+fn global_files() -> Vec<PathBuf> {
+    let managed = Path::new(MANAGED_FOLDER);
+    let drop_ins = fs::read_dir(managed.join("managed-settings.d")).into_iter().flatten().flatten();
+    let drop_ins = drop_ins
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|end| end == "json"));
+    let user = super::config_dir().map(|folder| folder.join("settings.json"));
+    user.into_iter().chain([managed.join("managed-settings.json")]).chain(drop_ins).collect()
+}
+
+fn read_file(file: &Path, scope: Scope<'_>, patterns: &mut Vec<Pattern>) {
+    let text = state::read_text(file).unwrap_or_default();
+    patterns.extend(
+        restrictions(&text)
+            .iter()
+            .filter_map(|rule| read_path(rule))
+            .flat_map(|path| scope.read(path)),
+    );
+}
+
+/// The strings of every `deny` and `ask` list. This is no JSON parser, so that a slip elsewhere in
+/// the file, which makes the client drop all of it, uncovers nothing here.
+fn restrictions(mut text: &str) -> Vec<String> {
+    let (mut rules, mut last_string, mut in_list) = (Vec::new(), "", false);
+    while let Some(at) = text.find(['"', '[', ']', '/']) {
+        text = &text[at..];
+        let length = match text.as_bytes() {
+            [b'"', ..] => {
+                last_string = string_literal(text);
+                if in_list {
+                    let bare = || last_string.trim_matches('"').to_owned();
+                    rules.push(serde_json::from_str(last_string).unwrap_or_else(|_| bare()));
+                }
+                last_string.len()
+            }
+            [b'/', b'/', ..] => text.find('\n').unwrap_or(text.len()),
+            [b'/', b'*', ..] => text.find("*/").unwrap_or(1),
+            [b'/', ..] => 1,
+            bracket => {
+                in_list =
+                    bracket.starts_with(b"[") && matches!(last_string, r#""deny""# | r#""ask""#);
+                1
+            }
+        };
+        text = &text[length..];
+    }
+    rules
+}
+
+/// With its quotes. One that is never closed ends with its line.
+fn string_literal(text: &str) -> &str {
+    let mut is_escaped = false;
+    for (at, byte) in text.bytes().enumerate().skip(1) {
+        if byte == b'\n' || byte == b'"' && !is_escaped {
+            return &text[..=at];
+        }
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    text
+}
+
+/// The path of a Read rule. A rule without one covers every file.
+fn read_path(rule: &str) -> Option<&str> {
+    match rule.trim() {
+        "Read" | "Read()" | "Read(*)" | "*" => Some("//"),
+        rule => rule
+            .strip_prefix("Read(")?
+            .strip_suffix(')')
+            .map(str::trim)
+            .filter(|path| !path.starts_with('!')),
+    }
+}
+
+impl Scope<'_> {
+    fn read(self, path: &str) -> Vec<Pattern> {
+        let path = if cfg!(windows) { &path.replace('\\', "/") } else { path };
+        if let Some(glob) = path.strip_prefix("//") {
+            return through_links(Path::new("/"), glob);
+        }
+        if let Some(glob) = path.strip_prefix("~/") {
+            return state::real_home().map_or_else(Vec::new, |home| through_links(home, glob));
+        }
+        let relative = path.strip_prefix("./").unwrap_or(path);
+        let anywhere = |folder| Pattern::new(folder, &format!("**/{relative}"));
+        match self {
+            Self::Everywhere { settings_folder, project } if path.starts_with('/') => {
+                vec![Pattern::new(&resolve(settings_folder), path), Pattern::new(project, path)]
+            }
+            Self::Everywhere { project, .. } => vec![anywhere(project)],
+            // As in .gitignore, a single name matches at any depth. The client drops a final `/**`
+            // first.
+            Self::Project(folder)
+                if !relative.trim_end_matches("/**").trim_end_matches('/').contains('/') =>
+            {
+                vec![anywhere(folder)]
+            }
+            Self::Project(folder) => vec![Pattern::new(folder, path)],
+        }
+    }
+}
+
+/// A root has no symlink in its path, but the user may know it by a name that has.
+fn through_links(base: &Path, glob: &str) -> Vec<Pattern> {
+    let wild = glob.find(['*', '?', '[', '\\']).unwrap_or(glob.len());
+    let (folders, rest) = glob.split_at(glob[..wild].rfind('/').unwrap_or(0));
+    vec![Pattern::new(base, glob), Pattern::new(&resolve(&base.join(folders)), rest)]
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::workspace::DenyRules;
+
+    const ROOT: &str = "/nowhere/shop";
+
+    fn rules(scope: Scope<'_>, rules: &[&str]) -> DenyRules {
+        let paths = rules.iter().filter_map(|rule| read_path(rule));
+        DenyRules::new(Path::new(ROOT), paths.flat_map(|path| scope.read(path)).collect())
+    }
+
+    fn project() -> Scope<'static> {
+        Scope::Project(Path::new(ROOT))
+    }
+
+    fn user() -> Scope<'static> {
+        Scope::Everywhere {
+            settings_folder: Path::new("/nowhere/.claude"),
+            project: Path::new(ROOT),
+        }
+    }
+
+    #[test]
+    fn each_form_of_path_starts_where_the_client_starts_it() {
+        let web = Scope::Project(Path::new("/nowhere/shop/web"));
+        for (scope, rule, hidden, visible) in [
+            (project(), "Read(./src/vault/**)", "src/vault/a.ts", "lib/src/vault/a.ts"),
+            (project(), "Read(src/vault)", "src/Vault/deep/a.ts", "src/vaults/a.ts"),
+            (project(), "Read(./.env)", "deep/.env", ".envoy"),
+            (project(), "Read(secrets/**)", "deep/secrets/a.ts", "secrets.ts"),
+            (project(), "Read(/keys.ts)", "keys.ts", "src/keys.ts"),
+            (project(), "Read(//nowhere/*/src/*.key.ts)", "src/a.key.ts", "a.key.ts"),
+            (project(), "Read(//**/prod.ts)", "a/prod.ts", "a/dev.ts"),
+            (project(), "Read(../shop/a (old).ts)", "a (old).ts", "a.ts"),
+            (web, "Read(./src/keys.ts)", "web/src/keys.ts", "src/keys.ts"),
+            (user(), "Read(./src/keys.ts)", "web/src/keys.ts", "web/keys.ts"),
+            (user(), "Read(/src/keys.ts)", "src/keys.ts", "web/src/keys.ts"),
+        ] {
+            let rules = rules(scope, &[rule]);
+            assert!(rules.denies(hidden) && !rules.denies(visible), "{rule}: {rules:?}");
+        }
+    }
+
+    #[test]
+    fn a_rule_without_a_path_or_above_the_root_hides_everything() {
+        for rule in ["Read", "Read(*)", "Read(**)", "Read(//nowhere/**)"] {
+            assert!(rules(project(), &[rule]).denies("src/a.ts"), "{rule}");
+        }
+    }
+
+    #[test]
+    fn the_fingerprint_follows_only_what_is_hidden_here() {
+        let print = |list: &[&str]| rules(project(), list).fingerprint();
+        assert_eq!(print(&["Edit(./a/b)", "Bash(cat *)", "Read(//elsewhere/**)", "ReadMore"]), 0);
+        assert_eq!(
+            print(&["Read(./a/b/**)", "Read(.env)"]),
+            print(&["Read(**/.env)", "Read(//nowhere/shop/a/b)"])
+        );
+        assert_ne!(print(&["Read(./a/b)"]), print(&["Read(./a/c)"]));
+    }
+
+    #[test]
+    fn only_deny_and_ask_lists_count() {
+        let text = r#"{"permissions": {"allow": ["Read(a)"], "deny": ["Read(b[1])", "Bash(echo \"]\")"],
+            "ask": ["Read(\u0063)"], "defaultMode": "ask"}, "other": ["Read(d)"]}"#;
+        assert_eq!(restrictions(text), ["Read(b[1])", "Bash(echo \"]\")", "Read(c)"]);
+    }
+
+    #[test]
+    fn a_broken_file_uncovers_nothing() {
+        let text = "{ // it's \"mine\n \"x\": \"open\n \"permissions\": {\"deny\": [/* ] */ \
+                    \"Read(//a)\", \"Read(b)\",";
+        assert_eq!(restrictions(text), ["Read(//a)", "Read(b)"]);
+        for end in 0..text.len() {
+            assert!(restrictions(&text[..end]).len() <= 2);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What Claude Code sends to a hook, and what it takes in reply.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::tools::{self, BashInput, parse};
+use crate::steer::call::Placed;
+use crate::steer::event::{Event, Outcome, Start};
+use crate::steer::rule::{Effect, HookOutput, Rule, require};
+use crate::steer::shell::{self, RanSearch};
+use crate::workspace::Host;
+
+/// The client gives no more than about this much of a Read, and of a command's output.
+const MOST_READ_BYTES: u64 = 100_000;
+const MOST_OUTPUT_BYTES: u64 = 30_000;
+
+/// A tool's input and output are parsed only once they are known to matter.
+#[derive(Deserialize)]
+pub struct Payload<'a> {
+    hook_event_name: String,
+    cwd: PathBuf,
+    session_id: Option<String>,
+    agent_id: Option<String>,
+    source: Option<String>,
+    prompt: Option<String>,
+    #[serde(default)]
+    tool_name: String,
+    tool_use_id: Option<String>,
+    #[serde(borrow)]
+    tool_input: Option<&'a RawValue>,
+    #[serde(borrow)]
+    tool_response: Option<&'a RawValue>,
+}
+
+/// Of Bash, or of the Grep tool.
+#[derive(Deserialize)]
+struct SearchResponse {
+    #[serde(alias = "content", default)]
+    stdout: String,
+}
+
+#[derive(Deserialize)]
+struct EditInput {
+    file_path: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct EditResponse {
+    original_file: Option<String>,
+}
+
+impl<'a> Payload<'a> {
+    /// Reads a payload that must be for one of these events.
+    pub fn read(json: &'a str, events: &[&str]) -> Result<Self, Rule> {
+        let payload: Self = parse(json)?;
+        require(events.contains(&payload.hook_event_name.as_str()), Rule::BadInput)?;
+        require(payload.cwd.is_absolute(), Rule::BadInput)?;
+        Ok(payload)
+    }
+
+    pub fn start(&self) -> Start {
+        match (self.hook_event_name.as_str(), self.source.as_deref()) {
+            ("SubagentStart", _) => Start::Subagent,
+            (_, Some("compact" | "clear")) => Start::EmptiedSession,
+            _ => Start::Session,
+        }
+    }
+
+    pub fn take_prompt(&mut self) -> Result<String, Rule> {
+        self.prompt.take().ok_or(Rule::BadInput)
+    }
+
+    pub fn call(&self) -> Result<Placed, Rule> {
+        tools::understand(&self.tool_name, self.input())
+    }
+
+    pub fn outcome(&self) -> Result<Outcome, Rule> {
+        let response = self.tool_response.map_or("", RawValue::get);
+        let searches = match self.tool_name.as_str() {
+            "Edit" | "MultiEdit" | "Write" => {
+                let EditInput { file_path } = parse(self.input())?;
+                let before = parse::<EditResponse>(response).ok().and_then(|it| it.original_file);
+                return Ok(Outcome::Edited { path: file_path, before });
+            }
+            "Bash" => shell::searches_in(&parse::<BashInput>(self.input())?.command)?,
+            "Grep" => {
+                let search = tools::grep_tool(self.input())?;
+                let operands = [search.paths, vec![search.pattern]].concat();
+                vec![RanSearch { folder: PathBuf::new(), operands }]
+            }
+            _ => return Err(Rule::OtherTool),
+        };
+        Ok(Outcome::Searched { searches, output: parse::<SearchResponse>(response)?.stdout })
+    }
+
+    pub fn into_event(self, host: Host) -> Event {
+        Event {
+            name: self.hook_event_name,
+            cwd: self.cwd,
+            session_id: self.session_id,
+            agent_id: self.agent_id,
+            call_id: self.tool_use_id,
+            output_limit: if self.tool_name == "Read" {
+                MOST_READ_BYTES
+            } else {
+                MOST_OUTPUT_BYTES
+            },
+            host,
+            began: Instant::now(),
+        }
+    }
+
+    fn input(&self) -> &str {
+        self.tool_input.map_or("", RawValue::get)
+    }
+}
+
+/// It never says `allow`, which would skip the user's permission prompt.
+pub fn reply(event: &Event, output: &HookOutput) -> String {
+    let field = match output.rule.effect() {
+        Effect::Deny => r#""permissionDecision":"deny","permissionDecisionReason""#,
+        Effect::Add | Effect::Pass => r#""additionalContext""#,
+    };
+    let name = &event.name;
+    let text = serde_json::to_string(&output.text).unwrap_or_default();
+    format!("{{\"hookSpecificOutput\":{{\"hookEventName\":\"{name}\",{field}:{text}}}}}\n")
+}

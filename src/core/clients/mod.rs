@@ -1,0 +1,87 @@
+//! The agents' clients: a folder for each, with its wire format, its deny rules and where its
+//! settings live. To add one is to implement [`Client`] and to list it in [`CLIENTS`].
+
+pub mod claude_code;
+pub mod hooks;
+
+use std::path::{Path, PathBuf};
+
+use crate::steer::call::Placed;
+use crate::steer::event::{Event, Outcome, Start};
+use crate::steer::rule::{HookOutput, Rule};
+use crate::workspace::trust::Caller;
+use crate::workspace::{Host, Pattern, Workspace};
+
+pub static CLIENTS: &[&dyn Client] = &[&claude_code::ClaudeCode];
+
+/// An event with what happened in it, or the rule by which it passes unanswered.
+pub type Reading<T> = Result<(Event, T), Rule>;
+
+/// Each `read_` method takes a hook's standard input. It gives [`Rule::BadInput`] for a payload
+/// that is not this client's, or not for that hook.
+pub trait Client: Sync {
+    fn read_start(&self, payload: &str, host: Host) -> Reading<Start>;
+
+    fn read_prompt(&self, payload: &str, host: Host) -> Reading<String>;
+
+    fn read_call(&self, payload: &str, host: Host) -> Reading<Placed>;
+
+    fn read_outcome(&self, payload: &str, host: Host) -> Reading<Outcome>;
+
+    /// What a hook prints to deny a call or to add context.
+    fn write_verdict(&self, event: &Event, output: &HookOutput) -> String;
+
+    /// Does what a new session needs besides its greeting.
+    fn prepare_session(&self, are_hooks_on: bool);
+
+    /// What its settings keep from its agent, as absolute patterns.
+    fn hidden_paths(&self, workspace: &Workspace) -> Vec<Pattern>;
+
+    /// The file with its hooks and permissions. `None` for the user's when there is no home folder.
+    fn settings_file(&self, place: SettingsPlace<'_>) -> Option<PathBuf>;
+
+    /// The file that lists its MCP servers.
+    fn servers_file(&self, place: SettingsPlace<'_>) -> Option<PathBuf>;
+
+    /// Whether this process runs in the shell that the client gives its agent.
+    fn owns_this_shell(&self) -> bool;
+
+    /// The folder that it was started in, if it started this process.
+    fn launch_folder(&self) -> Option<PathBuf>;
+}
+
+/// Whose settings are meant, with the root of the project where that matters.
+#[derive(Clone, Copy)]
+pub enum SettingsPlace<'a> {
+    User,
+    /// Checked in and shared with the team.
+    Project(&'a Path),
+    /// The user's own for one project.
+    Local(&'a Path),
+}
+
+/// `extractor_version` is the number that the build script of the binaries derives.
+pub const fn host(extractor_version: &str) -> Host {
+    let Ok(extractor_version) = u32::from_str_radix(extractor_version, 10) else {
+        panic!("the build script sets a number")
+    };
+    Host { extractor_version, hidden_paths, launch_folder }
+}
+
+/// Who is running this process.
+pub fn caller() -> Caller {
+    if CLIENTS.iter().any(|client| client.owns_this_shell()) {
+        Caller::Agent
+    } else {
+        Caller::Person
+    }
+}
+
+/// One index serves every agent, so what is hidden from any of them is hidden from all.
+fn hidden_paths(workspace: &Workspace) -> Vec<Pattern> {
+    CLIENTS.iter().flat_map(|client| client.hidden_paths(workspace)).collect()
+}
+
+fn launch_folder() -> Option<PathBuf> {
+    CLIENTS.iter().find_map(|client| client.launch_folder())
+}

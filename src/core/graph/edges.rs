@@ -1,0 +1,243 @@
+//! What it takes for one symbol to run another: plain calls, dispatch, constructors and nesting.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use crate::base::model::{EdgeKind, FileKind, SymbolFlags, SymbolKind};
+use crate::base::paths::parent;
+use crate::render::source::Quoter;
+use crate::snapshot::{File, Graph, Site, Symbol};
+
+/// A site that leads to a symbol.
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    pub site: Site<'a>,
+    pub to: Symbol<'a>,
+    /// What the site names, when that is a member that `to` overrides or implements.
+    pub through: Option<Symbol<'a>>,
+}
+
+/// Every use of a symbol, and the calls and reads that can arrive at it under another name.
+pub fn links_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
+    let link = |site, through| Link { site, to: symbol, through };
+    let mut links: Vec<Link<'a>> = symbol.incoming().map(|site| link(site, None)).collect();
+    links.extend(definitions(symbol).flat_map(Symbol::incoming).map(|site| link(site, None)));
+    for other in constructing(symbol) {
+        links.extend(
+            other
+                .incoming()
+                .filter(|site| site.kind() == EdgeKind::Call)
+                .map(|site| link(site, None)),
+        );
+    }
+    let mut quoter = Quoter::new(root);
+    for base in overridden(symbol) {
+        let sites = base
+            .incoming()
+            .filter(|site| matches!(site.kind(), EdgeKind::Call | EdgeKind::Reference));
+        for site in sites {
+            let is_in_override = site.from().is_some_and(|from| from.name() == base.name());
+            if !(is_in_override
+                && names_the_base(quoter.line(site.file(), site.line()), base.name()))
+            {
+                links.push(link(site, Some(base)));
+            }
+        }
+    }
+    links
+}
+
+/// The links that run a symbol, or hand it to something that may.
+pub fn calls_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
+    let mut links = links_to(root, symbol);
+    links.retain(|link| runs(link.site.kind(), symbol));
+    links
+}
+
+/// A function that is passed as a value is passed to be called.
+pub fn runs(edge: EdgeKind, target: Symbol<'_>) -> bool {
+    edge == EdgeKind::Call || edge == EdgeKind::Reference && target.kind().is_callable()
+}
+
+/// `super.save()` runs the base's own body, so it is no dispatch.
+fn names_the_base(line: &str, member: &str) -> bool {
+    line.match_indices(member).any(|(at, _)| {
+        let receiver = line[..at].trim_end_matches(['.', ':']);
+        let before_call =
+            receiver.strip_suffix(')').and_then(|call| Some(call.rsplit_once('(')?.0));
+        ["super", "base", "parent"]
+            .iter()
+            .any(|word| before_call.unwrap_or(receiver).ends_with(word))
+    })
+}
+
+/// The other symbols whose calls run this one: `new` names a class, and runs the nearest
+/// constructor above it.
+fn constructing(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
+    let declared = || symbol.namesakes().find(|&it| is_prototype_of(it, symbol))?.owner();
+    match (
+        symbol.kind(),
+        symbol.owner().or_else(|| (symbol.kind() == SymbolKind::Constructor).then(declared)?),
+    ) {
+        (SymbolKind::Constructor, Some(class)) => {
+            let heirs = |class| {
+                sources(class, &[EdgeKind::Extends])
+                    .filter(|&heir| constructors(heir).next().is_none())
+            };
+            [class].into_iter().chain(closure(class, heirs)).collect()
+        }
+        (SymbolKind::Class | SymbolKind::Struct, _) => constructors(symbol).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// As in C and C++, where a header declares what a file that includes it defines. Uses lead to the
+/// definition.
+pub fn is_prototype_of<'a>(prototype: Symbol<'a>, definition: Symbol<'a>) -> bool {
+    let is_bodiless = |symbol: Symbol<'_>| symbol.flags().contains(SymbolFlags::ABSTRACT);
+    is_bodiless(prototype)
+        && !is_bodiless(definition)
+        && prototype.kind().is_callable()
+        && prototype.qualified_name() == definition.qualified_name()
+        && definition.file().imports().any(|import| import.to == Some(prototype.file()))
+}
+
+fn definitions(symbol: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
+    let namesakes = symbol.flags().contains(SymbolFlags::ABSTRACT).then(|| symbol.namesakes());
+    namesakes.into_iter().flatten().filter(move |&other| is_prototype_of(symbol, other))
+}
+
+pub fn constructors(class: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
+    class.members().filter(|member| member.kind() == SymbolKind::Constructor)
+}
+
+/// The members that this one overrides or implements, nearest first. A constructor is never
+/// dispatched to.
+pub fn overridden(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
+    if symbol.kind() == SymbolKind::Constructor {
+        return Vec::new();
+    }
+    closure(symbol, |member| targets(member, &[EdgeKind::Overrides]))
+}
+
+/// The members that override or implement this one, nearest first.
+pub fn overriders(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
+    closure(symbol, |member| sources(member, &[EdgeKind::Overrides]))
+}
+
+pub fn supertypes(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
+    closure(symbol, |class| targets(class, &[EdgeKind::Extends, EdgeKind::Implements]))
+}
+
+pub fn subtypes(symbol: Symbol<'_>) -> Vec<Symbol<'_>> {
+    closure(symbol, |class| sources(class, &[EdgeKind::Extends, EdgeKind::Implements]))
+}
+
+fn targets<'a>(symbol: Symbol<'a>, kinds: &'static [EdgeKind]) -> impl Iterator<Item = Symbol<'a>> {
+    let sites = Site::within(symbol.file(), symbol.lines());
+    sites
+        .filter(move |site| kinds.contains(&site.kind()) && site.from() == Some(symbol))
+        .filter_map(Site::to)
+}
+
+fn sources<'a>(symbol: Symbol<'a>, kinds: &'static [EdgeKind]) -> impl Iterator<Item = Symbol<'a>> {
+    symbol.incoming().filter(move |site| kinds.contains(&site.kind())).filter_map(Site::from)
+}
+
+/// Everything that repeated steps lead to, nearest first and without the start. Cycles end.
+pub fn closure<T: Copy + Eq + std::hash::Hash, Next: Iterator<Item = T>>(
+    start: T,
+    step: impl Fn(T) -> Next,
+) -> Vec<T> {
+    let mut seen = FxHashSet::from_iter([start]);
+    let (mut found, mut visited) = (vec![start], 0);
+    while let Some(&next) = found.get(visited) {
+        found.extend(step(next).filter(|&item| seen.insert(item)));
+        visited += 1;
+    }
+    found.split_off(1)
+}
+
+/// The symbols whose running runs the code of this one: itself, and the functions that it is nested
+/// in. The value of a field is computed when its class is constructed.
+pub fn runners(symbol: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
+    std::iter::successors(Some(symbol), |inner| {
+        let is_field = inner.kind() == SymbolKind::Property;
+        inner.owner().filter(|owner| {
+            is_field
+                || owner.kind().is_callable()
+                || (inner.flags() | owner.flags()).contains(SymbolFlags::LOCAL)
+        })
+    })
+}
+
+/// The symbol itself, or for a local one the function that it lies in.
+pub fn outside_bodies(symbol: Symbol<'_>) -> Option<Symbol<'_>> {
+    symbol.with_owners().find(|it| !it.flags().contains(SymbolFlags::LOCAL))
+}
+
+/// The methods of a type that are written outside it, as in Go and Rust: beside it, or in a file
+/// that names it.
+pub fn detached_methods<'a>(graph: Graph<'a>, owner: Symbol<'a>) -> Vec<Symbol<'a>> {
+    if !owner.kind().is_type() {
+        return Vec::new();
+    }
+    let home = owner.file();
+    let folder = |file: File<'a>| parent(file.path());
+    // A Go receiver is no use of its type, and the files of a package need no import.
+    let is_neighbour = |&file: &File<'a>| {
+        folder(file) == folder(home)
+            && file.symbols().any(|symbol| symbol.receiver() == Some(owner.name()))
+            && file.sites().all(|site| site.name() != owner.name())
+    };
+    let neighbours = graph.files_under(folder(home)).filter(is_neighbour);
+    let mut files: Vec<File<'a>> =
+        owner.incoming().map(Site::file).chain([home]).chain(neighbours).collect();
+    files.sort_unstable();
+    files.dedup();
+    files.retain(|&file| {
+        file == home
+            || graph.symbols_named(owner.name()).all(|it| it.file() != file || !it.kind().is_type())
+    });
+    files
+        .into_iter()
+        .flat_map(File::symbols)
+        .filter(|symbol| symbol.receiver() == Some(owner.name()))
+        .collect()
+}
+
+pub fn is_in_test(site: Site<'_>) -> bool {
+    site.file().kind() == FileKind::Test || site.from().is_some_and(is_test)
+}
+
+pub fn is_test(symbol: Symbol<'_>) -> bool {
+    symbol.file().kind() == FileKind::Test
+        || symbol.with_owners().any(|it| it.flags().contains(SymbolFlags::TEST))
+}
+
+/// Source before tests, then by path and line, with one link for each line and target. A call wins
+/// over a mere mention.
+pub fn in_reading_order(links: &mut Vec<Link<'_>>) {
+    links.sort_by_key(|Link { site, to, through }| {
+        (site.file().kind(), site.file(), site.line(), *to, site.kind(), through.is_some())
+    });
+    links.dedup_by_key(|link| (link.site.file(), link.site.line(), link.to.name()));
+}
+
+/// No hop is empty, and no symbol's callers are given twice.
+pub fn caller_hops<'a>(root: &Path, start: &[Symbol<'a>], depth: u32) -> Vec<Vec<Link<'a>>> {
+    let mut seen: FxHashSet<Symbol<'a>> = start.iter().copied().collect();
+    let (mut frontier, mut hops) = (start.to_vec(), Vec::new());
+    for _ in 0..depth {
+        let mut links: Vec<Link<'a>> =
+            frontier.iter().flat_map(|&symbol| calls_to(root, symbol)).collect();
+        let callers = links.iter().filter_map(|link| link.site.from()).flat_map(runners);
+        frontier = callers.filter(|&caller| seen.insert(caller)).collect();
+        in_reading_order(&mut links);
+        if !links.is_empty() {
+            hops.push(links);
+        }
+    }
+    hops
+}

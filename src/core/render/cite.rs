@@ -1,0 +1,252 @@
+//! The pieces that answers are made of: a symbol, a use of one, and what the graph cannot vouch
+//! for.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Page;
+use super::page::{bracketed, count, quoted, some_of};
+use super::source::Quoter;
+use crate::base::model::{EdgeKind, Lines, Resolution, SymbolKind};
+use crate::graph::Context;
+use crate::graph::edges::Link;
+use crate::graph::select::{Selection, is_same_declaration, named};
+use crate::snapshot::{Graph, Site, Symbol};
+
+/// More than this, and the name is too common for the list to help.
+const MOST_GUESSES_SHOWN: usize = 10;
+
+#[derive(Clone, Serialize)]
+pub struct Definition {
+    /// With its owners in front.
+    pub name: String,
+    pub kind: SymbolKind,
+    pub file: String,
+    #[serde(flatten)]
+    pub lines: Lines,
+    pub signature: String,
+    pub doc: String,
+    pub exported: bool,
+}
+
+impl Definition {
+    pub fn of(symbol: Symbol<'_>) -> Self {
+        Self {
+            name: symbol.qualified_name(),
+            kind: symbol.kind(),
+            file: symbol.file().path().into(),
+            lines: symbol.lines(),
+            signature: symbol.signature().into(),
+            doc: symbol.doc().into(),
+            exported: symbol.is_exported(),
+        }
+    }
+
+    /// `name path:lines`, without the path where it is that of the file just named.
+    pub fn cite_after(&self, last_file: &str) -> String {
+        format!(
+            "{} {}:{}",
+            self.name,
+            if self.file == last_file { "" } else { &self.file },
+            self.lines
+        )
+    }
+
+    /// A SYMBOL argument that means this one, ready for a shell.
+    pub fn selector(&self) -> String {
+        quoted(&format!("{}:{}", self.file, self.name)).into_owned()
+    }
+}
+
+impl fmt::Display for Definition {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} ({}, {}:{})", self.name, self.kind, self.file, self.lines)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Exact,
+    Inferred,
+    /// A match by name alone.
+    Guess,
+}
+
+impl Confidence {
+    pub fn of(site: Site<'_>) -> Self {
+        match site.resolution() {
+            Resolution::Exact | Resolution::Outside => Self::Exact,
+            Resolution::Inferred => Self::Inferred,
+            Resolution::Unknown => Self::Guess,
+        }
+    }
+}
+
+/// A place where a name is used.
+#[derive(Serialize)]
+pub struct Use {
+    pub file: String,
+    pub line: u32,
+    pub kind: EdgeKind,
+    pub confidence: Confidence,
+    /// The symbol around it. `None` at the top level of a file.
+    pub from: Option<String>,
+    /// The symbol that it reaches.
+    pub to: Option<String>,
+    /// The member of an interface or base class that it names, when it reaches `to` only by
+    /// dispatch.
+    pub through: Option<String>,
+    pub text: String,
+}
+
+impl Use {
+    pub fn of_link<'a>(link: Link<'a>, quoter: &mut Quoter<'a>) -> Self {
+        let to = Some(link.to.qualified_name());
+        let through = link.through.map(Symbol::qualified_name);
+        Self { to, through, ..Self::of(link.site, quoter) }
+    }
+
+    pub fn of<'a>(site: Site<'a>, quoter: &mut Quoter<'a>) -> Self {
+        Self {
+            file: site.file().path().into(),
+            line: site.line(),
+            kind: site.kind(),
+            confidence: Confidence::of(site),
+            from: site.from().map(Symbol::qualified_name),
+            to: site.to().map(Symbol::qualified_name),
+            through: None,
+            text: quoter.quote(site.file(), site.line(), site.name()),
+        }
+    }
+}
+
+/// A line for each use. A path is given once for a run of uses in one file; `mark` labels a use, or
+/// gives `""`.
+pub fn write_uses<'a>(
+    page: &mut Page,
+    uses: impl IntoIterator<Item = &'a Use>,
+    mark: impl Fn(&Use) -> String,
+) {
+    let mut last_file = "";
+    for used in uses {
+        let file = if used.file == last_file { "  " } else { &used.file };
+        last_file = &used.file;
+        let from = used.from.as_ref().map_or_else(String::new, |from| format!(" {from}"));
+        let through = used.through.as_ref().map(|base| format!("through {base}"));
+        let marks: Vec<String> =
+            [mark(used)].into_iter().filter(|mark| !mark.is_empty()).chain(through).collect();
+        let marks = bracketed(&marks);
+        page.line(format_args!("{file}:{}{from}{marks} | {}", used.line, used.text));
+    }
+}
+
+/// `3 calls in 2 files`, for uses in the order of their paths.
+pub fn spread(uses: &[Use], noun: &str) -> String {
+    format!(
+        "{} in {}",
+        count(uses.len(), noun),
+        count(uses.chunk_by(|a, b| a.file == b.file).count(), "file")
+    )
+}
+
+/// Where a use of a symbol could hide from the graph.
+#[derive(Serialize)]
+pub struct Doubts {
+    pub name: String,
+    pub unresolved_calls: usize,
+    /// Uses of the name whose target is unknown, calls first. They are never counted as callers.
+    pub guesses: Vec<Use>,
+    pub skipped_files: usize,
+    pub partial_files: usize,
+}
+
+impl Doubts {
+    pub fn about<'a>(cx: &Context<'a>, symbol: Symbol<'a>) -> Self {
+        let mut sites: Vec<Site<'_>> = unresolved(cx.graph, symbol).collect();
+        sites.sort_by_key(|site| site.kind() != EdgeKind::Call);
+        let mut quoter = Quoter::new(&cx.workspace.root);
+        Self {
+            name: called_as(symbol).into(),
+            unresolved_calls: Self::unresolved_calls(cx.graph, symbol),
+            guesses: sites.into_iter().map(|site| Use::of(site, &mut quoter)).collect(),
+            skipped_files: cx.graph.skipped().len(),
+            partial_files: cx.graph.files().filter(|file| file.fault().is_some()).count(),
+        }
+    }
+
+    pub fn unresolved_calls<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> usize {
+        unresolved(graph, symbol).filter(|site| site.kind() == EdgeKind::Call).count()
+    }
+
+    pub fn write(&self, page: &mut Page) {
+        let reads = match self.guesses.len() - self.unresolved_calls {
+            0 => String::new(),
+            reads => format!(" and {}", count(reads, "other use")),
+        };
+        let partial = match self.partial_files {
+            0 => String::new(),
+            files => format!(", {files} partly parsed"),
+        };
+        let (calls, skipped) =
+            (count(self.unresolved_calls, "unresolved call"), count(self.skipped_files, "file"));
+        page.keep(format_args!(
+            "Not counted: {calls}{reads} named {}; {skipped} skipped{partial}.",
+            self.name
+        ));
+        if !self.guesses.is_empty() {
+            page.line("Guesses, by name alone:");
+            let shown = self.guesses.len().min(MOST_GUESSES_SHOWN);
+            write_uses(page, &self.guesses[..shown], |_| "guess".into());
+            page.more(self.guesses.len(), shown);
+        }
+    }
+}
+
+/// The unresolved uses of a symbol's name, in the languages that could mean it.
+fn unresolved<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> impl Iterator<Item = Site<'a>> {
+    let family = symbol.file().language().family;
+    graph
+        .unresolved_named(called_as(symbol))
+        .filter(move |site| site.file().language().family == family)
+}
+
+fn called_as(symbol: Symbol<'_>) -> &str {
+    symbol.owner().filter(|_| symbol.kind() == SymbolKind::Constructor).unwrap_or(symbol).name()
+}
+
+/// What an answer is about.
+#[derive(Serialize)]
+pub struct Subject {
+    #[serde(flatten)]
+    pub definition: Definition,
+    /// Selectors for the other symbols that the argument could have meant.
+    pub namesakes: Vec<String>,
+}
+
+impl Subject {
+    pub fn of(selection: &Selection<'_>) -> Self {
+        let others = selection.passed_over.iter();
+        let mut namesakes: Vec<String> =
+            others.map(|&other| Definition::of(other).selector()).collect();
+        namesakes.dedup();
+        Self { definition: Definition::of(selection.first), namesakes }
+    }
+
+    pub fn write_namesakes(&self, page: &mut Page) {
+        if !self.namesakes.is_empty() {
+            page.keep(format_args!("Others of that name: {}", some_of(&self.namesakes, 3)));
+        }
+    }
+}
+
+/// The shortest SYMBOL argument that means just this symbol, ready for a shell.
+pub fn selector(graph: Graph<'_>, symbol: Symbol<'_>) -> String {
+    let name = symbol.qualified_name();
+    if named(graph, &name).iter().all(|&other| is_same_declaration(other, symbol)) {
+        quoted(&name).into_owned()
+    } else {
+        Definition::of(symbol).selector()
+    }
+}

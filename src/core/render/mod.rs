@@ -1,0 +1,40 @@
+//! Answers as text: pages within a budget, citations, quoted source and outlines.
+
+pub mod callers;
+pub mod cite;
+mod cycles;
+mod miss;
+pub mod outline;
+pub mod page;
+pub mod source;
+
+pub use page::Page;
+use serde::Serialize;
+
+/// In tokens. Well within what Claude Code shows of a command's output.
+pub const USUAL_BUDGET: usize = 4000;
+
+/// Its fields are its JSON form.
+pub trait Answer: Serialize {
+    fn write(&self, page: &mut Page);
+
+    /// In tokens, for a caller who sets none.
+    fn usual_budget(&self) -> usize {
+        USUAL_BUDGET
+    }
+
+    /// Whether nothing was found.
+    fn is_empty(&self) -> bool {
+        false
+    }
+
+    /// Whether the answer is bad news, which the command line tells by its exit code.
+    fn is_negative(&self) -> bool {
+        self.is_empty()
+    }
+
+    /// Whether the text is meant for another program, and so is never cut, headed or signed.
+    fn is_for_pipe(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,248 @@
+//! The layout on disk: a header, then flat columns of plain integers and one pool of text.
+//!
+//! Every bit pattern is a valid integer, so validating a snapshot takes the same time at any size.
+
+use rkyv::{Archive, Serialize};
+
+use crate::base::model::{ContentHash, Stamp};
+
+/// No row: stands where an id is optional.
+pub const NONE: u32 = u32::MAX;
+
+/// A run of bytes in the pool, or of rows in a column.
+#[derive(Archive, Serialize, Clone, Copy, Default)]
+pub struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..(self.start as usize).saturating_add(self.len as usize)
+    }
+}
+
+impl ArchivedSpan {
+    pub fn get(&self) -> Span {
+        Span { start: self.start.into(), len: self.len.into() }
+    }
+}
+
+/// Lists of ids by key: those of key `k` are `items[starts[k]..starts[k + 1]]`.
+#[derive(Archive, Serialize, Default)]
+pub struct Grouped {
+    pub starts: Vec<u32>,
+    pub items: Vec<u32>,
+}
+
+impl ArchivedGrouped {
+    pub fn get(&self, key: u32) -> impl ExactSizeIterator<Item = u32> + '_ {
+        let bound = |at: usize| self.starts.get(at).map_or(0, |start| start.to_native() as usize);
+        let range = bound(key as usize)..bound((key as usize).saturating_add(1));
+        self.items.get(range).unwrap_or_default().iter().map(|item| item.to_native())
+    }
+}
+
+#[derive(Archive, Serialize, Default)]
+pub struct Columns {
+    /// When the sweep began, in nanoseconds since 1970.
+    pub swept_at: u64,
+    /// Of the deny rules in force, so that a reader can tell when the snapshot holds more than it
+    /// may show.
+    pub deny_fingerprint: u64,
+    /// Of everything else in the sweep that no row records.
+    pub sweep_fingerprint: u64,
+    pub root: Span,
+    pub pool: Vec<u8>,
+    /// Every distinct name, sorted.
+    pub names: Vec<Span>,
+    pub languages: Vec<LanguageRow>,
+    /// Sorted by path. The rows of the next seven columns are in the order of their files.
+    pub files: Vec<FileRow>,
+    pub symbols: Vec<SymbolRow>,
+    pub sites: Vec<SiteRow>,
+    pub imports: Vec<ImportRow>,
+    pub exports: Vec<ExportRow>,
+    pub routes: Vec<RouteRow>,
+    /// The files whose facts were consulted to link a file.
+    pub consulted: Vec<u32>,
+    /// Hashes of the repository-wide names that a file declares, and of those that it looked up.
+    pub keys: Vec<u32>,
+    pub symbols_by_name: Grouped,
+    pub sites_by_target: Grouped,
+    pub unresolved_by_name: Grouped,
+    pub imports_by_target: Grouped,
+    pub packages: Vec<PackageRow>,
+    pub entries: Vec<EntryRow>,
+    pub folders: Vec<FolderRow>,
+    /// Swept files that are not in `files`, sorted by path.
+    pub inputs: Vec<InputRow>,
+    pub skipped: Vec<SkippedRow>,
+    pub unindexed: Vec<ExtensionRow>,
+}
+
+#[derive(Archive, Serialize)]
+pub struct LanguageRow {
+    pub name: Span,
+    pub family: Span,
+    /// Separated by spaces.
+    pub definition_keywords: Span,
+    pub api_is_what_entries_export: u16,
+    pub imports_run: u16,
+}
+
+#[derive(Archive, Serialize, Clone, Copy, Default)]
+pub struct StampRow {
+    pub size: u64,
+    pub modified: u64,
+    pub changed: u64,
+    pub inode: u64,
+}
+
+impl From<Stamp> for StampRow {
+    fn from(Stamp { size, modified, changed, inode }: Stamp) -> Self {
+        Self { size, modified, changed, inode }
+    }
+}
+
+impl ArchivedStampRow {
+    pub fn get(&self) -> Stamp {
+        Stamp {
+            size: self.size.into(),
+            modified: self.modified.into(),
+            changed: self.changed.into(),
+            inode: self.inode.into(),
+        }
+    }
+}
+
+#[derive(Archive, Serialize, Default)]
+pub struct FileRow {
+    pub stamp: StampRow,
+    pub hash: ContentHash,
+    pub path: Span,
+    pub doc: Span,
+    /// Why the file is only partly parsed. Empty when it is whole.
+    pub fault: Span,
+    pub language: u16,
+    pub kind: u8,
+    pub has_main: u8,
+    pub line_count: u32,
+    pub symbols: Span,
+    pub sites: Span,
+    pub imports: Span,
+    pub exports: Span,
+    pub routes: Span,
+    pub consulted: Span,
+    pub declared_keys: Span,
+    pub sought_keys: Span,
+}
+
+/// An owner comes before its members.
+#[derive(Archive, Serialize)]
+pub struct SymbolRow {
+    pub file: u32,
+    pub name: u32,
+    pub owner: u32,
+    /// A name.
+    pub receiver: u32,
+    pub kind: u16,
+    pub flags: u16,
+    pub start: u32,
+    pub name_line: u32,
+    pub end: u32,
+    pub signature: Span,
+    pub doc: Span,
+    /// Separated by line feeds.
+    pub decorators: Span,
+}
+
+/// The most numerous row by far, hence the packing. Sorted by line within a file.
+#[derive(Archive, Serialize, Clone, Copy)]
+pub struct SiteRow {
+    pub from: u32,
+    pub to: u32,
+    pub name: u32,
+    /// The line, then four bits of edge kind, then two of resolution.
+    pub packed: u32,
+}
+
+impl SiteRow {
+    pub fn pack(line: u32, kind: u32, resolution: u32) -> u32 {
+        line.min(u32::MAX >> 6) << 6 | kind << 2 | resolution
+    }
+
+    pub fn unpack(packed: u32) -> (u32, u32, u32) {
+        (packed >> 6, packed >> 2 & 0b1111, packed & 0b11)
+    }
+}
+
+#[derive(Archive, Serialize)]
+pub struct ImportRow {
+    pub from: u32,
+    pub to: u32,
+    pub specifier: u32,
+    pub line: u32,
+    pub flags: u32,
+}
+
+#[derive(Archive, Serialize)]
+pub struct ExportRow {
+    pub name: u32,
+    pub symbol: u32,
+    pub module: u32,
+}
+
+#[derive(Archive, Serialize)]
+pub struct RouteRow {
+    pub method: Span,
+    pub path: Span,
+    pub router: u32,
+    /// With an empty method, the router that is mounted at the path.
+    pub handler: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Archive, Serialize)]
+pub struct PackageRow {
+    pub folder: Span,
+    pub name: Span,
+    pub version: Span,
+    pub description: Span,
+}
+
+#[derive(Archive, Serialize)]
+pub struct EntryRow {
+    pub file: u32,
+    pub package: u32,
+    pub role: u32,
+    pub label: Span,
+}
+
+#[derive(Archive, Serialize)]
+pub struct FolderRow {
+    pub path: Span,
+    pub doc: Span,
+}
+
+#[derive(Archive, Serialize)]
+pub struct InputRow {
+    pub stamp: StampRow,
+    pub hash: ContentHash,
+    pub path: Span,
+    /// Why a source file was skipped. Empty for a manifest or a README.
+    pub reason: Span,
+}
+
+#[derive(Archive, Serialize)]
+pub struct SkippedRow {
+    pub path: Span,
+    pub reason: Span,
+}
+
+#[derive(Archive, Serialize)]
+pub struct ExtensionRow {
+    pub extension: Span,
+    pub count: u32,
+}

@@ -1,0 +1,75 @@
+//! Web routes. A router may be mounted in another file than its routes, so their paths are put
+//! together on reading.
+
+use super::format::{ArchivedRouteRow, NONE};
+use super::graph::rows;
+use super::{File, Graph, Symbol, SymbolId};
+use crate::base::model::Lines;
+use crate::base::paths::joined_route;
+
+const MOST_MOUNTS: usize = 8;
+
+#[derive(Clone)]
+pub struct Route<'a> {
+    pub file: File<'a>,
+    /// In capitals, or `ANY`.
+    pub method: &'a str,
+    /// With the prefixes of the routers that it is mounted under.
+    pub path: String,
+    /// `None` for a handler that is written inline or cannot be followed.
+    pub handler: Option<Symbol<'a>>,
+    /// Where it is registered, an inline handler included.
+    pub lines: Lines,
+}
+
+impl<'a> File<'a> {
+    pub fn routes(self) -> impl Iterator<Item = Route<'a>> {
+        let graph = self.graph;
+        let own = rows(&graph.columns.routes, &self.row.routes).iter().filter(|row| !is_mount(row));
+        own.flat_map(move |row| {
+            full_paths(graph, row, &mut Vec::new()).into_iter().map(move |path| Route {
+                file: self,
+                method: graph.text(&row.method),
+                path: tidied(&path),
+                handler: graph.symbol(SymbolId(row.handler.into())),
+                lines: Lines { start: row.start.into(), end: row.end.into() },
+            })
+        })
+    }
+}
+
+/// Keeps a slash at the end that was written behind a name, as it matters to Django and Flask.
+fn tidied(path: &str) -> String {
+    let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
+    let keeps_slash = !parts.is_empty() && path.ends_with('/');
+    format!("/{}{}", parts.join("/"), if keeps_slash { "/" } else { "" })
+}
+
+fn is_mount(row: &ArchivedRouteRow) -> bool {
+    row.method.len == 0
+}
+
+/// One path for each place where the row's router is mounted. `trail` holds the routers passed,
+/// against cycles.
+fn full_paths(graph: Graph<'_>, row: &ArchivedRouteRow, trail: &mut Vec<u32>) -> Vec<String> {
+    let (router, own) = (row.router.to_native(), graph.text(&row.path));
+    let mut paths = Vec::new();
+    if router != NONE && !trail.contains(&router) && trail.len() < MOST_MOUNTS {
+        trail.push(router);
+        for mount in
+            graph.columns.routes.iter().filter(|other| is_mount(other) && other.handler == router)
+        {
+            if paths.len() < MOST_MOUNTS {
+                paths.extend(
+                    full_paths(graph, mount, trail)
+                        .into_iter()
+                        .map(|prefix| joined_route(&prefix, own)),
+                );
+            }
+        }
+        trail.pop();
+    }
+    paths.sort();
+    paths.dedup();
+    if paths.is_empty() { vec![own.to_owned()] } else { paths }
+}

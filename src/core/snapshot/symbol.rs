@@ -1,0 +1,130 @@
+//! A symbol in the snapshot.
+
+use super::format::ArchivedSymbolRow;
+use super::{File, Site};
+use crate::base::model::{Lines, SymbolFlags, SymbolKind};
+
+/// Valid for one snapshot only. Ids are dense, so they can index a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolId(pub u32);
+
+impl SymbolId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Symbol<'a> {
+    pub(super) file: File<'a>,
+    pub(super) id: SymbolId,
+    pub(super) row: &'a ArchivedSymbolRow,
+}
+
+super::identified_by_id!(Symbol);
+
+impl<'a> Symbol<'a> {
+    pub fn id(self) -> SymbolId {
+        self.id
+    }
+
+    pub fn file(self) -> File<'a> {
+        self.file
+    }
+
+    pub fn name(self) -> &'a str {
+        self.file.graph.name(self.row.name.into())
+    }
+
+    /// With its owners in front: `Editor.getShape`.
+    pub fn qualified_name(self) -> String {
+        let names = self.with_owners().flat_map(|symbol| [Some(symbol.name()), symbol.receiver()]);
+        let mut parts: Vec<&str> = names.flatten().collect();
+        parts.reverse();
+        parts.join(".")
+    }
+
+    /// Every symbol of its name, itself included.
+    pub fn namesakes(self) -> impl Iterator<Item = Self> {
+        self.file.graph.symbols_named(self.name())
+    }
+
+    /// The type that it belongs to when it is written outside of it, as a Go method or one in a
+    /// Rust `impl` is.
+    pub fn receiver(self) -> Option<&'a str> {
+        Some(self.file.graph.name(self.row.receiver.into())).filter(|name| !name.is_empty())
+    }
+
+    pub fn kind(self) -> SymbolKind {
+        SymbolKind::from_stored(self.row.kind.to_native().into())
+    }
+
+    pub fn flags(self) -> SymbolFlags {
+        SymbolFlags::from_bits_truncate(self.row.flags.into())
+    }
+
+    pub fn is_exported(self) -> bool {
+        self.flags().contains(SymbolFlags::EXPORTED)
+    }
+
+    /// With its decorators and overloads, without its doc comment.
+    pub fn lines(self) -> Lines {
+        Lines { start: self.row.start.into(), end: self.row.end.into() }
+    }
+
+    /// The line that its name stands on.
+    pub fn line(self) -> u32 {
+        self.row.name_line.into()
+    }
+
+    /// The declaration up to its body, on one line, with no `export` and no values:
+    /// `async function pay(n: number)`.
+    pub fn signature(self) -> &'a str {
+        self.file.graph.text(&self.row.signature)
+    }
+
+    /// The first line of its doc comment, or `""`.
+    pub fn doc(self) -> &'a str {
+        self.file.graph.text(&self.row.doc)
+    }
+
+    /// The names of its decorators, annotations or attributes.
+    pub fn decorators(self) -> impl Iterator<Item = &'a str> {
+        self.file.graph.text(&self.row.decorators).lines()
+    }
+
+    /// The symbol that it is written inside.
+    pub fn owner(self) -> Option<Self> {
+        // An owner comes first, so even a damaged chain of them ends.
+        Some(SymbolId(self.row.owner.into()))
+            .filter(|&id| id < self.id)
+            .and_then(|id| self.file.graph.symbol(id))
+    }
+
+    /// Itself, then its owner, and so on outwards.
+    pub fn with_owners(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |symbol| symbol.owner())
+    }
+
+    pub fn members(self) -> impl Iterator<Item = Self> {
+        self.file.symbols().filter(move |symbol| symbol.row.owner == self.id.0)
+    }
+
+    /// The exact and inferred edges that lead here, by file and line.
+    pub fn incoming(self) -> impl Iterator<Item = Site<'a>> {
+        let graph = self.file.graph;
+        graph.columns.sites_by_target.get(self.id.0).filter_map(move |id| graph.site(id))
+    }
+
+    pub fn incoming_count(self) -> usize {
+        self.file.graph.columns.sites_by_target.get(self.id.0).len()
+    }
+
+    /// The uses of names inside it, its members' included, resolved or not.
+    pub fn outgoing(self) -> impl Iterator<Item = Site<'a>> {
+        let is_inside = move |site: &Site<'a>| {
+            site.from().is_some_and(|from| from.with_owners().any(|s| s == self))
+        };
+        Site::within(self.file, self.lines()).filter(is_inside)
+    }
+}

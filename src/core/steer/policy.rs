@@ -1,0 +1,166 @@
+//! Which calls are denied. A pure function of the call, the graph and what the agent was denied
+//! before.
+
+use super::call::{Call, Search};
+use super::ledger::{Ledger, Topic};
+use super::pattern::Named;
+use super::rule::{Rule, require};
+use crate::base::model::{EdgeKind, Lines, SymbolFlags};
+use crate::base::paths::is_within;
+use crate::snapshot::{File, Graph, Symbol};
+use crate::workspace::{Config, Mode};
+
+const SHORTEST_FRAGMENT: usize = 5;
+const MOST_LEADS: usize = 5;
+
+/// What a denial would hold in place of the call's result.
+pub enum Answer<'a> {
+    Outline(File<'a>),
+    Source(Symbol<'a>),
+    Hits(Lookup<'a>),
+}
+
+/// A search, as the index understands it.
+pub struct Lookup<'a> {
+    pub rule: Rule,
+    pub named: Named,
+    /// What it is a search for.
+    pub symbols: Vec<Symbol<'a>>,
+}
+
+/// What can be told before the snapshot is opened. Most calls end here.
+pub fn screen(call: &Call, mode: Option<Mode>) -> Result<(), Rule> {
+    match call {
+        Call::Search(search) => drop(named(search)?),
+        Call::Read { lines: Some(_), .. } => {
+            require(mode.is_none_or(|mode| mode == Mode::Strict), Rule::RangedRead)?
+        }
+        Call::Read { .. } => {}
+    }
+    require(mode != Some(Mode::Advise), Rule::ModeAdvise)
+}
+
+/// The call's paths start at the root.
+pub fn judge<'a>(call: &Call, graph: Graph<'a>, config: &Config) -> Result<Answer<'a>, Rule> {
+    screen(call, Some(config.mode))?;
+    let (path, lines) = match call {
+        Call::Search(search) => return look_up(search, graph, config.mode).map(Answer::Hits),
+        Call::Read { path, lines } => (path, lines),
+    };
+    let file = graph.file_at(path).ok_or(Rule::NotIndexed)?;
+    require(lines.is_some() || file.line_count() > config.min_lines, Rule::SmallFile)?;
+    require(file.fault().is_none(), Rule::PartlyParsed)?;
+    match lines {
+        Some(lines) => {
+            top_level_symbol_on(file, *lines).map(Answer::Source).ok_or(Rule::RangedRead)
+        }
+        None => require(lives_in_symbols(file), Rule::PoorOutline).map(|()| Answer::Outline(file)),
+    }
+}
+
+/// The promise never to trap an agent.
+pub fn spare(answer: &Answer<'_>, topic: Topic, root: &str, ledger: &Ledger) -> Result<(), Rule> {
+    require(!ledger.was_denied(topic), Rule::Repeated)?;
+    if let Answer::Source(symbol) = answer {
+        require(
+            !ledger.was_denied(Topic::outline(root, symbol.file().path())),
+            Rule::AlreadyOutlined,
+        )?;
+    }
+    require(!ledger.overrode_twice_in_a_row(), Rule::OverriddenTwice)
+}
+
+impl Answer<'_> {
+    /// The files that it points the agent to.
+    pub fn leads(&self, root: &str) -> Vec<Topic> {
+        let files = match self {
+            Self::Outline(file) => vec![*file],
+            Self::Source(symbol) => vec![symbol.file()],
+            Self::Hits(lookup) => {
+                lookup.symbols.iter().take(MOST_LEADS).map(|symbol| symbol.file()).collect()
+            }
+        };
+        files.into_iter().map(|file| Topic::file(root, file.path())).collect()
+    }
+
+    /// Equal for calls that ask the same in other words, or through another tool.
+    pub fn topic(&self, call: &Call, root: &str) -> Topic {
+        match self {
+            Self::Outline(file) => Topic::outline(root, file.path()),
+            Self::Source(symbol) => {
+                Topic::of(&["source", root, symbol.file().path(), &symbol.lines().to_string()])
+            }
+            Self::Hits(lookup) => {
+                let paths = if let Call::Search(search) = call {
+                    search.paths.join("\0")
+                } else {
+                    String::new()
+                };
+                Topic::of(&[lookup.rule.name(), root, &lookup.named.name, &paths])
+            }
+        }
+    }
+}
+
+fn top_level_symbol_on(file: File<'_>, lines: Lines) -> Option<Symbol<'_>> {
+    file.symbols().find(|symbol| symbol.lines() == lines && symbol.owner().is_none())
+}
+
+/// An outline says nothing of a script or a test file whose work stands outside any named symbol.
+fn lives_in_symbols(file: File<'_>) -> bool {
+    let calls = file.sites().filter(|site| site.kind() == EdgeKind::Call);
+    let balance: i64 = calls.map(|site| if site.from().is_some() { 1 } else { -1 }).sum();
+    file.symbols().len() > 0 && balance >= 0
+}
+
+fn named(search: &Search) -> Result<Named, Rule> {
+    let named = Named::read(&search.pattern, search.dialect).ok_or(Rule::TextSearch)?;
+    let wants_body = !named.is_identifier() && search.lines_after > 0;
+    require(search.recursive || wants_body, Rule::NarrowSearch)?;
+    require(wants_body || search.lines_before == 0 && search.lines_after == 0, Rule::WantsContext)?;
+    Ok(named)
+}
+
+pub fn look_up<'a>(search: &Search, graph: Graph<'a>, mode: Mode) -> Result<Lookup<'a>, Rule> {
+    let named = named(search)?;
+    let has_folder = search.paths.iter().any(|path| graph.files_under(path).next().is_some());
+    require(
+        has_folder || search.paths.iter().any(|path| graph.file_at(path).is_some()),
+        Rule::NoSourceCovered,
+    )?;
+    require(has_folder || !named.is_identifier() && search.lines_after > 0, Rule::NarrowSearch)?;
+
+    let mut symbols: Vec<Symbol<'a>> = graph.symbols_named(&named.name).collect();
+    let rule = if !named.is_identifier() {
+        require(!symbols.is_empty(), Rule::UnknownName)?;
+        symbols.retain(|&symbol| named.describes(symbol));
+        require(!symbols.is_empty(), Rule::TextSearch)?;
+        symbols
+            .retain(|symbol| search.paths.iter().any(|path| is_within(symbol.file().path(), path)));
+        require(symbols.iter().all(|symbol| symbol.file().fault().is_none()), Rule::PartlyParsed)?;
+        Rule::DefinitionSearch
+    } else if symbols.is_empty() && mode == Mode::Strict && is_fragment(&named, search) {
+        let names = graph.symbol_names().filter(|name| name.contains(&named.name));
+        symbols = names.flat_map(|name| graph.symbols_named(name)).collect();
+        Rule::FragmentSearch
+    } else {
+        Rule::IdentifierSearch
+    };
+    require(!symbols.is_empty(), Rule::UnknownName)?;
+    sort_by_prominence(&mut symbols);
+    Ok(Lookup { rule, named, symbols })
+}
+
+fn is_fragment(named: &Named, search: &Search) -> bool {
+    named.name.chars().count() >= SHORTEST_FRAGMENT
+        && !search.whole_word
+        && !named.regex.contains("\\b")
+}
+
+/// The namesake that is most likely meant comes first.
+pub fn sort_by_prominence(symbols: &mut [Symbol<'_>]) {
+    symbols.sort_by_cached_key(|symbol| {
+        let is_local = symbol.flags().contains(SymbolFlags::LOCAL);
+        (symbol.file().kind(), is_local, std::cmp::Reverse(symbol.incoming_count()), symbol.id())
+    });
+}

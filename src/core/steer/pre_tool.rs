@@ -1,0 +1,96 @@
+//! PreToolUse: gathers what the policy needs, cheapest first, and carries out its verdict.
+
+use std::path::Path;
+
+use super::access::{require_permitted, with_graph};
+use super::call::{Call, Placed};
+use super::event::Event;
+use super::job::{self, Job};
+use super::policy::{self, Answer};
+use super::rule::{Decision, Rule, require};
+use super::{account, denial};
+use crate::graph::Context;
+use crate::snapshot::Graph;
+use crate::workspace::Workspace;
+
+pub fn decide(event: &Event, Placed { folder, call }: Placed) -> Decision {
+    policy::screen(&call, None)?;
+    let workspace = event.workspace()?;
+    let folder = event.cwd.join(folder);
+    let screened = policy::screen(&call, Some(workspace.config.mode));
+    let call = locate(call, &folder, &workspace).map_err(|rule| screened.err().unwrap_or(rule))?;
+    let decision = screened.and_then(|()| {
+        with_graph(&workspace, |graph| judge(event, &call, &folder, graph, &workspace))
+    });
+    if let (Err(rule), Call::Read { path, lines }) = (&decision, &call)
+        && *rule != Rule::Repeated
+    {
+        account::follow_up(event, &workspace, *rule, path, *lines);
+    }
+    job::catch_up_after(decision, &workspace)
+}
+
+fn judge(
+    event: &Event,
+    call: &Call,
+    folder: &Path,
+    graph: Graph<'_>,
+    workspace: &Workspace,
+) -> Decision {
+    let answer = policy::judge(call, graph, &workspace.config)?;
+    let (ledger, topic) = (event.ledger(workspace)?, answer.topic(call, graph.root()));
+    let (spared, tool_use) =
+        (policy::spare(&answer, topic, graph.root(), &ledger), event.call_id.as_deref());
+    if spared == Err(Rule::Repeated) {
+        ledger.record_repeat(topic, tool_use)?;
+        if ledger.is_override(topic, tool_use) {
+            account::overridden(event, workspace, ledger.id_of(topic));
+        }
+    }
+    spared?;
+    let output = speak(&answer, call, folder, graph, workspace)?;
+    require(output.text.len() <= denial::MOST_CHARS, Rule::NoAnswer)?;
+    ledger.record_denial(topic, tool_use, &answer.leads(graph.root()))?;
+    let read = if let Call::Read { path, .. } = call { Some(path.as_str()) } else { None };
+    account::denial(event, workspace, &output, ledger.id_of(topic), read);
+    Ok(output)
+}
+
+fn speak(
+    answer: &Answer<'_>,
+    call: &Call,
+    folder: &Path,
+    graph: Graph<'_>,
+    workspace: &Workspace,
+) -> Decision {
+    match (answer, call) {
+        (Answer::Outline(file), _) => {
+            require(file.is_fresh(&workspace.root), Rule::Stale)?;
+            require_permitted(workspace, graph)?;
+            denial::outline(&Context { graph, workspace }, *file)
+        }
+        (Answer::Source(symbol), _) => {
+            let text = symbol.file().read(&workspace.root).ok_or(Rule::Stale)?;
+            require_permitted(workspace, graph)?;
+            denial::source(&Context { graph, workspace }, *symbol, &text)
+        }
+        (Answer::Hits(_), Call::Search(search)) => {
+            let folder = workspace.relative(folder).ok_or(Rule::OutsideRoot)?;
+            Job::Search { search: search.clone(), folder }.decision(workspace)
+        }
+        (Answer::Hits(_), Call::Read { .. }) => Err(Rule::NoAnswer),
+    }
+}
+
+/// Rewrites a call's paths to start at the root.
+fn locate(mut call: Call, folder: &Path, workspace: &Workspace) -> Result<Call, Rule> {
+    let paths = match &mut call {
+        Call::Read { path, .. } => std::slice::from_mut(path),
+        Call::Search(search) => &mut search.paths[..],
+    };
+    for path in paths.iter_mut() {
+        *path = workspace.relative(&folder.join(&path)).ok_or(Rule::OutsideRoot)?;
+    }
+    paths.sort_unstable();
+    Ok(call)
+}

@@ -1,0 +1,458 @@
+//! What a colleague would tell a newcomer. The same code gives the same bytes.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::base::model::{EdgeKind, EntryRole, FileKind, SymbolKind};
+use crate::base::paths::stem;
+use crate::graph::cycles::Cycles;
+use crate::graph::modules::Module;
+use crate::graph::{Context, modules};
+use crate::memory::labels;
+use crate::memory::labels::Domains;
+use crate::memory::note_view::Notes;
+use crate::render::cite::Definition;
+use crate::render::page::{bracketed, clip, count, some_of};
+use crate::render::{Answer, Page};
+use crate::snapshot::{File, Graph, Site, Symbol};
+use crate::workspace::{Workspace, trust};
+
+/// What a session is told at its start, guidance included.
+pub const BRIEFING: usize = 2400;
+const MOST_MODULES: usize = 10;
+const MOST_ABSTRACTIONS: usize = 8;
+const MOST_ENTRIES: usize = 4;
+const MOST_PARTS: usize = 6;
+/// In files. Such a module gets a second line.
+const LARGE_MODULE: usize = 50;
+const LONGEST_PURPOSE: usize = 72;
+const LONGEST_NOTE: usize = 160;
+/// The names after a module share this many characters.
+const NAMES_WIDTH: usize = 64;
+/// Where a package's own code starts.
+const MAIN_STEMS: &[&str] =
+    &["index", "main", "__init__", "mod", "lib", "doc", "package-info", "app", "server", "cli"];
+
+pub const GUIDANCE: &str = "\
+Run these in the shell in place of grep and whole-file reads; answers are always fresh:
+codegraph explore 'QUESTION' (key symbols, call path, source) | outline FILE | show SYMBOL \
+                        (source, callers, tests) | find NAME | grep PATTERN
+codegraph refs|callers|callees|history SYMBOL | impact SYMBOL (before a change) | deps FILE | note \
+                        add TEXT --on SYMBOL. SYMBOL: name, Class.method, path:line
+";
+const OTHER_ROOTS: &str = "Add --root PATH to ask about a dependency's source; `codegraph status` \
+                           lists the trusted roots.\n";
+
+#[derive(Serialize)]
+pub struct Summary {
+    name: String,
+    version: String,
+    description: String,
+    /// With their numbers of files, the commonest first.
+    languages: Vec<(String, usize)>,
+    files: usize,
+    test_files: usize,
+    lines: u64,
+    routes: usize,
+    skipped: usize,
+    entry_points: Vec<EntryPoint>,
+    /// The most central first.
+    modules: Vec<ModuleSummary>,
+    abstractions: Vec<Abstraction>,
+    /// With their numbers of top-level symbols, the largest first.
+    domains: Vec<(String, usize)>,
+    #[serde(flatten)]
+    cycles: Cycles,
+}
+
+#[derive(Serialize)]
+pub struct EntryPoint {
+    pub file: String,
+    pub role: EntryRole,
+    pub label: String,
+}
+
+#[derive(Serialize)]
+struct ModuleSummary {
+    folder: String,
+    files: usize,
+    importers: usize,
+    purpose: String,
+    /// That of most of its labelled symbols.
+    domain: Option<String>,
+    /// What other files use most, leaving out the key abstractions.
+    symbols: Vec<String>,
+    /// Of a large module: its largest subfolders, or its most imported files.
+    layout: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Abstraction {
+    #[serde(flatten)]
+    definition: Definition,
+    used_in_files: usize,
+}
+
+/// The summary with the newest notes, and a few lines on which command fits which job. Empty when
+/// nothing is indexed.
+pub fn briefing(graph: Graph<'_>, workspace: &Workspace) -> String {
+    briefing_within(graph, workspace, BRIEFING)
+}
+
+pub fn briefing_within(graph: Graph<'_>, workspace: &Workspace, limit: usize) -> String {
+    if graph.file_count() == 0 {
+        return String::new();
+    }
+    let other_roots =
+        if trust::trusted_roots(&workspace.config).is_empty() { "" } else { OTHER_ROOTS };
+    let cx = Context { graph, workspace };
+    let notes = Notes::those(&cx, |_, _| true).rows_of(LONGEST_NOTE);
+    let notes = Page::render(limit / 3, |page| notes.iter().for_each(|note| page.line(note)));
+    let room = limit.saturating_sub(notes.len() + GUIDANCE.len() + other_roots.len());
+    Page::render(room, |page| Summary::of(&cx).write(page)) + &notes + GUIDANCE + other_roots
+}
+
+impl Summary {
+    pub fn of(&Context { graph, workspace }: &Context<'_>) -> Self {
+        let domains = Domains::load(workspace, graph);
+        let modules = modules::modules(graph);
+        let pillars: Vec<Vec<(Symbol<'_>, usize)>> =
+            modules.iter().take(3 * MOST_MODULES).map(Module::pillars).collect();
+        let abstractions = abstractions(&pillars);
+        let describe = |(rank, module): (usize, &Module<'_>)| {
+            let pillars = pillars.get(rank).into_iter().flatten().map(|&(symbol, _)| symbol);
+            let mut seen: FxHashSet<&str> =
+                abstractions.iter().map(|(symbol, _)| symbol.name()).collect();
+            ModuleSummary {
+                folder: module.folder.into(),
+                files: module.files.len(),
+                importers: module.importers,
+                purpose: purpose(graph, module).into(),
+                domain: labels::sizes(&domains, module.files.iter().copied())
+                    .into_iter()
+                    .next()
+                    .map(|it| it.0),
+                symbols: pillars
+                    .filter(|it| seen.insert(it.name()))
+                    .take(5)
+                    .map(|it| telling_name(graph, it))
+                    .collect(),
+                layout: layout(module),
+            }
+        };
+        let package = graph.packages().find(|package| package.folder.is_empty());
+        let description =
+            package.map(|it| it.description).filter(|it| !it.is_empty()).or(graph.folder_doc(""));
+        Self {
+            name: package.map_or("", |package| package.name).into(),
+            version: package.map_or("", |package| package.version).into(),
+            description: description.unwrap_or_default().into(),
+            languages: languages(graph),
+            files: graph.file_count(),
+            test_files: graph.files().filter(|file| file.kind() == FileKind::Test).count(),
+            lines: graph.files().map(|file| u64::from(file.line_count())).sum(),
+            routes: graph
+                .files()
+                .filter(|file| file.kind() != FileKind::Test)
+                .flat_map(File::routes)
+                .count(),
+            skipped: graph.skipped().len(),
+            entry_points: entry_points(graph, &modules),
+            modules: modules.iter().enumerate().map(describe).collect(),
+            abstractions: abstractions
+                .into_iter()
+                .map(|(symbol, used_in_files)| Abstraction {
+                    definition: Definition::of(symbol),
+                    used_in_files,
+                })
+                .collect(),
+            domains: labels::sizes(&domains, graph.files()),
+            cycles: Cycles::of(graph, false),
+        }
+    }
+
+    fn headline(&self) -> String {
+        let title = format!("{} {}", clip(&self.name, 60), clip(&self.version, 20));
+        let parts = [title.trim(), &clip(&self.description, 140)].map(str::to_owned);
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+    }
+
+    fn size(&self) -> String {
+        let languages = match self.languages.as_slice() {
+            [(only, _)] => only.clone(),
+            all => some_of(all.iter().map(|(language, files)| format!("{language} {files}")), 4),
+        };
+        let lines = if self.lines < 10_000 {
+            self.lines.to_string()
+        } else {
+            format!("{}k", self.lines / 1000)
+        };
+        let extras = [
+            (self.test_files, "test file"),
+            (self.routes, "route"),
+            (self.skipped, "skipped path"),
+        ];
+        let extras: String = extras
+            .iter()
+            .filter(|it| it.0 > 0)
+            .map(|&(n, noun)| format!(", {}", count(n, noun)))
+            .collect();
+        format!("Indexed: {} ({languages}), {lines} lines{extras}", count(self.files, "file"))
+    }
+
+    /// `size` is how much each list shows, from 0 to [`MOST_MODULES`].
+    fn rows(&self, size: usize) -> Vec<String> {
+        let share = |most: usize| (most * size).div_ceil(MOST_MODULES).max(1);
+        let mut rows = vec![self.headline(), self.size()];
+        if !self.entry_points.is_empty() {
+            let entries = self.entry_points.iter().map(EntryPoint::text);
+            rows.push(format!("Entry points: {}", some_of(entries, share(MOST_ENTRIES))));
+        }
+        rows.push("Modules (files), the most imported first:".into());
+        let (shown, rest) = self.modules.split_at(share(MOST_MODULES).min(self.modules.len()));
+        rows.extend(shown.iter().flat_map(ModuleSummary::rows));
+        if !rest.is_empty() {
+            rows.push(format!(
+                "  also {}",
+                some_of(rest.iter().map(ModuleSummary::name), share(4))
+            ));
+        }
+        if !self.abstractions.is_empty() {
+            rows.push("Key abstractions (files that use them):".into());
+            rows.extend(
+                self.abstractions.iter().take(share(MOST_ABSTRACTIONS)).map(Abstraction::text),
+            );
+        }
+        if !self.domains.is_empty() {
+            let domains = self
+                .domains
+                .iter()
+                .map(|(domain, symbols)| format!("{} {symbols}", clip(domain, 30)));
+            rows.push(format!(
+                "Domains (symbols; `find --domain` lists them): {}",
+                some_of(domains, share(8))
+            ));
+        }
+        rows.push(self.cycle_row());
+        rows.retain(|row| !row.is_empty());
+        rows
+    }
+
+    fn cycle_row(&self) -> String {
+        let Some(largest) = self.cycles.cycles.first() else {
+            return "Run-time import cycles: none".into();
+        };
+        let hub = largest.example.first().map_or("", |step| &step.file);
+        let (number, files) = (self.cycles.cycles.len(), largest.files.len());
+        format!("Run-time import cycles: {number}; the largest has {files} files around {hub}")
+    }
+}
+
+impl Answer for Summary {
+    fn write(&self, page: &mut Page) {
+        if self.files == 0 {
+            return page.keep(
+                "No source files are indexed here; `codegraph status` says what was passed over.",
+            );
+        }
+        let size = (1..=MOST_MODULES).rev().find(|&size| page.fits(&self.rows(size))).unwrap_or(0);
+        if size < MOST_MODULES {
+            page.note_cut();
+        }
+        self.rows(size).iter().for_each(|row| page.line(row));
+    }
+
+    fn is_empty(&self) -> bool {
+        self.files == 0
+    }
+}
+
+impl EntryPoint {
+    fn text(&self) -> String {
+        match (self.role, self.label.as_str()) {
+            (EntryRole::Program, "") => format!("{} (program)", self.file),
+            (_, "") => self.file.clone(),
+            (EntryRole::Library, label) => format!("{} ({label})", self.file),
+            (role, label) => format!("{} ({role} {label})", self.file),
+        }
+    }
+}
+
+impl ModuleSummary {
+    fn name(&self) -> String {
+        format!("{}/ ({})", if self.folder.is_empty() { "." } else { &self.folder }, self.files)
+    }
+
+    fn rows(&self) -> impl Iterator<Item = String> {
+        let purpose = clip(self.purpose.trim_end_matches('.'), LONGEST_PURPOSE);
+        let mut width = purpose.len() / 2;
+        let fits = |name: &&String| {
+            width += name.len() + 2;
+            width <= NAMES_WIDTH
+        };
+        let symbols = &self.symbols[..self.symbols.iter().take_while(fits).count()];
+        let separator = if purpose.is_empty() || symbols.is_empty() { "" } else { ": " };
+        let domain = bracketed(self.domain.as_slice());
+        let row = format!("  {}{domain} {purpose}{separator}{}", self.name(), symbols.join(", "))
+            .trim_end()
+            .into();
+        [row].into_iter().chain(self.layout.as_ref().map(|layout| format!("    {layout}")))
+    }
+}
+
+impl Abstraction {
+    fn text(&self) -> String {
+        let Definition { name, kind, file, lines, doc, .. } = &self.definition;
+        let doc = clip(doc.trim_end_matches('.'), LONGEST_PURPOSE);
+        format!("  {kind} {name} ({}) {file}:{} {doc}", self.used_in_files, lines.start)
+            .trim_end()
+            .into()
+    }
+}
+
+pub fn languages(graph: Graph<'_>) -> Vec<(String, usize)> {
+    let mut files: BTreeMap<&str, usize> = BTreeMap::new();
+    graph.files().for_each(|file| *files.entry(file.language().name).or_default() += 1);
+    let mut languages: Vec<(String, usize)> =
+        files.into_iter().map(|(name, files)| (name.into(), files)).collect();
+    languages.sort_by_key(|&(_, files)| Reverse(files));
+    languages
+}
+
+fn layout(module: &Module<'_>) -> Option<String> {
+    if module.files.len() < LARGE_MODULE {
+        return None;
+    }
+    if let Some((inner, parts)) = module.branches() {
+        let parts = parts.iter().take(MOST_PARTS).map(|(name, files)| format!("{name} {files}"));
+        return Some(format!(
+            "{inner}{}{{{}}}",
+            if inner.is_empty() { "" } else { "/" },
+            some_of(parts, MOST_PARTS)
+        ));
+    }
+    let mut files = module.files.clone();
+    files.sort_by_cached_key(|file| Reverse(file.importers().count()));
+    let names = files
+        .iter()
+        .take(MOST_PARTS)
+        .map(|file| file.path()[module.folder.len()..].trim_start_matches('/'));
+    Some(format!("most imported: {}", some_of(names, MOST_PARTS)))
+}
+
+/// A name that many files define says little without its file.
+fn telling_name(graph: Graph<'_>, symbol: Symbol<'_>) -> String {
+    let (name, file) = (symbol.name(), stem(symbol.file().path()));
+    let is_common =
+        graph.symbols_named(name).filter(|other| other.owner().is_none()).nth(2).is_some();
+    match name {
+        "default" => file.into(),
+        _ if is_common && name != file && !MAIN_STEMS.contains(&file) => format!("{file}.{name}"),
+        _ => name.into(),
+    }
+}
+
+/// Types with behaviour outrank plain data and helpers that are used as often, and types that
+/// others build on rank first.
+fn abstractions<'a>(pillars: &[Vec<(Symbol<'a>, usize)>]) -> Vec<(Symbol<'a>, usize)> {
+    let weight = |symbol: Symbol<'_>| match symbol.kind() {
+        SymbolKind::Class | SymbolKind::Trait | SymbolKind::Struct => 6,
+        SymbolKind::Interface => 4,
+        SymbolKind::Enum | SymbolKind::Type => 2,
+        _ => 1,
+    };
+    let mut all: Vec<(Symbol<'a>, usize)> = pillars.iter().flatten().copied().collect();
+    all.sort_by_cached_key(|&(symbol, files)| {
+        let is_heir =
+            |site: &Site<'_>| matches!(site.kind(), EdgeKind::Extends | EdgeKind::Implements);
+        let heirs = symbol.incoming().filter(is_heir).count().min(files);
+        let mentions =
+            symbol.incoming_count() + symbol.members().map(Symbol::incoming_count).sum::<usize>();
+        (Reverse(weight(symbol) * ((files + 2 * heirs) * mentions).isqrt()), symbol)
+    });
+    let mut seen = FxHashSet::default();
+    all.into_iter()
+        .filter(|(symbol, _)| seen.insert(symbol.name()))
+        .take(MOST_ABSTRACTIONS)
+        .collect()
+}
+
+/// In the project's own words: the manifest, else the README, else the header of the folder's main
+/// file.
+pub fn purpose<'a>(graph: Graph<'a>, module: &Module<'a>) -> &'a str {
+    let folder = module.folder;
+    let manifest = graph
+        .packages()
+        .find(|package| package.folder == folder)
+        .map(|package| package.description);
+    // Packages of one repository often share one blurb, which tells them apart no better than none.
+    let manifest =
+        manifest.filter(|&text| graph.packages().filter(|it| it.description == text).count() == 1);
+    let is_main = |file: &&File<'_>| {
+        let (parent, name) = file.path().rsplit_once('/').unwrap_or(("", file.path()));
+        (parent == folder || parent.strip_suffix("/src") == Some(folder))
+            && (MAIN_STEMS.contains(&stem(name))
+                || stem(name) == stem(folder)
+                || module.files.len() == 1)
+    };
+    let about_the_folder =
+        manifest.into_iter().chain(graph.folder_doc(folder)).filter(|_| !folder.is_empty());
+    // A long header is about the file's workings, and not about what the folder is for.
+    let headers = module
+        .files
+        .iter()
+        .filter(is_main)
+        .map(|file| file.doc())
+        .filter(|doc| doc.len() <= LONGEST_PURPOSE);
+    let mut texts = about_the_folder.chain(headers);
+    texts.find(|text| !text.is_empty()).unwrap_or_default()
+}
+
+/// What manifests name, each package's first entry before anyone's second; then programs; else
+/// files named like one.
+pub fn entry_points(graph: Graph<'_>, modules: &[Module<'_>]) -> Vec<EntryPoint> {
+    let mut places: BTreeMap<(&str, EntryRole), usize> = BTreeMap::new();
+    let mut ranked = Vec::new();
+    for entry in graph.entries().filter(|entry| entry.file.kind() == FileKind::Source) {
+        let place = places.entry((entry.package.folder, entry.role)).or_default();
+        let size = graph.files_under(entry.package.folder).count();
+        ranked.push((
+            (entry.role == EntryRole::Script, *place, Reverse(size)),
+            entry.file,
+            entry.role,
+            entry.label,
+        ));
+        *place += 1;
+    }
+    ranked.sort();
+    let mut entries: Vec<_> =
+        ranked.into_iter().map(|(_, file, role, label)| (file, role, label)).collect();
+
+    let mut files: Vec<File<'_>> =
+        modules.iter().flat_map(|module| &module.files).copied().collect();
+    files.sort_by_cached_key(|&file| (file.path().matches('/').count(), file));
+    entries.extend(
+        files.iter().filter(|file| file.has_main()).map(|&file| (file, EntryRole::Program, "")),
+    );
+    if entries.is_empty() {
+        let is_top = |file: &&File<'_>| {
+            MAIN_STEMS.contains(&stem(file.path())) && file.importers().next().is_none()
+        };
+        entries.extend(
+            files.iter().filter(is_top).take(3).map(|&file| (file, EntryRole::Library, "")),
+        );
+    }
+    let mut seen = FxHashSet::default();
+    entries.retain(|&(file, ..)| seen.insert(file));
+    entries
+        .into_iter()
+        .map(|(file, role, label)| EntryPoint {
+            file: file.path().into(),
+            role,
+            label: label.into(),
+        })
+        .collect()
+}

@@ -1,0 +1,77 @@
+//! The paths that git tracks, read from its index file: <https://git-scm.com/docs/index-format>.
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+
+use crate::workspace::git;
+
+/// An entry up to its flags: ten words of `stat` data and a SHA-1.
+const STAT_AND_HASH: usize = 60;
+const HAS_MORE_FLAGS: u16 = 0x4000;
+const NAME_LENGTH: u16 = 0xFFF;
+
+/// Sorted, as git keeps them.
+#[derive(Default)]
+pub struct Tracked {
+    pool: Vec<u8>,
+    paths: Vec<Range<usize>>,
+}
+
+impl Tracked {
+    pub fn of(top: &Path) -> Self {
+        let Some(index) = git::git_dir(top).and_then(|dir| fs::read(dir.join("index")).ok()) else {
+            return Self::default();
+        };
+        Self::parse(&index).unwrap_or_else(|| Self::ask_git(top))
+    }
+
+    pub fn has_file(&self, path: &str) -> bool {
+        self.first_from(path) == Some(path.as_bytes())
+    }
+
+    /// A submodule is tracked as a single entry.
+    pub fn has_folder(&self, path: &str) -> bool {
+        let prefix = format!("{path}/");
+        self.first_from(&prefix).is_some_and(|first| first.starts_with(prefix.as_bytes()))
+            || self.has_file(path)
+    }
+
+    fn first_from(&self, path: &str) -> Option<&[u8]> {
+        let at = self.paths.partition_point(|range| &self.pool[range.clone()] < path.as_bytes());
+        Some(&self.pool[self.paths.get(at)?.clone()])
+    }
+
+    fn push(&mut self, path: &[u8]) {
+        self.paths.push(self.pool.len()..self.pool.len() + path.len());
+        self.pool.extend_from_slice(path);
+    }
+
+    /// `None` for the rarer forms: compressed names, a split index, SHA-256.
+    fn parse(index: &[u8]) -> Option<Self> {
+        let (&[b'D', b'I', b'R', b'C', 0, 0, 0, 2 | 3], rest) = index.split_first_chunk()? else {
+            return None;
+        };
+        let (count, mut rest) = rest.split_first_chunk()?;
+        let mut tracked = Self::default();
+        for _ in 0..u32::from_be_bytes(*count) {
+            let flags = u16::from_be_bytes(*rest.get(STAT_AND_HASH..)?.first_chunk()?);
+            let start = STAT_AND_HASH + if flags & HAS_MORE_FLAGS == 0 { 2 } else { 4 };
+            let length = memchr::memchr(0, rest.get(start..)?)?;
+            if length == 0 || length != usize::from(flags & NAME_LENGTH) {
+                return None;
+            }
+            tracked.push(&rest[start..start + length]);
+            rest = rest.get((start + length + 1).next_multiple_of(8)..)?;
+        }
+        memchr::memmem::find(rest, b"link\0").is_none().then_some(tracked)
+    }
+
+    fn ask_git(top: &Path) -> Self {
+        let mut tracked = Self::default();
+        for path in git::run(top, ["ls-files", "-z"]).unwrap_or_default().split_terminator('\0') {
+            tracked.push(path.as_bytes());
+        }
+        tracked
+    }
+}

@@ -1,8 +1,0 @@
-//! What the user stores: notes, labels and the usage log.
-
-pub mod anchor;
-mod journal;
-pub mod labels;
-pub mod notes;
-pub mod traffic;
-pub mod usage;
