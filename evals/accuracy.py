@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Score imports and calls against the TypeScript checker and jedi, and print the table of docs/accuracy.md."""
+"""Score imports and calls against the TypeScript checker, jedi or javac, and print the table of docs/accuracy.md."""
 
 import argparse
 import subprocess
@@ -15,14 +15,19 @@ CORPORA = ["rxjs", "zod", "trpc", "tldraw", "effect", "django"]
 LEFT_OUT = {"zod": "/(tests|benchmarks)/"}
 
 
+def oracle(root: Path) -> Command:
+    if (root / "tsconfig.json").exists():
+        return ["node", EVALS / "truth_typescript.mjs", root]
+    if any(root.rglob("*.java")):
+        return ["java", EVALS / "truth_java.java", root]
+    return [sys.executable, EVALS / "truth_python.py", root]
+
+
 def truth(name: str) -> Path:
     path = CACHE / "truth" / f"{name}.jsonl"
     if not path.exists():
-        is_script = (corpus(name) / "tsconfig.json").exists()
-        oracle: Command = ["node", EVALS / "truth_typescript.mjs"]
-        oracle = oracle if is_script else [sys.executable, EVALS / "truth_python.py"]
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(subprocess.check_output([*oracle, corpus(name)]))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(subprocess.check_output(oracle(corpus(name))))
     return path
 
 
@@ -32,11 +37,16 @@ def rival_export(name: str, scratch: Path) -> str:
     return subprocess.check_output([sys.executable, EVALS / "rival_export.py", root], encoding="utf-8")
 
 
-def cells(name: str, graph: str, tier: str, scratch: Path) -> list[str]:
+def scores(name: str, graph: str, tier: str, scratch: Path) -> dict[str, score.Record]:
+    """The precision and recall of the imports and of the calls."""
     path = scratch / "graph.jsonl"
     path.write_text(graph, "utf-8")
     result = score.score(score.load(truth(name)), score.load(path), LEFT_OUT.get(name), 0)
-    return [f"{part['precision']:.1%} / {part['recall']:.1%}" for part in (result["imports"], result[tier]["all"])]
+    return {"imports": result["imports"], "calls": result[tier]["all"]}
+
+
+def cells(name: str, graph: str, tier: str, scratch: Path) -> list[str]:
+    return [f"{part['precision']:.1%} / {part['recall']:.1%}" for part in scores(name, graph, tier, scratch).values()]
 
 
 def main() -> None:

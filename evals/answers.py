@@ -58,7 +58,12 @@ def fetch_model() -> str:
     return str(json.loads(subprocess.check_output([CODEGRAPH, "model", "fetch", "--json"], env=variables))["folder"])
 
 
-def score(title: str, questions: list[Question], scratch: Path, shows_misses: bool) -> None:
+def load(name: str) -> list[Question]:
+    questions: list[Question] = json.loads((QUESTIONS / f"{name}.json").read_text("utf-8"))
+    return questions
+
+
+def score(title: str, questions: list[Question], scratch: Path, shows_misses: bool) -> dict[str, float]:
     answers = [(entry, codegraph(entry["corpus"], scratch, "explore", entry["question"])) for entry in questions]
     named = [mean(is_named(symbol, answer) for symbol in entry["expect"]) for entry, answer in answers]
     cited = [mean(is_cited(symbol, answer) for symbol in entry["expect"]) for entry, answer in answers]
@@ -67,6 +72,7 @@ def score(title: str, questions: list[Question], scratch: Path, shows_misses: bo
     for entry, answer in answers if shows_misses else []:
         if missed := [symbol["name"] for symbol in entry["expect"] if not is_named(symbol, answer)]:
             print(f"  {entry['corpus']}: {entry['question']} lacks {', '.join(missed)}")
+    return {"named": mean(named), "cited": mean(cited)}
 
 
 def main() -> None:
@@ -75,9 +81,7 @@ def main() -> None:
     parser.add_argument("--model", action="store_true", help="score a second time, with the model")
     parser.add_argument("--misses", action="store_true", help="list what each answer lacks")
     options = parser.parse_args()
-    sets: dict[str, list[Question]] = {
-        name: json.loads((QUESTIONS / f"{name}.json").read_text("utf-8")) for name in options.sets
-    }
+    sets = {name: load(name) for name in options.sets}
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for name, questions in sets.items():

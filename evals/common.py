@@ -8,7 +8,7 @@ from pathlib import Path
 
 EVALS = Path(__file__).resolve().parent
 PROJECT = EVALS.parent
-CODEGRAPH = PROJECT / "target" / "release" / "codegraph"
+CODEGRAPH = Path(os.environ.get("EVALS_CODEGRAPH", PROJECT / "target" / "release" / "codegraph")).resolve()
 CACHE = Path(os.environ.get("EVALS_CACHE", PROJECT / "target" / "evals"))
 RIVAL = "@colbymchenry/codegraph-linux-x64"
 RIVAL_VERSION = "1.6.1"

@@ -32,7 +32,7 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    /// `None` without the model, and until `index --embed` was run for this root.
+    /// Gives `None` without the model, and until `index --embed` was run for this root.
     pub fn of(workspace: &Workspace, question: &str) -> Result<Option<Self>> {
         if !(vectors::folder(workspace).exists() && model::is_present()) {
             return Ok(None);
@@ -43,7 +43,7 @@ impl Meaning {
         Ok(Some(Self { encoder, question }))
     }
 
-    /// By symbol id, with a notice when some symbols are left without a vector.
+    /// Gives the cosines by symbol id, with a notice when some symbols are left without a vector.
     pub fn likeness_of_symbols(
         &self,
         workspace: &Workspace,
@@ -108,7 +108,8 @@ pub fn embed(
     let unsaved = || format!("cannot save vectors in {}", folder.display());
     state::create_private_dir(&folder).with_context(unsaved)?;
     let mut store = vectors::Store::open(workspace, graph);
-    let (total, mut done) = (store.symbols_behind(), 0);
+    let total = store.symbols_behind();
+let mut done = 0;
     loop {
         let behind = store.files_behind();
         let step = store

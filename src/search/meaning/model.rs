@@ -15,18 +15,18 @@ use crate::base::state;
 const NAME: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const HUB: &str = "https://huggingface.co";
 
-pub struct Part {
+pub struct ModelFile {
     pub name: &'static str,
     size: usize,
     sha256: &'static str,
 }
 
-pub const TOKENIZER: Part = Part {
+pub const TOKENIZER: ModelFile = ModelFile {
     name: "tokenizer.json",
     size: 466_247,
     sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
 };
-pub const WEIGHTS: Part = Part {
+pub const WEIGHTS: ModelFile = ModelFile {
     name: "model.safetensors",
     size: 90_868_376,
     sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
@@ -37,7 +37,7 @@ pub fn folder() -> PathBuf {
 }
 
 pub fn is_present() -> bool {
-    [TOKENIZER, WEIGHTS].iter().all(|part| folder().join(part.name).is_file())
+    [TOKENIZER, WEIGHTS].iter().all(|model_file| folder().join(model_file.name).is_file())
 }
 
 /// Downloads the model, or copies it from a folder, and gives its place. `progress` is told bytes,
@@ -46,26 +46,26 @@ pub fn fetch(from: Option<&Path>, progress: &dyn Fn(usize, usize)) -> Result<Pat
     let folder = folder();
     state::create_private_dir(&folder)
         .with_context(|| format!("cannot write to {}", folder.display()))?;
-    for part in [TOKENIZER, WEIGHTS] {
-        let target = folder.join(part.name);
+    for model_file in [TOKENIZER, WEIGHTS] {
+        let target = folder.join(model_file.name);
         if File::open(&target)
-            .is_ok_and(|file| part.copy(file, std::io::sink(), &|_, _| {}).is_ok())
+            .is_ok_and(|file| model_file.copy(file, std::io::sink(), &|_, _| {}).is_ok())
         {
             continue;
         }
         let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
-        match from.map(|from| from.join(part.name)) {
+        match from.map(|from| from.join(model_file.name)) {
             Some(path) => {
                 let copied = fs::File::open(&path)
                     .map_err(Into::into)
-                    .and_then(|it| part.copy(it, &mut draft, progress));
+                    .and_then(|it| model_file.copy(it, &mut draft, progress));
                 copied.with_context(|| {
-                    format!("cannot take {} of {NAME} from {}", part.name, path.display())
+                    format!("cannot take {} of {NAME} from {}", model_file.name, path.display())
                 })?;
             }
             None => {
-                let url = part.url();
-                let copied = download(&url).and_then(|body| part.copy(body, &mut draft, progress));
+                let url = model_file.url();
+                let copied = download(&url).and_then(|body| model_file.copy(body, &mut draft, progress));
                 let advice = "set HF_ENDPOINT to a mirror, or pass --from with a folder that \
                               holds the model";
                 copied.map_err(|error| {
@@ -96,7 +96,7 @@ fn download(url: &str) -> Result<impl Read + use<>> {
     Ok(config.build().new_agent().get(url).call()?.into_body().into_reader())
 }
 
-impl Part {
+impl ModelFile {
     fn url(&self) -> String {
         let hub = state::variable("HF_ENDPOINT")
             .map_or_else(|| HUB.into(), |hub| hub.to_string_lossy().into_owned());
@@ -112,8 +112,9 @@ impl Part {
         progress: &dyn Fn(usize, usize),
     ) -> Result<()> {
         let mut from = from.take(self.size as u64 + 1);
-        let (mut hasher, mut buffer, mut done) =
-            (digest::Context::new(&SHA256), vec![0; 1 << 16], 0);
+        let mut hasher = digest::Context::new(&SHA256);
+let mut buffer = vec![0; 1 << 16];
+let mut done = 0;
         while let length @ 1.. = from.read(&mut buffer)? {
             hasher.update(&buffer[..length]);
             to.write_all(&buffer[..length])?;

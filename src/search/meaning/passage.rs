@@ -20,7 +20,7 @@ pub fn is_embedded(symbol: Symbol<'_>) -> bool {
     is_telling && !is_minor && symbol.file().kind() == FileKind::Source
 }
 
-/// Each with its symbol's place in the file.
+/// Gives the passages of a file, each with its symbol's index there.
 pub fn passages(file: File<'_>, source: &str, vocabulary: &mut Vocabulary) -> Vec<(u32, String)> {
     let text = Text::of(source);
     let symbols = (0..)

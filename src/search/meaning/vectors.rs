@@ -91,14 +91,16 @@ impl<'a> Store<'a> {
                 .flat_map(|(it, _)| it.rows.iter().zip(it.components.chunks_exact(WIDTH)));
             rows.map(|(row, vector)| (row.passage.into(), vector.to_vec())).collect()
         });
-        let (root, mut vocabulary) = (self.root, Vocabulary::default());
+        let root = self.root;
+let mut vocabulary = Vocabulary::default();
         let mut read = |file: File<'_>| match file.symbols().any(is_embedded) {
             true => Some(passages(file, &file.read(root)?, &mut vocabulary)),
             false => Some(Vec::new()),
         };
         let hash = |passage: &str| state::stable_hash(passage.as_bytes());
 
-        let (mut files, mut new) = (Vec::new(), FxHashMap::default());
+        let mut files = Vec::new();
+let mut new = FxHashMap::default();
         for (file, passages) in
             self.store.missing().iter().filter_map(|&file| Some((file, read(file)?)))
         {
@@ -113,8 +115,9 @@ impl<'a> Store<'a> {
         let texts: Vec<&str> = new.values().map(String::as_str).collect();
         known.extend(new.keys().copied().zip(encoder.encode(&texts, progress)?));
 
-        let saved = self.store.add(files, |files| {
-            let (mut vectors, mut covered) = (Vectors::default(), Vec::new());
+let saved = self.store.add(files, |files| {
+let mut vectors = Vectors::default();
+let mut covered = Vec::new();
             for (file, passages) in files.iter().filter_map(|&file| Some((file, read(file)?))) {
                 for (symbol, passage) in
                     passages.into_iter().map(|(symbol, passage)| (symbol, hash(&passage)))
@@ -131,7 +134,7 @@ impl<'a> Store<'a> {
         Ok(Step { embedded: new.len(), saved })
     }
 
-    /// By symbol id. Zero for a symbol that has no vector.
+    /// Gives the cosines by symbol id, and zero for a symbol that has no vector.
     pub fn cosines(&self, question: &[i8]) -> Vec<f32> {
         let mut all = vec![0.0; self.graph.symbol_count()];
         for (vectors, files) in self.store.segments() {

@@ -11,13 +11,13 @@ use crate::snapshot::{File, Import, Symbol};
 pub const MOST_NAMES: usize = 3;
 
 #[derive(Serialize)]
-pub struct FileFacts<'a> {
+pub struct FileSummary<'a> {
     path: &'a str,
     kind: FileKind,
     language: &'a str,
     lines: u32,
     purpose: &'a str,
-    /// Its chief symbols, with their weights.
+    /// The names of its main symbols, each with its weight.
     #[serde(serialize_with = "names_alone")]
     pub names: Vec<(&'a str, usize)>,
     /// File ids, sorted, as are the importers.
@@ -28,14 +28,14 @@ pub struct FileFacts<'a> {
     fault: Option<&'a str>,
 }
 
-impl<'a> FileFacts<'a> {
+impl<'a> FileSummary<'a> {
     pub fn of(file: File<'a>) -> Self {
-        let chiefs = chiefs(file);
+        let main_symbols = main_symbols(file);
         // A file that is mostly one symbol is for whatever that symbol is for.
         let is_bulk = |symbol: &Symbol<'_>| {
-            chiefs.len() == 1 || symbol.lines().count() > file.line_count() / 2
+            main_symbols.len() == 1 || symbol.lines().count() > file.line_count() / 2
         };
-        let bulk = chiefs.iter().map(|&(symbol, _)| symbol).find(is_bulk);
+        let bulk = main_symbols.iter().map(|&(symbol, _)| symbol).find(is_bulk);
         let others = |imports: &mut dyn Iterator<Item = Option<File<'_>>>| {
             distinct(imports.flatten().filter(|&other| other != file).map(|other| other.id().0))
         };
@@ -45,7 +45,7 @@ impl<'a> FileFacts<'a> {
             language: file.language().name,
             lines: file.line_count(),
             purpose: bulk.filter(|_| file.doc().is_empty()).map_or(file.doc(), Symbol::doc),
-            names: chiefs
+            names: main_symbols
                 .iter()
                 .take(MOST_NAMES)
                 .map(|&(symbol, uses)| (symbol.name(), uses))
@@ -59,24 +59,24 @@ impl<'a> FileFacts<'a> {
 
 /// The top-level symbols, each with a weight: its uses in other files and those of its members, by
 /// its size.
-fn chiefs(file: File<'_>) -> Vec<(Symbol<'_>, usize)> {
+fn main_symbols(file: File<'_>) -> Vec<(Symbol<'_>, usize)> {
     let mut uses: BTreeMap<Symbol<'_>, usize> = BTreeMap::new();
     for symbol in file.symbols().filter(|symbol| symbol.receiver().is_none()) {
         let outermost =
             symbol.with_owners().take_while(|it| it.kind() != SymbolKind::Namespace).last();
-        if let Some(chief) =
+        if let Some(top_level) =
             outermost.filter(|it| it.name() != "default" && !it.name().starts_with("__"))
         {
-            *uses.entry(chief).or_default() +=
+            *uses.entry(top_level).or_default() +=
                 symbol.incoming().filter(|site| site.file() != file).count();
         }
     }
     let weighed = |(symbol, uses): (Symbol<'_>, usize)| {
         (uses + 1) * (symbol.lines().count().ilog2() as usize + 1)
     };
-    let mut chiefs: Vec<_> = uses.into_iter().map(|entry| (entry.0, weighed(entry))).collect();
-    chiefs.sort_by_key(|&(symbol, weight)| Reverse((symbol.is_exported(), weight)));
-    chiefs
+    let mut main_symbols: Vec<_> = uses.into_iter().map(|entry| (entry.0, weighed(entry))).collect();
+    main_symbols.sort_by_key(|&(symbol, weight)| Reverse((symbol.is_exported(), weight)));
+    main_symbols
 }
 
 pub fn distinct(ids: impl IntoIterator<Item = u32>) -> Vec<u32> {

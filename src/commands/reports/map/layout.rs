@@ -9,38 +9,14 @@ use std::collections::BTreeMap;
 
 use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
-use serde::Serialize;
 
 use super::compact::compact;
+use super::geometry::{CARD_GAP, LINK_GAP, Layout, Link, Point, Size};
 use super::rows;
 
 const MOST_CARDS: usize = 16;
 const MOST_IN_A_ROW: usize = 4;
 const MOST_LINKS: usize = 18;
-pub const CARD_GAP: u32 = 24;
-pub const LINK_GAP: u32 = 14;
-
-#[derive(Clone, Copy, Serialize)]
-pub struct Size {
-    pub width: u32,
-    pub height: u32,
-}
-
-/// From a card, to a card, and the number of imports between files that it stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Link(pub usize, pub usize, pub u32);
-
-pub type Point = (i32, i32);
-
-#[derive(Serialize)]
-pub struct Layout {
-    #[serde(flatten)]
-    pub size: Size,
-    /// The centre of each card that is in the picture.
-    pub centres: BTreeMap<usize, Point>,
-    /// For each link that is drawn, where it passes the rows of cards between its ends.
-    pub routes: BTreeMap<usize, Vec<Point>>,
-}
 
 /// `links` come heaviest first. `None` when there is no link to draw.
 pub fn of(links: &[Link], may_draw: impl Fn(usize) -> bool, card: Size) -> Option<Layout> {
@@ -56,32 +32,42 @@ pub fn of(links: &[Link], may_draw: impl Fn(usize) -> bool, card: Size) -> Optio
 fn among_the_busiest(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
     let mut traffic: BTreeMap<usize, u32> = BTreeMap::new();
     for &(_, Link(from, to, weight)) in links {
-        [from, to].into_iter().for_each(|card| *traffic.entry(card).or_default() += weight);
+        *traffic.entry(from).or_default() += weight;
+*traffic.entry(to).or_default() += weight;
     }
     let mut ranked = links.to_vec();
     ranked.sort_by_key(|(_, Link(from, to, weight))| {
         Reverse((*weight, traffic[from].min(traffic[to])))
     });
     let mut cards: Vec<usize> = Vec::new();
-    ranked.retain(|&(_, Link(from, to, _))| {
+    let mut admitted = Vec::new();
+    for (at, link @ Link(from, to, _)) in ranked {
         let new: Vec<usize> = [from, to].into_iter().filter(|card| !cards.contains(card)).collect();
-        let fits = cards.len() + new.len() <= MOST_CARDS;
-        cards.extend(new.into_iter().filter(|_| fits));
-        fits
-    });
-    ranked
+        if cards.len() + new.len() <= MOST_CARDS {
+            cards.extend(new);
+            admitted.push((at, link));
+        }
+    }
+    admitted
 }
 
-/// The heaviest links that keep the cards connected, and then the heaviest of the rest.
+/// Gives a maximum spanning forest by Kruskal's algorithm, and then the heaviest of the other links.
 fn backbone(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
-    let mut island: BTreeMap<usize, usize> =
+    let mut component: BTreeMap<usize, usize> =
         links.iter().flat_map(|&(_, Link(from, to, _))| [(from, from), (to, to)]).collect();
-    let (mut chosen, spare): (Vec<_>, Vec<_>) =
-        links.iter().copied().partition(|(_, Link(from, to, _))| {
-            let (kept, merged) = (island[from], island[to]);
-            island.values_mut().filter(|it| **it == merged).for_each(|it| *it = kept);
-            kept != merged
-        });
+    let mut chosen = Vec::new();
+    let mut spare = Vec::new();
+    for &(at, link @ Link(from, to, _)) in links {
+        let (kept, merged) = (component[&from], component[&to]);
+        if kept == merged {
+            spare.push((at, link));
+            continue;
+        }
+        chosen.push((at, link));
+        for member in component.values_mut().filter(|it| **it == merged) {
+            *member = kept;
+        }
+    }
     chosen.extend(spare.into_iter().take(MOST_LINKS.saturating_sub(chosen.len())));
     chosen
 }
@@ -130,7 +116,7 @@ fn arrange(links: &[(usize, Link)], all: &[Link], card: Size) -> Layout {
         }
         Some((at, via))
     };
-    let (centres, routes) =
-        (rows.keys().filter_map(centre).collect(), links.iter().filter_map(route).collect());
+    let centres = rows.keys().filter_map(centre).collect();
+let routes = links.iter().filter_map(route).collect();
     Layout { size: card, centres, routes }
 }

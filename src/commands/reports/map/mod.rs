@@ -5,6 +5,7 @@
 
 mod compact;
 mod files;
+mod geometry;
 mod layout;
 mod rows;
 mod symbols;
@@ -20,8 +21,8 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::files::FileFacts;
-use self::views::{Surveyor, View};
+use self::files::FileSummary;
+use self::views::{ViewBuilder, View};
 use super::html::{Template, json};
 use crate::base::model::FileKind;
 use crate::graph::Context;
@@ -30,7 +31,7 @@ use crate::render::page::count;
 use crate::snapshot::{File, Graph};
 use crate::summary;
 
-const FILES_A_PACK: usize = 128;
+const FILES_PER_PACK: usize = 128;
 const COMPRESSION_LEVEL: u8 = 2;
 const TEMPLATE: Template = Template {
     style: include_str!("../pages/map/map.css"),
@@ -52,7 +53,7 @@ const TEMPLATE: Template = Template {
 #[derive(Serialize)]
 struct Atlas<'a> {
     /// By file id.
-    files: Vec<FileFacts<'a>>,
+    files: Vec<FileSummary<'a>>,
     overview: View<'a>,
     folders: Vec<View<'a>>,
     starts: Vec<Start<'a>>,
@@ -71,7 +72,7 @@ struct Start<'a> {
 pub fn page(cx: &Context<'_>) -> Result<String> {
     let graph = cx.graph;
     let files: Vec<File<'_>> = graph.files().collect();
-    let symbols: Vec<String> = files.par_chunks(FILES_A_PACK).map(pack).collect::<Result<_>>()?;
+    let symbols: Vec<String> = files.par_chunks(FILES_PER_PACK).map(pack).collect::<Result<_>>()?;
     TEMPLATE
         .fill(cx, &[("atlas", &json(&Atlas::of(graph, &files))?), ("symbols", &symbols.join("\n"))])
 }
@@ -85,19 +86,20 @@ fn pack(files: &[File<'_>]) -> Result<String> {
 
 impl<'a> Atlas<'a> {
     fn of(graph: Graph<'a>, files: &[File<'a>]) -> Self {
-        let (facts, modules) = rayon::join(
-            || files.par_iter().map(|&it| FileFacts::of(it)).collect(),
+        let (summaries, modules) = rayon::join(
+            || files.par_iter().map(|&it| FileSummary::of(it)).collect(),
             || modules(graph),
         );
-        let facts: Vec<FileFacts<'a>> = facts;
-        let surveyor = Surveyor::new(graph, &facts, &modules);
-        let (overview, folders) = (surveyor.overview(), surveyor.folders());
+        let summaries: Vec<FileSummary<'a>> = summaries;
+        let views = ViewBuilder::new(graph, &summaries, &modules);
+        let overview = views.overview();
+let folders = views.folders();
         Self {
             overview,
             folders,
             starts: starts(graph, &modules),
-            files: facts,
-            files_a_pack: FILES_A_PACK,
+            files: summaries,
+            files_a_pack: FILES_PER_PACK,
         }
     }
 }

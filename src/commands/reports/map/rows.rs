@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::Link;
+use super::geometry::Link;
 
-/// Counted from the bottom. Linked cards never share a row, and where links form a cycle, the
+/// Rows are counted from the bottom. Linked cards never share a row, and where links form a cycle, the
 /// lightest points up.
 ///
 /// `links` come heaviest first. Where they leave a choice, what is mostly imported in `all` goes
@@ -17,7 +17,8 @@ pub fn assign(links: &[Link], all: &[Link], most_in_a_row: usize) -> BTreeMap<us
         rows.values().filter(|&&it| it == row).count() < most_in_a_row
     };
 
-    let (mut rows, mut placed) = (BTreeMap::new(), Vec::new());
+    let mut rows = BTreeMap::new();
+let mut placed = Vec::new();
     let mut cards: Vec<usize> =
         downward.iter().flat_map(|&(upper, lower)| [lower, upper]).collect();
     cards.sort_by_cached_key(|&card| percent_importing(card, all));

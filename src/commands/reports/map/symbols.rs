@@ -55,7 +55,8 @@ pub fn of<'a>(file: File<'a>) -> Vec<Row<'a>> {
         let name = symbol
             .receiver()
             .map_or_else(|| symbol.name().into(), |it| format!("{it}.{}", symbol.name()));
-        let (lines, owner) = (symbol.lines(), symbol.owner().and_then(row_of));
+        let lines = symbol.lines();
+let owner = symbol.owner().and_then(row_of);
         let signature = clip(symbol.signature(), LONGEST_SIGNATURE);
         let [calls, uses, users] =
             [&calls, &uses, &users].map(|ids| distinct(ids[at].iter().copied()));

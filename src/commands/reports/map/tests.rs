@@ -2,7 +2,8 @@
 
 use expect_test::expect;
 
-use super::layout::{self, Link, Size};
+use super::geometry::{Link, Size};
+use super::layout;
 use super::views::{Subject, View};
 use super::{Atlas, symbols};
 use crate::testing::Repo;

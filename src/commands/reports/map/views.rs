@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::files::{FileFacts, MOST_NAMES};
-use super::layout::{self, Layout, Link, Size};
+use super::files::{FileSummary, MOST_NAMES};
+use super::geometry::{Layout, Link, Size};
+use super::layout;
 use crate::base::model::FileKind;
 use crate::base::paths::is_within;
 use crate::graph::modules::{Module, by_subfolder};
@@ -73,19 +74,19 @@ struct Part<'a> {
     files: Vec<File<'a>>,
 }
 
-pub struct Surveyor<'a, 'b> {
+pub struct ViewBuilder<'a, 'b> {
     graph: Graph<'a>,
-    facts: &'b [FileFacts<'a>],
+    summaries: &'b [FileSummary<'a>],
     modules: &'b [Module<'a>],
     subsystem_of: FxHashMap<FileId, &'a str>,
 }
 
-impl<'a, 'b> Surveyor<'a, 'b> {
-    pub fn new(graph: Graph<'a>, facts: &'b [FileFacts<'a>], modules: &'b [Module<'a>]) -> Self {
+impl<'a, 'b> ViewBuilder<'a, 'b> {
+    pub fn new(graph: Graph<'a>, summaries: &'b [FileSummary<'a>], modules: &'b [Module<'a>]) -> Self {
         let members = modules
             .iter()
             .flat_map(|module| module.files.iter().map(|file| (file.id(), module.folder)));
-        Self { graph, facts, modules, subsystem_of: members.collect() }
+        Self { graph, summaries, modules, subsystem_of: members.collect() }
     }
 
     pub fn overview(&self) -> View<'a> {
@@ -157,18 +158,20 @@ impl<'a, 'b> Surveyor<'a, 'b> {
             // tests alone.
             let is_code = part.files.iter().any(is_source);
             for file in &part.files {
-                let facts = &self.facts[file.id().index()];
-                let imports = files(&facts.imports)
+                let summaries = &self.summaries[file.id().index()];
+                let imports = files(&summaries.imports)
                     .filter(|_| !is_code || is_source(file))
                     .filter_map(&mut place);
-                imports
-                    .filter(|&to| to != at)
-                    .for_each(|to| *weights.entry((at, to)).or_default() += 1);
+                for to in imports.filter(|&to| to != at) {
+*weights.entry((at, to)).or_default() += 1;
+}
                 let outsiders =
-                    files(&facts.importers).filter(|it| !card_of.contains_key(&it.id()));
+                    files(&summaries.importers).filter(|it| !card_of.contains_key(&it.id()));
                 let importers =
                     outsiders.filter(|it| !is_code || is_source(it)).filter_map(&mut place);
-                importers.for_each(|from| *weights.entry((from, at)).or_default() += 1);
+                for from in importers {
+*weights.entry((from, at)).or_default() += 1;
+}
             }
         }
         let mut links: Vec<Link> =
@@ -211,7 +214,7 @@ impl<'a, 'b> Surveyor<'a, 'b> {
 
     fn group(&self, folder: &'a str, files: &[File<'a>]) -> Group<'a> {
         let mut names: Vec<_> =
-            files.iter().flat_map(|file| &self.facts[file.id().index()].names).collect();
+            files.iter().flat_map(|file| &self.summaries[file.id().index()].names).collect();
         names.sort_by_key(|&&(_, weight)| Reverse(weight));
         let mut seen = FxHashSet::default();
         Group {

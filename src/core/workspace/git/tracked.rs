@@ -75,3 +75,72 @@ impl Tracked {
         tracked
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    const PATHS: [&str; 4] = ["a.py", "lib-old.py", "lib/deep/naïve name.py", "z"];
+
+    /// Has git itself write the index, with no settings of the user's.
+    fn repository(init: &[&str], then: &[&str]) -> tempfile::TempDir {
+        let top = tempfile::tempdir().unwrap();
+        fs::create_dir_all(top.path().join("lib/deep")).unwrap();
+        for path in PATHS {
+            fs::write(top.path().join(path), path).unwrap();
+        }
+        for arguments in [&[&["init", "-q"], init].concat(), &["add", "."][..], then] {
+            let mut git = Command::new("git");
+            git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+            assert!(git.args(arguments).current_dir(&top).output().unwrap().status.success());
+        }
+        top
+    }
+
+    fn index_of(top: &tempfile::TempDir) -> Vec<u8> {
+        fs::read(top.path().join(".git/index")).unwrap()
+    }
+
+    fn paths(tracked: &Tracked) -> Vec<&str> {
+        let path = |range: &Range<usize>| str::from_utf8(&tracked.pool[range.clone()]).unwrap();
+        tracked.paths.iter().map(path).collect()
+    }
+
+    #[test]
+    fn versions_two_and_three_are_read_without_git() {
+        for (version, then) in [(2, &["status"][..]), (3, &["update-index", "--skip-worktree", "a.py"])] {
+            let index = index_of(&repository(&[], then));
+            assert_eq!(index[7], version);
+            assert_eq!(paths(&Tracked::parse(&index).unwrap()), PATHS);
+        }
+    }
+
+    #[test]
+    fn the_rarer_forms_are_left_to_git() {
+        for top in [
+            repository(&[], &["update-index", "--index-version", "4"]),
+            repository(&[], &["update-index", "--split-index"]),
+            repository(&["--object-format=sha256"], &["status"]),
+        ] {
+            assert!(Tracked::parse(&index_of(&top)).is_none());
+            assert_eq!(paths(&Tracked::of(top.path())), PATHS);
+        }
+    }
+
+    #[test]
+    fn a_cut_index_never_gives_part_of_the_paths() {
+        let index = index_of(&repository(&[], &["status"]));
+        for length in 0..index.len() {
+            assert!(Tracked::parse(&index[..length]).is_none_or(|it| paths(&it) == PATHS));
+        }
+    }
+
+    #[test]
+    fn a_folder_is_not_confused_with_a_name_that_starts_like_it() {
+        let tracked = Tracked::of(repository(&[], &["status"]).path());
+        assert!(tracked.has_folder("lib") && tracked.has_folder("lib/deep"));
+        assert!(!tracked.has_folder("li") && !tracked.has_file("lib") && !tracked.has_file("zz"));
+    }
+}
