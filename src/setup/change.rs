@@ -14,7 +14,7 @@ use crate::base::{state, text};
 const MOST_LINKS: usize = 40;
 
 /// `None` stands for no file.
-pub struct Change {
+pub struct FileChange {
     pub path: PathBuf,
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
@@ -23,7 +23,7 @@ pub struct Change {
     pub is_ours: bool,
 }
 
-impl Change {
+impl FileChange {
     pub fn is_needed(&self) -> bool {
         self.before != self.after
     }
@@ -32,8 +32,8 @@ impl Change {
     pub fn diff(&self) -> String {
         let [before, after] = [&self.before, &self.after]
             .map(|bytes| bytes.as_deref().and_then(text::decode).unwrap_or_default());
-        let (name, diff) =
-            (self.path.display().to_string(), similar::TextDiff::from_lines(&*before, &*after));
+        let name = self.path.display().to_string();
+        let diff = similar::TextDiff::from_lines(&*before, &*after);
         diff.unified_diff().context_radius(1).header(&name, &name).to_string()
     }
 
@@ -49,7 +49,8 @@ impl Change {
 
     /// Works through any symlink. Gives the path of the backup, if one was made.
     pub fn make(&self) -> Result<Option<PathBuf>> {
-        let (path, target) = (self.path.display(), link_target(&self.path));
+        let path = self.path.display();
+        let target = link_target(&self.path);
         let backup = self
             .before
             .as_deref()

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::json_file::JsonFile;
 use super::proxy::{self, Health};
 use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules};
-use super::server::{Registry, Standing};
+use super::server::{Registry, ServerStatus};
 use super::{eval, settings, skills};
 use crate::base::paths::resolve;
 use crate::base::programs;
@@ -82,7 +82,9 @@ impl Examination {
 
     /// Gives the commands that are registered, in any scope.
     fn settings(&mut self, workspace: &Result<Workspace>) -> BTreeSet<String> {
-        let (mut commands, mut scopes, mut plugin) = (BTreeSet::new(), Vec::new(), None);
+        let mut commands = BTreeSet::new();
+        let mut scopes = Vec::new();
+        let mut plugin = None;
         for scope in Scope::ALL {
             let Ok(path) = scope.settings_path(workspace) else { continue };
             match JsonFile::open(&path) {
@@ -136,7 +138,8 @@ impl Examination {
     }
 
     fn settings_file(&mut self, file: &JsonFile, scope: Scope) -> Vec<String> {
-        let (root, path) = (file.root(), file.path.display());
+        let root = file.root();
+        let path = file.path.display();
         let install = format!("run `codegraph install{}`", scope.flag());
         if let Some(group) = settings::malformed_group(&root) {
             let detail = format!(
@@ -209,15 +212,17 @@ impl Examination {
             }
         };
         let path = registry.file.path.display();
-        match registry.standing() {
-            Standing::Absent => self.warn("mcp", format!("{path} lacks the MCP server"), install),
-            Standing::Foreign => self.warn("mcp", registry.conflict(), Registry::remedy(scope)),
-            Standing::Ours(command)
+        match registry.status() {
+            ServerStatus::Absent => {
+                self.warn("mcp", format!("{path} lacks the MCP server"), install)
+            }
+            ServerStatus::Foreign => self.warn("mcp", registry.conflict(), Registry::remedy(scope)),
+            ServerStatus::Ours(command)
                 if located(&command).is_some_and(|program| program.is_file()) =>
             {
                 self.ok("mcp", format!("{path} starts `{command} mcp`"));
             }
-            Standing::Ours(command) => {
+            ServerStatus::Ours(command) => {
                 self.fault("mcp", format!("{path} starts {command}, which is missing"), install)
             }
         }
@@ -344,7 +349,8 @@ impl Examination {
     }
 
     fn snapshot(&mut self, workspace: &Workspace) {
-        let (root, rebuild) = (workspace.root.display(), "run `codegraph index`");
+        let root = workspace.root.display();
+        let rebuild = "run `codegraph index`";
         let counted = Snapshot::of(workspace).and_then(|snapshot| {
             if snapshot.is_intact() {
                 Ok(snapshot.graph()?.file_count())

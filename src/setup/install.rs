@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::change::Change;
+use super::change::FileChange;
 use super::json_file::JsonFile;
 use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules, tool_rules};
-use super::server::{Registry, Standing};
+use super::server::{Registry, ServerStatus};
 use super::{proxy, settings, skills};
 use crate::base::programs;
 use crate::workspace::Workspace;
@@ -25,7 +25,7 @@ const AFTER_THE_PROXY: &str = "A running proxy goes on serving open sessions, an
 pub struct Request {
     pub scope: Scope,
     pub dry_run: bool,
-    /// An error outside any project.
+    /// It is an error outside any project.
     pub workspace: Result<Workspace>,
 }
 
@@ -43,13 +43,13 @@ pub struct FileReport {
     /// What was done to the file, or why nothing was.
     pub summary: String,
     pub backup: Option<PathBuf>,
-    /// For a dry run only.
+    /// Only a dry run has one.
     pub diff: Option<String>,
 }
 
 /// A file edited in memory, with what to say of it either way.
 struct Edit {
-    change: Change,
+    change: FileChange,
     if_changed: String,
     /// `None` when that is not worth a line.
     if_unchanged: Option<&'static str>,
@@ -57,11 +57,13 @@ struct Edit {
 
 /// With a port, the proxy is made permanent. Without one, its entry stays as it is.
 pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
-    let (scope, folder) = (request.scope, complete_folder()?);
+    let scope = request.scope;
+    let folder = complete_folder()?;
     let (file, registry) = open(request)?;
-    let (root, mut advice) = (file.root(), path_advice(scope, &folder));
+    let root = file.root();
+    let mut advice = path_advice(scope, &folder);
 
-    let is_name_free = registry.standing() != Standing::Foreign;
+    let is_name_free = registry.status() != ServerStatus::Foreign;
     if is_name_free {
         registry
             .register(scope.command(&folder, programs::MAIN)?)
@@ -134,8 +136,8 @@ pub fn uninstall(request: &Request) -> Result<Report> {
     settings::remove_all(&file.root());
     proxy::unregister(&file.root());
     registry.unregister();
-    let (removed, absent) =
-        ("removed codegraph's entries".into(), Some("nothing of codegraph's to remove"));
+    let removed = "removed codegraph's entries".into();
+    let absent = Some("nothing of codegraph's to remove");
     let mut edits = vec![
         Edit { change: file.change()?, if_changed: removed, if_unchanged: absent },
         Edit {

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstObject, CstRootNode};
 
-use super::change::{Change, read};
+use super::change::{FileChange, read};
 
 const BOM: char = '\u{feff}';
 /// A byte that is not UTF-8 is held as this private-use character plus its value, and so is written
@@ -19,7 +19,7 @@ pub struct JsonFile {
     bytes: Option<Vec<u8>>,
     encoding: Encoding,
     text: String,
-    /// Of `text`, without its byte-order mark.
+    /// The syntax tree of `text`, without its byte-order mark.
     tree: CstRootNode,
     unedited: String,
 }
@@ -61,7 +61,7 @@ impl JsonFile {
     }
 
     /// The edits, not yet written.
-    pub fn change(&self) -> Result<Change> {
+    pub fn change(&self) -> Result<FileChange> {
         let path = self.path.display();
         parse(&self.tree.to_string())
             .map_err(|fault| anyhow!("the edit would damage {path}{fault}"))?;
@@ -70,7 +70,12 @@ impl JsonFile {
         } else {
             self.bytes.clone()
         };
-        Ok(Change { path: self.path.clone(), before: self.bytes.clone(), after, is_ours: false })
+        Ok(FileChange {
+            path: self.path.clone(),
+            before: self.bytes.clone(),
+            after,
+            is_ours: false,
+        })
     }
 
     fn edited_text(&self) -> String {

@@ -79,9 +79,10 @@ pub fn health(port: u16) -> Health {
             .ok()?;
         let reply = std::io::read_to_string((&stream).take(1 << 16)).ok()?;
         let health: Value = serde_json::from_str(reply.split_once("\r\n\r\n")?.1).ok()?;
-        let (pid, requests) = (health["pid"].as_u64()?, health["totals"]["requests"].as_u64()?);
-        let (build, upstream) =
-            (health["codegraph"].as_str()?.into(), health["upstream"].as_str()?.into());
+        let pid = health["pid"].as_u64()?;
+        let requests = health["totals"]["requests"].as_u64()?;
+        let build = health["codegraph"].as_str()?.into();
+        let upstream = health["upstream"].as_str()?.into();
         Some(Health::Running { build, pid, requests, upstream })
     };
     ask().unwrap_or(Health::Stranger)

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jsonc_parser::cst::{CstInputValue, CstObject};
 
-use super::change::Change;
+use super::change::FileChange;
 use super::cst::{object, object_at, remove, text, text_at};
 use super::json_file::JsonFile;
 use super::registration::{SERVER_NAME, Scope, project_root};
@@ -16,15 +16,15 @@ const SUBCOMMAND: &str = "mcp";
 pub struct Registry {
     pub file: JsonFile,
     scope: Scope,
-    /// From the top of the file down to the list.
+    /// The keys that lead from the top of the file down to the list.
     keys: Vec<String>,
 }
 
 /// What is registered under our name.
 #[derive(PartialEq)]
-pub enum Standing {
+pub enum ServerStatus {
     Absent,
-    /// With its command.
+    /// The entry is ours, and runs this command.
     Ours(String),
     /// Other tools are called codegraph too.
     Foreign,
@@ -46,14 +46,14 @@ impl Registry {
         Ok(Self { file: JsonFile::open(&scope.servers_path(workspace)?)?, scope, keys })
     }
 
-    pub fn standing(&self) -> Standing {
+    pub fn status(&self) -> ServerStatus {
         let Some(present) = self.servers().and_then(|servers| servers.get(SERVER_NAME)) else {
-            return Standing::Absent;
+            return ServerStatus::Absent;
         };
         present
             .object_value()
             .and_then(|entry| own_command(&entry))
-            .map_or(Standing::Foreign, Standing::Ours)
+            .map_or(ServerStatus::Foreign, ServerStatus::Ours)
     }
 
     /// An entry that is there keeps whatever the user added to it.
@@ -61,7 +61,7 @@ impl Registry {
         let servers =
             self.keys.iter().try_fold(self.file.root(), |parent, key| object_at(&parent, key))?;
         match servers.object_value(SERVER_NAME).and_then(|entry| entry.get("command")) {
-            Some(_) if self.standing() == Standing::Ours(command.clone()) => {}
+            Some(_) if self.status() == ServerStatus::Ours(command.clone()) => {}
             Some(outdated) => outdated.set_value(command.into()),
             None => drop(servers.append(SERVER_NAME, entry(command))),
         }
@@ -69,20 +69,20 @@ impl Registry {
     }
 
     pub fn unregister(&self) {
-        let ours = self.servers().filter(|_| matches!(self.standing(), Standing::Ours(_)));
+        let ours = self.servers().filter(|_| matches!(self.status(), ServerStatus::Ours(_)));
         if let Some(entry) = ours.and_then(|servers| servers.get(SERVER_NAME)) {
             remove(entry.into());
         }
     }
 
     /// A project's file that held nothing else goes too: the client rejects one without a list.
-    pub fn change(&self) -> Result<Change> {
+    pub fn change(&self) -> Result<FileChange> {
         let change = self.file.change()?;
         let is_emptied = self.scope == Scope::Project
             && change.is_needed()
             && self.file.root().properties().is_empty();
         Ok(if is_emptied && !change.path.is_symlink() {
-            Change { after: None, ..change }
+            FileChange { after: None, ..change }
         } else {
             change
         })
@@ -96,7 +96,8 @@ impl Registry {
     }
 
     pub fn remedy(scope: Scope) -> String {
-        let (name, flag) = (scope.name(), scope.flag());
+        let name = scope.name();
+        let flag = scope.flag();
         format!(
             "to replace it, run `claude mcp remove {SERVER_NAME} --scope {name}` and `codegraph \
              install{flag}`"

@@ -72,7 +72,9 @@ pub fn register_hooks(root: &CstObject, command_of: impl Fn(&str) -> Result<Stri
             None => drop(groups.append(group(hook, command))),
         }
     }
-    outdated.into_iter().for_each(remove_entry);
+    for entry in outdated {
+        remove_entry(entry);
+    }
     Ok(())
 }
 
@@ -105,7 +107,9 @@ pub fn allow(root: &CstObject, rules: Vec<String>) -> Result<()> {
 }
 
 pub fn remove_all(root: &CstObject) {
-    entries(root).into_iter().for_each(remove_entry);
+    for entry in entries(root) {
+        remove_entry(entry);
+    }
     let ours = [command_rules(), tool_rules()].concat();
     allowed(root)
         .into_iter()

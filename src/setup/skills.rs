@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::change::{Change, read};
+use super::change::{FileChange, read};
 use crate::base::{state, text};
 
 const SKILLS: &[(&str, &str)] = &[
@@ -17,7 +17,7 @@ const SEAL: &str = "\n<!-- Placed by `codegraph install`, and yours once you edi
 
 #[derive(Default)]
 pub struct Plan {
-    pub changes: Vec<Change>,
+    pub changes: Vec<FileChange>,
     /// Files under our names that are not as we wrote them.
     pub left: Vec<PathBuf>,
 }
@@ -56,7 +56,7 @@ fn plan(folder: &Path, wanted: &[(&str, &str)]) -> Plan {
         {
             Ok((text, _)) if text.is_some() && text == after => {}
             Ok((Some(_), before) | (_, before @ None)) => {
-                plan.changes.push(Change {
+                plan.changes.push(FileChange {
                     path,
                     before,
                     after: after.map(String::into_bytes),
@@ -86,19 +86,17 @@ mod tests {
     use super::*;
 
     fn carry_out(plan: Plan) -> Vec<PathBuf> {
-        plan.changes
-            .iter()
-            .filter(|change| change.is_needed())
-            .for_each(|change| drop(change.make().unwrap()));
+        for change in plan.changes.iter().filter(|change| change.is_needed()) {
+            change.make().unwrap();
+        }
         plan.left
     }
 
     #[test]
     fn an_upgrade_renews_and_retires_only_what_nobody_edited() {
         let scratch = tempfile::tempdir().unwrap();
-        let (folder, file) = (scratch.path(), |name: &str| {
-            scratch.path().join("skills").join(name).join("SKILL.md")
-        });
+        let folder = scratch.path();
+        let file = |name: &str| scratch.path().join("skills").join(name).join("SKILL.md");
         let old = [
             ("graph", "\nname: graph\n"),
             ("graph-sync", "\nname: graph-sync\n"),
@@ -116,7 +114,7 @@ mod tests {
         assert!(fs::read_to_string(file("graph")).unwrap().contains("codegraph summary"));
         assert!(
             !folder.join("skills/gone").exists()
-                && !place(folder).changes.iter().any(Change::is_needed)
+                && !place(folder).changes.iter().any(FileChange::is_needed)
         );
 
         carry_out(remove(folder));

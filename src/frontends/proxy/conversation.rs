@@ -1,5 +1,5 @@
-//! What the API has accepted in one conversation. Later thinking is bound to those changes, so they
-//! must outlast the process: they are kept in a file, as the ids of tool calls and no text.
+//! What the API has accepted in one conversation. LaterUse thinking is bound to those changes, so
+//! they must outlast the process: they are kept in a file, as the ids of tool calls and no text.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ const KEPT_FOR: Duration = Duration::from_secs(60 * 24 * 60 * 60);
 const FROZEN: &str = "frozen";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ReplacementKind {
     Duplicate,
     Rewrite,
 }
@@ -23,14 +23,14 @@ pub enum Kind {
 pub struct Conversation {
     /// Set once the API has refused a change. No new one is made after that.
     pub is_frozen: bool,
-    accepted: FxHashMap<String, Kind>,
+    accepted: FxHashMap<String, ReplacementKind>,
 }
 
 /// The file of one conversation. It is only ever appended to, so parallel requests need no lock.
 pub struct Journal(PathBuf);
 
 impl Conversation {
-    pub fn accepted(&self, tool_use: &str) -> Option<Kind> {
+    pub fn accepted(&self, tool_use: &str) -> Option<ReplacementKind> {
         self.accepted.get(tool_use).copied()
     }
 }
@@ -45,10 +45,10 @@ impl Journal {
         for record in state::read_text(&self.0).unwrap_or_default().lines() {
             match record.split_once(' ') {
                 Some(("duplicate", id)) => {
-                    conversation.accepted.insert(id.into(), Kind::Duplicate);
+                    conversation.accepted.insert(id.into(), ReplacementKind::Duplicate);
                 }
                 Some(("rewrite", id)) => {
-                    conversation.accepted.insert(id.into(), Kind::Rewrite);
+                    conversation.accepted.insert(id.into(), ReplacementKind::Rewrite);
                 }
                 _ => conversation.is_frozen |= record == FROZEN,
             }
@@ -57,8 +57,8 @@ impl Journal {
     }
 
     /// Each record starts its own line, so one that was cut off spoils no later one.
-    pub fn accept(&self, changes: &[(Kind, String)]) -> io::Result<()> {
-        let name = |kind| if kind == Kind::Duplicate { "duplicate" } else { "rewrite" };
+    pub fn accept(&self, changes: &[(ReplacementKind, String)]) -> io::Result<()> {
+        let name = |kind| if kind == ReplacementKind::Duplicate { "duplicate" } else { "rewrite" };
         let records: String =
             changes.iter().map(|(kind, id)| format!("\n{} {id}", name(*kind))).collect();
         state::append_private(&self.0, records.as_bytes())

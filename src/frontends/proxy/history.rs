@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 
 pub struct History<'a> {
     body: &'a str,
-    /// In the order of the request.
+    /// They stand in the order of the request.
     pub exchanges: Vec<Exchange<'a>>,
     /// Tells this conversation from any other, and stays the same when it is resumed under a new
     /// session id.
@@ -30,7 +30,7 @@ pub struct History<'a> {
 pub struct Exchange<'a> {
     pub id: &'a str,
     pub tool: &'a str,
-    /// As JSON.
+    /// The call's arguments, as JSON.
     pub input: &'a str,
     /// The result, as JSON strings with their quotes. Empty unless all of it is text.
     pub texts: Vec<&'a str>,
@@ -38,7 +38,7 @@ pub struct Exchange<'a> {
     /// Whether a thinking block follows, whose signature is bound to all that comes before it.
     pub is_bound: bool,
     /// How many compaction blocks come before it. The model sees nothing from before the last.
-    pub era: usize,
+    pub compactions: usize,
 }
 
 #[derive(Deserialize)]
@@ -70,15 +70,19 @@ struct Block<'a> {
 }
 
 impl<'a> History<'a> {
-    /// `None` for anything but a request with tool results.
+    /// Gives `None` for anything but a request with tool results.
     pub fn parse(body: &'a [u8]) -> Option<Self> {
         let body = str::from_utf8(body).ok()?;
         let Request { messages, context_management, thinking } = serde_json::from_str(body).ok()?;
-        let (mut calls, mut exchanges, mut bound, mut era) =
-            (FxHashMap::default(), Vec::new(), 0, 0);
+        let mut calls = FxHashMap::default();
+        let mut exchanges = Vec::new();
+        let mut bound = 0;
+        let mut compactions = 0;
         for block in messages.iter().flat_map(|message| &message.content) {
             match word(block.kind) {
-                "tool_use" => drop(calls.insert(word(block.id), block)),
+                "tool_use" => {
+                    calls.insert(word(block.id), block);
+                }
                 "tool_result" => {
                     let id = word(block.tool_use_id);
                     exchanges.extend(calls.remove(id).map(|call| Exchange {
@@ -88,15 +92,17 @@ impl<'a> History<'a> {
                         texts: texts(raw(block.content)).unwrap_or_default(),
                         is_error: raw(block.is_error) == "true",
                         is_bound: false,
-                        era,
+                        compactions,
                     }));
                 }
                 "thinking" | "redacted_thinking" => bound = exchanges.len(),
-                "compaction" => era += 1,
+                "compaction" => compactions += 1,
                 _ => {}
             }
         }
-        exchanges[..bound].iter_mut().for_each(|exchange| exchange.is_bound = true);
+        for exchange in &mut exchanges[..bound] {
+            exchange.is_bound = true;
+        }
         // Some gateways number their calls from zero in every conversation, so an id alone will not
         // do.
         let opening = messages.first()?.content.iter().map(|block| raw(block.text));
@@ -114,7 +120,8 @@ impl<'a> History<'a> {
         &self,
         changes: impl IntoIterator<Item = (usize, &'b str)>,
     ) -> Option<Vec<u8>> {
-        let (mut body, mut copied) = (Vec::new(), 0);
+        let mut body = Vec::new();
+        let mut copied = 0;
         for (at, text) in changes {
             body.reserve(self.body.len() - copied);
             // The API refuses an empty text block, and removing one could take a cache marker with
@@ -141,12 +148,12 @@ impl<'a> History<'a> {
 }
 
 impl Exchange<'_> {
-    /// In the request's bytes.
+    /// Gives how many of the request's bytes the result takes.
     pub fn size(&self) -> usize {
         self.texts.iter().map(|text| text.len()).sum()
     }
 
-    /// Of a result in one piece.
+    /// Gives the text of a result that came in one piece.
     pub fn text(&self) -> Option<String> {
         serde_json::from_str(self.texts.first().filter(|_| self.texts.len() == 1)?).ok()
     }

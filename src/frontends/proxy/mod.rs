@@ -78,7 +78,9 @@ impl Proxy {
             .with_context(|| format!("cannot listen on port {port}; choose another with --port"))?;
         let is_on = state::variable("CODEGRAPH_NO_PROXY").is_none_or(|value| value == "0");
         let journals = is_on.then(|| state::data_home().join("conversations"));
-        journals.as_deref().inspect(|folder| conversation::prune(folder));
+        if let Some(folder) = &journals {
+            conversation::prune(folder);
+        }
         let relay = Relay {
             upstream,
             journals,
@@ -93,7 +95,7 @@ impl Proxy {
         let accept = async {
             loop {
                 match self.listener.accept().await {
-                    Ok((stream, _)) => drop(tokio::spawn(converse(
+                    Ok((stream, _)) => drop(tokio::spawn(serve_connection(
                         stream,
                         Arc::clone(&self.relay),
                         activity.clone(),
@@ -110,10 +112,11 @@ impl Proxy {
     }
 }
 
-async fn converse(stream: TcpStream, relay: Arc<Relay>, activity: watch::Sender<Activity>) {
+async fn serve_connection(stream: TcpStream, relay: Arc<Relay>, activity: watch::Sender<Activity>) {
     let _ = stream.set_nodelay(true);
     let service = service_fn(move |request| {
-        let (relay, busy) = (Arc::clone(&relay), Busy::begin(&activity));
+        let relay = Arc::clone(&relay);
+        let busy = Busy::begin(&activity);
         async move {
             // The reply's body owns `busy`, so a long stream counts as work to its end.
             let hold = move |error: hyper::Error| {

@@ -5,24 +5,28 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::conversation::{Conversation, Kind};
+use super::conversation::{Conversation, ReplacementKind};
 use super::history::{Exchange, History};
 use super::rewrite::{self, Superseded};
 
-/// In bytes. A stub for less would save next to nothing, and read worse.
+/// A stub for fewer bytes would save next to nothing, and read worse.
 const SMALLEST_DUPLICATE: usize = 512;
 
-pub struct Change {
-    /// Among the exchanges.
+pub struct Replacement {
+    /// The index of its exchange.
     pub at: usize,
-    pub kind: Kind,
+    pub kind: ReplacementKind,
     pub text: String,
     /// Whether the API has yet to accept it.
     pub is_new: bool,
 }
 
-/// In the order of the request.
-pub fn plan(history: &History<'_>, conversation: &Conversation, may_rewrite: bool) -> Vec<Change> {
+/// Gives the replacements in the order of the request.
+pub fn plan(
+    history: &History<'_>,
+    conversation: &Conversation,
+    may_rewrite: bool,
+) -> Vec<Replacement> {
     let may_change = !conversation.is_frozen && !history.is_cleared_upstream;
     let mut changes = Vec::new();
     let mut firsts: FxHashMap<(usize, &[&str]), usize> = FxHashMap::default();
@@ -32,19 +36,20 @@ pub fn plan(history: &History<'_>, conversation: &Conversation, may_rewrite: boo
         history.exchanges.iter().enumerate().filter(|(_, it)| it.size() >= SMALLEST_DUPLICATE)
     {
         let accepted = conversation.accepted(exchange.id);
-        if let Some(text) =
-            (accepted == Some(Kind::Rewrite)).then(|| rewrite::shortened(exchange)).flatten()
+        if let Some(text) = (accepted == Some(ReplacementKind::Rewrite))
+            .then(|| rewrite::shortened(exchange))
+            .flatten()
         {
-            changes.push(Change { at, kind: Kind::Rewrite, text, is_new: false });
+            changes.push(Replacement { at, kind: ReplacementKind::Rewrite, text, is_new: false });
             continue;
         }
         let may_stub = may_change && !(exchange.is_bound && history.drops_thinking_silently);
-        match firsts.entry((exchange.era, &exchange.texts)) {
+        match firsts.entry((exchange.compactions, &exchange.texts)) {
             Entry::Occupied(first) if may_stub || accepted.is_some() => {
                 let text = stub(&history.exchanges[*first.get()]);
-                changes.push(Change {
+                changes.push(Replacement {
                     at,
-                    kind: Kind::Duplicate,
+                    kind: ReplacementKind::Duplicate,
                     text,
                     is_new: accepted.is_none(),
                 });
@@ -60,9 +65,9 @@ pub fn plan(history: &History<'_>, conversation: &Conversation, may_rewrite: boo
             history.exchanges.iter().enumerate().filter(|&(at, it)| is_free[at] && !it.is_bound);
         changes.extend(open.filter(|&(at, _)| superseded.holds(at)).filter_map(
             |(at, exchange)| {
-                Some(Change {
+                Some(Replacement {
                     at,
-                    kind: Kind::Rewrite,
+                    kind: ReplacementKind::Rewrite,
                     text: rewrite::shortened(exchange)?,
                     is_new: true,
                 })

@@ -14,7 +14,7 @@ use hyper::http::uri::Authority;
 use hyper::{Method, Request, Response, StatusCode};
 use serde_json::{Value, json};
 
-use super::conversation::Kind;
+use super::conversation::ReplacementKind;
 use super::shrink::{Shrunk, shrink};
 use super::upstream::Upstream;
 use crate::clients::claude_code::proxy::PREFIX;
@@ -75,31 +75,34 @@ impl Relay {
     ) -> Result<Response<Incoming>> {
         let is_messages = head.method == Method::POST && head.uri.path().ends_with("/v1/messages");
         let shrunk = if is_messages { self.shrunk(original.clone()).await } else { None };
-        let Shrunk { body, trial } = shrunk.unwrap_or(Shrunk { body: original, trial: None });
+        let Shrunk { body, unconfirmed } =
+            shrunk.unwrap_or(Shrunk { body: original, unconfirmed: None });
         traffic.bytes_out = body.len() as u64;
         let response = self.upstream.send(head, target, body).await?;
-        match trial {
-            Some(trial) if response.status() == StatusCode::BAD_REQUEST => {
-                let _ = trial.journal.freeze();
-                (traffic.retries, traffic.bytes_out) = (1, trial.fallback.len() as u64);
+        match unconfirmed {
+            Some(unconfirmed) if response.status() == StatusCode::BAD_REQUEST => {
+                let _ = unconfirmed.journal.freeze();
+                (traffic.retries, traffic.bytes_out) = (1, unconfirmed.fallback.len() as u64);
                 drop(response);
-                return self.upstream.send(head, target, trial.fallback).await;
+                return self.upstream.send(head, target, unconfirmed.fallback).await;
             }
             // This is on disk before the client can see any thinking that is bound to it.
-            Some(trial) if response.status().is_success() => {
-                let _ = trial.journal.accept(&trial.changes);
-                traffic.duplicates =
-                    trial.changes.iter().filter(|change| change.0 == Kind::Duplicate).count()
-                        as u64;
-                traffic.rewrites = trial.changes.len() as u64 - traffic.duplicates;
+            Some(unconfirmed) if response.status().is_success() => {
+                let _ = unconfirmed.journal.accept(&unconfirmed.changes);
+                traffic.duplicates = unconfirmed
+                    .changes
+                    .iter()
+                    .filter(|change| change.0 == ReplacementKind::Duplicate)
+                    .count() as u64;
+                traffic.rewrites = unconfirmed.changes.len() as u64 - traffic.duplicates;
             }
             _ => {}
         }
         Ok(response)
     }
 
-    /// On a thread of its own, where it holds up no reply, and where a panic only means that
-    /// nothing is changed.
+    /// The work runs on a thread of its own, where it holds up no reply, and where a panic only
+    /// means that nothing is changed.
     async fn shrunk(self: &Arc<Self>, body: Bytes) -> Option<Shrunk> {
         let relay = Arc::clone(self);
         let work = move || shrink(&body, relay.journals.as_ref()?, relay.may_rewrite);
@@ -138,8 +141,8 @@ fn refusal(head: &Parts) -> Option<&'static str> {
 /// sees the refusal.
 async fn read(mut body: Incoming) -> Result<Bytes, Box<Reply>> {
     let announced = body.size_hint().lower() as usize;
-    let (mut kept, mut length) =
-        (Vec::with_capacity(if announced > MOST_BODY_BYTES { 0 } else { announced }), 0);
+    let mut kept = Vec::with_capacity(if announced > MOST_BODY_BYTES { 0 } else { announced });
+    let mut length = 0;
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|_| {
             error(StatusCode::BAD_REQUEST, "invalid_request_error", "the body was cut off")
@@ -159,7 +162,7 @@ async fn read(mut body: Incoming) -> Result<Bytes, Box<Reply>> {
     Ok(kept.into())
 }
 
-/// In the API's own shape, which the client knows how to show.
+/// Gives an error in the API's own shape, which the client knows how to show.
 fn error(status: StatusCode, kind: &str, message: &str) -> Reply {
     json_reply(
         status,

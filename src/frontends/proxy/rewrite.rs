@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::history::Exchange;
@@ -23,13 +23,13 @@ const LONGEST_SIGNATURE: usize = 110;
 /// or the output.
 const REMINDER: &str = "\n<system-reminder>";
 
-enum Act {
+enum ToolUse {
     Read { path: String, lines: Option<Lines> },
     Edit { path: String },
     Run { command: String },
 }
 
-impl Act {
+impl ToolUse {
     fn of(exchange: &Exchange<'_>) -> Option<Self> {
         #[derive(Deserialize)]
         struct EditInput {
@@ -54,26 +54,26 @@ impl Act {
 
 /// The file or the command that a call is about.
 pub fn subject(exchange: &Exchange<'_>) -> Option<String> {
-    let (Act::Read { path: subject, .. }
-    | Act::Edit { path: subject }
-    | Act::Run { command: subject }) = Act::of(exchange)?;
+    let (ToolUse::Read { path: subject, .. }
+    | ToolUse::Edit { path: subject }
+    | ToolUse::Run { command: subject }) = ToolUse::of(exchange)?;
     Some(clip(subject.lines().next()?, LONGEST_SUBJECT).into_owned())
 }
 
-/// For each exchange, whether it is.
+/// For each exchange, whether a later one has made its result out of date.
 pub struct Superseded(Vec<bool>);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Later {
+enum LaterUse {
     Read,
     EditedAndRead,
 }
 
 impl Superseded {
     pub fn among(exchanges: &[Exchange<'_>]) -> Self {
-        let acts: Vec<Option<Act>> = exchanges.iter().map(Act::of).collect();
-        let edits = acts.iter().filter_map(|act| {
-            if let Some(Act::Edit { path }) = act { Some(&**path) } else { None }
+        let tool_uses: Vec<Option<ToolUse>> = exchanges.iter().map(ToolUse::of).collect();
+        let edits = tool_uses.iter().filter_map(|tool_use| {
+            if let Some(ToolUse::Edit { path }) = tool_use { Some(&**path) } else { None }
         });
         let mut edited: Vec<&str> = edits.collect();
         edited.sort_unstable();
@@ -85,27 +85,34 @@ impl Superseded {
                 edited.iter().copied().filter(|edited| Path::new(edited).ends_with(path));
             matches.next().filter(|_| matches.next().is_none())
         };
-        let (mut files, mut commands) = (FxHashMap::default(), FxHashMap::default());
-        let judge = |(act, exchange): (_, &Exchange<'_>)| match Option::as_ref(act) {
-            Some(Act::Read { path, .. }) => file(path).is_some_and(|file| {
-                *files.entry(file).or_insert(Later::Read) == Later::EditedAndRead
-            }),
-            Some(Act::Edit { path }) => {
-                files.entry(path).and_modify(|later| *later = Later::EditedAndRead);
-                false
+        // Going backwards, these hold what the rest of the conversation does.
+        let mut files = FxHashMap::default();
+        let mut commands = FxHashSet::default();
+        let mut superseded = vec![false; exchanges.len()];
+        for (at, exchange) in exchanges.iter().enumerate().rev() {
+            match &tool_uses[at] {
+                Some(ToolUse::Read { path, .. }) => {
+                    if let Some(file) = file(path) {
+                        let later = files.entry(file).or_insert(LaterUse::Read);
+                        superseded[at] = *later == LaterUse::EditedAndRead;
+                    }
+                }
+                Some(ToolUse::Edit { path }) => {
+                    files.entry(path).and_modify(|later| *later = LaterUse::EditedAndRead);
+                }
+                Some(ToolUse::Run { command }) => {
+                    superseded[at] = commands.contains(command);
+                    // A second run that was refused or cut short says less than the first.
+                    let has_run = !exchange.is_error
+                        || exchange.texts.first().is_some_and(|it| it.starts_with("\"Exit code"));
+                    if has_run {
+                        commands.insert(command);
+                    }
+                }
+                None => {}
             }
-            // A second run that was refused or cut short says less than the first.
-            Some(Act::Run { command }) => {
-                let has_run = !exchange.is_error
-                    || exchange.texts.first().is_some_and(|it| it.starts_with("\"Exit code"));
-                let was_run_later: &mut bool = commands.entry(command.as_str()).or_default();
-                std::mem::replace(was_run_later, *was_run_later || has_run)
-            }
-            None => false,
-        };
-        let mut verdicts: Vec<bool> = acts.iter().zip(exchanges).rev().map(judge).collect();
-        verdicts.reverse();
-        Self(verdicts)
+        }
+        Self(superseded)
     }
 
     pub fn holds(&self, at: usize) -> bool {
@@ -113,16 +120,16 @@ impl Superseded {
     }
 }
 
-/// `None` when that would be no shorter.
+/// Gives `None` when the new text would be no shorter.
 pub fn shortened(exchange: &Exchange<'_>) -> Option<String> {
     let whole = exchange.text()?;
     let reminders =
         whole.find(REMINDER).filter(|_| whole.trim_end().ends_with("</system-reminder>"));
     let (text, reminders) = whole.split_at(reminders.unwrap_or(whole.len()));
-    let short = match Act::of(exchange)? {
-        Act::Run { .. } => ends(text, "the command was run again later")?,
+    let short = match ToolUse::of(exchange)? {
+        ToolUse::Run { .. } => ends(text, "the command was run again later")?,
         // A range that starts at the top and comes back short has reached the end of the file.
-        Act::Read { path, lines: Some(lines) }
+        ToolUse::Read { path, lines: Some(lines) }
             if lines.start > 1 || text.lines().count() >= lines.count() as usize =>
         {
             let last = lines.start.saturating_add(text.lines().count().saturating_sub(1) as u32);
@@ -132,10 +139,10 @@ pub fn shortened(exchange: &Exchange<'_>) -> Option<String> {
                 lines.start
             )
         }
-        Act::Read { path, .. } => {
+        ToolUse::Read { path, .. } => {
             outline(&path, text).or_else(|| ends(text, "the file was edited and read again"))?
         }
-        Act::Edit { .. } => return None,
+        ToolUse::Edit { .. } => return None,
     };
     Some(short + reminders).filter(|short| short.len() < whole.len())
 }
@@ -143,7 +150,8 @@ pub fn shortened(exchange: &Exchange<'_>) -> Option<String> {
 fn ends(text: &str, reason: &str) -> Option<String> {
     let lines: Vec<&str> = text.lines().collect();
     let left_out = lines.len().checked_sub(HEAD_LINES + TAIL_LINES)?;
-    let (head, tail) = (lines[..HEAD_LINES].join("\n"), lines[HEAD_LINES + left_out..].join("\n"));
+    let head = lines[..HEAD_LINES].join("\n");
+    let tail = lines[HEAD_LINES + left_out..].join("\n");
     Some(format!("{head}\n[codegraph: {left_out} lines left out; {reason}]\n{tail}"))
 }
 

@@ -5,20 +5,20 @@ use std::path::Path;
 
 use bytes::Bytes;
 
-use super::conversation::{Journal, Kind};
+use super::conversation::{Journal, ReplacementKind};
 use super::history::History;
 use super::plan::plan;
 
 pub struct Shrunk {
     pub body: Bytes,
-    pub trial: Option<Trial>,
+    pub unconfirmed: Option<Unconfirmed>,
 }
 
 /// The changes of a request that the API has not seen before.
-pub struct Trial {
+pub struct Unconfirmed {
     /// The request with only those that it has accepted.
     pub fallback: Bytes,
-    pub changes: Vec<(Kind, String)>,
+    pub changes: Vec<(ReplacementKind, String)>,
     pub journal: Journal,
 }
 
@@ -38,10 +38,10 @@ pub fn shrink(original: &Bytes, journals: &Path, may_rewrite: bool) -> Option<Sh
     let new = changes.iter().filter(|change| change.is_new);
     let new: Vec<_> =
         new.map(|change| (change.kind, history.exchanges[change.at].id.to_owned())).collect();
-    let trial = (!new.is_empty()).then(|| Trial {
+    let unconfirmed = (!new.is_empty()).then(|| Unconfirmed {
         fallback: with(false).unwrap_or_else(|| original.clone()),
         changes: new,
         journal,
     });
-    Some(Shrunk { body: with(true)?, trial })
+    Some(Shrunk { body: with(true)?, unconfirmed })
 }

@@ -55,12 +55,12 @@ impl Chat {
     fn send(&self, is_refused: bool) -> Bytes {
         match shrink(&self.original(), self.journals.path(), self.may_rewrite) {
             None => self.original(),
-            Some(Shrunk { body, trial: None }) => body,
-            Some(Shrunk { trial: Some(trial), .. }) if is_refused => {
-                trial.journal.freeze().map(|()| trial.fallback).unwrap()
+            Some(Shrunk { body, unconfirmed: None }) => body,
+            Some(Shrunk { unconfirmed: Some(unconfirmed), .. }) if is_refused => {
+                unconfirmed.journal.freeze().map(|()| unconfirmed.fallback).unwrap()
             }
-            Some(Shrunk { body, trial: Some(trial) }) => {
-                trial.journal.accept(&trial.changes).map(|()| body).unwrap()
+            Some(Shrunk { body, unconfirmed: Some(unconfirmed) }) => {
+                unconfirmed.journal.accept(&unconfirmed.changes).map(|()| body).unwrap()
             }
         }
     }
@@ -92,7 +92,8 @@ fn extends(later: &[u8], earlier: &[u8]) -> bool {
 
 /// Draws from few outputs and files, so that repeats are common.
 fn grow(chat: &mut Chat, random: &mut fastrand::Rng) {
-    let (text, path) = (lines(&random.u8(..4).to_string()), format!("/{}.md", random.u8(..2)));
+    let text = lines(&random.u8(..4).to_string());
+    let path = format!("/{}.md", random.u8(..2));
     match random.u8(..8) {
         0 => chat.edit(&path),
         1 => chat.add(
@@ -111,7 +112,8 @@ fn grow(chat: &mut Chat, random: &mut fastrand::Rng) {
 fn by_default_each_forwarded_history_is_a_prefix_of_the_next() {
     let mut shortened = 0;
     for seed in 0..40 {
-        let (mut chat, mut random) = (Chat::new(false), fastrand::Rng::with_seed(seed));
+        let mut chat = Chat::new(false);
+        let mut random = fastrand::Rng::with_seed(seed);
         let mut earlier = chat.send(false);
         for _ in 0..25 {
             grow(if random.bool() { chat.think() } else { &mut chat }, &mut random);
@@ -128,8 +130,10 @@ fn by_default_each_forwarded_history_is_a_prefix_of_the_next() {
 fn rewriting_never_changes_what_a_thinking_block_follows() {
     let mut rewritten = 0;
     for seed in 0..40 {
-        let (mut chat, mut random) = (Chat::new(true), fastrand::Rng::with_seed(seed));
-        let (mut last, mut bound) = (chat.send(false), chat.send(false));
+        let mut chat = Chat::new(true);
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut last = chat.send(false);
+        let mut bound = chat.send(false);
         for _ in 0..25 {
             if random.u8(..6) == 0 {
                 bound = last;
@@ -187,7 +191,8 @@ fn where_no_refusal_would_warn_a_resumed_history_gets_no_stub_before_its_thinkin
     chat.run("a", lines("a")).run("b", lines("a")).think().run("c", lines("a"));
     let thinking = json!({"block_binding": {"prefix_mismatch_behavior": "drop_block"}});
     let body = json!({"messages": chat.messages, "thinking": thinking}).to_string();
-    let changes = shrink(&body.into(), chat.journals.path(), false).unwrap().trial.unwrap().changes;
+    let changes =
+        shrink(&body.into(), chat.journals.path(), false).unwrap().unconfirmed.unwrap().changes;
     assert_eq!(changes.into_iter().map(|(_, id)| id).collect::<Vec<_>>(), ["toolu_6"]);
 }
 

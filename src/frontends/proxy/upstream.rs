@@ -17,8 +17,8 @@ use hyper_util::rt::{TokioExecutor, TokioTimer};
 use rustls::crypto::ring;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
-/// Shorter than a load balancer's, so that a request seldom meets a connection that is being
-/// closed.
+/// This is shorter than a load balancer's, so that a request seldom meets a connection that is
+/// being closed.
 const KEPT_OPEN_FOR: Duration = Duration::from_secs(30);
 /// These describe one connection, and not the message.
 const HOP_BY_HOP: [&str; 7] = [
@@ -32,7 +32,7 @@ const HOP_BY_HOP: [&str; 7] = [
 ];
 
 pub struct Upstream {
-    /// With no slash at its end.
+    /// It has no slash at its end.
     pub url: String,
     client: Transport,
 }

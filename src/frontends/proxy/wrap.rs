@@ -38,7 +38,8 @@ async fn supervise(mut command: Command) -> io::Result<ExitStatus> {
 
     let (sender, mut caught) = tokio::sync::mpsc::unbounded_channel();
     for number in [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2] {
-        let (mut arrivals, sender) = (signal(SignalKind::from_raw(number))?, sender.clone());
+        let mut arrivals = signal(SignalKind::from_raw(number))?;
+        let sender = sender.clone();
         tokio::spawn(async move {
             while arrivals.recv().await.is_some() && sender.send(number).is_ok() {}
         });

@@ -109,7 +109,7 @@ pub fn embed(
     state::create_private_dir(&folder).with_context(unsaved)?;
     let mut store = vectors::Store::open(workspace, graph);
     let total = store.symbols_behind();
-let mut done = 0;
+    let mut done = 0;
     loop {
         let behind = store.files_behind();
         let step = store

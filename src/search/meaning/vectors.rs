@@ -92,7 +92,7 @@ impl<'a> Store<'a> {
             rows.map(|(row, vector)| (row.passage.into(), vector.to_vec())).collect()
         });
         let root = self.root;
-let mut vocabulary = Vocabulary::default();
+        let mut vocabulary = Vocabulary::default();
         let mut read = |file: File<'_>| match file.symbols().any(is_embedded) {
             true => Some(passages(file, &file.read(root)?, &mut vocabulary)),
             false => Some(Vec::new()),
@@ -100,7 +100,7 @@ let mut vocabulary = Vocabulary::default();
         let hash = |passage: &str| state::stable_hash(passage.as_bytes());
 
         let mut files = Vec::new();
-let mut new = FxHashMap::default();
+        let mut new = FxHashMap::default();
         for (file, passages) in
             self.store.missing().iter().filter_map(|&file| Some((file, read(file)?)))
         {
@@ -115,9 +115,9 @@ let mut new = FxHashMap::default();
         let texts: Vec<&str> = new.values().map(String::as_str).collect();
         known.extend(new.keys().copied().zip(encoder.encode(&texts, progress)?));
 
-let saved = self.store.add(files, |files| {
-let mut vectors = Vectors::default();
-let mut covered = Vec::new();
+        let saved = self.store.add(files, |files| {
+            let mut vectors = Vectors::default();
+            let mut covered = Vec::new();
             for (file, passages) in files.iter().filter_map(|&file| Some((file, read(file)?))) {
                 for (symbol, passage) in
                     passages.into_iter().map(|(symbol, passage)| (symbol, hash(&passage)))

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Map;
 
-use self::stage::{Heard, Session, Stage};
+use self::stage::{HookOutput, Session, Stage};
 use self::table::{Row, Step};
 use crate::base::{programs, state};
 use crate::render::page::count;
@@ -29,7 +29,7 @@ pub struct Evaluation {
 
 #[derive(Serialize)]
 pub struct Mismatch {
-    /// Counted from 1.
+    /// Rows are counted from 1.
     pub row: usize,
     pub why: String,
     pub call: String,
@@ -39,8 +39,8 @@ pub struct Mismatch {
     pub text: String,
 }
 
-/// Without a `table`, the built-in one. With a `root`, every row is played there and not in a
-/// fixture.
+/// Without a `table`, the built-in one is played. With a `root`, every row is played there and not
+/// in a fixture.
 pub fn evaluate(table: Option<&Path>, root: Option<&Path>) -> Result<Evaluation> {
     let binaries = programs::own_folder().context("cannot tell where codegraph is installed")?;
     let rows = match table {
@@ -76,37 +76,38 @@ pub fn evaluate(table: Option<&Path>, root: Option<&Path>) -> Result<Evaluation>
             row.changes_files().then(|| Stage::of_fixture(&binaries, &row.fixture)).transpose()?;
         let stage = own.as_ref().unwrap_or(&shared[&stage_name(row)]);
         let session = Session { stage, id: format!("{number}-{}", mode.name()), mode };
-        let heard = play(&session, row).with_context(|| format!("row {number}"))?;
-        Ok(compare(row, number, mode, heard))
+        let hook_output = play(&session, row).with_context(|| format!("row {number}"))?;
+        Ok(compare(row, number, mode, hook_output))
     });
     let mismatches = mismatches.filter_map(Result::transpose).collect::<Result<_>>()?;
     Ok(Evaluation { rows: rows.len(), verdicts: trials.len(), mismatches })
 }
 
-fn play(session: &Session<'_>, row: &Row) -> Result<Heard> {
+fn play(session: &Session<'_>, row: &Row) -> Result<HookOutput> {
     for step in &row.before {
         session.play(step, &Map::new(), &BTreeMap::new())?;
     }
     session.play(&row.call, &row.event, &row.env)?.context("its call sends no event")
 }
 
-fn compare(row: &Row, number: usize, mode: Mode, heard: Heard) -> Option<Mismatch> {
+fn compare(row: &Row, number: usize, mode: Mode, hook_output: HookOutput) -> Option<Mismatch> {
     let expected = row.expected(mode);
     let describe = |verdict: Effect, rule: &str| format!("{} by {rule}", verdict.name());
     let mut sides = (
         describe(expected.verdict, expected.rule.name()),
-        describe(heard.verdict, heard.rule.name()),
+        describe(hook_output.verdict, hook_output.rule.name()),
     );
-    if heard.verdict == expected.verdict && row.accepts(mode, heard.rule) {
-        let missing = expected.holds.iter().find(|text| !heard.text.contains(*text));
-        let unwanted = expected.lacks.iter().find(|text| heard.text.contains(*text));
+    if hook_output.verdict == expected.verdict && row.accepts(mode, hook_output.rule) {
+        let missing = expected.holds.iter().find(|text| !hook_output.text.contains(*text));
+        let unwanted = expected.lacks.iter().find(|text| hook_output.text.contains(*text));
         sides = match (missing, unwanted) {
             (Some(text), _) => (format!("an answer with {text:?}"), "one without it".into()),
             (_, Some(text)) => (format!("an answer without {text:?}"), "one with it".into()),
             (None, None) => return None,
         };
     }
-    let (why, call) = (row.why.clone(), row.call.to_string());
+    let why = row.why.clone();
+    let call = row.call.to_string();
     Some(Mismatch {
         row: number,
         why,
@@ -114,7 +115,7 @@ fn compare(row: &Row, number: usize, mode: Mode, heard: Heard) -> Option<Mismatc
         mode: mode.name(),
         expected: sides.0,
         actual: sides.1,
-        text: heard.text,
+        text: hook_output.text,
     })
 }
 
@@ -132,12 +133,12 @@ pub(super) fn round_trip(binaries: &Path) -> Result<()> {
             && !tried.contains(&kind)
         {
             tried.push(kind);
-            let heard = play(
+            let hook_output = play(
                 &Session { stage: &stage, id: format!("{number}"), mode: Mode::Balanced },
                 row,
             )?;
             if let Some(Mismatch { call, expected, actual, .. }) =
-                compare(row, number, Mode::Balanced, heard)
+                compare(row, number, Mode::Balanced, hook_output)
             {
                 anyhow::bail!("the trial call {call} should get {expected}, and got {actual}");
             }
@@ -160,7 +161,8 @@ impl fmt::Display for Evaluation {
             }
             same_row[0].text.lines().take(40).try_for_each(|line| writeln!(out, "  | {line}"))?;
         }
-        let (held, rows) = (self.verdicts - self.mismatches.len(), count(self.rows, "row"));
+        let held = self.verdicts - self.mismatches.len();
+        let rows = count(self.rows, "row");
         writeln!(
             out,
             "{held} of {} verdicts hold: {rows} in {} modes.",

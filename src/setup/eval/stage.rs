@@ -37,7 +37,7 @@ pub struct Session<'a> {
 }
 
 /// What the client would make of a hook's run.
-pub struct Heard {
+pub struct HookOutput {
     pub verdict: Effect,
     pub rule: Rule,
     pub text: String,
@@ -121,7 +121,7 @@ impl Session<'_> {
         step: &Step,
         fields: &Map<String, Value>,
         env: &BTreeMap<String, String>,
-    ) -> Result<Option<Heard>> {
+    ) -> Result<Option<HookOutput>> {
         let Some((event, mut payload)) = self.act(step)? else { return Ok(None) };
         if let Value::Object(payload) = &mut payload {
             let common =
@@ -143,7 +143,7 @@ impl Session<'_> {
         // No refresh may go on behind the back of a later step.
         command.env("CODEGRAPH_AUTO_INDEX", "0").env(DEADLINE_VARIABLE, PATIENT_DEADLINE_MS);
         let output = run(command.env("CODEGRAPH_MODE", self.mode.name()).envs(env), &input)?;
-        Heard::read(&output, event)
+        HookOutput::read(&output, event)
             .map(Some)
             .with_context(|| format!("{} does not work", hook.program))
     }
@@ -212,7 +212,7 @@ impl Session<'_> {
     }
 }
 
-impl Heard {
+impl HookOutput {
     fn read(output: &Output, event: &str) -> Result<Self> {
         ensure!(output.status.success(), "it ended with {}", output.status);
         let named = String::from_utf8_lossy(&output.stderr);

@@ -36,7 +36,7 @@ pub fn fixture(name: &str) -> Result<impl Iterator<Item = (&'static str, &'stati
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Row {
-    /// For the reader of the table.
+    /// It tells the reader of the table what the row is for.
     #[serde(default)]
     pub why: String,
     #[serde(default = "default_fixture")]
@@ -95,7 +95,7 @@ pub enum Step {
         on: String,
     },
     Prompt(String),
-    /// With its source, such as `startup` or `compact`.
+    /// Starts a session from this source, such as `startup` or `compact`.
     SessionStart(String),
     SubagentStart(String),
     /// The very bytes that the PreToolUse hook reads.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::time;
 
-/// In bytes. What goes on beyond it starts a new entry.
+/// What goes on beyond so many bytes starts a new entry.
 const LONGEST_ENTRY: usize = 1 << 16;
 /// A level or a time stands within so many bytes of the start of a line.
 const HEAD: usize = 120;
@@ -47,23 +47,25 @@ impl std::str::FromStr for Level {
 }
 
 /// A line, with the stack trace or the other lines that go on from it.
-pub struct Entry {
+pub struct LogEntry {
     pub line: usize,
     pub text: String,
 }
 
-pub struct Reader {
+pub struct LogReader {
     time: Regex,
     colour: Regex,
 }
 
-impl Reader {
+impl LogReader {
     pub fn new() -> Result<Self, regex::Error> {
         Ok(Self { time: Regex::new(time::PATTERN)?, colour: Regex::new("\x1b\\[[0-9;]*m")? })
     }
 
-    pub fn read(&self, mut file: impl BufRead, take: &mut impl FnMut(Entry)) -> io::Result<()> {
-        let (mut bytes, mut open, mut is_dated) = (Vec::new(), None::<Entry>, false);
+    pub fn read(&self, mut file: impl BufRead, take: &mut impl FnMut(LogEntry)) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        let mut open = None::<LogEntry>;
+        let mut is_dated = false;
         for number in 1.. {
             bytes.clear();
             if file.read_until(b'\n', &mut bytes)? == 0 {
@@ -76,23 +78,27 @@ impl Reader {
                 let has_time = self.time.is_match(head(&line));
                 let opens = has_time
                     || line.starts_with('{')
-                    || !is_dated && !goes_on(&line, open.as_ref());
+                    || !is_dated && !is_continuation(&line, open.as_ref());
                 match open.as_mut().filter(|entry| !opens && entry.text.len() < LONGEST_ENTRY) {
                     Some(entry) => entry.text.extend(["\n", &line]),
                     None => {
                         is_dated = has_time && !line.starts_with('{');
-                        open.replace(Entry { line: number, text: line.into() })
-                            .into_iter()
-                            .for_each(&mut *take);
+                        if let Some(finished) =
+                            open.replace(LogEntry { line: number, text: line.into() })
+                        {
+                            take(finished);
+                        }
                     }
                 }
             }
         }
-        open.into_iter().for_each(take);
+        if let Some(last) = open {
+            take(last);
+        }
         Ok(())
     }
 
-    pub fn level(&self, entry: &Entry) -> Option<Level> {
+    pub fn level(&self, entry: &LogEntry) -> Option<Level> {
         if let Some(level) =
             field(entry, &["level", "severity", "levelname", "log.level", "lvl", "@l"])
         {
@@ -114,7 +120,7 @@ impl Reader {
         shouted.or_else(|| words().filter(is_set_off).find_map(|word| word.parse().ok()))
     }
 
-    pub fn time(&self, entry: &Entry) -> Option<Timestamp> {
+    pub fn time(&self, entry: &LogEntry) -> Option<Timestamp> {
         let field = field(entry, &["time", "timestamp", "ts", "@timestamp", "asctime", "@t"]);
         time::parse(field.as_deref().or_else(|| Some(self.time.find(head(&entry.text))?.as_str()))?)
     }
@@ -126,8 +132,8 @@ fn head(line: &str) -> &str {
 
 /// In a log without times, only a stack trace goes on. Python's ends in a line that is not
 /// indented.
-fn goes_on(line: &str, open: Option<&Entry>) -> bool {
-    let ends_traceback = |entry: &Entry| {
+fn is_continuation(line: &str, open: Option<&LogEntry>) -> bool {
+    let ends_traceback = |entry: &LogEntry| {
         entry.text.contains("Traceback (most")
             && entry.text.lines().next_back().is_some_and(|it| it.starts_with(' '))
     };
@@ -135,8 +141,8 @@ fn goes_on(line: &str, open: Option<&Entry>) -> bool {
         || open.is_some_and(ends_traceback)
 }
 
-/// Of an entry that is a JSON object.
-fn field(entry: &Entry, names: &[&str]) -> Option<String> {
+/// Reads a field of an entry that is a JSON object.
+fn field(entry: &LogEntry, names: &[&str]) -> Option<String> {
     let line = entry.text.lines().next().filter(|line| line.starts_with('{'))?;
     let object: Value = serde_json::Deserializer::from_str(line).into_iter().next()?.ok()?;
     let value = names.iter().find_map(|name| object.get(name))?;
@@ -166,8 +172,9 @@ goes on without a time
 time=\"2025-03-01 10:00:00,123Z\" level=debug msg=x
 {\"level\": \"info\"},\r{\"level\": \"warn\"}
 ";
-        let (reader, mut rows) = (Reader::new().unwrap(), String::new());
-        let mut row = |entry: Entry| {
+        let reader = LogReader::new().unwrap();
+        let mut rows = String::new();
+        let mut row = |entry: LogEntry| {
             rows +=
                 &format!("{} {:?} {:?}\n", entry.line, reader.level(&entry), reader.time(&entry));
         };

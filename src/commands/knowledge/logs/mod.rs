@@ -11,7 +11,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 pub use entry::Level;
-use entry::{Entry, Reader};
+use entry::{LogEntry, LogReader};
 use origin::Origin;
 use regex::RegexBuilder;
 use serde::Serialize;
@@ -26,7 +26,7 @@ use crate::workspace::{Globs, Workspace};
 /// The newest so many are tied to the code and shown.
 const MOST_HITS: usize = 40;
 const LONGEST_MESSAGE: usize = 240;
-/// Below the part of a glob that has no wildcard.
+/// The search goes this many folders below the part of a glob that has no wildcard.
 const DEEPEST: usize = 6;
 
 #[derive(Default)]
@@ -77,14 +77,16 @@ impl Logs {
             unfiltered: 0,
             problems: Vec::new(),
         };
-        let (reader, mut newest) = (Reader::new()?, Vec::new());
+        let reader = LogReader::new()?;
+        let mut newest = Vec::new();
         for path in &logs.files {
             let mut kept = VecDeque::new();
-            let mut judge = |entry: Entry| {
+            let mut judge = |entry: LogEntry| {
                 if !pattern.is_match(&entry.text) {
                     return;
                 }
-                let (level, time) = (reader.level(&entry), reader.time(&entry));
+                let level = reader.level(&entry);
+                let time = reader.time(&entry);
                 if query.level.is_some() && level.is_none() || since.is_some() && time.is_none() {
                     logs.unfiltered += 1;
                 } else if level >= query.level && time >= since {
@@ -104,7 +106,7 @@ impl Logs {
         newest.drain(..newest.len().saturating_sub(MOST_HITS));
         let origins =
             origin::of(cx, &Vec::from_iter(newest.iter().map(|(.., entry)| entry.text.as_str())))?;
-        let hit = |((_, path, level, entry), written_by): ((_, &String, _, Entry), _)| {
+        let hit = |((_, path, level, entry), written_by): ((_, &String, _, LogEntry), _)| {
             let mut lines = entry.text.lines();
             let first = lines.next().unwrap_or_default();
             let later = lines.find(|line| !pattern.is_match(first) && pattern.is_match(line));
@@ -128,8 +130,9 @@ impl Logs {
 /// Logs are ignored by git as a rule, so ignore rules do not count here. Deny rules do, and no link
 /// is followed out.
 fn files(workspace: &Workspace) -> Vec<String> {
-    let (globs, deny, mut found) =
-        (Globs::new(&workspace.config.logs), workspace.deny_rules(), Vec::new());
+    let globs = Globs::new(&workspace.config.logs);
+    let deny = workspace.deny_rules();
+    let mut found = Vec::new();
     for glob in workspace.config.logs.iter().filter(|glob| !glob.starts_with('!')) {
         let parts = glob.split('/').filter(|part| !["", "."].contains(part));
         let plain: Vec<&str> =
@@ -172,7 +175,9 @@ fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
 
 impl Answer for Logs {
     fn write(&self, page: &mut Page) {
-        self.problems.iter().for_each(|problem| page.keep(format_args!("Problem: {problem}")));
+        for problem in &self.problems {
+            page.keep(format_args!("Problem: {problem}"));
+        }
         if self.files.is_empty() {
             return page.keep("No file inside the root matches the config's `logs`.");
         }
@@ -188,7 +193,9 @@ impl Answer for Logs {
         ));
         for Hit { file, line, message, written_by, .. } in self.hits.iter().rev() {
             page.line(format_args!("{file}:{line} {message}"));
-            written_by.iter().for_each(|origin| page.line(format_args!("  ← {origin}")));
+            if let Some(origin) = written_by {
+                page.line(format_args!("  ← {origin}"));
+            }
         }
         if self.unfiltered > 0 {
             page.keep(format_args!(

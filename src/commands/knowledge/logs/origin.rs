@@ -57,7 +57,7 @@ impl fmt::Display for Origin {
     }
 }
 
-/// For each entry.
+/// Gives the place in the code that wrote each entry, where one is found.
 pub fn of(cx: &Context<'_>, entries: &[&str]) -> Result<Vec<Option<Origin>>> {
     let frame = Regex::new(FRAME)?;
     let mut origins: Vec<Option<Origin>> =
@@ -83,7 +83,8 @@ pub fn of(cx: &Context<'_>, entries: &[&str]) -> Result<Vec<Option<Origin>>> {
 
 fn by_frame(graph: Graph<'_>, frame: &Regex, entry: &str) -> Option<Origin> {
     let mut frames = frame.captures_iter(entry).filter_map(|found| {
-        let (file, line) = (file_named(graph, &found[1])?, found[2].parse().ok()?);
+        let file = file_named(graph, &found[1])?;
+        let line = found[2].parse().ok()?;
         (line <= file.line_count()).then_some((file, line))
     });
     let (file, line) =
@@ -137,10 +138,11 @@ impl Literal<'_> {
 
 /// The strings of the source that a text spells out.
 fn strings_in<'a>(cx: &Context<'a>, text: &str) -> Result<Vec<Literal<'a>>> {
-    let (string, placeholder) = (Regex::new(STRING)?, Regex::new(PLACEHOLDER)?);
+    let string = Regex::new(STRING)?;
+    let placeholder = Regex::new(PLACEHOLDER)?;
     let in_file = |file: File<'a>| {
-        let (source, mut literals) =
-            (file.read(&cx.workspace.root).unwrap_or_default(), Vec::new());
+        let source = file.read(&cx.workspace.root).unwrap_or_default();
+        let mut literals = Vec::new();
         for (code, line) in source.lines().zip(1..).filter(|(code, _)| !source::is_comment(code)) {
             for found in string.find_iter(code).filter(|found| found.len() >= SHORTEST_TEXT + 2) {
                 let pieces = placeholder.split(&found.as_str()[1..found.len() - 1]).map(str::trim);

@@ -26,7 +26,7 @@ pub fn compact(layout: &mut Layout, links: &[Link], card: Size) {
         layout.centres.values_mut().map(|it| slot(it, card.width + CARD_GAP)).collect();
     for (&at, route) in &mut layout.routes {
         let Link(from, to, _) = links[at];
-let first = slots.len();
+        let first = slots.len();
         slots.extend(route.iter_mut().map(|it| slot(it, LINK_GAP)));
         let chain: Vec<usize> =
             [cards[&from]].into_iter().chain(first..slots.len()).chain([cards[&to]]).collect();
@@ -45,23 +45,24 @@ let first = slots.len();
     let room = fullest.max(WINDOW.width as i32);
     for row in rows.iter().cycle().take(SWEEPS * rows.len()) {
         let middle = |neighbours: &[usize]| {
-            neighbours.iter().map(|&it| slots[it].point.0).sum::<i32>() / neighbours.len().max(1) as i32
+            neighbours.iter().map(|&it| slots[it].point.0).sum::<i32>()
+                / neighbours.len().max(1) as i32
         };
         let preferred: Vec<(i32, i32)> =
             row.iter().map(|&at| (middle(&slots[at].neighbours), slots[at].width)).collect();
         for (&at, x) in row.iter().zip(line_up(&preferred, room)) {
-slots[at].point.0 = x;
-}
+            slots[at].point.0 = x;
+        }
     }
 
     let left = slots.iter().map(|slot| slot.point.0 - slot.width / 2).min().unwrap_or(0);
     let right = slots.iter().map(|slot| slot.point.0 + slot.width / 2).max().unwrap_or(0);
-    let pitch =
-        (WINDOW.height / rows.len() as u32).clamp(card.height + LEAST_ROW_GAP, card.height + MOST_ROW_GAP);
+    let pitch = (WINDOW.height / rows.len() as u32)
+        .clamp(card.height + LEAST_ROW_GAP, card.height + MOST_ROW_GAP);
     for (row, y) in rows.iter().zip((card.height as i32 / 2..).step_by(pitch as usize)) {
         for &at in *row {
-*slots[at].point = (slots[at].point.0 - left, y);
-}
+            *slots[at].point = (slots[at].point.0 - left, y);
+        }
     }
     layout.size = Size {
         width: (right - left) as u32,
@@ -69,8 +70,8 @@ slots[at].point.0 = x;
     };
 }
 
-/// Gives centres near the preferred ones, in their order and without overlap. Each entry is a centre and a
-/// width.
+/// Gives centres near the preferred ones, in their order and without overlap. Each entry is a
+/// centre and a width.
 fn line_up(preferred: &[(i32, i32)], room: i32) -> Vec<i32> {
     let widths = || preferred.iter().map(|&(_, width)| width);
     let packed: Vec<i32> =
@@ -79,7 +80,8 @@ fn line_up(preferred: &[(i32, i32)], room: i32) -> Vec<i32> {
     let shifts: Vec<i32> =
         preferred.iter().zip(&packed).map(|(&(centre, _), packed)| centre - packed).collect();
     let shift = |at: usize| {
-        let (before, after) = (shifts[..=at].iter().max(), shifts[at..].iter().min());
+        let before = shifts[..=at].iter().max();
+        let after = shifts[at..].iter().min();
         (before.into_iter().chain(after).sum::<i32>() / 2).min(room - widths().sum::<i32>()).max(0)
     };
     packed.iter().enumerate().map(|(at, packed)| packed + shift(at)).collect()

@@ -74,7 +74,8 @@ fn main_symbols(file: File<'_>) -> Vec<(Symbol<'_>, usize)> {
     let weighed = |(symbol, uses): (Symbol<'_>, usize)| {
         (uses + 1) * (symbol.lines().count().ilog2() as usize + 1)
     };
-    let mut main_symbols: Vec<_> = uses.into_iter().map(|entry| (entry.0, weighed(entry))).collect();
+    let mut main_symbols: Vec<_> =
+        uses.into_iter().map(|entry| (entry.0, weighed(entry))).collect();
     main_symbols.sort_by_key(|&(symbol, weight)| Reverse((symbol.is_exported(), weight)));
     main_symbols
 }

@@ -33,7 +33,7 @@ fn among_the_busiest(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
     let mut traffic: BTreeMap<usize, u32> = BTreeMap::new();
     for &(_, Link(from, to, weight)) in links {
         *traffic.entry(from).or_default() += weight;
-*traffic.entry(to).or_default() += weight;
+        *traffic.entry(to).or_default() += weight;
     }
     let mut ranked = links.to_vec();
     ranked.sort_by_key(|(_, Link(from, to, weight))| {
@@ -51,14 +51,16 @@ fn among_the_busiest(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
     admitted
 }
 
-/// Gives a maximum spanning forest by Kruskal's algorithm, and then the heaviest of the other links.
+/// Gives a maximum spanning forest by Kruskal's algorithm, and then the heaviest of the other
+/// links.
 fn backbone(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
     let mut component: BTreeMap<usize, usize> =
         links.iter().flat_map(|&(_, Link(from, to, _))| [(from, from), (to, to)]).collect();
     let mut chosen = Vec::new();
     let mut spare = Vec::new();
     for &(at, link @ Link(from, to, _)) in links {
-        let (kept, merged) = (component[&from], component[&to]);
+        let kept = component[&from];
+        let merged = component[&to];
         if kept == merged {
             spare.push((at, link));
             continue;
@@ -117,6 +119,6 @@ fn arrange(links: &[(usize, Link)], all: &[Link], card: Size) -> Layout {
         Some((at, via))
     };
     let centres = rows.keys().filter_map(centre).collect();
-let routes = links.iter().filter_map(route).collect();
+    let routes = links.iter().filter_map(route).collect();
     Layout { size: card, centres, routes }
 }

@@ -22,7 +22,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::files::FileSummary;
-use self::views::{ViewBuilder, View};
+use self::views::{View, ViewBuilder};
 use super::html::{Template, json};
 use crate::base::model::FileKind;
 use crate::graph::Context;
@@ -93,7 +93,7 @@ impl<'a> Atlas<'a> {
         let summaries: Vec<FileSummary<'a>> = summaries;
         let views = ViewBuilder::new(graph, &summaries, &modules);
         let overview = views.overview();
-let folders = views.folders();
+        let folders = views.folders();
         Self {
             overview,
             folders,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::geometry::Link;
 
-/// Rows are counted from the bottom. Linked cards never share a row, and where links form a cycle, the
-/// lightest points up.
+/// Rows are counted from the bottom. Linked cards never share a row, and where links form a cycle,
+/// the lightest points up.
 ///
 /// `links` come heaviest first. Where they leave a choice, what is mostly imported in `all` goes
 /// below what mostly imports.
@@ -18,7 +18,7 @@ pub fn assign(links: &[Link], all: &[Link], most_in_a_row: usize) -> BTreeMap<us
     };
 
     let mut rows = BTreeMap::new();
-let mut placed = Vec::new();
+    let mut placed = Vec::new();
     let mut cards: Vec<usize> =
         downward.iter().flat_map(|&(upper, lower)| [lower, upper]).collect();
     cards.sort_by_cached_key(|&card| percent_importing(card, all));

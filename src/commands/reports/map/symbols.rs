@@ -56,7 +56,7 @@ pub fn of<'a>(file: File<'a>) -> Vec<Row<'a>> {
             .receiver()
             .map_or_else(|| symbol.name().into(), |it| format!("{it}.{}", symbol.name()));
         let lines = symbol.lines();
-let owner = symbol.owner().and_then(row_of);
+        let owner = symbol.owner().and_then(row_of);
         let signature = clip(symbol.signature(), LONGEST_SIGNATURE);
         let [calls, uses, users] =
             [&calls, &uses, &users].map(|ids| distinct(ids[at].iter().copied()));

@@ -110,7 +110,8 @@ fn in_any_picture_no_cards_overlap_and_each_has_a_link() {
     let card = Size { width: 200, height: 60 };
     for seed in 0..25 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (cards, odds) = (random.usize(2..40), random.u8(1..12));
+        let cards = random.usize(2..40);
+        let odds = random.u8(1..12);
         let pairs = (0..cards).flat_map(|from| (0..cards).map(move |to| (from, to)));
         let pairs: Vec<_> =
             pairs.filter(|&(from, to)| from != to && (to == 0 || random.u8(..odds) == 0)).collect();

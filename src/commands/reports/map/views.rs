@@ -82,7 +82,11 @@ pub struct ViewBuilder<'a, 'b> {
 }
 
 impl<'a, 'b> ViewBuilder<'a, 'b> {
-    pub fn new(graph: Graph<'a>, summaries: &'b [FileSummary<'a>], modules: &'b [Module<'a>]) -> Self {
+    pub fn new(
+        graph: Graph<'a>,
+        summaries: &'b [FileSummary<'a>],
+        modules: &'b [Module<'a>],
+    ) -> Self {
         let members = modules
             .iter()
             .flat_map(|module| module.files.iter().map(|file| (file.id(), module.folder)));
@@ -163,15 +167,15 @@ impl<'a, 'b> ViewBuilder<'a, 'b> {
                     .filter(|_| !is_code || is_source(file))
                     .filter_map(&mut place);
                 for to in imports.filter(|&to| to != at) {
-*weights.entry((at, to)).or_default() += 1;
-}
+                    *weights.entry((at, to)).or_default() += 1;
+                }
                 let outsiders =
                     files(&summaries.importers).filter(|it| !card_of.contains_key(&it.id()));
                 let importers =
                     outsiders.filter(|it| !is_code || is_source(it)).filter_map(&mut place);
                 for from in importers {
-*weights.entry((from, at)).or_default() += 1;
-}
+                    *weights.entry((from, at)).or_default() += 1;
+                }
             }
         }
         let mut links: Vec<Link> =

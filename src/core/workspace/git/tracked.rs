@@ -110,7 +110,9 @@ mod tests {
 
     #[test]
     fn versions_two_and_three_are_read_without_git() {
-        for (version, then) in [(2, &["status"][..]), (3, &["update-index", "--skip-worktree", "a.py"])] {
+        for (version, then) in
+            [(2, &["status"][..]), (3, &["update-index", "--skip-worktree", "a.py"])]
+        {
             let index = index_of(&repository(&[], then));
             assert_eq!(index[7], version);
             assert_eq!(paths(&Tracked::parse(&index).unwrap()), PATHS);
