@@ -33,12 +33,20 @@ pub struct Request<'a> {
     /// In tokens, and 0 for no limit. Without one, text gets the answer's usual budget and JSON is
     /// whole.
     pub budget: Option<usize>,
-    /// Told how many files are parsed, and of how many.
-    pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
+    pub observer: &'a dyn Observer,
     /// For the usage log.
     pub invocation: Invocation,
 }
 
+/// Hears from a command while it runs.
+pub trait Observer: Sync {
+    /// It may be called from several threads, so `done` need not rise.
+    fn progress(&self, task: &'static str, done: usize, total: usize);
+
+    fn warn(&self, message: &str);
+}
+
+#[derive(Default)]
 pub struct Reply {
     pub text: String,
     /// Whether nothing was found, or a check failed.
@@ -82,7 +90,18 @@ impl Request<'_> {
                 workspace.root.display()
             );
         }
-        Session::open(workspace, index::Options { progress: self.progress, ..Default::default() })
+        self.refresh(workspace, index::Options::default())
+    }
+
+    /// Refreshes the index of a workspace, and tells the observer how far it has got.
+    pub fn refresh(&self, workspace: Workspace, options: index::Options<'_>) -> Result<Session> {
+        let progress = |done, total| self.observer.progress("Indexing files", done, total);
+        Session::open(workspace, index::Options { progress: Some(&progress), ..options })
+    }
+
+    /// With the budget that a command's own flag sets, if it sets one.
+    pub fn within(self, budget: impl Into<Option<usize>>) -> Self {
+        Self { budget: budget.into().or(self.budget), ..self }
     }
 
     pub fn ask<A: Answer>(

@@ -4,7 +4,9 @@
 use anyhow::{Result, ensure};
 
 use super::{Question, Ranking};
+use crate::base::mentions::mentions;
 use crate::base::model::{FileKind, SymbolFlags, SymbolKind};
+use crate::base::text::is_name_char;
 use crate::graph::{Context, edges, select};
 use crate::snapshot::{Graph, Symbol};
 
@@ -134,19 +136,11 @@ pub fn by_score(symbols: &mut [(Symbol<'_>, f32)]) {
 
 /// The words that are written as code is, or the only word.
 fn names(text: &str) -> impl Iterator<Item = &str> {
-    let is_alone = text.split_whitespace().count() == 1;
-    text.split_whitespace().enumerate().filter_map(move |(at, word)| {
-        let name = word.trim_matches(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
-        let name = name.strip_suffix("'s").unwrap_or(name);
-        let has_lower = name.contains(char::is_lowercase);
-        let is_capitalised =
-            has_lower && name.chars().skip(usize::from(at == 0)).any(char::is_uppercase);
-        let is_code =
-            word.contains('`') || word.contains("()") || name.contains(['_', '.', ':', '#', '$']);
-        Some(name).filter(|name| !name.is_empty() && (is_alone || is_capitalised || is_code))
-    })
+    let alone = Some(text.trim()).filter(|word| !word.contains(char::is_whitespace));
+    let alone = alone.map(|word| word.trim_matches(|c| !is_name_char(c)));
+    let mentioned = if alone.is_some() { Vec::new() } else { mentions(text) };
+    alone.into_iter().chain(mentioned.into_iter().map(|mention| mention.text))
 }
-
 #[cfg(test)]
 mod tests {
     #[test]

@@ -13,6 +13,4 @@ mod server;
 mod settings;
 mod skills;
 
-#[cfg(test)]
-pub use registration::ALLOWED_TOOLS;
 pub use registration::{SERVER_NAME, Scope};

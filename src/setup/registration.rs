@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use crate::base::programs;
 use crate::clients::claude_code::{self, ClaudeCode};
 use crate::clients::{Client, SettingsPlace};
+use crate::commands::table;
 use crate::workspace::Workspace;
 
 pub struct Hook {
@@ -34,24 +35,16 @@ pub const HOOKS: &[Hook] = &[
 /// Well above the hooks' own deadlines. The client's default is ten minutes.
 pub const TIMEOUT_SECONDS: u32 = 10;
 
-/// They run without a prompt, so none may write to a chosen path, run a chosen program or print an
-/// unindexed file. That leaves out `export`, `map`, `logs` and `eval`.
-const READ_ONLY_COMMANDS: &str = "summary,files,outline,deps,cycles,routes,find,show,grep,search,\
-                                  explore,refs,callers,callees,impact,history,insights,check,\
-                                  status,note list,note search,label list";
-
 pub fn command_rules() -> Vec<String> {
-    READ_ONLY_COMMANDS.split(',').map(|command| format!("Bash(codegraph {command} *)")).collect()
+    table::pre_allowed().map(|command| format!("Bash(codegraph {command} *)")).collect()
 }
 
 pub const SERVER_NAME: &str = "codegraph";
 pub const PLUGIN_NAME: &str = "codegraph";
 
-/// The MCP tools that run without a prompt, on the same terms as the commands.
-pub const ALLOWED_TOOLS: &[&str] = &["explore", "find", "show", "trace", "project", "recall"];
-
 pub fn tool_rules() -> Vec<String> {
-    ALLOWED_TOOLS.iter().map(|tool| format!("mcp__{SERVER_NAME}__{tool}")).collect()
+    let allowed = table::tools().into_iter().filter(|tool| tool.is_pre_allowed);
+    allowed.map(|tool| format!("mcp__{SERVER_NAME}__{}", tool.name)).collect()
 }
 
 /// Whose settings are meant.

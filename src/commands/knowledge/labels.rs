@@ -2,14 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::io;
+use std::io::Read;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::Serialize;
 
+use crate::base::text;
+use crate::commands::arguments::{Budget, Run, WITHIN};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, select};
 use crate::memory::anchor::Place;
 use crate::memory::labels::{self, Domains, classifiable};
 use crate::memory::target::SymbolOrPath;
+use crate::memory::usage::Kind;
 use crate::render::cite::Definition;
 use crate::render::page::{clip, count, some_of};
 use crate::render::{Answer, Page, outline};
@@ -257,6 +263,75 @@ impl Answer for Labelled {
 
     fn is_empty(&self) -> bool {
         self.stored + self.removed == 0
+    }
+}
+
+/// Which domain of the project each symbol belongs to
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// The stored labels
+    List {
+        /// Give instead a batch of symbols without one, with path, signature and doc
+        #[arg(long)]
+        unclassified: bool,
+        /// The size of that batch
+        #[arg(long, value_name = "N", default_value_t = USUAL_BATCH)]
+        limit: usize,
+        #[arg(long = "in", value_name = "PATH", help = WITHIN)]
+        within: Option<String>,
+        #[command(flatten)]
+        budget: Budget,
+    },
+    /// Put symbols, files or folders in a domain
+    Set {
+        /// One of the config's `domains`, or `-` to read lines of `DOMAIN TARGET` from standard
+        /// input
+        domain: String,
+        #[arg(value_name = "SYMBOL|PATH")]
+        targets: Vec<String>,
+    },
+    /// Take labels away
+    Remove {
+        #[arg(required = true, value_name = "SYMBOL|PATH")]
+        targets: Vec<String>,
+    },
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        match self.action {
+            Action::List { unclassified: true, limit, within, budget } => {
+                request.within(budget).ask(|cx| Batch::of(cx, within.as_deref(), limit))
+            }
+            Action::List { within, budget, .. } => {
+                request.within(budget).ask(|cx| Labels::of(cx, within.as_deref()))
+            }
+            Action::Set { domain, targets } => {
+                // The standard input of an MCP server is its client.
+                let choices = if domain == "-" && request.invocation.kind != Kind::Mcp {
+                    ensure!(
+                        targets.is_empty(),
+                        "with `-`, the targets come from standard input alone"
+                    );
+                    let mut bytes = Vec::new();
+                    io::stdin().read_to_end(&mut bytes)?;
+                    choices(
+                        &text::decode(&bytes)
+                            .ok_or_else(|| anyhow!("standard input is not text"))?,
+                    )?
+                } else {
+                    targets.into_iter().map(|target| (domain.clone(), target)).collect()
+                };
+                request.ask(|cx| Labelled::by_setting(cx, &choices))
+            }
+            Action::Remove { targets } => request.ask(|cx| Labelled::by_removing(cx, &targets)),
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use crate::base::model::FileKind;
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, cycles, select};
 use crate::memory::target::SymbolOrPath;
 use crate::render::page::{count, some_of};
@@ -311,6 +313,26 @@ impl Answer for Bindings {
         let path = if self.path.is_empty() { "." } else { &self.path };
         page.keep(format_args!("{path} is bound by {}.", count(self.rules.len(), "rule")));
         self.rules.iter().for_each(|rule| page.line(rule));
+    }
+}
+
+/// Check the architecture rules of .codegraph.toml; exits 1 on a violation
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// List instead the rules that bind this path, which need not exist
+    #[arg(long = "for", value_name = "PATH")]
+    path: Option<String>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        match self.path {
+            Some(path) => request.ask(|cx| Bindings::of(cx, &path)),
+            None => request.ask(|cx| Ok(Check::of(cx))),
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::model::{EdgeKind, ImportFlags, Lines};
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, select};
 use crate::render::page::{bracketed, count, some_of};
 use crate::render::{Answer, Page};
@@ -159,6 +161,21 @@ impl Answer for Dependencies {
             ));
             write_all(page, &self.indirect_users);
         }
+    }
+}
+
+/// What a file imports, and what imports it
+#[derive(clap::Args)]
+pub struct Arguments {
+    file: String,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| Dependencies::of(cx, &self.file))
     }
 }
 

@@ -6,6 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::model::FileKind;
+use crate::commands::arguments::{Budget, ONLY_KINDS, Run, one_of};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, select};
 use crate::render::page::count;
 use crate::render::{Answer, Page};
@@ -90,5 +92,23 @@ impl Answer for Files {
 
     fn is_empty(&self) -> bool {
         self.files.is_empty()
+    }
+}
+
+/// The indexed files, with their lengths
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A folder, a file or a glob
+    path: Option<String>,
+    #[arg(long, value_delimiter = ',', value_parser = one_of(FileKind::ALL, FileKind::name), help = ONLY_KINDS)]
+    kind: Vec<FileKind>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| Files::of(cx, self.path.as_deref(), &self.kind))
     }
 }

@@ -7,6 +7,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::base::model::{SymbolFlags, SymbolKind};
+use crate::commands::arguments::{Budget, ONLY_KINDS, Run, one_of};
+use crate::commands::ask::{Reply, Request};
 use crate::commands::knowledge::labels;
 use crate::graph::{Context, select};
 use crate::render::cite::Definition;
@@ -152,6 +154,40 @@ impl Match {
             }
             _ => format!("{file}:{lines} {}", self.heading),
         }
+    }
+}
+
+/// Symbols by name: exact matches, then case-blind, then partial ones
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A name, part of one, or Class.part. Without it, lists what passes the filters
+    name: Option<String>,
+    #[arg(long, value_delimiter = ',', value_parser = one_of(SymbolKind::ALL, SymbolKind::name), help = ONLY_KINDS)]
+    kind: Vec<SymbolKind>,
+    /// Only exported symbols
+    #[arg(long)]
+    exported: bool,
+    /// Only in this folder, file or glob
+    #[arg(long = "in", value_name = "PATH")]
+    within: Option<String>,
+    /// Only what is labelled with this domain
+    #[arg(long)]
+    domain: Option<String>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        let query = NameQuery {
+            name: self.name.as_deref(),
+            kinds: &self.kind,
+            exported: self.exported,
+            within: self.within.as_deref(),
+            domain: self.domain.as_deref(),
+        };
+        request.ask(|cx| Matches::of(cx, &query))
     }
 }
 

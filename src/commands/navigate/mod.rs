@@ -1,10 +1,13 @@
 //! Finding and reading code.
 
+pub mod cycles;
 pub mod deps;
 pub mod explore;
 pub mod files;
 pub mod find;
 pub mod grep;
+pub mod outline;
 pub mod routes;
 pub mod search;
 pub mod show;
+pub mod summary;

@@ -1,8 +1,11 @@
 //! HTTP routes and their handlers.
 
+use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::model::FileKind;
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::render::cite::Definition;
 use crate::render::page::count;
 use crate::render::{Answer, Page};
@@ -72,5 +75,21 @@ impl Answer for Routes {
 
     fn is_empty(&self) -> bool {
         self.routes.is_empty()
+    }
+}
+
+/// HTTP routes and their handlers
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Only routes whose path holds this text
+    text: Option<String>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| Ok(Routes::of(cx.graph, self.text.as_deref())))
     }
 }

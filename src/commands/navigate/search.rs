@@ -4,6 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::explore;
+use crate::commands::arguments::Run;
+use crate::commands::ask::{Reply, Request};
 use crate::graph::Context;
 use crate::memory::note_view::Notes;
 use crate::render::cite::Definition;
@@ -82,5 +84,22 @@ impl Answer for Results {
 
     fn is_empty(&self) -> bool {
         self.symbols.is_empty() && self.notes.is_empty()
+    }
+}
+
+/// Symbols and notes by what they are about
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A plain question, an area or some names
+    #[arg(required = true, value_name = "TEXT")]
+    words: Vec<String>,
+    /// The most tokens to print, or 0 for no limit [default: 1500, and no limit for JSON]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        request.within(self.budget).ask(|cx| Results::of(cx, &self.words.join(" ")))
     }
 }

@@ -5,6 +5,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::base::model::Lines;
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::commands::knowledge::remarks::Remarks;
 use crate::commands::knowledge::{history, remarks};
 use crate::commands::relations::callees;
@@ -339,6 +341,29 @@ impl Surroundings {
         } else if !self.is_callable {
             page.line(format_args!("{uses}; `codegraph refs` lists them."));
         }
+    }
+}
+
+/// A symbol's source with its callers, callees and tests, or a file's source
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// name, Class.method, path:name, path:line, path:start-end or a path
+    #[arg(value_name = "SYMBOL|FILE")]
+    target: String,
+    /// Add the last commit that changed it
+    #[arg(long)]
+    history: bool,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| match self.history {
+            true => Shown::with_history(cx, &self.target),
+            false => Shown::of(cx, &self.target),
+        })
     }
 }
 

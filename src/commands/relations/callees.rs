@@ -4,8 +4,10 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::callers::check_depth;
+use super::callers::{Hops, check_depth};
 use crate::base::model::{EdgeKind, Resolution, SymbolFlags, SymbolKind};
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::edges::Link;
 use crate::graph::{Context, edges, select};
 use crate::render::cite::{Definition, Subject, Use, write_uses};
@@ -191,6 +193,25 @@ fn write_calls(page: &mut Page, calls: &[Call]) {
                 site.line, target.name, target.file, target.lines
             ));
         }
+    }
+}
+
+/// What a symbol calls
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    hops: Hops,
+    /// List the calls that lead to no indexed symbol
+    #[arg(long)]
+    unresolved: bool,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| Callees::of(cx, &self.hops.symbol, self.hops.depth, self.unresolved))
     }
 }
 

@@ -7,6 +7,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::base::model::{EdgeKind, SymbolFlags};
+use crate::commands::arguments::{Budget, Run, SYMBOL};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, edges, select};
 use crate::render::cite::{Definition, Doubts, Subject, Use, spread, write_uses};
 use crate::render::page::{count, some_of};
@@ -116,6 +118,32 @@ fn write_by_callee(page: &mut Page, uses: &[Use]) {
     for (callee, uses) in groups {
         page.line(format_args!("via {callee}:"));
         write_uses(page, uses, mark);
+    }
+}
+
+/// Who calls a symbol, also through interfaces and base classes
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    hops: Hops,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+#[derive(clap::Args)]
+pub struct Hops {
+    #[arg(help = SYMBOL)]
+    pub symbol: String,
+    /// How many hops to follow, from 1 to 5
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(DEEPEST)))]
+    pub depth: u32,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| Callers::of(cx, &self.hops.symbol, self.hops.depth))
     }
 }
 

@@ -4,6 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::model::EdgeKind;
+use crate::commands::arguments::{Budget, ONLY_KINDS, Run, SYMBOL, one_of};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, edges, select};
 use crate::render::cite::{Doubts, Subject, Use, spread, write_uses};
 use crate::render::source::Quoter;
@@ -59,6 +61,24 @@ impl Answer for References {
 
     fn is_empty(&self) -> bool {
         self.uses.is_empty()
+    }
+}
+
+/// Every use of a symbol: calls, imports, types, reads and writes
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = SYMBOL)]
+    symbol: String,
+    #[arg(long, value_delimiter = ',', value_parser = one_of(EdgeKind::ALL, EdgeKind::name), help = ONLY_KINDS)]
+    kind: Vec<EdgeKind>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| References::of(cx, &self.symbol, &self.kind))
     }
 }
 

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::base::model::{Lines, SymbolFlags};
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, select};
 use crate::render::outline::Outline;
 use crate::render::page::{CHARS_PER_TOKEN, count};
@@ -146,6 +148,22 @@ impl Answer for Bench {
 
     fn is_empty(&self) -> bool {
         self.all_files.files == 0
+    }
+}
+
+/// How many tokens outlines save on this repository, against whole files
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Only this folder, file or glob
+    path: Option<String>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| Bench::of(cx, self.path.as_deref()))
     }
 }
 

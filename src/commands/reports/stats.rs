@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::saving::{Saving, tokens};
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::Context;
 use crate::memory::traffic::Traffic;
 use crate::memory::usage::{self, Kind, Log, Record};
@@ -222,6 +225,20 @@ fn write_tallies(page: &mut Page, [title, failed]: [&str; 2], tallies: &[Tally])
             &format!("  {name}"),
             [&calls.to_string(), &tokens.to_string(), &format!("{median_ms:.1}"), &failures],
         );
+    }
+}
+
+/// Calls, failures and denials from the usage log, and the estimated net saving
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| Ok(Stats::of(cx)))
     }
 }
 

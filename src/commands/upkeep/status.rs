@@ -5,8 +5,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::TrustedRoots;
-use crate::commands::ask::Session;
+use super::trust::TrustedRoots;
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request, Session};
 use crate::render::page::{count, some_of};
 use crate::render::{Answer, Page};
 use crate::snapshot::Graph;
@@ -257,4 +258,18 @@ fn age(seconds: u64) -> String {
 
 fn or_none(list: String) -> String {
     if list.is_empty() { "none".into() } else { list }
+}
+
+/// The state of the index, and what it leaves out
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.tell(&Status::of(request.workspace()?))
+    }
 }

@@ -1,6 +1,7 @@
 //! What every layer shares: kinds and ranges, paths, text, state folders and starting programs.
 
 pub mod bytes;
+pub mod mentions;
 pub mod model;
 pub mod paths;
 pub mod programs;

@@ -7,6 +7,7 @@ use super::miss::{Candidate, Cause, Miss};
 use crate::base::model::{FileKind, Lines, SymbolFlags};
 use crate::base::paths::stem;
 use crate::snapshot::{File, Graph, Symbol};
+use crate::workspace::Globs;
 
 const MOST_SUGGESTIONS: usize = 6;
 
@@ -80,9 +81,8 @@ pub fn files<'a>(cx: &Context<'a>, argument: Option<&str>) -> anyhow::Result<Vec
         Some(files) => Ok(files),
         None if argument.contains(['*', '?', '{']) => {
             let glob = format!("**/{}", argument.trim_start_matches("./"));
-            let glob =
-                globset::GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher();
-            Ok(cx.graph.files().filter(|file| glob.is_match(file.path())).collect())
+            let glob = Globs::checked(&glob)?;
+            Ok(cx.graph.files().filter(|file| glob.matches_file(file.path())).collect())
         }
         None => Err(no_file(cx, argument).into()),
     }
@@ -315,4 +315,10 @@ fn near_names<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Vec<&'a
     near.sort_unstable();
     near.dedup();
     near.into_iter().take(MOST_SUGGESTIONS).map(|(_, name)| name).collect()
+}
+
+/// The namesake that a reader most likely means sorts first: source before tests, what is visible
+/// before a local, and then the most used.
+pub fn sort_by_prominence(symbols: &mut [Symbol<'_>]) {
+    symbols.sort_by_cached_key(|&symbol| (obscurity(symbol), unpopularity(symbol), symbol));
 }

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use super::access::{require_permitted, with_graph};
 use super::event::Event;
+use super::job;
 use super::ledger::Topic;
 use super::rule::{Decision, HookOutput, Rule, require};
-use super::{job, policy};
+use crate::base::mentions::{Form, Mention, mentions};
 use crate::base::model::SymbolFlags;
-use crate::base::text::is_name_char;
+use crate::graph::select::sort_by_prominence;
 use crate::render::page::{clip, some_of};
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::Workspace;
@@ -20,24 +21,8 @@ const MOST_NAMES: usize = 8;
 const HEADING: &str = "codegraph: where the names in this prompt are\n";
 /// With more namesakes, the prompt does not say which one it means.
 const MOST_NAMESAKES: usize = 3;
-/// A pasted log must not hold up the prompt.
-const MOST_MENTIONS: usize = 300;
 const LONGEST_DOC: usize = 120;
 const SYMBOLS_OF_A_FILE: usize = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Mention<'a> {
-    text: &'a str,
-    form: Form,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Form {
-    /// Nobody writes prose this way: `payOut`, `pay_out`, `Till.pay`, `pay()`, or in backticks.
-    Code,
-    /// Capitalised in mid-sentence. That may be a type, and is no evidence for anything else.
-    ProperNoun,
-}
 
 pub fn decide(event: &Event, prompt: &str) -> Decision {
     let mentions = mentions(prompt);
@@ -71,43 +56,6 @@ pub fn decide(event: &Event, prompt: &str) -> Decision {
         Ok(HookOutput::new(Rule::NamedInPrompt, text))
     });
     job::catch_up_after(decision, &workspace)
-}
-
-fn mentions(prompt: &str) -> Vec<Mention<'_>> {
-    // Scripts without spaces put a name right against a word, so only alphabets with a case can
-    // join one.
-    let is_inner = |c: char| {
-        is_name_char(c) && (c.is_ascii() || c.is_lowercase() || c.is_uppercase())
-            || "./-:#".contains(c)
-    };
-    let (mut mentions, mut offset) = (Vec::new(), 0);
-    for piece in prompt.split_inclusive(|c| !is_inner(c)) {
-        let text = piece.trim_end_matches(|c| !is_inner(c) || !is_name_char(c));
-        let (before, after) = (&prompt[..offset], &prompt[offset + text.len()..]);
-        offset += piece.len();
-        let mention = form(text, before, after).map(|form| Mention { text, form });
-        mentions.extend(mention.filter(|mention| !mentions.contains(mention)));
-        if mentions.len() == MOST_MENTIONS {
-            break;
-        }
-    }
-    mentions
-}
-
-fn form(text: &str, before: &str, after: &str) -> Option<Form> {
-    let mut rest = text.chars();
-    let first = rest.next()?;
-    let has_hump = rest.as_str().contains(char::is_uppercase) && text.contains(char::is_lowercase);
-    let is_marked =
-        before.ends_with('`') && after.starts_with(['`', '(', '<']) || after.starts_with("()");
-    let is_mid_sentence =
-        before.trim_end_matches([' ', '(']).ends_with(|c: char| c.is_alphanumeric() || c == ',');
-    if has_hump || is_marked || text.contains(['_', '$', '.', '/', '#']) || text.contains("::") {
-        Some(Form::Code)
-    } else {
-        (first.is_uppercase() && rest.any(char::is_lowercase) && is_mid_sentence)
-            .then_some(Form::ProperNoun)
-    }
 }
 
 fn fact(
@@ -153,7 +101,7 @@ fn symbols_named<'a>(mention: Mention<'_>, graph: Graph<'a>) -> Vec<Symbol<'a>> 
             && owner.is_none_or(|owner| owner_name.is_some_and(|name| name.eq_ignore_ascii_case(owner)))
     };
     let mut symbols: Vec<Symbol<'a>> = graph.symbols_named(name).filter(is_meant).collect();
-    policy::sort_by_prominence(&mut symbols);
+    sort_by_prominence(&mut symbols);
     let best_kind = symbols.first().map(|symbol| symbol.file().kind());
     symbols.retain(|symbol| Some(symbol.file().kind()) == best_kind);
     symbols
@@ -178,35 +126,4 @@ fn describe_file(file: File<'_>) -> String {
 
 fn doc_suffix(doc: &str) -> String {
     if doc.is_empty() { String::new() } else { format!(" - {}", clip(doc, LONGEST_DOC)) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::mentions;
-
-    fn named(prompt: &str) -> Vec<&str> {
-        mentions(prompt).into_iter().map(|mention| mention.text).collect()
-    }
-
-    #[test]
-    fn prose_names_nothing() {
-        for prompt in [
-            "commit and push, then run the tests",
-            "Stop. Run it again: Fix the API, a follow-up",
-            "",
-        ] {
-            assert_eq!(named(prompt), [""; 0], "{prompt}");
-        }
-    }
-
-    #[test]
-    fn code_is_told_by_its_shape_or_its_marks() {
-        let prompt = "Why do payOut, MAX_SUM, `run` and push() fail in the Till? See src/a.ts:12 \
-                      and Till::open.";
-        assert_eq!(
-            named(prompt),
-            ["payOut", "MAX_SUM", "run", "push", "Till", "src/a.ts:12", "Till::open"]
-        );
-        assert_eq!(named("修复payOut的问题"), ["payOut"]);
-    }
 }

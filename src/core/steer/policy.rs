@@ -5,8 +5,9 @@ use super::call::{Call, Search};
 use super::ledger::{Ledger, Topic};
 use super::pattern::Named;
 use super::rule::{Rule, require};
-use crate::base::model::{EdgeKind, Lines, SymbolFlags};
+use crate::base::model::{EdgeKind, Lines};
 use crate::base::paths::is_within;
+use crate::graph::select::sort_by_prominence;
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::{Config, Mode};
 
@@ -155,12 +156,4 @@ fn is_fragment(named: &Named, search: &Search) -> bool {
     named.name.chars().count() >= SHORTEST_FRAGMENT
         && !search.whole_word
         && !named.regex.contains("\\b")
-}
-
-/// The namesake that is most likely meant comes first.
-pub fn sort_by_prominence(symbols: &mut [Symbol<'_>]) {
-    symbols.sort_by_cached_key(|symbol| {
-        let is_local = symbol.flags().contains(SymbolFlags::LOCAL);
-        (symbol.file().kind(), is_local, std::cmp::Reverse(symbol.incoming_count()), symbol.id())
-    });
 }

@@ -1,32 +1,24 @@
 //! The command line. It translates, and holds no logic of its own.
 
-mod export;
-mod grep;
-mod knowledge;
 mod proxy;
-mod queries;
-mod reports;
 mod setup;
-mod upkeep;
+mod terminal;
 
 use std::env;
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::iter::successors;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
-use indicatif::{ProgressBar, ProgressStyle};
 
+use self::terminal::Terminal;
 use crate::base::state;
 use crate::commands::ask::{FALLBACK, Reply, Request};
-use crate::graph::Context;
+use crate::commands::table;
 use crate::memory::usage::{Invocation, Kind};
-use crate::render::Answer;
 use crate::workspace::Workspace;
 use crate::workspace::trust::Caller;
 
@@ -44,19 +36,11 @@ struct Cli {
     command: Command,
 }
 
-/// Each group is an enum in a file of its own, with a `run(self, &Global)`.
+/// The commands of the table, and then those that start or set up a front end.
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Query(queries::Command),
-    /// Search the text of the files, with hits grouped by enclosing symbol
-    Grep(grep::Grep),
-    #[command(flatten)]
-    Knowledge(knowledge::Command),
-    #[command(flatten)]
-    Report(reports::Command),
-    #[command(flatten)]
-    Upkeep(upkeep::Command),
+    Table(table::Command),
     #[command(flatten)]
     Proxy(proxy::Command),
     #[command(flatten)]
@@ -73,20 +57,13 @@ struct Global {
     json: bool,
     #[arg(skip)]
     invocation: Invocation,
-}
-
-#[derive(Args, Clone, Copy, Default)]
-struct BudgetArg {
-    /// The most tokens to print, or 0 for no limit [default: 4000, and no limit for JSON]
-    #[arg(long, value_name = "TOKENS")]
-    budget: Option<usize>,
+    #[arg(skip)]
+    terminal: Terminal,
 }
 
 /// The exit code for nothing found or a failed check.
 const NEGATIVE: u8 = 1;
 const ERROR: u8 = 2;
-/// A refresh that is over by now shows no bar.
-const PATIENCE: Duration = Duration::from_millis(150);
 
 /// Runs `codegraph` with the arguments of this process.
 pub fn main() -> ExitCode {
@@ -96,11 +73,11 @@ pub fn main() -> ExitCode {
     };
     global.root = global.root.or_else(|| state::variable("CODEGRAPH_ROOT").map(PathBuf::from));
     let outcome = match command {
-        Command::Query(command) => command.run(&global),
-        Command::Grep(command) => command.run(&global),
-        Command::Report(command) => command.run(&global),
-        Command::Knowledge(command) => command.run(&global),
-        Command::Upkeep(command) => command.run(&global),
+        Command::Table(command) => {
+            let reply = command.run(global.request());
+            global.terminal.clear();
+            reply.and_then(|reply| deliver(&reply))
+        }
         Command::Proxy(command) => command.run(),
         Command::Setup(command) => command.run(&global),
     };
@@ -152,68 +129,17 @@ impl Global {
         self.request().workspace()
     }
 
-    /// Refreshes the index, and prints the answer to a question about it.
-    fn ask<A: Answer>(
-        &self,
-        budget: BudgetArg,
-        question: impl FnOnce(&Context<'_>) -> Result<A>,
-    ) -> Result<ExitCode> {
-        deliver(
-            &self.with_progress(|request| {
-                Request { budget: budget.budget, ..request }.ask(question)
-            })?,
-        )
-    }
-
-    /// Prints an answer that is not about the code.
-    fn tell(&self, answer: &impl Answer) -> Result<ExitCode> {
-        self.tell_within(BudgetArg::default(), answer)
-    }
-
-    fn tell_within(
-        &self,
-        BudgetArg { budget }: BudgetArg,
-        answer: &impl Answer,
-    ) -> Result<ExitCode> {
-        deliver(&Request { budget, ..self.request() }.tell(answer)?)
-    }
-
-    fn request(&self) -> Request<'static> {
-        let (root, caller, invocation) =
-            (self.root.clone(), crate::clients::caller(), self.invocation.clone());
+    fn request(&self) -> Request<'_> {
         Request {
-            root,
+            root: self.root.clone(),
             working_directory: ".".into(),
-            caller,
+            caller: crate::clients::caller(),
             json: self.json,
             budget: None,
-            progress: None,
-            invocation,
+            observer: &self.terminal,
+            invocation: self.invocation.clone(),
         }
     }
-
-    /// On a terminal, a long refresh shows a bar, which is gone when `work` is done.
-    fn with_progress<T>(&self, work: impl FnOnce(Request<'_>) -> T) -> T {
-        with_bar("Indexing {bar:32} {pos}/{len} files", |show| {
-            work(Request { progress: Some(show), ..self.request() })
-        })
-    }
-}
-
-/// Lends `work` a function to tell how much is done, and of how much. Only a terminal shows it.
-fn with_bar<T>(template: &str, work: impl FnOnce(&(dyn Fn(usize, usize) + Sync)) -> T) -> T {
-    let (began, bar, is_seen) = (Instant::now(), OnceLock::new(), io::stderr().is_terminal());
-    let style =
-        || ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let outcome = work(&|done, total| {
-        if is_seen && began.elapsed() > PATIENCE {
-            let bar = bar.get_or_init(|| ProgressBar::no_length().with_style(style()));
-            bar.set_length(total as u64);
-            bar.set_position(bar.position().max(done as u64));
-        }
-    });
-    bar.get().inspect(|bar| bar.finish_and_clear());
-    outcome
 }
 
 fn deliver(reply: &Reply) -> Result<ExitCode> {

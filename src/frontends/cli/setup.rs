@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Subcommand};
 use serde::Serialize;
 
 use super::{Cli, Global, NEGATIVE, print};
+use crate::commands::arguments::one_of;
 use crate::frontends::mcp;
 use crate::setup::install::{self, Request};
 use crate::setup::{Scope, doctor, eval};
@@ -49,18 +49,11 @@ pub enum Command {
 #[derive(Args)]
 pub struct Target {
     /// Yours for every project, the project's shared settings, or yours for this project
-    #[arg(long, default_value = "user", value_parser = scope_parser())]
+    #[arg(long, default_value = "user", value_parser = one_of(&Scope::ALL, Scope::name))]
     scope: Scope,
     /// Print the diff and write nothing
     #[arg(long)]
     dry_run: bool,
-}
-
-fn scope_parser() -> impl TypedValueParser<Value = Scope> {
-    let named = |name: String| {
-        Scope::ALL.into_iter().find(|scope| scope.name() == name).ok_or("unknown scope")
-    };
-    PossibleValuesParser::new(Scope::ALL.map(Scope::name)).try_map(named)
 }
 
 impl Command {

@@ -1,29 +1,31 @@
-//! `codegraph mcp`: the queries as tools of the Model Context Protocol, over standard input and
+//! `codegraph mcp`: the commands as tools of the Model Context Protocol, over standard input and
 //! output.
+//!
+//! The server keeps nothing between calls, so each one sees the files, options and deny rules as
+//! they stand.
 
 mod arguments;
-mod knowledge;
+mod protocol;
 mod tools;
 
-use std::path::PathBuf;
-use std::time::Duration;
+use std::io::{self, BufRead};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    JsonObject, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
-    ServerCapabilities, ServerConfig,
-};
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tokio::sync::watch;
+use serde_json::{Value, json};
 
-use self::arguments::Arguments;
-use self::tools::{INSTRUCTIONS, TOOLS, Tool};
+use self::protocol::{INVALID_PARAMS, METHOD_NOT_FOUND, Message};
+use self::tools::{Binding, Fields};
 use crate::base::state;
 use crate::clients::claude_code::proxy;
-use crate::commands::ask::Request;
-use crate::index;
+use crate::commands::ask::{Observer, Request};
+use crate::commands::table;
+use crate::commands::tools::{INSTRUCTIONS, Tool};
+use crate::index::HOST;
 use crate::memory::usage::{Invocation, Kind};
 use crate::render::page::{clip, some_of};
 use crate::setup::SERVER_NAME;
@@ -31,155 +33,152 @@ use crate::workspace::trust::Caller;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 const PROXY_WATCH_INTERVAL: Duration = Duration::from_secs(30);
+/// How long calls may go on after the input has ended, for a script that pipes its requests in.
+const GRACE: Duration = Duration::from_secs(3);
 /// What the same query has on the main thread of the command line.
 const STACK_BYTES: usize = 8 << 20;
 
-/// It keeps nothing between calls, so each one sees the files, options and deny rules as they
-/// stand.
-#[derive(Clone)]
-struct Server {
-    /// The user's choice of project, for clients that start their servers elsewhere.
-    root: Option<PathBuf>,
-}
-
-/// Serves until the client closes standard input.
+/// Serves until the client closes standard input. `root` is the user's choice of project, for
+/// clients that start their servers elsewhere.
 pub fn serve(root: Option<PathBuf>) -> Result<()> {
-    let server = Server {
-        root: root.map(|root| std::path::absolute(state::expand_home(&root))).transpose()?,
-    };
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .thread_stack_size(STACK_BYTES)
-        .build()?;
-    std::thread::spawn(|| {
+    let root = root.map(|root| std::path::absolute(state::expand_home(&root))).transpose()?;
+    // Without this thread the server still serves, and the hooks still restart the proxy.
+    let _ = thread::Builder::new().spawn(|| {
         loop {
             proxy::keep_running();
-            std::thread::sleep(PROXY_WATCH_INTERVAL);
+            thread::sleep(PROXY_WATCH_INTERVAL);
         }
     });
-    let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
-            Ok(running) => Ok(running.waiting().await.map(drop)?),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(anyhow!("the client did not start the protocol: {error}")),
+    // Each running call holds a sender, so the channel closes when the last one ends.
+    let (running, all_done) = mpsc::channel::<()>();
+    for line in io::stdin().lock().split(b'\n') {
+        let line = line?;
+        if line.trim_ascii().is_empty() {
+            continue;
         }
-    });
-    // A build that is still running has nobody left to answer, and publishes nothing half done.
-    runtime.shutdown_background();
-    served
+        let Some(message) = Message::read(&line) else { continue };
+        match message.method.as_str() {
+            "initialize" | "server/discover" => message.introduce(SERVER_NAME, INSTRUCTIONS),
+            "ping" => message.reply(json!({})),
+            "tools/list" => {
+                let tools = table::tools().into_iter().map(|tool| Binding::of(tool).listing());
+                message.reply_uncached(json!({"tools": Value::from_iter(tools)}));
+            }
+            "tools/call" => start_call(message, root.clone(), running.clone()),
+            method => {
+                message.refuse(METHOD_NOT_FOUND, &format!("no method `{}`", clip(method, 40)))
+            }
+        }
+    }
+    // A build that outlasts this has nobody left to answer, and publishes nothing half done.
+    drop(running);
+    let _ = all_done.recv_timeout(GRACE);
+    Ok(())
 }
 
-impl ServerHandler for Server {
-    fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(SERVER_NAME, env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
-    }
-
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(Tool::listing).collect()))
-    }
-
-    async fn call_tool(
-        &self,
-        call: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let tool = TOOLS.iter().find(|tool| tool.name == call.name).ok_or_else(|| {
-            let names = some_of(TOOLS.iter().map(|tool| tool.name), TOOLS.len());
-            ErrorData::invalid_params(
-                format!("there is no tool `{}`; use {names}", clip(&call.name, 40)),
-                None,
-            )
-        })?;
-        let (server, (progress, updates)) = (self.clone(), watch::channel((0, 0)));
-        let work = tokio::task::spawn_blocking(move || {
-            // Files finish out of order, and the protocol wants a count that only rises.
-            let advance = |done, total| {
-                progress.send_if_modified(|told| {
-                    (done > told.0).then(|| *told = (done, total)).is_some()
-                });
-            };
-            server.answer(tool, call.arguments.unwrap_or_default(), &advance)
-        });
-        let outcome = tokio::select! {
-            outcome = work => outcome,
-            never = report_progress(updates, &context) => match never {},
-        };
-        let crashed = |_| Err(self.request().explain(&anyhow!("codegraph crashed on this call")));
-        Ok(match outcome.unwrap_or_else(crashed) {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
+/// A call gets a thread of its own, so that a first build holds up no other message.
+fn start_call(message: Message, root: Option<PathBuf>, running: mpsc::Sender<()>) {
+    let message = Arc::new(message);
+    let work = {
+        let (message, root) = (Arc::clone(&message), root.clone());
+        move || {
+            call(&message, root.as_deref());
+            drop(running);
         }
-        .into())
+    };
+    if thread::Builder::new().stack_size(STACK_BYTES).spawn(work).is_err() {
+        call(&message, root.as_deref());
     }
 }
 
-impl Server {
-    fn request(&self) -> Request<'static> {
-        let launched_in = index::HOST.launch_folder;
-        let working_directory =
-            self.root.clone().or_else(launched_in).unwrap_or_else(|| ".".into());
-        Request {
-            root: self.root.clone(),
-            working_directory,
-            caller: Caller::Agent,
-            json: false,
-            budget: None,
-            progress: None,
-            invocation: Invocation::default(),
-        }
-    }
+fn call(message: &Message, root: Option<&Path>) {
+    let tools = table::tools();
+    let name = message.params["name"].as_str().unwrap_or_default();
+    let Some(tool) = tools.iter().find(|tool| tool.name == name) else {
+        let names = some_of(tools.iter().map(|tool| tool.name), tools.len());
+        return message.refuse(
+            INVALID_PARAMS,
+            &format!("there is no tool `{}`; use {names}", clip(name, 40)),
+        );
+    };
+    let mut given = match &message.params["arguments"] {
+        Value::Object(fields) => fields.clone(),
+        Value::Null => Fields::new(),
+        _ => return message.refuse(INVALID_PARAMS, "`arguments` must be an object"),
+    };
+    // Some clients send every field, and null for those that the model left out.
+    given.retain(|_, value| !value.is_null());
+    let observer = CallObserver { message, told: Mutex::default(), warnings: Mutex::default() };
+    let request = || request(tool, &given, root, &observer);
+    let outcome = catch_unwind(AssertUnwindSafe(|| answer(tool, &given, request(), &observer)))
+        .unwrap_or_else(|_| Err(anyhow!("codegraph crashed on this call")));
+    let is_error = outcome.is_err();
+    let text = outcome.unwrap_or_else(|error| request().explain(&error));
+    message.reply(json!({"content": [{"type": "text", "text": text}], "isError": is_error}));
+}
 
-    /// The text of the result, or of the tool error.
-    fn answer(
-        &self,
-        tool: &Tool,
-        given: JsonObject,
-        progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<String, String> {
-        let logged = given.iter().map(|(name, value)| {
-            format!("{name}={}", value.as_str().unwrap_or(&value.to_string()))
-        });
-        let invocation =
-            Invocation { kind: Kind::Mcp, name: tool.name.into(), arguments: logged.collect() };
-        let usual = Request { invocation, ..self.request() };
-        let arguments = Arguments::check(tool.all_parameters(), given).map_err(|error| {
-            usual.log(None, Duration::ZERO, None);
-            usual.explain(&error)
-        })?;
-        let request = Request {
-            root: arguments.text("root").map(PathBuf::from).or(usual.root),
-            budget: arguments.number("budget"),
-            progress: Some(progress),
-            ..usual
-        };
-        let reply = (tool.run)(&request, &arguments).map_err(|error| request.explain(&error))?;
-        let ignored = arguments
-            .unread()
-            .map(|name| format!("`{name}` does not apply to this call and was ignored"));
-        let warnings = reply
-            .warnings
-            .into_iter()
-            .chain(ignored)
-            .map(|warning| format!("Warning: {warning}\n"));
-        Ok(reply.text + &warnings.collect::<String>())
+fn request<'a>(
+    tool: &Tool,
+    given: &Fields,
+    root: Option<&Path>,
+    observer: &'a dyn Observer,
+) -> Request<'a> {
+    let root = root.map(Path::to_owned);
+    let logged = given
+        .iter()
+        .map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or(&value.to_string())));
+    Request {
+        working_directory: root.clone().or_else(HOST.launch_folder).unwrap_or_else(|| ".".into()),
+        root: given.get("root").and_then(Value::as_str).map(PathBuf::from).or(root),
+        caller: Caller::Agent,
+        json: false,
+        budget: given.get("budget").and_then(|tokens| tokens.as_u64()?.try_into().ok()),
+        observer,
+        invocation: Invocation {
+            kind: Kind::Mcp,
+            name: tool.name.into(),
+            arguments: logged.collect(),
+        },
     }
 }
 
-async fn report_progress(
-    mut updates: watch::Receiver<(usize, usize)>,
-    context: &RequestContext<RoleServer>,
-) -> std::convert::Infallible {
-    while let (Some(token), Ok(())) = (context.meta.get_progress_token(), updates.changed().await) {
-        let (done, total) = *updates.borrow_and_update();
-        let note = ProgressNotificationParam::new(token, done as f64).with_total(total as f64);
-        let _ = context.peer.notify_progress(note.with_message("Indexing files")).await;
-        tokio::time::sleep(PROGRESS_INTERVAL).await;
+fn answer(
+    tool: &'static Tool,
+    given: &Fields,
+    request: Request<'_>,
+    observer: &CallObserver<'_>,
+) -> Result<String> {
+    let call =
+        Binding::of(tool).read(given).inspect_err(|_| request.log(None, Duration::ZERO, None))?;
+    let reply = call.command.run(request)?;
+    let heard =
+        std::mem::take(&mut *observer.warnings.lock().unwrap_or_else(PoisonError::into_inner));
+    let ignored = call
+        .ignored
+        .iter()
+        .map(|name| format!("`{name}` does not apply to this call and was ignored"));
+    let warnings = heard.into_iter().chain(reply.warnings).chain(ignored);
+    Ok(reply.text + &String::from_iter(warnings.map(|warning| format!("Warning: {warning}\n"))))
+}
+
+struct CallObserver<'a> {
+    message: &'a Message,
+    /// The last count that the client was told, and when.
+    told: Mutex<Option<(usize, Instant)>>,
+    warnings: Mutex<Vec<String>>,
+}
+
+impl Observer for CallObserver<'_> {
+    /// The protocol wants a count that only rises.
+    fn progress(&self, task: &'static str, done: usize, total: usize) {
+        let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        if told.is_none_or(|(count, at)| done > count && at.elapsed() >= PROGRESS_INTERVAL) {
+            *told = Some((done, Instant::now()));
+            self.message.notify_progress(task, done, total);
+        }
     }
-    std::future::pending().await
+
+    fn warn(&self, message: &str) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(message.into());
+    }
 }

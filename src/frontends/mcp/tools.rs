@@ -1,353 +1,287 @@
-//! The tools: each is a row of [`TOOLS`] and a function that turns its arguments into a query.
+//! A tool's schema from the commands that it offers, and a command from a call of the tool.
 
-use std::time::Instant;
+use anyhow::{Context, Result, anyhow, bail};
+use clap::{Arg, FromArgMatches, Subcommand};
+use serde_json::{Map, Value, json};
 
-use anyhow::{Context as _, Result};
-use rmcp::model::{self, JsonObject, MetaObject, ToolAnnotations};
-
-use super::arguments::Shape::{Number, OneOf, Switch, Text, Texts};
-use super::arguments::{Arguments, Parameter, optional, required, schema};
-use super::knowledge;
-use crate::base::model::SymbolKind;
-use crate::commands::ask::{Reply, Request, Session};
-use crate::commands::navigate::deps::Dependencies;
-use crate::commands::navigate::explore::Exploration;
-use crate::commands::navigate::files::Files;
-use crate::commands::navigate::find::{Matches, NameQuery};
-use crate::commands::navigate::grep;
-use crate::commands::navigate::routes::Routes;
-use crate::commands::navigate::search::Results;
-use crate::commands::navigate::show::Shown;
-use crate::commands::relations::callees::Callees;
-use crate::commands::relations::callers::{Callers, DEEPEST};
-use crate::commands::relations::impact::Impact;
-use crate::commands::relations::refs::References;
-use crate::commands::reports::report::Report;
-use crate::commands::reports::stats::Stats;
-use crate::commands::upkeep::status::{Indexed, Status};
-use crate::graph::cycles::Cycles;
-use crate::graph::select;
-use crate::index;
-use crate::render::outline::Outline;
+use super::arguments::{Shape, possible_values};
+use crate::commands::table::{Command, ROWS};
+use crate::commands::tools::{Choice, Offer, Tool};
 use crate::render::page::{clip, some_of};
-use crate::summary::Summary;
 
-pub const INSTRUCTIONS: &str = "\
-A fresh index of this repository's code. Use it before grep or reading whole files: explore for a \
-                                question, find for a name or text, show for source, trace before \
-                                a change, project for the architecture, recall for notes, \
-                                history, rules and insights. A symbol is name, Class.method, \
-                                path:name or path:line. Every tool takes root (another worktree, \
-                                or a dependency's folder) and budget (tokens; 0 for all).";
+pub type Fields = Map<String, Value>;
 
-pub struct Tool {
-    pub name: &'static str,
-    description: &'static str,
-    parameters: &'static [Parameter],
-    /// Claude Code shows only the names of the other tools, until the agent asks for one.
-    is_always_loaded: bool,
-    /// Whether it leaves the user's files, notes and labels as they are.
-    is_read_only: bool,
-    pub run: fn(&Request<'_>, &Arguments) -> Result<Reply>,
+/// Every tool takes these, and they go into the request.
+const COMMON: [(&str, Shape); 2] = [("root", Shape::Text(Vec::new())), ("budget", Shape::Number)];
+
+/// A tool, with the parsers of the commands behind it.
+pub struct Binding {
+    tool: &'static Tool,
+    routes: Vec<Route>,
 }
 
-const COMMON: &[Parameter] =
-    &[optional("root", Text, ""), optional("budget", Number(0, 1_000_000), "")];
+/// An offer, with the command or subcommand whose arguments its fields set.
+struct Route {
+    name: &'static str,
+    offer: &'static Offer,
+    parser: clap::Command,
+}
 
-const RECALLED: &[&str] = &[
-    "notes",
-    "history",
-    "rules",
-    "violations",
-    "labels",
-    "unclassified",
-    "insights",
-    "hubs",
-    "pipelines",
-    "bridges",
-    "cycles",
-    "layers",
-    "api",
-    "dead",
-];
+/// A call that fits its tool.
+pub struct Call {
+    pub command: Command,
+    /// A filter that was dropped in silence would pass for one that was applied.
+    pub ignored: Vec<String>,
+}
 
-pub const TOOLS: &[Tool] = &[
-    Tool {
-        name: "explore",
-        description: "Answer a question about the code in one call: the symbols that matter, the \
-                      call path between them, their source and tests.",
-        parameters: &[required("question", Text, "A plain question, an area or some names")],
-        is_always_loaded: true,
-        is_read_only: true,
-        run: |request, arguments| {
-            request.ask(|cx| Exploration::of(cx, arguments.needed("question")?))
-        },
-    },
-    Tool {
-        name: "find",
-        description: "Find symbols by name or part of one (default) or by meaning, or regex hits \
-                      in the text by enclosing symbol.",
-        parameters: &[
-            optional("query", Text, "Omit to list all that pass the filters"),
-            optional("by", OneOf(&["name", "meaning", "text"]), ""),
-            optional("path", Text, "Only this folder or file"),
-            optional("kinds", Texts, "By name: function, class, type…"),
-            optional("exported", Switch, ""),
-            optional("domain", Text, ""),
-            optional("globs", Texts, "By text"),
-            optional("ignore_case", Switch, ""),
-            optional("whole_word", Switch, ""),
-        ],
-        is_always_loaded: true,
-        is_read_only: true,
-        run: find,
-    },
-    Tool {
-        name: "show",
-        description: "A symbol's numbered source with its callers, callees and tests, or a file's \
-                      source.",
-        parameters: &[
-            required("target", Text, "Symbol, path or path:start-end"),
-            optional("outline", Switch, "Only the file's symbols and line ranges"),
-        ],
-        is_always_loaded: true,
-        is_read_only: true,
-        run: show,
-    },
-    Tool {
-        name: "trace",
-        description: "Follow the graph: a symbol's callers, callees or refs (every use), the \
-                      impact of changing it (dependents, tests, routes), or a file's deps \
-                      (imports and importers).",
-        parameters: &[
-            required("relation", OneOf(&["callers", "callees", "refs", "impact", "deps"]), ""),
-            optional("target", Text, "Symbol, or file for deps"),
-            optional("depth", Number(1, DEEPEST as u64), "Hops of calls, 1-5"),
-            optional("since", Text, "Impact of all changes since this git ref"),
-        ],
-        is_always_loaded: true,
-        is_read_only: true,
-        run: trace,
-    },
-    Tool {
-        name: "project",
-        description: "The repository as a whole: summary (entry points, modules, key \
-                      abstractions), files, import cycles, HTTP routes, usage stats, the index's \
-                      status, or reindex (rebuild it; other calls refresh it by themselves). map \
-                      and dashboard write an HTML page for the user to open, and give its path.",
-        parameters: &[
-            required(
-                "report",
-                OneOf(&[
-                    "summary",
-                    "files",
-                    "cycles",
-                    "routes",
-                    "stats",
-                    "map",
-                    "dashboard",
-                    "status",
-                    "reindex",
-                ]),
-                "",
-            ),
-            optional("filter", Text, "For files, a folder or glob; for routes, part of the path"),
-        ],
-        is_always_loaded: false,
-        is_read_only: true,
-        run: project,
-    },
-    Tool {
-        name: "recall",
-        description: "What the code does not say: saved notes, git history (exact to a symbol's \
-                      lines), the architecture rules that bind a path, their violations, domain \
-                      labels, a batch of unclassified symbols to label, and insights (all in \
-                      brief, or hubs, pipelines, bridges, cycles, layers, api or dead code).",
-        parameters: &[
-            required("what", OneOf(RECALLED), ""),
-            optional(
-                "target",
-                Text,
-                "Only this file or folder; for notes and history, also a symbol",
-            ),
-            optional("query", Text, "For notes: words to search for"),
-            optional("tag", Text, "For notes"),
-            optional("since", Text, "For history: a git ref"),
-            optional(
-                "application",
-                Switch,
-                "For dead: nothing imports this repository, so judge public names too",
-            ),
-        ],
-        is_always_loaded: false,
-        is_read_only: true,
-        run: knowledge::recall,
-    },
-    Tool {
-        name: "remember",
-        description: "Store or remove a note that outlives the conversation, or the domain label \
-                      of some code.",
-        parameters: &[
-            required(
-                "action",
-                OneOf(&["add_note", "remove_note", "set_label", "remove_label"]),
-                "",
-            ),
-            optional("text", Text, "The note"),
-            optional("on", Text, "The symbol or file that the note is about, and is shown with"),
-            optional("tags", Texts, ""),
-            optional("id", Text, "Of the note to remove"),
-            optional("domain", Text, "One of the config's domains"),
-            optional("targets", Texts, "The symbols, files or folders to label"),
-        ],
-        is_always_loaded: false,
-        is_read_only: false,
-        run: knowledge::remember,
-    },
-    Tool {
-        name: "logs",
-        description: "NameQuery the log files that the config names, with each hit tied to the \
-                      symbol that wrote it.",
-        parameters: &[
-            required("pattern", Text, "A regular expression"),
-            optional(
-                "level",
-                OneOf(&["trace", "debug", "info", "warn", "error", "fatal"]),
-                "This level and above",
-            ),
-            optional("since", Text, "An age such as 2h, or a date"),
-        ],
-        is_always_loaded: false,
-        is_read_only: true,
-        run: knowledge::logs,
-    },
-];
-
-impl Tool {
-    pub fn all_parameters(&self) -> impl Iterator<Item = &'static Parameter> {
-        self.parameters.iter().chain(COMMON)
+impl Binding {
+    pub fn of(tool: &'static Tool) -> Self {
+        let mut all = parser();
+        all.build();
+        let mut routes = Vec::new();
+        for row in ROWS {
+            for offer in row.offers.iter().filter(|offer| offer.tool == tool) {
+                let words = [&row.name].into_iter().chain(offer.words);
+                let parser =
+                    words.fold(&all, |outer, word| outer.find_subcommand(word).unwrap_or(outer));
+                routes.push(Route { name: row.name, offer, parser: parser.clone() });
+            }
+        }
+        Self { tool, routes }
     }
 
-    pub fn listing(&self) -> model::Tool {
-        let listing = model::Tool::new(self.name, self.description, schema(self.all_parameters()))
-            .with_annotations(
-                ToolAnnotations::new().read_only(self.is_read_only).open_world(false),
-            );
-        match self.is_always_loaded {
-            true => listing.with_meta(MetaObject(JsonObject::from_iter([(
-                "anthropic/alwaysLoad".into(),
-                true.into(),
-            )]))),
-            false => listing,
+    pub fn listing(&self) -> Value {
+        let Tool { name, description, field_descriptions, is_read_only, .. } = self.tool;
+        let mut properties = Map::new();
+        for (field, shape) in self.shapes() {
+            let mut schema = shape.schema();
+            if let Some((_, description)) = field_descriptions.iter().find(|it| it.0 == field) {
+                schema["description"] = (*description).into();
+            }
+            properties.insert(field.into(), schema);
+        }
+        let required = Vec::from_iter(properties.keys().filter(|field| self.requires(field)));
+        let mut listing = json!({
+            "name": name,
+            "description": description,
+            "inputSchema": {"type": "object", "properties": properties, "required": required},
+            "annotations": {"readOnlyHint": is_read_only, "openWorldHint": false},
+        });
+        if self.tool.is_always_loaded {
+            listing["_meta"] = json!({"anthropic/alwaysLoad": true});
+        }
+        listing
+    }
+
+    pub fn read(&self, given: &Fields) -> Result<Call> {
+        let shapes = self.shapes();
+        for (name, value) in given {
+            let (_, shape) = shapes.iter().find(|(field, _)| field == name).with_context(|| {
+                let known = some_of(shapes.iter().map(|(field, _)| field), shapes.len());
+                format!("unknown field `{}`; this tool takes {known}", clip(name, 40))
+            })?;
+            shape.check(value).map_err(|fault| anyhow!("`{name}` {fault}"))?;
+        }
+        let choice = self.tool.selector.and_then(|selector| given.get(selector)?.as_str());
+        let fitting = self.routes.iter().filter(|route| route.applies(choice, given));
+        let route = fitting
+            .max_by_key(|route| route.offer.only_with.is_some())
+            .with_context(|| format!("`{}` is missing", self.tool.selector.unwrap_or_default()))?;
+        let matches = parser().try_get_matches_from(route.command_line(choice, given)?);
+        let command = matches.and_then(|it| Command::from_arg_matches(&it)).map_err(brief)?;
+        let is_read = |name: &str| {
+            route.offer.fields.iter().any(|field| field.name == name)
+                || [self.tool.selector, route.offer.only_with].contains(&Some(name))
+                || COMMON.iter().any(|(common, _)| *common == name)
+        };
+        let ignored = given.iter().filter(|(name, value)| !is_read(name) && **value != false);
+        Ok(Call { command, ignored: ignored.map(|(name, _)| name.clone()).collect() })
+    }
+
+    /// Every field of the tool, each once.
+    fn shapes(&self) -> Vec<(&'static str, Shape)> {
+        let mut choices = Vec::new();
+        for choice in self.routes.iter().flat_map(Route::choices) {
+            if !choices.contains(&choice) {
+                choices.push(choice);
+            }
+        }
+        let mut shapes =
+            Vec::from_iter(self.tool.selector.map(|name| (name, Shape::Text(choices))));
+        let fields = self.routes.iter().flat_map(|route| {
+            let fields = route.offer.fields.iter();
+            fields.map(|field| (field.name, Shape::of(field, route.argument(field.argument))))
+        });
+        let switches =
+            self.routes.iter().filter_map(|it| Some((it.offer.only_with?, Shape::Switch)));
+        for (name, shape) in fields.chain(switches).chain(COMMON) {
+            if shapes.iter().all(|(known, _)| *known != name) {
+                shapes.push((name, shape));
+            }
+        }
+        shapes
+    }
+
+    /// Whether no call of the tool can do without a field.
+    fn requires(&self, name: &str) -> bool {
+        if self.tool.selector == Some(name) {
+            return !self
+                .routes
+                .iter()
+                .any(|route| matches!(route.offer.choice, Choice::Default(_)));
+        }
+        self.routes.iter().all(|route| {
+            let field = route.offer.fields.iter().find(|field| field.name == name);
+            field.is_some_and(|field| {
+                route.argument(field.argument).is_required_set()
+                    && route.fields_of(field.argument).count() == 1
+            })
+        })
+    }
+}
+
+impl Route {
+    fn argument(&self, id: &str) -> &Arg {
+        let found = self.parser.get_arguments().find(|argument| argument.get_id() == id);
+        found.expect("a test holds the table to the commands' arguments")
+    }
+
+    /// The fields that set an argument. There may be one for a single value and one for a list.
+    fn fields_of(&self, id: &str) -> impl Iterator<Item = &'static str> {
+        self.offer.fields.iter().filter(move |field| field.argument == id).map(|field| field.name)
+    }
+
+    fn choices(&self) -> Vec<String> {
+        match self.offer.choice {
+            Choice::Always => Vec::new(),
+            Choice::Named(name) | Choice::Default(name) => vec![name.into()],
+            Choice::ValueOf(id) => possible_values(self.argument(id)),
         }
     }
-}
 
-fn find(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
-    match arguments.text("by") {
-        Some("meaning") => request.ask(|cx| Results::of(cx, arguments.needed("query")?)),
-        Some("text") => find_text(request, arguments),
-        _ => find_name(request, arguments),
+    fn applies(&self, choice: Option<&str>, given: &Fields) -> bool {
+        let is_chosen = match choice {
+            Some(choice) => self.choices().iter().any(|own| own == choice),
+            None => matches!(self.offer.choice, Choice::Always | Choice::Default(_)),
+        };
+        let is_set = |field| given.get(field).is_some_and(|value| *value != false);
+        is_chosen && self.offer.only_with.is_none_or(is_set)
     }
-}
 
-fn find_name(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
-    let kind = |name: &String| {
-        let known = || some_of(SymbolKind::ALL, SymbolKind::ALL.len());
-        SymbolKind::from_name(name)
-            .with_context(|| format!("`kinds` has `{}`; use {}", clip(name, 40), known()))
-    };
-    let search = NameQuery {
-        name: arguments.text("query"),
-        kinds: &arguments.texts("kinds").iter().map(kind).collect::<Result<Vec<_>>>()?,
-        exported: arguments.switch("exported"),
-        within: arguments.text("path"),
-        domain: arguments.text("domain"),
-    };
-    request.ask(|cx| Matches::of(cx, &search))
-}
-
-fn find_text(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
-    let query = grep::Query {
-        pattern: arguments.needed("query")?.into(),
-        ignore_case: arguments.switch("ignore_case"),
-        whole_word: arguments.switch("whole_word"),
-        paths: arguments.text("path").map(String::from).into_iter().collect(),
-        globs: arguments.texts("globs"),
-        ..Default::default()
-    };
-    request.ask(|cx| grep::as_typed(cx, query))
-}
-
-fn show(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
-    let target = arguments.needed("target")?;
-    match arguments.switch("outline") {
-        true => request.ask(|cx| Ok(Outline::of(select::file(cx, target)?))),
-        false => request.ask(|cx| Shown::of(cx, target)),
-    }
-}
-
-fn trace(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
-    let relation = arguments.needed("relation")?;
-    if let Some(since) = (relation == "impact").then(|| arguments.text("since")).flatten() {
-        let target = arguments.text("target");
-        return request.ask(|cx| Impact::of(cx, target, Some(since)));
-    }
-    let (target, depth) = (arguments.needed("target")?, || arguments.number("depth").unwrap_or(1));
-    match relation {
-        "callers" => request.ask(|cx| Callers::of(cx, target, depth())),
-        "callees" => request.ask(|cx| Callees::of(cx, target, depth(), false)),
-        "refs" => request.ask(|cx| References::of(cx, target, &[])),
-        "impact" => request.ask(|cx| Impact::of(cx, Some(target), None)),
-        _ => request.ask(|cx| Dependencies::of(cx, target)),
-    }
-}
-
-fn project(request: &Request<'_>, arguments: &Arguments) -> Result<Reply> {
-    match arguments.needed("report")? {
-        "files" => request.ask(|cx| Files::of(cx, arguments.text("filter"), &[])),
-        "cycles" => request.ask(|cx| Ok(Cycles::of(cx.graph, false))),
-        "routes" => request.ask(|cx| Ok(Routes::of(cx.graph, arguments.text("filter")))),
-        "stats" => request.ask(|cx| Ok(Stats::of(cx))),
-        // This tool runs without a prompt, so it takes no path and starts no browser.
-        "map" => request.ask(|cx| Report::Map.write(cx, None)),
-        "dashboard" => request.ask(|cx| Report::Dashboard.write(cx, None)),
-        "status" => request.tell(&Status::of(request.workspace()?)),
-        "reindex" => {
-            let (began, options) = (
-                Instant::now(),
-                index::Options { force: true, verify: true, progress: request.progress },
-            );
-            request.tell(&Indexed::of(
-                &Session::open(request.workspace()?, options)?,
-                began.elapsed(),
-            )?)
+    /// Values follow `=` or `--`, so that none can pass for a flag.
+    fn command_line(&self, choice: Option<&str>, given: &Fields) -> Result<Vec<String>> {
+        let words = [&self.name].into_iter().chain(self.offer.words);
+        let mut flags: Vec<String> = words.map(|&word| word.into()).collect();
+        let mut operands = vec!["--".to_owned()];
+        if let Choice::ValueOf(_) = self.offer.choice {
+            operands.extend(choice.map(String::from));
         }
-        _ => request.ask(|cx| Ok(Summary::of(cx))),
+        for field in self.offer.fields {
+            let argument = self.argument(field.argument);
+            if argument.is_required_set()
+                && !self.fields_of(field.argument).any(|name| given.contains_key(name))
+            {
+                bail!("`{}` is missing", field.name);
+            }
+            let values = match given.get(field.name) {
+                Some(Value::Array(items)) => items.as_slice(),
+                value => value.map_or(&[][..], std::slice::from_ref),
+            };
+            for value in values {
+                let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+                match (argument.get_long(), value) {
+                    (_, Value::Bool(false)) => {}
+                    (Some(long), Value::Bool(true)) => flags.push(format!("--{long}")),
+                    (Some(long), _) => flags.push(format!("--{long}={text}")),
+                    (None, _) => operands.push(text),
+                }
+            }
+        }
+        Ok([flags, operands].concat())
     }
+}
+
+fn parser() -> clap::Command {
+    Command::augment_subcommands(clap::Command::new("codegraph").no_binary_name(true))
+}
+
+/// The cause alone. The usage that follows it is about the command line.
+fn brief(error: clap::Error) -> anyhow::Error {
+    let text = error.to_string();
+    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    anyhow!("{}", Vec::from_iter(cause.split_whitespace()).join(" "))
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use expect_test::expect;
 
     use super::*;
-    use crate::setup::ALLOWED_TOOLS;
+    use crate::commands::table;
+    use crate::commands::tools::{FIND, INSTRUCTIONS, REMEMBER, TRACE};
+
+    fn read(tool: &'static Tool, given: Value) -> Result<Call> {
+        Binding::of(tool).read(given.as_object().unwrap())
+    }
 
     #[test]
     fn every_conversation_pays_for_under_3500_characters() {
-        let loaded = TOOLS.iter().filter(|tool| tool.is_always_loaded).map(Tool::listing);
-        let schemas =
-            loaded.map(|tool| json!([tool.name, tool.description, tool.input_schema]).to_string());
-        let size =
-            INSTRUCTIONS.chars().count() + schemas.map(|text| text.chars().count()).sum::<usize>();
+        let loaded = table::tools().into_iter().filter(|tool| tool.is_always_loaded);
+        let schemas = loaded.map(|tool| {
+            json!([tool.name, tool.description, Binding::of(tool).listing()["inputSchema"]])
+                .to_string()
+        });
+        let size: usize = schemas.chain([INSTRUCTIONS.into()]).map(|it| it.chars().count()).sum();
         assert!(size < 3500, "{size}");
     }
 
     #[test]
-    fn install_allows_only_tools_that_exist() {
-        for name in ALLOWED_TOOLS {
-            assert!(TOOLS.iter().any(|tool| tool.name == *name), "{name}");
+    fn every_offer_leads_to_its_own_command_with_all_of_its_fields() {
+        for tool in table::tools() {
+            let binding = Binding::of(tool);
+            let shapes = binding.shapes();
+            for (described, _) in tool.field_descriptions {
+                assert!(shapes.iter().any(|(name, _)| name == described), "{described}");
+            }
+            for route in &binding.routes {
+                let sample = |name: &str| match &shapes.iter().find(|it| it.0 == name).unwrap().1 {
+                    Shape::Text(values) => json!(values.first().map_or("-x", String::as_str)),
+                    Shape::Texts(values) => json!([values.first().map_or("-x", String::as_str)]),
+                    Shape::Switch => json!(true),
+                    Shape::Number => json!(1),
+                };
+                let names =
+                    route.offer.fields.iter().map(|it| it.name).chain(route.offer.only_with);
+                let mut given: Fields = names.map(|name| (name.into(), sample(name))).collect();
+                given.extend(tool.selector.map(|name| (name.into(), json!(route.choices()[0]))));
+                let call =
+                    binding.read(&given).unwrap_or_else(|error| panic!("{given:?}: {error}"));
+                assert_eq!(call.ignored, [""; 0], "{}", route.name);
+            }
         }
+    }
+
+    #[test]
+    fn each_fault_names_its_field_and_cause() {
+        let faulty = [
+            (&REMEMBER, json!({})),
+            (&REMEMBER, json!({"action": "add_note"})),
+            (&REMEMBER, json!({"action": "add_label"})),
+            (&FIND, json!({"query": ""})),
+            (&FIND, json!({"query": 7})),
+            (&FIND, json!({"query": "a".repeat(5000)})),
+            (&FIND, json!({"globs": ["a", 1]})),
+            (&FIND, json!({"exported": "yes"})),
+            (&TRACE, json!({"depth": -1})),
+            (&TRACE, json!({"relation": "callers", "target": "a", "depth": 9})),
+        ];
+        let faults = faulty.map(|(tool, given)| read(tool, given).err().unwrap().to_string());
+        expect![[r#""#]].assert_eq(&faults.join("\n"));
+    }
+
+    #[test]
+    fn a_field_that_its_command_lacks_is_named() {
+        let call = read(&TRACE, json!({"relation": "refs", "target": "a", "depth": 2})).unwrap();
+        assert_eq!(call.ignored, ["depth"]);
     }
 }

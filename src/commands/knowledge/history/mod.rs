@@ -10,6 +10,8 @@ use log::Log;
 use serde::Serialize;
 
 use crate::base::model::Lines;
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::commands::relations::impact::changes::{old_symbols, owned_name};
 use crate::graph::Context;
 use crate::memory::target::SymbolOrPath;
@@ -135,5 +137,26 @@ impl Answer for History {
 
     fn is_empty(&self) -> bool {
         self.commits.is_empty()
+    }
+}
+
+/// The commits that touched a symbol or a file; for a folder, also what changed and what changes
+/// together
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The whole root by default
+    #[arg(value_name = "SYMBOL|PATH")]
+    target: Option<String>,
+    /// Only the commits after this git ref
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| History::of(cx, self.target.as_deref(), self.since.as_deref()))
     }
 }

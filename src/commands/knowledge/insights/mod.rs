@@ -13,6 +13,8 @@ use anyhow::Result;
 use parts::Parts;
 use serde::Serialize;
 
+use crate::commands::arguments::{Budget, Run, WITHIN, one_of};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, select};
 use crate::render::{Answer, Page};
 
@@ -125,5 +127,28 @@ impl Answer for Insights {
             }
             caveat.iter().for_each(|caveat| page.keep(caveat));
         }
+    }
+}
+
+/// What the graph says of the design: hubs, pipelines, bridges, cycles, layers, public API and dead
+/// code
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Without one, the start of each
+    #[arg(value_parser = one_of(Kind::ALL, Kind::name))]
+    kind: Option<Kind>,
+    #[arg(long = "in", value_name = "PATH", help = WITHIN)]
+    within: Option<String>,
+    /// No other repository imports this one, so `dead` judges its public names too
+    #[arg(long)]
+    application: bool,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        request.ask(|cx| Insights::of(cx, self.kind, self.within.as_deref(), self.application))
     }
 }

@@ -18,6 +18,8 @@ use serde::Serialize;
 
 use crate::base::secrets::masked;
 use crate::base::text;
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 use crate::graph::Context;
 use crate::render::page::{clip, count, some_of};
 use crate::render::{Answer, Page};
@@ -207,6 +209,30 @@ impl Answer for Logs {
 
     fn is_empty(&self) -> bool {
         self.total == 0
+    }
+}
+
+/// Search the log files that the config names, and tie each hit to the code that wrote it
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A regular expression. Without a capital, case is ignored
+    pattern: String,
+    /// Only this level and those above: trace, debug, info, warn, error or fatal
+    #[arg(long)]
+    level: Option<Level>,
+    /// Only since then: an age such as 30m, 2h or 3d, or a date such as 2025-03-01T10:00
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        let query =
+            Query { pattern: &self.pattern, level: self.level, since: self.since.as_deref() };
+        request.ask(|cx| Logs::of(cx, &query))
     }
 }
 

@@ -14,6 +14,8 @@ use serde::Serialize;
 use spread::Gaze;
 
 use crate::base::model::{Lines, SymbolFlags};
+use crate::commands::arguments::Run;
+use crate::commands::ask::{Reply, Request};
 use crate::commands::knowledge::remarks;
 use crate::commands::knowledge::remarks::Remarks;
 use crate::commands::relations::impact::covering;
@@ -212,5 +214,23 @@ impl Excerpt {
             lines,
             telling,
         })
+    }
+}
+
+/// Answer a question in one call: the symbols that matter, the call path between them, source and
+/// tests
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A plain question, an area or some names
+    #[arg(required = true, value_name = "TEXT")]
+    words: Vec<String>,
+    /// The most tokens to print, or 0 for no limit [default: 1500, and no limit for JSON]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        request.within(self.budget).ask(|cx| Exploration::of(cx, &self.words.join(" ")))
     }
 }

@@ -1,16 +1,16 @@
 //! A live text search whose hits come grouped by the symbol around them. `codegraph grep` and a
 //! denied search share it.
 
+pub mod arguments;
 mod layout;
 #[cfg(test)]
 mod tests;
 
 use std::fs;
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, sinks};
-use ignore::overrides::{Override, OverrideBuilder};
 use ignore::types::{Types, TypesBuilder};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -20,7 +20,7 @@ use crate::base::text;
 use crate::graph::Context;
 use crate::render::outline;
 use crate::snapshot::{File, FileId, Graph, Symbol};
-use crate::workspace::{WalkEntry, Workspace, walk};
+use crate::workspace::{Globs, WalkEntry, Workspace, walk};
 
 /// Later hits in a file are counted only.
 const KEPT_PER_FILE: usize = 200;
@@ -182,24 +182,33 @@ impl Hits {
 }
 
 struct Filter<'a> {
-    globs: Override,
+    globs: Globs,
+    /// Whether some glob asks for files, so that those which no glob matches are left out.
+    is_selective: bool,
     types: Types,
     folder: &'a str,
 }
 
 impl<'a> Filter<'a> {
     fn new(query: &'a Query) -> Result<Self> {
-        let (mut globs, mut types) = (OverrideBuilder::new(""), TypesBuilder::new());
-        for glob in &query.globs {
-            globs.add(glob.trim_start_matches("./")).map_err(|error| anyhow!("{error}"))?;
+        let globs = Vec::from_iter(query.globs.iter().map(|glob| glob.trim_start_matches("./")));
+        for glob in &globs {
+            Globs::checked(glob)?;
         }
+        let is_selective = globs.iter().any(|glob| !glob.starts_with('!'));
+        let mut types = TypesBuilder::new();
         if !query.types.is_empty() {
             types.add_defaults();
         }
         for name in &query.types {
             types.select(name);
         }
-        Ok(Self { globs: globs.build()?, types: types.build()?, folder: &query.folder })
+        Ok(Self {
+            globs: Globs::of_lines(globs.into_iter()),
+            is_selective,
+            types: types.build()?,
+            folder: &query.folder,
+        })
     }
 
     fn meet(&self, found: WalkEntry<'_>, under: &str, max_bytes: u64) -> Met {
@@ -230,10 +239,10 @@ impl<'a> Filter<'a> {
         let mut folders =
             path.match_indices('/').map(|(end, _)| end).filter(|&end| end > under.len().max(start));
         let is_file_admitted = || {
-            !self.globs.matched(&path[start..], false).is_ignore()
+            self.globs.verdict(&path[start..], false).unwrap_or(!self.is_selective)
                 && !self.types.matched(path, false).is_ignore()
         };
-        !folders.any(|end| self.globs.matched(&path[start..end], true).is_ignore())
+        !folders.any(|end| self.globs.verdict(&path[start..end], true) == Some(false))
             && (path == under || path.ends_with('/') || is_file_admitted())
     }
 }

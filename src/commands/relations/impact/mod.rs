@@ -15,6 +15,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::base::model::{EdgeKind, FileKind};
+use crate::commands::arguments::{Budget, Run, SYMBOL};
+use crate::commands::ask::{Reply, Request};
 use crate::commands::navigate::routes::Route;
 use crate::graph::edges::Link;
 use crate::graph::{Context, edges, select};
@@ -338,6 +340,34 @@ impl Answer for TestFiles {
 
     fn is_for_pipe(&self) -> bool {
         true
+    }
+}
+
+/// What a change reaches: dependents, tests, routes and public API
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = SYMBOL, required_unless_present = "since")]
+    symbol: Option<String>,
+    /// Start from what changed since this git ref; with a SYMBOL, report only the files changed
+    /// since
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+    /// Print only the test files, one a line
+    #[arg(long)]
+    tests: bool,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
+        let impact =
+            |cx: &Context<'_>| Impact::of(cx, self.symbol.as_deref(), self.since.as_deref());
+        match self.tests {
+            true => request.ask(|cx| impact(cx).map(Impact::into_test_files)),
+            false => request.ask(impact),
+        }
     }
 }
 

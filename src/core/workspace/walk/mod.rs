@@ -10,12 +10,11 @@ use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use ignore::Match;
-use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+use ignore::gitignore::gitconfig_excludes_path;
 use rayon::prelude::*;
 
 use super::git::tracked::Tracked;
-use super::{DenyRules, Workspace, git, has_manifest, is_installed};
+use super::{DenyRules, Globs, Workspace, git, has_manifest, is_installed};
 use crate::base::paths::is_within;
 use crate::base::state;
 
@@ -56,8 +55,8 @@ pub fn walk<T: Send>(
     under: &str,
     pick: impl Fn(WalkEntry<'_>) -> Option<T> + Sync,
 ) -> Vec<T> {
-    let globs = |globs: &[String]| matcher(globs.iter().map(|glob| anchored(glob)));
-    let (include, exclude) = (globs(&workspace.config.include), globs(&workspace.config.exclude));
+    let include = Globs::new(&workspace.config.include);
+    let exclude = Globs::new(&workspace.config.exclude);
     let walker = Walker { root: &workspace.root, deny, under, include, exclude, pick };
     walker.folder("", IgnoreStack::above(&workspace.root))
 }
@@ -66,8 +65,8 @@ struct Walker<'a, Pick> {
     root: &'a Path,
     deny: &'a DenyRules,
     under: &'a str,
-    include: Gitignore,
-    exclude: Gitignore,
+    include: Globs,
+    exclude: Globs,
     pick: Pick,
 }
 
@@ -146,13 +145,13 @@ impl<T: Send, Pick: Fn(WalkEntry<'_>) -> Option<T> + Sync> Walker<'_, Pick> {
         let is_hidden = !(is_within(path, self.under) || is_within(self.under, path))
             || NEVER_ENTERED.contains(&name)
             || self.deny.denies(path)
-            || self.exclude.matched(path, is_dir).is_ignore();
+            || self.exclude.verdict(path, is_dir) == Some(true);
         if is_hidden { None } else { rules.standing(path, is_dir) }
     }
 
     fn file(&self, path: &str, entry: &DirEntry) -> Option<T> {
         let is_included = self.include.is_empty()
-            || self.include.matched_path_or_any_parents(path, false).is_ignore()
+            || self.include.covers(path)
             || MANIFEST_ENDINGS.iter().any(|ending| path.ends_with(ending));
         if !is_included {
             None
@@ -206,7 +205,7 @@ struct IgnoreStack {
 }
 
 /// The innermost comes last.
-type Layers = Vec<Arc<(Place, Gitignore)>>;
+type Layers = Vec<Arc<(Place, Globs)>>;
 
 struct Repository {
     top: PathBuf,
@@ -278,14 +277,12 @@ impl IgnoreStack {
 
     fn standing(&self, path: &str, is_dir: bool) -> Option<Standing> {
         match verdict(&self.own_ignores, path, is_dir) {
-            Match::Ignore(()) => None,
-            Match::Whitelist(()) => Some(Standing::Wanted),
-            Match::None
-                if self.only_tracked || verdict(&self.git_ignores, path, is_dir).is_ignore() =>
-            {
+            Some(true) => None,
+            Some(false) => Some(Standing::Wanted),
+            None if self.only_tracked || verdict(&self.git_ignores, path, is_dir) == Some(true) => {
                 self.is_tracked(path, is_dir).then_some(Standing::Tracked)
             }
-            Match::None => Some(Standing::Plain),
+            None => Some(Standing::Plain),
         }
     }
 
@@ -314,29 +311,12 @@ impl IgnoreStack {
     }
 }
 
-fn verdict(layers: &Layers, path: &str, is_dir: bool) -> Match<()> {
-    let mut verdicts = layers
-        .iter()
-        .rev()
-        .map(|layer| layer.0.read(path, |path| layer.1.matched(path, is_dir).map(drop)));
-    verdicts.find(|verdict| !verdict.is_none()).unwrap_or(Match::None)
-}
-
-fn layer(file: &Path, place: &Place) -> Option<Arc<(Place, Gitignore)>> {
-    let rules = matcher(state::read_text(file)?.lines());
+fn layer(file: &Path, place: &Place) -> Option<Arc<(Place, Globs)>> {
+    let rules = Globs::of_lines(state::read_text(file)?.lines());
     (!rules.is_empty()).then(|| Arc::new((place.clone(), rules)))
 }
 
-pub(super) fn matcher<'a>(lines: impl Iterator<Item = &'a str>) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(".");
-    for line in lines {
-        // Git passes over a line that it cannot read, too.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
-}
-
-/// People write `./src` where `.gitignore` wants `/src`.
-pub(super) fn anchored(glob: &str) -> &str {
-    glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob)
+/// Whether a path is ignored, by the innermost file that says anything of it.
+fn verdict(layers: &Layers, path: &str, is_dir: bool) -> Option<bool> {
+    layers.iter().rev().find_map(|layer| layer.0.read(path, |path| layer.1.verdict(path, is_dir)))
 }

@@ -1,16 +1,14 @@
-//! `codegraph grep`.
-
-use std::process::ExitCode;
+//! The command line of `codegraph grep`.
 
 use anyhow::Result;
-use clap::Args;
 
-use super::{BudgetArg, Global};
-use crate::commands::navigate::grep;
-use crate::commands::navigate::grep::Query;
+use super::{Query, as_typed};
+use crate::commands::arguments::{Budget, Run};
+use crate::commands::ask::{Reply, Request};
 
-#[derive(Args)]
-pub struct Grep {
+/// Search the text of the files, with hits grouped by enclosing symbol
+#[derive(clap::Args)]
+pub struct Arguments {
     /// A regular expression, in ripgrep's syntax
     pattern: String,
     /// Files or folders to search; the whole root by default
@@ -30,12 +28,14 @@ pub struct Grep {
     // Agents type these from habit, and they say what it does anyway.
     #[arg(short = 'n', short_aliases = ['r', 'E'], hide = true, action = clap::ArgAction::Count)]
     habit: u8,
+
     #[command(flatten)]
-    budget: BudgetArg,
+    budget: Budget,
 }
 
-impl Grep {
-    pub fn run(self, global: &Global) -> Result<ExitCode> {
+impl Run for Arguments {
+    fn run(self, request: Request<'_>) -> Result<Reply> {
+        let request = request.within(self.budget);
         let query = Query {
             pattern: self.pattern,
             literal: self.fixed_strings,
@@ -45,6 +45,6 @@ impl Grep {
             globs: self.globs,
             ..Query::default()
         };
-        global.ask(self.budget, |cx| grep::as_typed(cx, query))
+        request.ask(|cx| as_typed(cx, query))
     }
 }
