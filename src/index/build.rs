@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::Options;
-use super::fact_cache::{FactCache, Key};
+use super::fact_cache::{FactCache, FactKey};
 use super::inputs::Inputs;
-use super::parse::{Parser, Reading};
+use super::parse::{Reading, SourceReader};
 use super::relink::{Candidate, files_to_link};
 use super::survey::Survey;
-use super::writer::{Contents, Draft, FileContents, Fresh};
+use super::writer::{Contents, FileContents, Fresh, SnapshotDraft};
 use crate::base::model::{ContentHash, Stamp};
 use crate::lang::Facts;
 use crate::link::Program;
@@ -43,13 +43,12 @@ pub fn build(
     options: Options<'_>,
 ) -> Result<(Checked, usize), Failure> {
     let cache = open_cache(workspace, old, may_write, options.force);
-    let parser = Parser::new(&workspace.root, old, &cache);
-    let (sources, rejected) = read_sources(&parser, survey, options);
-    let draft = link(workspace, survey, old, &parser, &sources, &rejected);
-    let (parsed, in_use) = (
-        parser.parsed(),
-        sources.iter().map(|source| Key::of(source.path, source.hash)).collect::<Vec<_>>(),
-    );
+    let reader = SourceReader::new(&workspace.root, old, &cache);
+    let (sources, rejected) = read_sources(&reader, survey, options);
+    let draft = link(workspace, survey, old, &reader, &sources, &rejected);
+    let parsed = reader.parsed();
+    let in_use =
+        sources.iter().map(|source| FactKey::of(source.path, source.hash)).collect::<Vec<_>>();
     drop(sources);
     // Facts that are not saved are only parsed again.
     let (_, snapshot) = rayon::join(
@@ -76,7 +75,7 @@ fn open_cache(
     let mut cache = FactCache::open(if force { &[] } else { &folders });
     if may_write {
         let in_use = old.map(|old| {
-            old.files().map(|file| Key::of(file.path(), file.hash())).collect::<Vec<_>>()
+            old.files().map(|file| FactKey::of(file.path(), file.hash())).collect::<Vec<_>>()
         });
         cache.write_to(&folders[0], in_use.as_deref());
     }
@@ -87,7 +86,7 @@ fn open_cache(
 type Rejected<'a> = (&'a str, Stamp, ContentHash, String);
 
 fn read_sources<'a>(
-    parser: &Parser<'a>,
+    reader: &SourceReader<'a>,
     survey: &'a Survey,
     options: Options<'_>,
 ) -> (Vec<Source<'a>>, Vec<Rejected<'a>>) {
@@ -102,7 +101,7 @@ fn read_sources<'a>(
                 facts: Mutex::new(facts),
             })
         };
-        let reading = parser.read(path, *stamp);
+        let reading = reader.read(path, *stamp);
         if let Some(progress) = options.progress {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, survey.sources.len());
         }
@@ -122,17 +121,17 @@ fn link(
     workspace: &Workspace,
     survey: &Survey,
     old: Option<Graph<'_>>,
-    parser: &Parser<'_>,
+    reader: &SourceReader<'_>,
     sources: &[Source<'_>],
     rejected: &[Rejected<'_>],
-) -> Result<Draft, Failure> {
+) -> Result<SnapshotDraft, Failure> {
     let files_changed = AtomicBool::new(false);
     let load = |file: u32| {
         let source = &sources[file as usize];
         let fresh = source.facts.lock().ok().and_then(|mut facts| facts.take());
         fresh
             .map(|facts| *facts)
-            .or_else(|| parser.recall(source.path, source.hash))
+            .or_else(|| reader.recall(source.path, source.hash))
             .unwrap_or_else(|| {
                 files_changed.store(true, Ordering::Relaxed);
                 Facts::empty()
@@ -165,7 +164,8 @@ fn link(
         unchanged: source.unchanged,
         fresh,
     });
-    let (folders, mut skipped) = (inputs.folder_docs(old), inputs.broken());
+    let folders = inputs.folder_docs(old);
+    let mut skipped = inputs.broken();
     let mut inputs = inputs.into_read();
     inputs.extend(rejected.iter().map(|(path, stamp, hash, reason)| Input {
         path,
@@ -177,7 +177,7 @@ fn link(
     skipped.extend(survey.skipped.iter().map(|(path, reason)| (&**path, &**reason)));
     skipped.extend(rejected.iter().map(|(path, .., reason)| (*path, &**reason)));
     skipped.sort_unstable();
-    let draft = Draft::new(Contents {
+    let draft = SnapshotDraft::new(Contents {
         root: &workspace.root.to_string_lossy(),
         swept_at: survey.swept_at,
         deny_fingerprint: survey.deny_fingerprint,
@@ -210,7 +210,9 @@ fn prepare(
     };
     let keys: Vec<Vec<u32>> =
         sources.par_iter().enumerate().with_max_len(32).map(keys_of).collect();
-    keys.iter().zip(0..).for_each(|(keys, file)| program.register(file, keys.iter().copied()));
+    for (keys, file) in keys.iter().zip(0..) {
+        program.register(file, keys.iter().copied());
+    }
     let Some((old, changed_manifests)) = old else { return vec![true; sources.len()] };
     let candidates = sources.iter().zip(&keys).map(|(source, keys)| Candidate {
         path: source.path,

@@ -15,7 +15,7 @@ use tempfile::TempPath;
 
 use super::EXTRACTOR_VERSION;
 use crate::base::model::{ContentHash, content_hash};
-use crate::lang::{Facts, dialect};
+use crate::lang::{Facts, suffix};
 use crate::snapshot::Snapshot;
 
 const NAME: &str = "facts";
@@ -29,11 +29,11 @@ const RECORD_HEADER: usize = 16 + 16 + 4;
 const SLACK_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key(ContentHash);
+pub struct FactKey(ContentHash);
 
-impl Key {
+impl FactKey {
     pub fn of(path: &str, hash: ContentHash) -> Self {
-        Self(content_hash(&[&hash, dialect(path).as_bytes()].concat()))
+        Self(content_hash(&[&hash, suffix(path).as_bytes()].concat()))
     }
 }
 
@@ -45,14 +45,14 @@ pub struct FactCache {
 
 struct Pack {
     bytes: Mmap,
-    records: FxHashMap<Key, Range<usize>>,
+    records: FxHashMap<FactKey, Range<usize>>,
     /// A writer that was killed leaves half a record, after which nothing may be appended.
     ends_cleanly: bool,
 }
 
 struct Output {
     file: BufWriter<File>,
-    holds: FxHashSet<Key>,
+    holds: FxHashSet<FactKey>,
     /// A new file, and the path that it takes when it is whole.
     draft: Option<(TempPath, PathBuf)>,
 }
@@ -68,9 +68,9 @@ impl FactCache {
 
     /// Starts saving new facts. `in_use` are the keys of the last build, or `None` to start a new
     /// file.
-    pub fn write_to(&mut self, folder: &Path, in_use: Option<&[Key]>) {
+    pub fn write_to(&mut self, folder: &Path, in_use: Option<&[FactKey]>) {
         let path = folder.join(NAME);
-        let worth_keeping = |(own, in_use): &(Pack, &[Key])| {
+        let worth_keeping = |(own, in_use): &(Pack, &[FactKey])| {
             let used: usize = in_use
                 .iter()
                 .filter_map(|key| own.records.get(key))
@@ -95,14 +95,14 @@ impl FactCache {
         self.output = Mutex::new(output.ok());
     }
 
-    pub fn get(&self, key: Key) -> Option<Facts> {
+    pub fn get(&self, key: FactKey) -> Option<Facts> {
         postcard::from_bytes(
             &lz4_flex::decompress_size_prepended(&self.record(key)?[RECORD_HEADER..]).ok()?,
         )
         .ok()
     }
 
-    pub fn put(&self, key: Key, facts: &Facts) {
+    pub fn put(&self, key: FactKey, facts: &Facts) {
         let Ok(plain) = postcard::to_stdvec(facts) else { return };
         let payload = lz4_flex::compress_prepend_size(&plain);
         let record =
@@ -114,7 +114,7 @@ impl FactCache {
     }
 
     /// Makes sure that this worktree's own file holds the facts in use, wherever they were found.
-    pub fn finish(self, in_use: impl Iterator<Item = Key>) -> io::Result<()> {
+    pub fn finish(self, in_use: impl Iterator<Item = FactKey>) -> io::Result<()> {
         let Some(mut output) = self.output.lock().ok().and_then(|mut output| output.take()) else {
             return Ok(());
         };
@@ -131,7 +131,7 @@ impl FactCache {
         output.draft.map_or(Ok(()), |(draft, path)| Ok(draft.persist(path)?))
     }
 
-    fn record(&self, key: Key) -> Option<&[u8]> {
+    fn record(&self, key: FactKey) -> Option<&[u8]> {
         let mut records =
             self.packs.iter().filter_map(|pack| pack.bytes.get(pack.records.get(&key)?.clone()));
         records.find(|record| record[16..32] == checksum(key, &record[RECORD_HEADER..]))
@@ -139,18 +139,20 @@ impl FactCache {
 }
 
 /// It covers the key, so that a damaged key cannot lend its facts to another file.
-fn checksum(key: Key, payload: &[u8]) -> ContentHash {
+fn checksum(key: FactKey, payload: &[u8]) -> ContentHash {
     let mut sum = content_hash(payload);
-    sum.iter_mut().zip(key.0).for_each(|(byte, mask)| *byte ^= mask);
+    for (byte, mask) in sum.iter_mut().zip(key.0) {
+        *byte ^= mask;
+    }
     sum
 }
 
 impl Output {
-    fn new(file: File, holds: FxHashSet<Key>, draft: Option<(TempPath, PathBuf)>) -> Self {
+    fn new(file: File, holds: FxHashSet<FactKey>, draft: Option<(TempPath, PathBuf)>) -> Self {
         Self { file: BufWriter::with_capacity(1 << 18, file), holds, draft }
     }
 
-    fn append(&mut self, key: Key, record: &[u8]) -> io::Result<()> {
+    fn append(&mut self, key: FactKey, record: &[u8]) -> io::Result<()> {
         self.holds.insert(key);
         self.file.write_all(record)
     }
@@ -163,15 +165,17 @@ impl Pack {
         let bytes = unsafe { Mmap::map(&File::open(path).ok()?) }
             .ok()
             .filter(|bytes| bytes.starts_with(&HEADER))?;
-        let (mut records, mut at) = (FxHashMap::default(), HEADER.len());
+        let mut records = FxHashMap::default();
+        let mut at = HEADER.len();
         while let Some(header) = bytes[at..].first_chunk::<RECORD_HEADER>() {
-            let (key, length) = (*header.first_chunk()?, u32::from_le_bytes(*header.last_chunk()?));
+            let key = *header.first_chunk()?;
+            let length = u32::from_le_bytes(*header.last_chunk()?);
             let Some(end) =
                 (at + RECORD_HEADER).checked_add(length as usize).filter(|&end| end <= bytes.len())
             else {
                 break;
             };
-            records.insert(Key(key), at..end);
+            records.insert(FactKey(key), at..end);
             at = end;
         }
         Some(Self { ends_cleanly: at == bytes.len(), bytes, records })

@@ -23,7 +23,8 @@ impl Lock {
         let file = state::create_private_dir(folder)
             .and_then(|()| state::open_private(&folder.join(NAME)));
         let file = file.with_context(|| format!("cannot write to {}", folder.display()))?;
-        let (start, mut was_contended) = (Instant::now(), false);
+        let start = Instant::now();
+        let mut was_contended = false;
         loop {
             match file.try_lock() {
                 Ok(()) => break,

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::fact_cache::{FactCache, Key};
+use super::fact_cache::{FactCache, FactKey};
 use crate::base::model::{ContentHash, Stamp, content_hash};
 use crate::base::text;
 use crate::lang::{Facts, Language};
 use crate::snapshot::{File, Graph, Input};
 
-pub struct Parser<'a> {
+pub struct SourceReader<'a> {
     root: &'a Path,
     old: Option<Graph<'a>>,
     skipped_before: FxHashMap<&'a str, Input<'a>>,
@@ -28,7 +28,7 @@ pub enum Reading<'a> {
     Skipped(ContentHash, String),
 }
 
-impl<'a> Parser<'a> {
+impl<'a> SourceReader<'a> {
     pub fn new(root: &'a Path, old: Option<Graph<'a>>, cache: &'a FactCache) -> Self {
         let skipped =
             old.iter().flat_map(|old| old.inputs()).filter(|input| !input.reason.is_empty());
@@ -69,7 +69,7 @@ impl<'a> Parser<'a> {
             Some(before) => Reading::Unchanged(before),
             None => match self
                 .cache
-                .get(Key::of(path, hash))
+                .get(FactKey::of(path, hash))
                 .map_or_else(|| self.parse(path, &bytes, hash), Ok)
             {
                 Ok(facts) => Reading::Changed(hash, Box::new(facts)),
@@ -81,7 +81,7 @@ impl<'a> Parser<'a> {
     /// The facts of an unchanged file. `None` when the cache has lost them and the file has changed
     /// after all.
     pub fn recall(&self, path: &str, hash: ContentHash) -> Option<Facts> {
-        self.cache.get(Key::of(path, hash)).or_else(|| {
+        self.cache.get(FactKey::of(path, hash)).or_else(|| {
             let bytes =
                 fs::read(self.root.join(path)).ok().filter(|bytes| content_hash(bytes) == hash)?;
             self.parse(path, &bytes, hash).ok()
@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
         self.parsed.fetch_add(1, Ordering::Relaxed);
         let source = text::decode(bytes).ok_or("binary")?;
         let facts = Language::of(path).ok_or("in no known language")?.extract(path, &source)?;
-        self.cache.put(Key::of(path, hash), &facts);
+        self.cache.put(FactKey::of(path, hash), &facts);
         Ok(facts)
     }
 }

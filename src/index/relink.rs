@@ -24,12 +24,13 @@ pub fn files_to_link(
     let mut is_altered = vec![true; old.file_count()];
     let mut is_gone = vec![true; old.file_count()];
     // Names that gained or lost a declarer, and file names that came or went.
-    let (mut names, mut probes) = (FxHashSet::default(), FxHashSet::default());
+    let mut names = FxHashSet::default();
+    let mut probes = FxHashSet::default();
     for file in files {
         match file.unchanged.or_else(|| old.file_at(file.path)) {
             Some(before) => {
-                (is_gone[before.id().index()], is_altered[before.id().index()]) =
-                    (false, file.unchanged.is_none());
+                is_gone[before.id().index()] = false;
+                is_altered[before.id().index()] = file.unchanged.is_none();
                 if file.unchanged.is_none() {
                     let (then, now): (FxHashSet<u32>, FxHashSet<u32>) = (
                         before.declared_keys().collect(),

@@ -46,7 +46,8 @@ pub fn is_readme(path: &str) -> bool {
 
 impl Survey {
     pub fn of(workspace: &Workspace) -> Result<Self> {
-        let (swept_at, deny) = (nanoseconds(SystemTime::now()), workspace.deny_rules());
+        let swept_at = nanoseconds(SystemTime::now());
+        let deny = workspace.deny_rules();
         let listing = sweep(workspace, &deny, is_wanted)?;
         let (sources, supporting): (Vec<_>, Vec<_>) =
             listing.files.into_iter().partition(|(path, _)| Language::of(path).is_some());
@@ -71,7 +72,9 @@ impl Survey {
     /// Of all that no row of a snapshot records.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = FxBuildHasher.build_hasher();
-        self.supporting.iter().for_each(|(path, _)| path.hash(&mut hasher));
+        for (path, _) in &self.supporting {
+            path.hash(&mut hasher);
+        }
         (self.sources.len(), &self.skipped, &self.unindexed).hash(&mut hasher);
         hasher.finish()
     }

@@ -22,18 +22,21 @@ fn repo_of(files: &Files) -> Repo {
 #[test]
 fn a_refresh_after_any_edits_equals_a_cold_build() {
     for (language, seed) in LANGUAGES.iter().zip(0..) {
-        let (original, mut random) = (files_of(language.name), Rng::with_seed(seed));
-        let (mut files, mut repo) = (original.clone(), repo_of(&original));
+        let original = files_of(language.name);
+        let mut random = Rng::with_seed(seed);
+        let mut files = original.clone();
+        let mut repo = repo_of(&original);
         for round in 0..12 {
             let before = files.clone();
-            (0..random.usize(1..3)).for_each(|_| edit(&mut files, &original, &mut random));
+            for _ in 0..random.usize(1..3) {
+                edit(&mut files, &original, &mut random);
+            }
             for gone in before.keys().filter(|path| !files.contains_key(*path)) {
                 fs::remove_file(repo.workspace.root.join(gone)).unwrap();
             }
-            files
-                .iter()
-                .filter(|it| before.get(it.0) != Some(it.1))
-                .for_each(|(path, text)| repo.write(path, text));
+            for (path, text) in files.iter().filter(|it| before.get(it.0) != Some(it.1)) {
+                repo.write(path, text);
+            }
             repo.refresh();
             let cold = repo_of(&files);
             assert_eq!(
@@ -51,7 +54,8 @@ fn a_manifest_in_conflict_is_read_as_ours_and_a_broken_one_is_owned_up_to() {
     let mut repo = Repo::new("//- a.ts\nimport '@/b';\n//- lib/b.ts\n");
     let paths =
         |folder| format!(r#""compilerOptions": {{ "paths": {{ "@/*": ["./{folder}/*"] }} }}"#);
-    let (ours, theirs) = (paths("lib"), paths("src"));
+    let ours = paths("lib");
+    let theirs = paths("src");
     repo.write(
         "tsconfig.json",
         format!("{{\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic\n}}\n"),
@@ -125,7 +129,9 @@ fn files_give_the_same_graph_however_they_are_saved() {
         let mut repo = repo_of(&files);
         let clean = described(repo.graph());
         for (way, save) in ways {
-            files.iter().for_each(|(path, text)| repo.write(path, save(text)));
+            for (path, text) in files.iter() {
+                repo.write(path, save(text));
+            }
             repo.refresh();
             assert_eq!(described(repo.graph()), clean, "{} with {way}", language.name);
         }
@@ -143,8 +149,11 @@ fn latin_1_and_names_in_any_script_are_read() {
 #[test]
 fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
     let mut repo = repo_of(&files_of("typescript"));
-    let (path, clean) = (repo.workspace.snapshot_path(), described(repo.graph()));
-    let (whole, mut random, mut were_read) = (fs::read(&path).unwrap(), Rng::with_seed(7), 0);
+    let path = repo.workspace.snapshot_path();
+    let clean = described(repo.graph());
+    let whole = fs::read(&path).unwrap();
+    let mut random = Rng::with_seed(7);
+    let mut were_read = 0;
     for round in 0..600 {
         let mut bytes = whole.clone();
         for _ in 0..random.usize(1..12) {
@@ -174,9 +183,12 @@ fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
 #[test]
 fn damaged_cached_facts_are_parsed_again() {
     let mut repo = repo_of(&files_of("typescript"));
-    let (facts, clean) = (repo.workspace.cache_dir().join("facts"), described(repo.graph()));
+    let facts = repo.workspace.cache_dir().join("facts");
+    let clean = described(repo.graph());
     let mut bytes = fs::read(&facts).unwrap();
-    bytes.iter_mut().skip(50).step_by(97).for_each(|byte| *byte ^= 4);
+    for byte in bytes.iter_mut().skip(50).step_by(97) {
+        *byte ^= 4;
+    }
     fs::write(&facts, bytes).unwrap();
     fs::remove_file(repo.workspace.snapshot_path()).unwrap();
     assert!(repo.refresh() > 0);

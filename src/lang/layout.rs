@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use super::blanking::our_side;
 use super::facts::ImportFacts;
-use super::masking::our_side;
-use super::scopes::Word;
+use super::facts::scopes::Word;
 use crate::base::model::EntryRole;
 use crate::base::paths::{file_name, parent, shared_folders};
 
@@ -30,19 +30,19 @@ impl<'a> Layout<'a> {
         self.paths[file as usize]
     }
 
-    pub fn search(&self) -> Search<'_> {
-        Search { layout: self, probed: RefCell::default() }
+    pub fn finder(&self) -> FileFinder<'_> {
+        FileFinder { layout: self, probed: RefCell::default() }
     }
 }
 
 /// Looks for files, and remembers what it looked for, since a new file of that name could change
 /// the answer.
-pub struct Search<'a> {
+pub struct FileFinder<'a> {
     layout: &'a Layout<'a>,
     probed: RefCell<Vec<u32>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> FileFinder<'a> {
     pub fn file(&self, path: &str) -> Option<u32> {
         self.probe(path);
         self.layout.numbers.get(path).copied()
@@ -91,7 +91,8 @@ impl<'a> Search<'a> {
     }
 
     fn probe(&self, path: &str) {
-        let (key, mut probed) = (probe_key(path), self.probed.borrow_mut());
+        let key = probe_key(path);
+        let mut probed = self.probed.borrow_mut();
         if !probed.contains(&key) {
             probed.push(key);
         }
@@ -144,11 +145,21 @@ impl dyn Manifests + '_ {
 
 /// A family's import rules, set up for one repository.
 pub trait Project: Sync {
-    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target;
+    fn resolve(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        import: &ImportFacts,
+    ) -> ImportTarget;
 
     /// The module that is a member of another merely by lying in its folder. `parent` is a file or
     /// a folder.
-    fn submodule(&self, _search: &Search<'_>, _parent: &str, _name: &str) -> Option<Target> {
+    fn submodule(
+        &self,
+        _finder: &FileFinder<'_>,
+        _parent: &str,
+        _name: &str,
+    ) -> Option<ImportTarget> {
         None
     }
 
@@ -157,7 +168,7 @@ pub trait Project: Sync {
         None
     }
 
-    fn packages(&self, _search: &Search<'_>) -> Vec<PackageFacts> {
+    fn packages(&self, _finder: &FileFinder<'_>) -> Vec<PackageFacts> {
         Vec::new()
     }
 }
@@ -166,13 +177,13 @@ pub trait Project: Sync {
 pub struct NoPaths;
 
 impl Project for NoPaths {
-    fn resolve(&self, _: &Search<'_>, _: &str, _: &ImportFacts) -> Target {
-        Target::Outside
+    fn resolve(&self, _: &FileFinder<'_>, _: &str, _: &ImportFacts) -> ImportTarget {
+        ImportTarget::Outside
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
+pub enum ImportTarget {
     File(u32),
     /// A package that is a folder, as in Go.
     Folder(String),

@@ -2,17 +2,16 @@
 //!
 //! A [`Language`] says how to read a file. Its [`Family`] says how names and imports resolve.
 
-mod builder;
+mod blanking;
 mod comments;
 pub mod facts;
 mod file_kind;
 pub mod layout;
-mod masking;
 pub mod prose;
-pub mod scopes;
-mod syntax;
+mod semantics;
 #[cfg(test)]
 mod tests;
+mod treesitter;
 
 mod c;
 mod csharp;
@@ -31,6 +30,7 @@ use std::thread;
 pub use facts::{Facts, SymbolFacts};
 pub use file_kind::file_kind;
 use layout::{Manifests, Project};
+pub use semantics::{Reach, Semantics};
 
 use crate::base::paths::file_name;
 
@@ -64,14 +64,14 @@ pub struct Language {
     /// File names without their extension. A `*` stands for any text.
     test_names: &'static [&'static str],
     config_names: &'static [&'static str],
-    /// Given the path and the text. Only the path's [`dialect`] may affect the result.
+    /// Given the path and the text. Only the path's [`suffix`] may affect the result.
     read: fn(&str, &str) -> Result<Facts, String>,
 }
 
 /// Languages whose files can use each other's names.
 pub struct Family {
     pub name: &'static str,
-    pub rules: Rules,
+    pub semantics: Semantics,
     /// A file name and declarations of the built-in types whose contents are worth following.
     pub prelude: (&'static str, &'static str),
     /// Given a file name.
@@ -81,76 +81,35 @@ pub struct Family {
     pub api_is_what_entries_export: bool,
     /// Whether importing a file runs it, so that a cycle of imports can do harm.
     pub imports_run: bool,
-    /// The imports that a router must come from for its calls to be routes.
-    pub web_frameworks: &'static [&'static str],
+    pub routers: Routers,
 }
 
-/// The few ways in which the linker's rules differ between families.
-#[derive(Clone, Copy)]
-pub struct Rules {
-    pub reach: Reach,
-    /// A method may name the members of its type without a receiver.
-    pub implicit_receiver: bool,
-    /// A type and its instances have no members in common.
-    pub separate_statics: bool,
-    /// A type and a value may share a name, and each hides only its own kind.
-    pub separate_types: bool,
-    /// Any file may add members to a type.
-    pub remote_extensions: bool,
-    /// Methods may be given to a library's types too.
-    pub extenders: bool,
-    /// A type implements every interface whose methods it has.
-    pub structural_interfaces: bool,
-    /// Functions of one name are told apart by their parameters.
-    pub overloads: bool,
-    /// A function is also sought in the namespaces of its arguments' types.
-    pub argument_lookup: bool,
-    /// A library's generic type may lend out the members of what it holds, as a smart pointer does.
-    pub wrappers_lend: bool,
-    /// Naming a method calls it.
-    pub bare_calls: bool,
+/// How the linker tells a web framework's router from any other value with a `get` method.
+pub struct Routers {
+    /// The imports that a router may come from.
+    pub packages: &'static [&'static str],
+    /// An untyped parameter with one of these names is a router, if it is given a function.
+    pub parameter_names: &'static [&'static str],
+    /// The methods that turn their receiver into a handler, as in `View.as_view()`.
+    pub handler_adapters: &'static [&'static str],
 }
 
-/// Who sees a file's top-level names without importing the file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    Nobody,
-    Folder,
-    Everybody,
-}
-
-impl Rules {
-    /// Each file is a module, and nothing is implicit.
-    const MODULAR: Self = Self {
-        reach: Reach::Nobody,
-        implicit_receiver: false,
-        separate_statics: false,
-        separate_types: false,
-        remote_extensions: false,
-        extenders: false,
-        structural_interfaces: false,
-        overloads: false,
-        argument_lookup: false,
-        wrappers_lend: false,
-        bare_calls: false,
-    };
-
-    /// Names live in namespaces that span files, and a class's members are in scope inside it.
-    const NAMESPACED: Self =
-        Self { reach: Reach::Everybody, implicit_receiver: true, overloads: true, ..Self::MODULAR };
+impl Routers {
+    const NONE: Self = Self { packages: &[], parameter_names: &[], handler_adapters: &[] };
+    const USUAL_NAMES: &[&str] = &["app", "router", "fastify", "server"];
 }
 
 impl Family {
     /// No manifests, no imports by path and no routers.
     const PLAIN: Self = Self {
         name: "",
-        rules: Rules::MODULAR,
+        semantics: Semantics::MODULAR,
         prelude: ("", ""),
         is_manifest: |_| false,
         project: |_| Box::new(layout::NoPaths),
         api_is_what_entries_export: false,
         imports_run: false,
-        web_frameworks: &[],
+        routers: Routers::NONE,
     };
 
     pub fn prelude(&self) -> Facts {
@@ -168,7 +127,7 @@ impl Language {
 
     /// The facts of a file, or why it has none. A parser that panics costs one file, not the run.
     pub fn extract(&self, path: &str, source: &str) -> Result<Facts, String> {
-        let ours = masking::our_side(source);
+        let ours = blanking::our_side(source);
         let read = catch_unwind(AssertUnwindSafe(|| (self.read)(path, &ours)));
         let mut facts = read.map_err(|_| "the parser failed on it")??;
         if matches!(ours, std::borrow::Cow::Owned(_)) {
@@ -179,9 +138,9 @@ impl Language {
     }
 }
 
-/// All that a path contributes to a file's facts: the same text under the same dialect gives the
-/// same facts.
-pub fn dialect(path: &str) -> &str {
+/// The extension with its dot, and with the `.d` of a declaration file. It is all that a path
+/// contributes to a file's facts, so the same text under the same suffix gives the same facts.
+pub fn suffix(path: &str) -> &str {
     let name = file_name(path);
     name.find(".d.").or_else(|| name.rfind('.')).map_or("", |dot| &name[dot..])
 }

@@ -182,7 +182,8 @@ pub fn readme_sentence(markdown: &str) -> String {
 
 /// A link starts a word, which tells `[a][b]` from `grid[a][b]`.
 fn without_links(markdown: &str) -> String {
-    let (mut text, mut rest) = (String::new(), markdown);
+    let mut text = String::new();
+    let mut rest = markdown;
     while let Some((before, inside)) = rest.split_once('[') {
         text.push_str(before);
         let link = inside.split_once(']').and_then(|(label, after)| match after.chars().next() {

@@ -91,7 +91,8 @@ fn no_damaged_fixture_makes_an_extractor_fail() {
         {
             let Some(language) = Language::of(path) else { continue };
             for _ in 0..20 {
-                let (from, length) = (random.usize(..text.len()), random.usize(..40));
+                let from = random.usize(..text.len());
+                let length = random.usize(..40);
                 let damaged =
                     [&text[..from], text.get(from + length..).unwrap_or_default()].concat();
                 assert!(language.extract(path, &damaged).is_ok(), "{path}:\n{damaged}");

@@ -4,8 +4,8 @@ use super::evaluate::Evaluator;
 use super::members::Side;
 use super::unit::Unit;
 use super::value::*;
+use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
-use crate::lang::scopes::Word;
 
 /// A call's arguments, still to be evaluated where they are written.
 pub struct Call<'a> {
@@ -29,7 +29,8 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// The callee's term and the rest of a call.
+    /// Splits a call or a `new` into the term of its callee and the rest. Any other term gives
+    /// `None`.
     pub fn at(unit: &'a Unit, term: TermId, env: &Env<'a>) -> Option<(TermId, Self)> {
         let term = unit.facts.term(term);
         let (Term::Call { callee, arguments, type_arguments }
@@ -37,7 +38,8 @@ impl<'a> Call<'a> {
         else {
             return None;
         };
-        let (constructs, callee_name) = (matches!(term, Term::New { .. }), unit.last_name(callee));
+        let constructs = matches!(term, Term::New { .. });
+        let callee_name = unit.last_name(callee);
         Some((
             callee,
             Self { unit, env: env.clone(), arguments, type_arguments, constructs, callee_name },
@@ -51,15 +53,15 @@ impl<'a> Call<'a> {
 
 /// The function that a call reaches.
 pub struct Signature<'a> {
-    pub function: Ref<'a>,
+    pub function: DeclRef<'a>,
     /// Whose type parameters the call settles: the function's, or for a constructor its class's.
-    pub generic: Ref<'a>,
+    pub generic: DeclRef<'a>,
     pub env: Env<'a>,
 }
 
 impl<'a> Signature<'a> {
     /// The parameter that takes an argument.
-    pub fn parameter(&self, index: usize) -> Option<Ref<'a>> {
+    pub fn parameter(&self, index: usize) -> Option<DeclRef<'a>> {
         let mut parameters = self.function.parameters();
         parameters
             .clone()
@@ -80,23 +82,22 @@ impl<'a> Evaluator<'a> {
         Some((self.value_of(found), call))
     }
 
-    pub fn lookup_callee(&mut self, callee: TermId, call: &Call<'a>) -> Found<'a> {
-        let names_a_type = call.constructs && !self.rules.separate_types && !self.rules.bare_calls;
-        let found = self.lookup(
-            call.unit,
-            callee,
-            &call.env,
-            if names_a_type { Space::Type } else { Space::Callee },
-        );
+    pub fn lookup_callee(&mut self, callee: TermId, call: &Call<'a>) -> Lookup<'a> {
+        let names_a_type = call.constructs && !self.semantics.constructs_values;
+        let space = if names_a_type { Space::Type } else { Space::Callee };
+        let found = self.lookup(call.unit, callee, &call.env, space);
         match (&found, call.unit.facts.term(callee)) {
-            (Found::Outside(_), Term::Name { name, .. }) if self.rules.argument_lookup => {
-                self.beside_an_argument(call.unit.word(name), call).unwrap_or(found)
+            (Lookup::Outside(_), Term::Name { name, .. })
+                if self.semantics.argument_dependent_lookup =>
+            {
+                self.in_argument_namespaces(call.unit.word(name), call).unwrap_or(found)
             }
             _ => found,
         }
     }
 
-    fn beside_an_argument(&mut self, word: Word<'a>, call: &Call<'a>) -> Option<Found<'a>> {
+    /// Argument-dependent lookup: <https://en.cppreference.com/w/cpp/language/adl>.
+    fn in_argument_namespaces(&mut self, word: Word<'a>, call: &Call<'a>) -> Option<Lookup<'a>> {
         call.arguments().find_map(|argument| match self.eval(call.unit, argument, &call.env) {
             Value::Object(ty, _)
                 if ty.parent().shape() == Shape::Namespace && !ty.unit.is_prelude =>
@@ -122,7 +123,7 @@ impl<'a> Evaluator<'a> {
                 if is_sealed {
                     Value::Outside(if call.constructs { call.callee_name } else { "" })
                 } else if call.constructs {
-                    Value::Wrapper
+                    Value::Opaque
                 } else {
                     Value::Unknown
                 }
@@ -140,10 +141,10 @@ impl<'a> Evaluator<'a> {
             {
                 Value::Object(functions[0], env.clone())
             }
-            Value::Object(..) if self.rules.bare_calls => callee.clone(),
+            Value::Object(..) if self.semantics.bare_calls => callee.clone(),
             _ => match (self.signature(callee, call), callee) {
                 (Some(signature), _) => {
-                    let env = self.settle_generics(&signature, call, usize::MAX);
+                    let env = self.infer_type_arguments(&signature, call, usize::MAX);
                     if signature.generic == signature.function {
                         self.result(signature.function, &env)
                     } else {
@@ -176,7 +177,7 @@ impl<'a> Evaluator<'a> {
         self.whole_module(unit, Space::Callee).map_or(Value::Unknown, |whole| self.value_of(whole))
     }
 
-    pub fn result(&mut self, function: Ref<'a>, env: &Env<'a>) -> Value<'a> {
+    pub fn result(&mut self, function: DeclRef<'a>, env: &Env<'a>) -> Value<'a> {
         let Decl { declared, value, .. } = *function.decl();
         self.expand(function, |this| this.eval(function.unit, declared.or(value), env))
             .unwrap_or(Value::Nothing)
@@ -184,7 +185,7 @@ impl<'a> Evaluator<'a> {
 
     fn signature(&mut self, callee: &Value<'a>, call: &Call<'a>) -> Option<Signature<'a>> {
         let through = |this: &mut Self, name: &'a str| {
-            let found @ Found::Decls(..) = this.member(callee, Word::new(name), Space::Callee)
+            let found @ Lookup::Decls(..) = this.member(callee, Word::new(name), Space::Callee)
             else {
                 return None;
             };
@@ -193,7 +194,7 @@ impl<'a> Evaluator<'a> {
         };
         match callee {
             Value::Function(overloads, env) => {
-                let function = self.choose(overloads, env, call)?;
+                let function = self.choose_overload(overloads, env, call)?;
                 Some(Signature { function, generic: function, env: env.clone() })
             }
             Value::Object(..) => {
@@ -201,7 +202,7 @@ impl<'a> Evaluator<'a> {
             }
             Value::Type(ty, env) => through(self, protocol::NEW).or_else(|| {
                 let (constructors, env) = self.constructors(*ty, env)?;
-                let function = self.choose(&constructors, &env, call)?;
+                let function = self.choose_overload(&constructors, &env, call)?;
                 Some(Signature { function, generic: *ty, env })
             }),
             Value::Super(ty, env) => match self.bases(*ty, env).into_iter().next()? {
@@ -219,8 +220,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn constructors(&mut self, ty: Ref<'a>, env: &Env<'a>) -> Option<(Vec<Ref<'a>>, Env<'a>)> {
-        let own: Vec<Ref<'a>> =
+    fn constructors(
+        &mut self,
+        ty: DeclRef<'a>,
+        env: &Env<'a>,
+    ) -> Option<(Vec<DeclRef<'a>>, Env<'a>)> {
+        let own: Vec<DeclRef<'a>> =
             ty.children().filter(|child| child.is(Traits::CONSTRUCTOR)).collect();
         if !own.is_empty() {
             return Some((own, env.clone()));
@@ -230,11 +235,11 @@ impl<'a> Evaluator<'a> {
             ty,
             env,
             &receiver,
-            Word::new("constructor"),
+            Word::new(self.semantics.inherited_constructor?),
             Side::Instance,
             Space::Callee,
         )? {
-            Found::Decls(inherited, env) if inherited[0].is(Traits::CONSTRUCTOR) => {
+            Lookup::Decls(inherited, env) if inherited[0].is(Traits::CONSTRUCTOR) => {
                 Some((inherited, env))
             }
             _ => None,
@@ -243,34 +248,37 @@ impl<'a> Evaluator<'a> {
 
     /// The overload that fits a call best. Where there are signatures, callers see them and not the
     /// implementation.
-    pub fn choose(
+    pub fn choose_overload(
         &mut self,
-        overloads: &[Ref<'a>],
+        overloads: &[DeclRef<'a>],
         env: &Env<'a>,
         call: &Call<'a>,
-    ) -> Option<Ref<'a>> {
+    ) -> Option<DeclRef<'a>> {
         if let [only] = overloads {
             return Some(*only);
         }
-        let hides_bodies =
-            !self.rules.overloads && overloads.iter().any(|function| function.is(Traits::BODILESS));
+        let hides_bodies = !self.semantics.overloads
+            && overloads.iter().any(|function| function.is(Traits::BODILESS));
         let visible = overloads
             .iter()
             .copied()
             .filter(|function| !hides_bodies || function.is(Traits::BODILESS));
-        let fitting: Vec<Ref<'a>> =
+        let fitting: Vec<DeclRef<'a>> =
             visible.clone().filter(|&function| takes(function, call.arguments().len())).collect();
         match fitting[..] {
             [] => visible.into_iter().next(),
             [only] => Some(only),
             _ => fitting.into_iter().min_by_key(|&it| {
-                (-self.fit(it, env, call), it.parameters().any(|last| last.is(Traits::REST)))
+                (
+                    -self.overload_score(it, env, call),
+                    it.parameters().any(|last| last.is(Traits::REST)),
+                )
             }),
         }
     }
 
     /// Higher when the arguments are more plainly what the parameters ask for.
-    pub fn fit(&mut self, function: Ref<'a>, env: &Env<'a>, call: &Call<'a>) -> i32 {
+    pub fn overload_score(&mut self, function: DeclRef<'a>, env: &Env<'a>, call: &Call<'a>) -> i32 {
         let mut score = 0;
         for (parameter, argument) in
             function.parameters().zip(call.arguments()).filter(|(it, _)| !it.is(Traits::REST))
@@ -280,19 +288,21 @@ impl<'a> Evaluator<'a> {
             score += wanted
                 .alternatives()
                 .iter()
-                .map(|wanted| self.likeness(wanted, &given))
+                .map(|wanted| self.conversion_rank(wanted, &given))
                 .max()
                 .unwrap_or(0);
         }
         score
     }
 
-    fn likeness(&mut self, wanted: &Value<'a>, given: &Value<'a>) -> i32 {
+    /// How well one argument suits one parameter. A negative rank speaks against the overload.
+    fn conversion_rank(&mut self, wanted: &Value<'a>, given: &Value<'a>) -> i32 {
         const MISFIT: i32 = -8;
         match (wanted, given) {
             (Value::Object(ty, _), _) if self.as_instance_of(given, *ty).is_some() => 2,
             (Value::Outside(wanted), Value::Outside(given)) => {
-                match (plain_type(wanted), plain_type(given)) {
+                let canonical = self.semantics.canonical_primitive;
+                match (canonical(wanted), canonical(given)) {
                     ("", _) | (_, "") => 1,
                     (wanted, given) if wanted == given => 2,
                     ("double", "int") => 1,
@@ -328,7 +338,7 @@ impl<'a> Evaluator<'a> {
         let (callee, call) = self.callee_of(unit, call, env)?;
         let signature = self.signature(&callee, &call)?;
         let parameter = signature.parameter(index)?;
-        let env = self.settle_generics(&signature, &call, index);
+        let env = self.infer_type_arguments(&signature, &call, index);
         Some(self.type_of_argument(parameter, &env))
     }
 
@@ -337,14 +347,14 @@ impl<'a> Evaluator<'a> {
         Some(self.type_of_argument(signature.parameter(index)?, &signature.env))
     }
 
-    pub fn type_of_argument(&mut self, parameter: Ref<'a>, env: &Env<'a>) -> Value<'a> {
+    pub fn type_of_argument(&mut self, parameter: DeclRef<'a>, env: &Env<'a>) -> Value<'a> {
         let Decl { declared, value, .. } = *parameter.decl();
         let ty = self.eval(parameter.unit, declared.or(value), env);
         if parameter.is(Traits::REST) { self.read(&ty, protocol::ELEMENT) } else { ty }
     }
 }
 
-pub fn takes(function: Ref<'_>, count: usize) -> bool {
+pub fn takes(function: DeclRef<'_>, count: usize) -> bool {
     let required = function
         .parameters()
         .filter(|parameter| !parameter.is(Traits::OPTIONAL | Traits::REST))
@@ -352,16 +362,4 @@ pub fn takes(function: Ref<'_>, count: usize) -> bool {
     count >= required
         && (count <= function.parameters().len()
             || function.parameters().any(|it| it.is(Traits::REST)))
-}
-
-/// One name for the built-in types that a literal can be given to.
-fn plain_type(name: &str) -> &str {
-    match name {
-        "String" | "CharSequence" | "char" => "string",
-        "boolean" | "Boolean" => "bool",
-        "float" | "Float" | "Double" | "decimal" => "double",
-        "long" | "Long" | "Integer" | "short" | "byte" | "size_t" | "unsigned" => "int",
-        _ if name.trim_start_matches('u').starts_with("int") => "int",
-        _ => name,
-    }
 }

@@ -10,15 +10,18 @@ use crate::base::model::{EdgeKind, ImportFlags, Resolution};
 use crate::base::paths::parent;
 use crate::lang::Reach;
 use crate::lang::facts::*;
-use crate::lang::layout::Target;
+use crate::lang::layout::ImportTarget;
 
 /// Where a use of a name ends.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome<'a> {
     Unknown,
     Outside,
-    /// With whether the way there led through the value of a variable.
-    At(Ref<'a>, bool),
+    At {
+        target: DeclRef<'a>,
+        /// The name stands for a variable that was set to the target, so the edge is only inferred.
+        is_forwarded: bool,
+    },
 }
 
 impl<'a> Evaluator<'a> {
@@ -39,7 +42,7 @@ impl<'a> Evaluator<'a> {
         linked.routes = self.routes(&linked.exports);
         self.consulted.remove(&self.unit.number);
         linked.consulted = sorted(self.consulted);
-        linked.sought_keys = sorted(self.sought);
+        linked.sought_keys = sorted(self.sought_keys);
         linked
     }
 
@@ -49,7 +52,8 @@ impl<'a> Evaluator<'a> {
         edges: &mut Vec<Edge>,
         unknown_reads: &mut FxHashSet<Name>,
     ) {
-        let (unit, env) = (self.unit, Env::default());
+        let unit = self.unit;
+        let env = Env::default();
         let (named, call) = match (Call::at(unit, site.term, &env), unit.facts.term(site.term)) {
             (Some((callee, call)), _) => (callee, Some(call)),
             (_, Term::Instance { of, .. }) => (of, None),
@@ -63,7 +67,7 @@ impl<'a> Evaluator<'a> {
             (_, EdgeKind::Import) => self.lookup(unit, named, &env, Space::Any),
             // A class may extend any value, such as a constant that holds a class.
             _ => match self.lookup(unit, named, &env, Space::Type) {
-                Found::Outside(_) | Found::Value(_) if site.kind == EdgeKind::Extends => {
+                Lookup::Outside(_) | Lookup::Value(_) if site.kind == EdgeKind::Extends => {
                     self.lookup(unit, named, &env, Space::Value)
                 }
                 found => found,
@@ -73,13 +77,18 @@ impl<'a> Evaluator<'a> {
         self.outcomes(found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
         // A test that the linker does not follow may have narrowed a union, so alternatives that
         // disagree prove nothing.
-        let mut targets = outcomes
-            .iter()
-            .filter_map(|it| if let Outcome::At(target, _) = it { target.symbol() } else { None });
+        let mut targets = outcomes.iter().filter_map(|it| {
+            if let Outcome::At { target, .. } = it { target.symbol() } else { None }
+        });
         if targets.next().is_some_and(|first| targets.any(|other| other != first)) {
             outcomes = vec![Outcome::Unknown];
         }
+        let is_through_super = match unit.facts.term(named) {
+            Term::Member { of, .. } => matches!(unit.facts.term(of), Term::Super(_)),
+            _ => false,
+        };
         let edge = |kind, to, resolution| Edge {
+            is_through_super,
             line: site.line,
             kind,
             name: site.name,
@@ -89,7 +98,7 @@ impl<'a> Evaluator<'a> {
         };
         let first_new = edges.len();
         for &outcome in &outcomes {
-            if let Outcome::At(target, is_forwarded) = outcome
+            if let Outcome::At { target, is_forwarded } = outcome
                 && let Some(kind) = self.kind_of_edge(site, target)
                 && edges[first_new..].iter().all(|earlier| earlier.to != target.symbol())
             {
@@ -120,13 +129,15 @@ impl<'a> Evaluator<'a> {
 
     /// A site's kind, put right by what it turned out to lead to. `None` when it is no edge after
     /// all.
-    fn kind_of_edge(&mut self, site: &SiteFacts, target: Ref<'a>) -> Option<EdgeKind> {
+    fn kind_of_edge(&mut self, site: &SiteFacts, target: DeclRef<'a>) -> Option<EdgeKind> {
         let is_interface = target.shape() == Shape::Interface;
         match site.kind {
-            EdgeKind::Reference if self.rules.bare_calls && target.shape() == Shape::Function => {
+            EdgeKind::Reference
+                if self.semantics.bare_calls && target.shape() == Shape::Function =>
+            {
                 Some(EdgeKind::Call)
             }
-            EdgeKind::Extends if is_interface && !self.rules.separate_types => {
+            EdgeKind::Extends if is_interface && self.semantics.bases_include_interfaces => {
                 let from =
                     symbol_index(site.from).map(|from| self.unit.facts.symbols[from as usize].kind);
                 let is_abstract = matches!(
@@ -140,7 +151,7 @@ impl<'a> Evaluator<'a> {
             }
             // A bag of options is data, not a collaborator.
             EdgeKind::Injects => {
-                let has_behaviour = |part: &Ref<'a>| {
+                let has_behaviour = |part: &DeclRef<'a>| {
                     part.children()
                         .any(|it| it.shape() == Shape::Function && !it.is(Traits::CONSTRUCTOR))
                 };
@@ -168,32 +179,33 @@ impl<'a> Evaluator<'a> {
 
     pub fn outcomes(
         &mut self,
-        found: Found<'a>,
+        found: Lookup<'a>,
         is_called: bool,
         call: Option<&Call<'a>>,
         outcomes: &mut Vec<Outcome<'a>>,
     ) {
         let inner = match found {
-            Found::Any(all) => {
-                return all
-                    .into_iter()
-                    .for_each(|found| self.outcomes(found, is_called, call, outcomes));
+            Lookup::Any(all) => {
+                for found in all {
+                    self.outcomes(found, is_called, call, outcomes);
+                }
+                return;
             }
-            Found::Outside(_) => return outcomes.push(Outcome::Outside),
-            Found::Decls(decls, env) => {
+            Lookup::Outside(_) => return outcomes.push(Outcome::Outside),
+            Lookup::Decls(decls, env) => {
                 return self.outcome_of_decls(&decls, &env, is_called, call, outcomes);
             }
-            Found::Value(Value::Module(unit)) => self.whole_module(unit, Space::Value),
-            Found::Value(Value::Super(ty, env)) => {
+            Lookup::Value(Value::Module(unit)) => self.whole_module(unit, Space::Value),
+            Lookup::Value(Value::Super(ty, env)) => {
                 self.bases(ty, &env).into_iter().next().map(|base| match base {
-                    Value::Object(base, env) => Found::Decls(vec![base], env),
-                    base if base.is_foreign() => Found::Outside(base),
-                    _ => Found::UNKNOWN,
+                    Value::Object(base, env) => Lookup::Decls(vec![base], env),
+                    base if base.is_foreign() => Lookup::Outside(base),
+                    _ => Lookup::UNKNOWN,
                 })
             }
-            Found::Value(Value::Type(ty, env)) => Some(Found::Decls(vec![ty], env)),
-            Found::Value(Value::Namespace(_) | Value::Folder(_)) => None,
-            Found::Value(_) => return outcomes.push(Outcome::Unknown),
+            Lookup::Value(Value::Type(ty, env)) => Some(Lookup::Decls(vec![ty], env)),
+            Lookup::Value(Value::Namespace(_) | Value::Folder(_)) => None,
+            Lookup::Value(_) => return outcomes.push(Outcome::Unknown),
         };
         match inner {
             Some(found) => _ = self.step(|this| this.outcomes(found, is_called, call, outcomes)),
@@ -203,7 +215,7 @@ impl<'a> Evaluator<'a> {
 
     fn outcome_of_decls(
         &mut self,
-        decls: &[Ref<'a>],
+        decls: &[DeclRef<'a>],
         env: &Env<'a>,
         is_called: bool,
         call: Option<&Call<'a>>,
@@ -211,8 +223,8 @@ impl<'a> Evaluator<'a> {
     ) {
         let target = self.best_of(decls, env, call);
         let is_overloaded =
-            |it: &Ref<'a>| it.shape() == Shape::Function && it.parent().shape().has_members();
-        if let Some(call) = call.filter(|_| self.rules.overloads && !target.unit.is_prelude)
+            |it: &DeclRef<'a>| it.shape() == Shape::Function && it.parent().shape().has_members();
+        if let Some(call) = call.filter(|_| self.semantics.overloads && !target.unit.is_prelude)
             && decls.iter().all(|it| is_overloaded(it) && !takes(*it, call.arguments().len()))
         {
             // None of these takes the arguments, so one of a base class is meant.
@@ -221,13 +233,14 @@ impl<'a> Evaluator<'a> {
                 target.word(),
                 Space::Callee,
             );
-            let is_new = !matches!(&inherited, Found::Decls(others, _) if others.contains(&target));
-            let found = if is_new { inherited } else { Found::UNKNOWN };
+            let is_new =
+                !matches!(&inherited, Lookup::Decls(others, _) if others.contains(&target));
+            let found = if is_new { inherited } else { Lookup::UNKNOWN };
             self.step(|this| this.outcomes(found, is_called, Some(call), outcomes));
             return;
         }
         if target.symbol().is_some() {
-            return outcomes.push(Outcome::At(target, false));
+            return outcomes.push(Outcome::At { target, is_forwarded: false });
         }
         let is_member = target.parent().shape().has_members() && !target.unit.is_prelude;
         let source = target.unit.facts.term(target.decl().value);
@@ -243,7 +256,7 @@ impl<'a> Evaluator<'a> {
         }
         for outcome in &mut outcomes[first_new..] {
             match outcome {
-                Outcome::At(_, is_forwarded) => *is_forwarded = true,
+                Outcome::At { is_forwarded, .. } => *is_forwarded = true,
                 // What a local was set to may be unknown, but the call still names only the local.
                 Outcome::Unknown if !is_member && !matches!(source, Term::Member { .. }) => {
                     *outcome = Outcome::Outside
@@ -258,22 +271,28 @@ impl<'a> Evaluator<'a> {
 
     /// The declaration that stands for a name: the overload that is called, and a definition before
     /// its prototype.
-    fn best_of(&mut self, decls: &[Ref<'a>], env: &Env<'a>, call: Option<&Call<'a>>) -> Ref<'a> {
+    fn best_of(
+        &mut self,
+        decls: &[DeclRef<'a>],
+        env: &Env<'a>,
+        call: Option<&Call<'a>>,
+    ) -> DeclRef<'a> {
         if let [only] = decls {
             return *only;
         }
-        let functions: Vec<Ref<'a>> =
+        let functions: Vec<DeclRef<'a>> =
             decls.iter().copied().filter(|decl| decl.shape() == Shape::Function).collect();
         // Without overloads, a type still gets one name from several traits, or from `From<A>` and
         // `From<B>`.
-        let are_rivals = self.rules.extenders
+        let are_rivals = self.semantics.extension_methods
             && functions.iter().all(|it| it.parent().shape() == Shape::Extension);
-        if let Some(call) = call.filter(|_| self.rules.overloads || are_rivals)
-            && let Some(chosen) = self.choose(&functions, env, call)
+        if let Some(call) = call.filter(|_| self.semantics.overloads || are_rivals)
+            && let Some(chosen) = self.choose_overload(&functions, env, call)
         {
-            let is_definition =
-                |it: &Ref<'a>| !it.is(Traits::BODILESS) && takes(*it, chosen.parameters().len());
-            let definitions: Vec<Ref<'a>> =
+            let is_definition = |it: &DeclRef<'a>| {
+                !it.is(Traits::BODILESS) && takes(*it, chosen.parameters().len())
+            };
+            let definitions: Vec<DeclRef<'a>> =
                 functions.iter().copied().filter(is_definition).collect();
             let same_length = definitions
                 .iter()
@@ -281,7 +300,7 @@ impl<'a> Evaluator<'a> {
                 .filter(|it| it.parameters().len() == chosen.parameters().len());
             let best = chosen
                 .is(Traits::BODILESS)
-                .then(|| same_length.min_by_key(|&it| -self.fit(it, env, call)));
+                .then(|| same_length.min_by_key(|&it| -self.overload_score(it, env, call)));
             return best.flatten().unwrap_or(chosen);
         }
         // Wherever it is used from, a partial class is its part with the plainest file name.
@@ -291,7 +310,7 @@ impl<'a> Evaluator<'a> {
         }) {
             return part;
         }
-        let rank = |decl: &Ref<'a>| {
+        let rank = |decl: &DeclRef<'a>| {
             let is_secondary =
                 matches!(decl.shape(), Shape::Namespace | Shape::Interface | Shape::TypeAlias);
             (decl.symbol().is_none(), decl.is(Traits::BODILESS), is_secondary)
@@ -300,21 +319,22 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The symbol that a name leads to, whatever it is wanted as.
-    pub fn symbol_behind(&mut self, found: Found<'a>) -> Option<SymbolRef> {
+    pub fn symbol_behind(&mut self, found: Lookup<'a>) -> Option<SymbolRef> {
         let mut outcomes = Vec::new();
         self.outcomes(found, true, None, &mut outcomes);
         outcomes.into_iter().find_map(|outcome| {
-            if let Outcome::At(target, _) = outcome { target.symbol() } else { None }
+            if let Outcome::At { target, .. } = outcome { target.symbol() } else { None }
         })
     }
 
     fn exports(&mut self) -> Vec<Export> {
-        let (unit, mut exports) = (self.unit, Vec::new());
-        if self.rules.reach != Reach::Nobody {
+        let unit = self.unit;
+        let mut exports = Vec::new();
+        if self.semantics.reach != Reach::Nobody {
             return exports;
         }
-        let scope = Ref { unit, id: unit.facts.exports };
-        let mut pending: Vec<Ref<'a>> =
+        let scope = DeclRef { unit, id: unit.facts.exports };
+        let mut pending: Vec<DeclRef<'a>> =
             scope.children().filter(|decl| !decl.is(Traits::FILE_PRIVATE)).collect();
         pending.retain(|decl| decl.shape() != Shape::Extension);
         pending.sort_by_key(|decl| std::cmp::Reverse(decl.id));
@@ -325,22 +345,22 @@ impl<'a> Evaluator<'a> {
                 continue;
             }
             let name = Some(decl.decl().name);
-            match self.settle(
+            match self.select(
                 decl.parent().children_named(decl.word()).collect(),
                 &Env::default(),
                 Space::Any,
             ) {
-                Some(Found::Value(Value::Module(module))) => {
+                Some(Lookup::Value(Value::Module(module))) => {
                     exports.push(Export { name, symbol: None, module: Some(module.number) })
                 }
                 // `module.exports = { a, b }`
-                Some(Found::Value(Value::Object(list, _))) if list.unit.number == unit.number => {
+                Some(Lookup::Value(Value::Object(list, _))) if list.unit.number == unit.number => {
                     pending.extend(list.children())
                 }
-                Some(Found::Decls(merged, env)) if merged.len() > 1 => {
+                Some(Lookup::Decls(merged, env)) if merged.len() > 1 => {
                     let mut symbols: Vec<_> = merged
                         .iter()
-                        .map(|&it| self.symbol_behind(Found::Decls(vec![it], env.clone())))
+                        .map(|&it| self.symbol_behind(Lookup::Decls(vec![it], env.clone())))
                         .collect();
                     symbols.dedup();
                     exports.extend(symbols.into_iter().flatten().map(|symbol| Export {
@@ -356,7 +376,7 @@ impl<'a> Evaluator<'a> {
                 }),
             }
         }
-        for &(_, term) in unit.facts.opens.iter().filter(|open| open.0 == scope.id) {
+        for &(_, term) in unit.facts.wildcards.iter().filter(|open| open.0 == scope.id) {
             self.start_site();
             if let Value::Module(module) = self.eval(unit, term, &Env::default()) {
                 exports.push(Export { name: None, symbol: None, module: Some(module.number) });
@@ -366,13 +386,18 @@ impl<'a> Evaluator<'a> {
     }
 
     fn imports(&mut self, edges: &[Edge]) -> Vec<Import> {
-        let (unit, layout) = (self.unit, &self.program.layout);
+        let unit = self.unit;
+        let layout = &self.program.layout;
         let mut seen = FxHashSet::from_iter([unit.number]);
-        let used: Vec<(u32, u32)> = edges
-            .iter()
-            .filter_map(|edge| Some((edge.to?.file, edge.line)))
-            .filter(|it| seen.insert(it.0))
-            .collect();
+        // Each other file that an edge leads to, with the line of the first such edge.
+        let mut used: Vec<(u32, u32)> = Vec::new();
+        for edge in edges {
+            if let Some(to) = edge.to
+                && seen.insert(to.file)
+            {
+                used.push((to.file, edge.line));
+            }
+        }
         let mut imports = Vec::new();
         for (index, (import, target)) in unit
             .facts
@@ -384,32 +409,44 @@ impl<'a> Evaluator<'a> {
         {
             self.start_site();
             let files: Vec<u32> = match target {
-                &Target::File(file) => vec![file],
-                Target::Folder(folder) => used
+                &ImportTarget::File(file) => vec![file],
+                ImportTarget::Folder(folder) => used
                     .iter()
                     .map(|it| it.0)
                     .filter(|&file| parent(layout.path(file)) == folder)
                     .collect(),
                 _ => match self.lookup(unit, import.named, &Env::default(), Space::Any) {
-                    Found::Value(Value::Module(module)) => vec![module.number],
+                    Lookup::Value(Value::Module(module)) => vec![module.number],
                     found => {
                         self.symbol_behind(found).map(|symbol| symbol.file).into_iter().collect()
                     }
                 },
             };
-            let row =
-                |to| Import { statement: Some(index), to, line: import.line, flags: import.flags };
+            let row = |to| Import {
+                statement: Some(index),
+                names: import.names.clone(),
+                to,
+                line: import.line,
+                flags: import.flags,
+            };
             imports.extend(
                 files.iter().filter(|&&file| file != unit.number).map(|&file| row(Some(file))),
             );
             imports.extend(files.is_empty().then(|| row(None)));
         }
-        imports.dedup_by_key(|import| (import.line, import.to));
-        if self.rules.reach != Reach::Nobody || self.rules.remote_extensions {
+        imports.dedup_by(|later, first| {
+            let is_same = (later.line, later.to) == (first.line, first.to);
+            if is_same {
+                first.names.push_str(&later.names);
+            }
+            is_same
+        });
+        if self.semantics.implicit_imports {
             let written: FxHashSet<Option<u32>> = imports.iter().map(|import| import.to).collect();
             let implicit = used.into_iter().filter(|&(file, _)| !written.contains(&Some(file)));
             imports.extend(implicit.map(|(file, line)| Import {
                 statement: None,
+                names: String::new(),
                 to: Some(file),
                 line,
                 flags: ImportFlags::IMPLICIT,

@@ -1,4 +1,8 @@
 //! Works out the value of a term.
+//!
+//! Evaluation is lazy and recursive, and real programs are cyclic: a function returns a call of
+//! itself, or a class extends a type that mentions it. So every recursion passes through
+//! [`Evaluator::step`], and [`Evaluator::eval`] memoises only what no cycle has distorted.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -6,37 +10,44 @@ use super::Program;
 use super::calls::Call;
 use super::unit::Unit;
 use super::value::*;
-use crate::lang::Rules;
+use crate::lang::Semantics;
+use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
-use crate::lang::layout::Target;
-use crate::lang::scopes::Word;
+use crate::lang::layout::ImportTarget;
 
 /// Types can be cyclic and can grow without end. These limits make every evaluation stop, with an
 /// unknown value.
-const DEEPEST: usize = 96;
+const MAX_DEPTH: usize = 96;
 const STEPS_PER_SITE: u32 = 4000;
 
 pub struct Evaluator<'a> {
     pub program: &'a Program<'a>,
     /// The file being linked.
     pub unit: &'a Unit,
-    pub rules: Rules,
+    pub semantics: Semantics,
+    /// The files whose facts were read. An edit to one of them calls for linking this file again.
     pub consulted: FxHashSet<u32>,
-    pub sought: FxHashSet<u32>,
-    pub parts: FxHashMap<(u32, DeclId), std::rc::Rc<[Ref<'a>]>>,
+    /// The keys that were looked up, found or not, since a new declaration can change an answer.
+    pub sought_keys: FxHashSet<u32>,
+    /// The cache behind [`Self::parts`].
+    pub parts: FxHashMap<(u32, DeclId), std::rc::Rc<[DeclRef<'a>]>>,
     /// The functions, aliases and types that are being expanded.
-    expanding: Vec<Ref<'a>>,
-    /// The values of terms under no bindings.
+    expanding: Vec<DeclRef<'a>>,
+    /// The values of terms, by file and term. Only evaluations in the empty environment are kept,
+    /// because the value of a term in any other depends on the type arguments.
     memo: FxHashMap<(u32, TermId), Memo<'a>>,
     depth: usize,
-    /// The shallowest evaluation that was cut short. What lies deeper may have come out too vague
-    /// to keep.
-    shallowest_cut: usize,
+    /// The least depth that a cycle or a limit has led back to during the current evaluation, like
+    /// the low-link of Tarjan's algorithm. It is `usize::MAX` while there has been neither.
+    low_link: usize,
     steps_left: u32,
 }
 
 enum Memo<'a> {
-    StartedAt(usize),
+    /// The term is being evaluated at this depth, so meeting it again means a cycle.
+    InProgress {
+        depth: usize,
+    },
     Done(Value<'a>),
 }
 
@@ -45,9 +56,9 @@ impl<'a> Evaluator<'a> {
         Self {
             program,
             unit,
-            rules: unit.family.rules,
+            semantics: unit.family.semantics,
             consulted: FxHashSet::default(),
-            sought: unit.probes.iter().copied().collect(),
+            sought_keys: unit.probes.iter().copied().collect(),
             parts: FxHashMap::default(),
             expanding: Vec::new(),
             memo: FxHashMap::with_capacity_and_hasher(
@@ -55,13 +66,15 @@ impl<'a> Evaluator<'a> {
                 Default::default(),
             ),
             depth: 0,
-            shallowest_cut: usize::MAX,
+            low_link: usize::MAX,
             steps_left: STEPS_PER_SITE,
         }
     }
 
+    /// Renews the budget of steps, so that one hard expression cannot starve those after it.
     pub fn start_site(&mut self) {
-        (self.steps_left, self.shallowest_cut) = (STEPS_PER_SITE, usize::MAX);
+        self.steps_left = STEPS_PER_SITE;
+        self.low_link = usize::MAX;
     }
 
     pub fn consult(&mut self, file: u32) -> &'a Unit {
@@ -69,17 +82,20 @@ impl<'a> Evaluator<'a> {
         self.program.unit(file)
     }
 
-    pub fn prelude(&self) -> Ref<'a> {
-        Ref { unit: self.program.prelude_for(self.unit.number), id: DeclId::FILE }
+    pub fn prelude(&self) -> DeclRef<'a> {
+        DeclRef { unit: self.program.prelude_for(self.unit.number), id: DeclId::FILE }
     }
 
     /// Runs one step of a recursion, unless the limits are reached.
     pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth >= DEEPEST || self.steps_left == 0 {
-            self.shallowest_cut = self.shallowest_cut.min(1);
+        if self.depth >= MAX_DEPTH || self.steps_left == 0 {
+            // A limit blurs everything under way except the outermost term, which would hit the
+            // same limit again and so may be kept.
+            self.low_link = self.low_link.min(1);
             return None;
         }
-        (self.depth, self.steps_left) = (self.depth + 1, self.steps_left - 1);
+        self.depth = self.depth + 1;
+        self.steps_left = self.steps_left - 1;
         let result = work(self);
         self.depth -= 1;
         Some(result)
@@ -87,7 +103,7 @@ impl<'a> Evaluator<'a> {
 
     /// Expands a declaration, which may occur within itself once, as in `Partial<Partial<T>>`, but
     /// not without end.
-    pub fn expand<T>(&mut self, decl: Ref<'a>, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub fn expand<T>(&mut self, decl: DeclRef<'a>, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.expanding.iter().filter(|&&other| other == decl).count() >= 2 {
             return None;
         }
@@ -97,6 +113,12 @@ impl<'a> Evaluator<'a> {
         result
     }
 
+    /// The value of a term, from the memo where that is possible.
+    ///
+    /// A term that is met again while it is being evaluated counts as unknown, which ends the
+    /// cycle. The terms between the two meetings then come out vaguer than they would on their own.
+    /// Keeping those values would make an answer depend on which site was linked first, so they are
+    /// dropped. The term at which the cycle began has seen all of it, and is kept.
     pub fn eval(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>) -> Value<'a> {
         match term {
             TermId::UNKNOWN => return Value::Unknown,
@@ -107,23 +129,25 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
-        let (key, depth) = ((unit.number, term), self.depth);
+        let key = (unit.number, term);
+        let depth = self.depth;
         match self.memo.get(&key) {
             Some(Memo::Done(value)) => return value.clone(),
-            Some(&Memo::StartedAt(start)) => {
-                self.shallowest_cut = self.shallowest_cut.min(start);
+            Some(&Memo::InProgress { depth: start }) => {
+                self.low_link = self.low_link.min(start);
                 return Value::Unknown;
             }
-            None => self.memo.insert(key, Memo::StartedAt(depth)),
+            None => self.memo.insert(key, Memo::InProgress { depth }),
         };
-        let outer_cut = std::mem::replace(&mut self.shallowest_cut, usize::MAX);
+        let outer_low_link = std::mem::replace(&mut self.low_link, usize::MAX);
         let value = self.step(|this| this.compute(unit, term, env)).unwrap_or_default();
-        if self.shallowest_cut >= depth {
+        let is_complete = self.low_link >= depth;
+        if is_complete {
             self.memo.insert(key, Memo::Done(value.clone()));
-            self.shallowest_cut = outer_cut;
+            self.low_link = outer_low_link;
         } else {
             self.memo.remove(&key);
-            self.shallowest_cut = self.shallowest_cut.min(outer_cut);
+            self.low_link = self.low_link.min(outer_low_link);
         }
         value
     }
@@ -133,7 +157,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn compute(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>) -> Value<'a> {
-        let here = |id| Ref { unit, id };
+        let here = |id| DeclRef { unit, id };
         match unit.facts.term(term) {
             Term::Unknown => Value::Unknown,
             Term::Primitive => Value::Outside(""),
@@ -142,7 +166,7 @@ impl<'a> Evaluator<'a> {
             Term::Name { .. } | Term::Member { .. } | Term::Builtin(_) => {
                 let found = self.lookup(unit, term, env, Space::Value);
                 match self.value_of(found) {
-                    function @ Value::Function(..) if self.rules.bare_calls => {
+                    function @ Value::Function(..) if self.semantics.bare_calls => {
                         self.call(&function, &Call::bare(unit))
                     }
                     value => value,
@@ -161,7 +185,7 @@ impl<'a> Evaluator<'a> {
             Term::Decl(id) if here(id).shape() == Shape::Object => {
                 Value::Object(here(id), env.clone())
             }
-            Term::Decl(id) => self.value_of(Found::Decls(vec![here(id)], env.clone())),
+            Term::Decl(id) => self.value_of(Lookup::Decls(vec![here(id)], env.clone())),
             Term::Import(index) => {
                 let found = self.imported(unit, index);
                 self.value_of(found)
@@ -170,7 +194,7 @@ impl<'a> Evaluator<'a> {
                 let named = self.lookup(unit, of, env, Space::Type);
                 let arguments = self.eval_all(unit, arguments, env);
                 match self.instance_of(named, &arguments) {
-                    Value::Outside("") if self.rules.overloads => {
+                    Value::Outside("") if self.semantics.overloads => {
                         Value::Outside(unit.last_name(of))
                     }
                     instance => instance,
@@ -216,7 +240,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn receiver(&mut self, owner: Ref<'a>, env: &Env<'a>) -> Value<'a> {
+    pub fn receiver(&mut self, owner: DeclRef<'a>, env: &Env<'a>) -> Value<'a> {
         match (env.get(owner), owner.shape()) {
             (Some(receiver), _) => receiver.clone(),
             (None, Shape::Extension) => match self.eval(owner.unit, owner.decl().value, env) {
@@ -229,13 +253,13 @@ impl<'a> Evaluator<'a> {
 
     fn unwrap(&mut self, value: &Value<'a>, word: Word<'a>) -> Value<'a> {
         match self.member(value, word, Space::Value) {
-            found @ Found::Decls(..) => self.value_of(found),
-            Found::Value(element)
+            found @ Lookup::Decls(..) => self.value_of(found),
+            Lookup::Value(element)
                 if word.text == protocol::INDEX && matches!(value, Value::Tuple(_)) =>
             {
                 element
             }
-            _ if matches!(value, Value::Wrapper) => Value::Unknown,
+            _ if matches!(value, Value::Opaque) => Value::Unknown,
             _ => value.clone(),
         }
     }
@@ -256,45 +280,45 @@ impl<'a> Evaluator<'a> {
         self.value_of(found)
     }
 
-    pub fn imported(&mut self, unit: &'a Unit, index: u32) -> Found<'a> {
+    pub fn imported(&mut self, unit: &'a Unit, index: u32) -> Lookup<'a> {
         let (Some(import), Some(target)) =
             (unit.facts.imports.get(index as usize), unit.targets.get(index as usize))
         else {
-            return Found::UNKNOWN;
+            return Lookup::UNKNOWN;
         };
         match target {
-            Target::Outside => {
-                let quoted = format!("\"{}\"", import.specifier);
+            ImportTarget::Outside => {
+                let quoted = protocol::ambient_module(&import.specifier);
                 let described =
                     self.prelude().children().find(|module| module.word().text == quoted);
                 let library = described.map_or(Value::Library(&import.specifier), |it| {
                     Value::Type(it, Env::default())
                 });
-                Found::Outside(library)
+                Lookup::Outside(library)
             }
-            target => Found::Value(self.module_at(target)),
+            target => Lookup::Value(self.module_at(target)),
         }
     }
 
-    pub fn module_at(&mut self, target: &Target) -> Value<'a> {
+    pub fn module_at(&mut self, target: &ImportTarget) -> Value<'a> {
         match target {
-            &Target::File(file) => Value::Module(self.consult(file)),
-            Target::Folder(path) => Value::Folder(path.as_str().into()),
+            &ImportTarget::File(file) => Value::Module(self.consult(file)),
+            ImportTarget::Folder(path) => Value::Folder(path.as_str().into()),
             _ => Value::Unknown,
         }
     }
 
-    pub fn value_of(&mut self, found: Found<'a>) -> Value<'a> {
+    pub fn value_of(&mut self, found: Lookup<'a>) -> Value<'a> {
         match found {
-            Found::Value(value) | Found::Outside(value) => value,
-            Found::Any(all) => {
+            Lookup::Value(value) | Lookup::Outside(value) => value,
+            Lookup::Any(all) => {
                 Value::union(all.into_iter().map(|found| self.value_of(found)).collect::<Vec<_>>())
             }
-            Found::Decls(decls, env) => self.value_of_decls(&decls, env),
+            Lookup::Decls(decls, env) => self.value_of_decls(&decls, env),
         }
     }
 
-    fn value_of_decls(&mut self, decls: &[Ref<'a>], env: Env<'a>) -> Value<'a> {
+    fn value_of_decls(&mut self, decls: &[DeclRef<'a>], env: Env<'a>) -> Value<'a> {
         let of_shape =
             |shape: Shape| decls.iter().copied().filter(move |decl| decl.shape() == shape);
         let own = if let Some(class) = of_shape(Shape::Class).next() {
@@ -330,16 +354,18 @@ impl<'a> Evaluator<'a> {
 
     /// A name that is neither a class, a function nor a variable, used for its members:
     /// `Trait::make`, `Alias::new`.
-    fn type_as_value(&mut self, decls: &[Ref<'a>], env: Env<'a>) -> Value<'a> {
+    fn type_as_value(&mut self, decls: &[DeclRef<'a>], env: Env<'a>) -> Value<'a> {
         let Some(&first) =
             decls.iter().find(|decl| decl.shape() == Shape::Namespace).or(decls.first())
         else {
             return Value::Unknown;
         };
         match (first.shape(), first.unit.key(first.id)) {
-            (Shape::Namespace, Some(key)) if !self.rules.separate_types => Value::Namespace(key),
+            (Shape::Namespace, Some(key)) if !self.semantics.namespaces_are_objects => {
+                Value::Namespace(key)
+            }
             (Shape::TypeAlias | Shape::TypeParameter, _) => {
-                match self.instance_of(Found::Decls(vec![first], env), &[]) {
+                match self.instance_of(Lookup::Decls(vec![first], env), &[]) {
                     Value::Object(class, env) => Value::Type(class, env),
                     other => other,
                 }
@@ -349,21 +375,23 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A value of the type that a name leads to.
-    pub fn instance_of(&mut self, named: Found<'a>, arguments: &[Value<'a>]) -> Value<'a> {
+    pub fn instance_of(&mut self, named: Lookup<'a>, arguments: &[Value<'a>]) -> Value<'a> {
         let (decls, env) = match named {
-            Found::Decls(decls, env) => (decls, env),
-            Found::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => {
+            Lookup::Decls(decls, env) => (decls, env),
+            Lookup::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => {
                 return Value::Outside("");
             }
-            Found::Outside(_) => return Value::Wrapper,
-            Found::Value(Value::Type(class, env) | Value::Object(class, env)) => (vec![class], env),
-            Found::Value(Value::Module(unit)) => match self.whole_module(unit, Space::Type) {
-                Some(Found::Decls(decls, env)) => (decls, env),
+            Lookup::Outside(_) => return Value::Opaque,
+            Lookup::Value(Value::Type(class, env) | Value::Object(class, env)) => {
+                (vec![class], env)
+            }
+            Lookup::Value(Value::Module(unit)) => match self.whole_module(unit, Space::Type) {
+                Some(Lookup::Decls(decls, env)) => (decls, env),
                 _ => return Value::Unknown,
             },
             _ => return Value::Unknown,
         };
-        let is_type = |decl: &&Ref<'a>| {
+        let is_type = |decl: &&DeclRef<'a>| {
             !matches!(
                 decl.shape(),
                 Shape::Variable | Shape::Function | Shape::Namespace | Shape::Extension
@@ -375,7 +403,7 @@ impl<'a> Evaluator<'a> {
             .filter(is_type)
             .min_by_key(|decl| (decl.is(Traits::BODILESS), decl.shape() == Shape::TypeAlias));
         let Some(&ty) = best else {
-            return match self.value_of(Found::Decls(decls, env)) {
+            return match self.value_of(Lookup::Decls(decls, env)) {
                 Value::Type(class, env) => Value::Object(class, self.bind(class, arguments, env)),
                 _ => Value::Unknown,
             };
@@ -394,7 +422,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Binds the type parameters of `owner`. One that stays unbound evaluates to its bound.
-    pub fn bind(&mut self, owner: Ref<'a>, arguments: &[Value<'a>], mut env: Env<'a>) -> Env<'a> {
+    pub fn bind(
+        &mut self,
+        owner: DeclRef<'a>,
+        arguments: &[Value<'a>],
+        mut env: Env<'a>,
+    ) -> Env<'a> {
         for (index, parameter) in owner.generics().enumerate() {
             let value = arguments
                 .get(index)

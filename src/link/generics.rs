@@ -1,19 +1,19 @@
-//! Infers type arguments: a parameter's type is evaluated with holes in it, and laid over the
-//! argument.
+//! Infers type arguments by unification. A parameter's type is evaluated with an inference variable
+//! for each type parameter, and then matched against the argument.
 
 use super::calls::{Call, Signature};
 use super::evaluate::Evaluator;
 use super::value::*;
 use crate::lang::facts::*;
 
-/// How far into a type a hole is sought.
-const DEEPEST: u32 = 4;
+/// How far into a type an inference variable is sought.
+const MAX_DEPTH: u32 = 4;
 const MOST_MEMBERS_COMPARED: usize = 12;
 
 impl<'a> Evaluator<'a> {
     /// The callee's bindings for this call. Callbacks from `pending` on are left out, since their
     /// own parameters wait for the result.
-    pub fn settle_generics(
+    pub fn infer_type_arguments(
         &mut self,
         signature: &Signature<'a>,
         call: &Call<'a>,
@@ -26,7 +26,7 @@ impl<'a> Evaluator<'a> {
         let mut arguments = self.eval_all(call.unit, call.type_arguments, &call.env);
         if arguments.is_empty() {
             arguments.resize(generic.generics().len(), Value::Unknown);
-            let env = with_holes(generic, signature.env.clone());
+            let env = with_inference_vars(generic, signature.env.clone());
             for (index, argument) in call.arguments().enumerate() {
                 let waits = index == pending
                     || index > pending && matches!(call.unit.facts.term(argument), Term::Decl(_));
@@ -53,18 +53,18 @@ impl<'a> Evaluator<'a> {
     /// What the type parameters of `generic` must be for the type `term` to be `given`.
     pub fn infer_from_type(
         &mut self,
-        generic: Ref<'a>,
+        generic: DeclRef<'a>,
         term: TermId,
         given: &Value<'a>,
     ) -> Vec<Value<'a>> {
         let mut arguments = vec![Value::Unknown; generic.generics().len()];
-        let pattern = self.eval(generic.unit, term, &with_holes(generic, Env::default()));
+        let pattern = self.eval(generic.unit, term, &with_inference_vars(generic, Env::default()));
         self.unify(&pattern, given, &mut arguments, 0);
         arguments
     }
 
-    /// Fills the holes that are still open. Says whether `given` has the outline of the pattern at
-    /// all.
+    /// Solves the inference variables that are still open. The result says whether `given` has the
+    /// structure of the pattern at all.
     fn unify(
         &mut self,
         pattern: &Value<'a>,
@@ -72,39 +72,46 @@ impl<'a> Evaluator<'a> {
         filled: &mut [Value<'a>],
         depth: u32,
     ) -> bool {
-        if depth > DEEPEST || matches!(given, Value::Unknown | Value::Nothing) {
+        if depth > MAX_DEPTH || matches!(given, Value::Unknown | Value::Nothing) {
             return false;
         }
         match (pattern, given) {
-            (&Value::Hole(index), _) => {
-                filled
-                    .get_mut(index)
-                    .filter(|slot| is_open(slot))
-                    .into_iter()
-                    .for_each(|slot| *slot = given.clone());
+            (&Value::InferenceVar(index), _) => {
+                if let Some(slot) = filled.get_mut(index).filter(|slot| is_open(slot)) {
+                    *slot = given.clone();
+                }
                 true
             }
             // In `Promise<T> | T`, the bare `T` takes only what nothing else does.
             (Value::Union(parts), _) => {
                 let (bare, shaped): (Vec<_>, Vec<_>) =
-                    parts.iter().partition(|part| matches!(part, Value::Hole(_)));
-                shaped.into_iter().chain(bare).any(|part| self.unify(part, given, filled, depth))
+                    parts.iter().partition(|part| matches!(part, Value::InferenceVar(_)));
+                for part in shaped.into_iter().chain(bare) {
+                    if self.unify(part, given, filled, depth) {
+                        return true;
+                    }
+                }
+                false
             }
             (Value::Intersection(parts), _) => {
-                parts.iter().filter(|part| self.unify(part, given, filled, depth + 1)).count() > 0
+                // Each part may solve variables of its own, so none is skipped.
+                let mut has_matched = false;
+                for part in parts.iter() {
+                    has_matched |= self.unify(part, given, filled, depth + 1);
+                }
+                has_matched
             }
             (Value::Tuple(patterns), Value::Tuple(items)) => {
-                patterns
-                    .iter()
-                    .zip(items.iter())
-                    .for_each(|(pattern, item)| _ = self.unify(pattern, item, filled, depth + 1));
+                for (pattern, item) in patterns.iter().zip(items.iter()) {
+                    self.unify(pattern, item, filled, depth + 1);
+                }
                 true
             }
             (Value::Object(ty, bound), _) => {
                 self.unify_object(*ty, bound, given, filled, depth + 1)
             }
             (Value::Function(..), _) => {
-                self.unify_callable(pattern, given, false, filled, depth + 1)
+                self.unify_callable(pattern, given, &Call::bare(self.unit), filled, depth + 1)
             }
             _ => false,
         }
@@ -112,7 +119,7 @@ impl<'a> Evaluator<'a> {
 
     fn unify_object(
         &mut self,
-        ty: Ref<'a>,
+        ty: DeclRef<'a>,
         bound: &Env<'a>,
         given: &Value<'a>,
         filled: &mut [Value<'a>],
@@ -131,8 +138,13 @@ impl<'a> Evaluator<'a> {
         let pattern = Value::Object(ty, bound.clone());
         match given {
             _ if bound.is_empty() => false,
-            Value::Function(..) => self.unify_callable(&pattern, given, false, filled, depth),
-            Value::Type(..) => self.unify_callable(&pattern, given, true, filled, depth),
+            Value::Function(..) => {
+                self.unify_callable(&pattern, given, &Call::bare(self.unit), filled, depth)
+            }
+            Value::Type(..) => {
+                let construction = Call { constructs: true, ..Call::bare(self.unit) };
+                self.unify_callable(&pattern, given, &construction, filled, depth)
+            }
             // A literal is laid over the pattern member by member. To a dictionary, every member is
             // the same one.
             Value::Object(literal, _)
@@ -158,11 +170,10 @@ impl<'a> Evaluator<'a> {
         &mut self,
         pattern: &Value<'a>,
         given: &Value<'a>,
-        constructs: bool,
+        call: &Call<'a>,
         filled: &mut [Value<'a>],
         depth: u32,
     ) -> bool {
-        let call = Call { constructs, ..Call::bare(self.unit) };
         if let Value::Function(functions, env) = given {
             for (index, parameter) in functions[0].parameters().enumerate() {
                 let annotation = self.eval(parameter.unit, parameter.decl().declared, env);
@@ -173,22 +184,22 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        let wanted = self.call(pattern, &call);
+        let wanted = self.call(pattern, call);
         if !matches!(wanted, Value::Unknown | Value::Outside(_) | Value::Nothing)
             && filled.iter().any(is_open)
         {
-            let result = self.call(given, &call);
+            let result = self.call(given, call);
             self.unify(&wanted, &result, filled, depth);
         }
         matches!(given, Value::Function(..) | Value::Type(..))
     }
 }
 
-fn with_holes<'a>(generic: Ref<'a>, env: Env<'a>) -> Env<'a> {
+fn with_inference_vars<'a>(generic: DeclRef<'a>, env: Env<'a>) -> Env<'a> {
     generic
         .generics()
         .enumerate()
-        .fold(env, |env, (index, parameter)| env.with(parameter, Value::Hole(index)))
+        .fold(env, |env, (index, parameter)| env.with(parameter, Value::InferenceVar(index)))
 }
 
 fn is_open(slot: &Value<'_>) -> bool {

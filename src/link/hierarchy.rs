@@ -15,35 +15,38 @@ impl<'a> Evaluator<'a> {
         for holder in unit
             .facts
             .decl_ids()
-            .map(|id| Ref { unit, id })
+            .map(|id| DeclRef { unit, id })
             .filter(|decl| decl.shape().has_members())
         {
-            let can_override = |member: &Ref<'a>| {
+            let can_override = |member: &DeclRef<'a>| {
                 member.symbol().is_some() && !member.is(Traits::STATIC | Traits::CONSTRUCTOR)
             };
-            let members: Vec<Ref<'a>> = holder
+            let members: Vec<DeclRef<'a>> = holder
                 .children()
                 .filter(can_override)
                 .filter(|it| !it.shape().has_members())
                 .collect();
-            if self.rules.structural_interfaces {
+            if self.semantics.structural_interfaces {
                 self.satisfied_interfaces(holder, &members, linked);
             }
             if members.is_empty() {
                 continue;
             }
             self.start_site();
-            let contracts = self.contracts(holder);
+            let supertypes = self.supertypes(holder);
             for member in members {
                 self.start_site();
-                contracts.iter().for_each(|contract| self.override_in(contract, member, linked));
+                for supertype in supertypes.iter() {
+                    self.override_in(supertype, member, linked);
+                }
             }
         }
     }
 
     /// The types whose members a declaration's own may stand in for.
-    fn contracts(&mut self, holder: Ref<'a>) -> Vec<Value<'a>> {
-        let (decl, env) = (holder.decl(), Env::default());
+    fn supertypes(&mut self, holder: DeclRef<'a>) -> Vec<Value<'a>> {
+        let decl = holder.decl();
+        let env = Env::default();
         match holder.shape() {
             Shape::Object => decl
                 .expected
@@ -51,9 +54,10 @@ impl<'a> Evaluator<'a> {
                 .map(|expected| self.eval(holder.unit, expected, &env))
                 .into_iter()
                 .collect(),
-            // Embedding in Go lends methods, and dispatches to none.
-            Shape::Class | Shape::Extension if self.rules.structural_interfaces => Vec::new(),
-            Shape::Extension if decl.items == List::default() && self.rules.overloads => {
+            Shape::Class | Shape::Extension if self.semantics.bases_are_embedded => Vec::new(),
+            Shape::Extension
+                if decl.items == List::default() && self.semantics.out_of_line_methods =>
+            {
                 match self.receiver(holder, &env) {
                     Value::Object(class, _) => self.bases(class, &env),
                     _ => Vec::new(),
@@ -64,13 +68,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn override_in(&mut self, contract: &Value<'a>, member: Ref<'a>, linked: &mut Linked) {
+    fn override_in(&mut self, supertype: &Value<'a>, member: DeclRef<'a>, linked: &mut Linked) {
         let space = if member.shape() == Shape::Function { Space::Callee } else { Space::Value };
-        for alternative in contract.alternatives() {
+        for alternative in supertype.alternatives() {
             match self.member(alternative, member.word(), space) {
-                Found::Decls(decls, _) if !decls[0].unit.is_prelude => {
-                    let is_alike = |it: &&Ref<'a>| {
-                        !self.rules.overloads || it.parameters().len() == member.parameters().len()
+                Lookup::Decls(decls, _) if !decls[0].unit.is_prelude => {
+                    let is_alike = |it: &&DeclRef<'a>| {
+                        !self.semantics.overloads
+                            || it.parameters().len() == member.parameters().len()
                     };
                     let overridden = decls
                         .iter()
@@ -81,7 +86,7 @@ impl<'a> Evaluator<'a> {
                     );
                 }
                 // A base that is known and lacks the member will not call it.
-                Found::Value(_) if !matches!(alternative, Value::Unknown) => {}
+                Lookup::Value(_) if !matches!(alternative, Value::Unknown) => {}
                 _ => linked.called_from_outside.extend(symbol_index(member.decl().symbol)),
             }
         }
@@ -90,13 +95,13 @@ impl<'a> Evaluator<'a> {
     /// Where no type names its interfaces, each is tried that has a method of the same name.
     fn satisfied_interfaces(
         &mut self,
-        holder: Ref<'a>,
-        own_members: &[Ref<'a>],
+        holder: DeclRef<'a>,
+        own_members: &[DeclRef<'a>],
         linked: &mut Linked,
     ) {
         self.start_site();
         let receiver = self.receiver(holder, &Env::default());
-        let methods: Vec<Ref<'a>> = match holder.shape() {
+        let methods: Vec<DeclRef<'a>> = match holder.shape() {
             Shape::Extension => own_members.to_vec(),
             Shape::Class => self.parts(holder).iter().flat_map(|part| part.children()).collect(),
             _ => return,
@@ -118,10 +123,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn satisfies(&mut self, value: &Value<'a>, interface: Ref<'a>) -> bool {
+    fn satisfies(&mut self, value: &Value<'a>, interface: DeclRef<'a>) -> bool {
         let has_own = interface.children().filter(|it| it.shape() == Shape::Function).all(
             |wanted| match self.member(value, wanted.word(), Space::Callee) {
-                Found::Decls(found, _) => found[0].parameters().len() == wanted.parameters().len(),
+                Lookup::Decls(found, _) => found[0].parameters().len() == wanted.parameters().len(),
                 found => found.is_known(),
             },
         );
@@ -135,7 +140,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn edge(kind: EdgeKind, from: Ref<'_>, to: Ref<'_>) -> Option<Edge> {
+fn edge(kind: EdgeKind, from: DeclRef<'_>, to: DeclRef<'_>) -> Option<Edge> {
     let index = from.symbol()?.index;
     let line = from.unit.facts.symbols[index as usize].line;
     Some(Edge {
@@ -145,5 +150,6 @@ fn edge(kind: EdgeKind, from: Ref<'_>, to: Ref<'_>) -> Option<Edge> {
         from: Some(index),
         to: Some(to.symbol()?),
         resolution: Resolution::Inferred,
+        is_through_super: false,
     })
 }

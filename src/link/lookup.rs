@@ -2,12 +2,12 @@
 
 use super::evaluate::Evaluator;
 use super::members::Side;
-use super::unit::{Key, Unit, registry};
+use super::unit::{GlobalKey, Unit, registry};
 use super::value::*;
 use crate::base::paths::shared_folders;
 use crate::lang::Reach;
+use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
-use crate::lang::scopes::Word;
 
 /// Of the files that declare one name, only so many of the nearest count.
 const NEAREST_FILES: usize = 8;
@@ -19,13 +19,13 @@ impl<'a> Evaluator<'a> {
         term: TermId,
         env: &Env<'a>,
         space: Space,
-    ) -> Found<'a> {
+    ) -> Lookup<'a> {
         match unit.facts.term(term) {
             Term::Name { scope, name } => {
-                self.name(Ref { unit, id: scope }, unit.word(name), env, space)
+                self.name(DeclRef { unit, id: scope }, unit.word(name), env, space)
             }
             Term::Builtin(name) => {
-                self.builtin(unit.word(name), space).unwrap_or(Found::Outside(Value::Wrapper))
+                self.builtin(unit.word(name), space).unwrap_or(Lookup::Outside(Value::Opaque))
             }
             Term::Member { of, name } => {
                 let of = self.qualifier(unit, of, env, space);
@@ -33,9 +33,9 @@ impl<'a> Evaluator<'a> {
             }
             Term::Import(index) => self.imported(unit, index),
             Term::Decl(id) if unit.facts.decl(id).shape != Shape::Object => {
-                Found::Decls(vec![Ref { unit, id }], env.clone())
+                Lookup::Decls(vec![DeclRef { unit, id }], env.clone())
             }
-            _ => Found::Value(self.eval(unit, term, env)),
+            _ => Lookup::Value(self.eval(unit, term, env)),
         }
     }
 
@@ -55,28 +55,34 @@ impl<'a> Evaluator<'a> {
         found.map_or(Value::Unknown, |found| self.value_of(found))
     }
 
-    fn name(&mut self, from: Ref<'a>, word: Word<'a>, env: &Env<'a>, space: Space) -> Found<'a> {
+    fn name(
+        &mut self,
+        from: DeclRef<'a>,
+        word: Word<'a>,
+        env: &Env<'a>,
+        space: Space,
+    ) -> Lookup<'a> {
         let mut found = self.in_scopes(from, word, env, space);
         // Where `size()` looks past a variable called `size`, it comes back to it if there is no
         // such function.
-        if found.is_none() && space == Space::Callee && self.rules.overloads {
+        if found.is_none() && space == Space::Callee && self.semantics.calls_skip_variables {
             found = self.in_scopes(from, word, env, Space::Value);
         }
         let may_be_ours = from.unit.facts.has_unseen_names
             && (space == Space::Callee
-                || self.rules.bare_calls && !word.text.starts_with(char::is_uppercase));
+                || self.semantics.bare_calls && !word.text.starts_with(char::is_uppercase));
         let unresolved =
-            if may_be_ours { Found::UNKNOWN } else { Found::Outside(Value::Library("")) };
+            if may_be_ours { Lookup::UNKNOWN } else { Lookup::Outside(Value::Library("")) };
         found.or_else(|| self.builtin(word, space)).unwrap_or(unresolved)
     }
 
     fn in_scopes(
         &mut self,
-        from: Ref<'a>,
+        from: DeclRef<'a>,
         word: Word<'a>,
         env: &Env<'a>,
         space: Space,
-    ) -> Option<Found<'a>> {
+    ) -> Option<Lookup<'a>> {
         let mut side = Side::Static;
         for id in from.unit.facts.scopes_from(from.id) {
             let scope = from.beside(id);
@@ -94,7 +100,7 @@ impl<'a> Evaluator<'a> {
                 side = if scope.is(Traits::STATIC) { Side::Static } else { Side::Instance };
             }
         }
-        if self.rules.reach == Reach::Everybody && !from.unit.is_prelude {
+        if self.semantics.reach == Reach::Everybody && !from.unit.is_prelude {
             let sharers =
                 self.declared_as(from.unit.root.named(protocol::SHARED_IMPORTS), NEAREST_FILES);
             return sharers
@@ -102,29 +108,25 @@ impl<'a> Evaluator<'a> {
                 .find_map(|it| self.in_scope(it.parent(), word, &Env::default(), space));
         }
         let sees_ambient_names = from.unit.key(DeclId::FILE).is_none()
-            && self.rules.separate_types
+            && self.semantics.ambient_globals
             && !from.unit.is_prelude;
         sees_ambient_names.then(|| self.in_namespace(from.unit.root, word, space))?
     }
 
     fn in_type_scope(
         &mut self,
-        ty: Ref<'a>,
+        ty: DeclRef<'a>,
         word: Word<'a>,
         env: &Env<'a>,
         space: Space,
         side: Side,
         is_body: bool,
-    ) -> Option<Found<'a>> {
-        // Code directly in a Python class body sees the class's names, and its methods do not.
-        let sees_all = is_body
-            && !self.rules.separate_types
-            && !self.rules.implicit_receiver
-            && !self.rules.remote_extensions;
+    ) -> Option<Lookup<'a>> {
+        let sees_all = is_body && self.semantics.class_body_is_a_scope;
         let own =
             ty.children_named(word).filter(|decl| sees_all || decl.shape() == Shape::TypeParameter);
-        let own = self.settle(own.collect(), env, space);
-        if own.is_some() || !self.rules.implicit_receiver {
+        let own = self.select(own.collect(), env, space);
+        if own.is_some() || !self.semantics.implicit_receiver {
             return own;
         }
         let receiver = self.receiver(ty, env);
@@ -135,11 +137,11 @@ impl<'a> Evaluator<'a> {
             sides.find_map(|side| self.member_of_type(*class, env, &receiver, word, side, space));
         // An out-of-line method also sees the namespace of its class, if it does not stand in it
         // anyway.
-        let namespace_of = |decl: Ref<'a>| decl.unit.key(decl.parent().id);
+        let namespace_of = |decl: DeclRef<'a>| decl.unit.key(decl.parent().id);
         let is_apart = ty.shape() == Shape::Extension && namespace_of(ty) != namespace_of(*class);
         let beside_class =
             |this: &mut Self| this.in_scope(class.parent(), word, &Env::default(), space);
-        member.filter(|found| matches!(found, Found::Decls(..))).or_else(|| {
+        member.filter(|found| matches!(found, Lookup::Decls(..))).or_else(|| {
             (is_apart && class.parent().shape() == Shape::Namespace).then(|| beside_class(self))?
         })
     }
@@ -148,55 +150,58 @@ impl<'a> Evaluator<'a> {
     /// wildcard.
     pub fn in_scope(
         &mut self,
-        scope: Ref<'a>,
+        scope: DeclRef<'a>,
         word: Word<'a>,
         env: &Env<'a>,
         space: Space,
-    ) -> Option<Found<'a>> {
+    ) -> Option<Lookup<'a>> {
         self.declared_in(scope, word, env, space)
             .or_else(|| self.through_wildcards(scope, word, space))
     }
 
     fn declared_in(
         &mut self,
-        scope: Ref<'a>,
+        scope: DeclRef<'a>,
         word: Word<'a>,
         env: &Env<'a>,
         space: Space,
-    ) -> Option<Found<'a>> {
+    ) -> Option<Lookup<'a>> {
         let mut own = scope.children_named(word).peekable();
         match scope.unit.container_key(scope.id) {
             // The files that share the namespace may hold more of the name: overloads, or a
             // prototype's definition.
             Some(key) => {
                 let private = own.filter(|decl| decl.unit.key(decl.id).is_none());
-                self.settle(private.collect(), env, space)
+                self.select(private.collect(), env, space)
                     .or_else(|| self.in_namespace(key, word, space))
             }
-            None => own.peek().is_some().then(|| self.settle(own.collect(), env, space))?,
+            None => own.peek().is_some().then(|| self.select(own.collect(), env, space))?,
         }
     }
 
     /// Searches breadth first and visits each module once, since barrels may form cycles.
     fn through_wildcards(
         &mut self,
-        scope: Ref<'a>,
+        scope: DeclRef<'a>,
         word: Word<'a>,
         space: Space,
-    ) -> Option<Found<'a>> {
-        if !scope.unit.facts.opens.iter().any(|open| open.0 == scope.id) || word.text == "default" {
+    ) -> Option<Lookup<'a>> {
+        if !scope.unit.facts.wildcards.iter().any(|open| open.0 == scope.id)
+            || word.text == protocol::DEFAULT_EXPORT
+        {
             return None;
         }
-        let (mut scopes, mut next) = (vec![scope], 0);
+        let mut scopes = vec![scope];
+        let mut next = 0;
         while let Some(&scope) = scopes.get(next) {
             next += 1;
-            for &(_, term) in scope.unit.facts.opens.iter().filter(|open| open.0 == scope.id) {
+            for &(_, term) in scope.unit.facts.wildcards.iter().filter(|open| open.0 == scope.id) {
                 let inner = match self.eval(scope.unit, term, &Env::default()) {
-                    Value::Module(unit) => Ref { unit, id: unit.facts.exports },
+                    Value::Module(unit) => DeclRef { unit, id: unit.facts.exports },
                     Value::Type(namespace, _) if namespace.shape() == Shape::Namespace => namespace,
                     other => match self.member(&other, word, space) {
-                        found @ (Found::Decls(..)
-                        | Found::Value(Value::Namespace(_) | Value::Module(_))) => {
+                        found @ (Lookup::Decls(..)
+                        | Lookup::Value(Value::Namespace(_) | Value::Module(_))) => {
                             return Some(found);
                         }
                         _ => continue,
@@ -215,24 +220,25 @@ impl<'a> Evaluator<'a> {
 
     pub fn in_namespace(
         &mut self,
-        namespace: Key,
+        namespace: GlobalKey,
         word: Word<'a>,
         space: Space,
-    ) -> Option<Found<'a>> {
+    ) -> Option<Lookup<'a>> {
         let key = namespace.child(word);
         let decls = self.declared_as(key, NEAREST_FILES);
-        self.settle(decls, &Env::default(), space).or_else(|| {
+        self.select(decls, &Env::default(), space).or_else(|| {
             let marker = key.named(registry::NAMESPACE);
-            self.sought.insert(marker.short());
+            self.sought_keys.insert(marker.short());
             (space != Space::Callee && !self.program.declarers(marker).is_empty())
-                .then_some(Found::Value(Value::Namespace(key)))
+                .then_some(Lookup::Value(Value::Namespace(key)))
         })
     }
 
     /// The declarations of a key in at most `most` files, the nearest first.
-    pub fn declared_as(&mut self, key: Key, most: usize) -> Vec<Ref<'a>> {
-        self.sought.insert(key.short());
-        let (all, own) = (self.program.declarers(key), self.unit.number);
+    pub fn declared_as(&mut self, key: GlobalKey, most: usize) -> Vec<DeclRef<'a>> {
+        self.sought_keys.insert(key.short());
+        let all = self.program.declarers(key);
+        let own = self.unit.number;
         // Files are numbered by path, so the nearest are around this one.
         let first = all
             .partition_point(|&file| file < own)
@@ -246,69 +252,69 @@ impl<'a> Evaluator<'a> {
         let units: Vec<&'a Unit> = files.into_iter().map(|file| self.consult(file)).collect();
         let mut decls = units
             .into_iter()
-            .flat_map(|unit| unit.declared_as(key).map(move |id| Ref { unit, id }))
+            .flat_map(|unit| unit.declared_as(key).map(move |id| DeclRef { unit, id }))
             .collect();
         keep_if_any(&mut decls, |decl| decl.unit.number == own || !decl.is(Traits::UNSHARED));
         decls
     }
 
-    pub fn builtin(&mut self, word: Word<'a>, space: Space) -> Option<Found<'a>> {
+    pub fn builtin(&mut self, word: Word<'a>, space: Space) -> Option<Lookup<'a>> {
         let decls = self.prelude().children_named(word).collect();
-        self.settle(decls, &Env::default(), space)
+        self.select(decls, &Env::default(), space)
     }
 
-    pub fn in_module(&mut self, unit: &'a Unit, word: Word<'a>, space: Space) -> Found<'a> {
-        let exports = Ref { unit, id: unit.facts.exports };
+    pub fn in_module(&mut self, unit: &'a Unit, word: Word<'a>, space: Space) -> Lookup<'a> {
+        let exports = DeclRef { unit, id: unit.facts.exports };
         if let Some(found) =
-            self.in_scope(exports, word, &Env::default(), space).filter(Found::is_known)
+            self.in_scope(exports, word, &Env::default(), space).filter(Lookup::is_known)
         {
             return found;
         }
         match self.whole_module(unit, space) {
-            Some(whole) if word.text == "default" => whole,
+            Some(whole) if word.text == protocol::DEFAULT_EXPORT => whole,
             Some(whole) => {
                 let whole = self.value_of(whole);
-                self.step(|this| this.member(&whole, word, space)).unwrap_or(Found::UNKNOWN)
+                self.step(|this| this.member(&whole, word, space)).unwrap_or(Lookup::UNKNOWN)
             }
-            None if word.text == "default" => Found::Value(Value::Module(unit)),
+            None if word.text == protocol::DEFAULT_EXPORT => Lookup::Value(Value::Module(unit)),
             None => self.submodule(self.program.layout.path(unit.number), word),
         }
     }
 
-    pub fn whole_module(&mut self, unit: &'a Unit, space: Space) -> Option<Found<'a>> {
-        let exports = Ref { unit, id: unit.facts.exports };
-        self.settle(
+    pub fn whole_module(&mut self, unit: &'a Unit, space: Space) -> Option<Lookup<'a>> {
+        let exports = DeclRef { unit, id: unit.facts.exports };
+        self.select(
             exports.children_named(Word::new(protocol::WHOLE_MODULE)).collect(),
             &Env::default(),
             space,
         )
     }
 
-    pub fn in_folder(&mut self, path: &str, word: Word<'a>, space: Space) -> Found<'a> {
-        match self.rules.reach {
-            Reach::Folder => {
-                self.in_namespace(self.unit.root.named(path), word, space).unwrap_or(Found::UNKNOWN)
-            }
+    pub fn in_folder(&mut self, path: &str, word: Word<'a>, space: Space) -> Lookup<'a> {
+        match self.semantics.reach {
+            Reach::Folder => self
+                .in_namespace(self.unit.root.named(path), word, space)
+                .unwrap_or(Lookup::UNKNOWN),
             _ => self.submodule(path, word),
         }
     }
 
-    fn submodule(&mut self, parent: &str, word: Word<'a>) -> Found<'a> {
-        let search = self.program.layout.search();
+    fn submodule(&mut self, parent: &str, word: Word<'a>) -> Lookup<'a> {
+        let finder = self.program.layout.finder();
         let target =
-            self.program.project_for(self.unit.number).submodule(&search, parent, word.text);
-        self.sought.extend(search.into_probes());
-        Found::Value(target.map_or(Value::Unknown, |target| self.module_at(&target)))
+            self.program.project_for(self.unit.number).submodule(&finder, parent, word.text);
+        self.sought_keys.extend(finder.into_probes());
+        Lookup::Value(target.map_or(Value::Unknown, |target| self.module_at(&target)))
     }
 
     /// Of the declarations of one name in one place, keeps those that suit the use, and follows an
     /// alias.
-    pub fn settle(
+    pub fn select(
         &mut self,
-        mut decls: Vec<Ref<'a>>,
+        mut decls: Vec<DeclRef<'a>>,
         env: &Env<'a>,
         space: Space,
-    ) -> Option<Found<'a>> {
+    ) -> Option<Lookup<'a>> {
         decls.retain(|&decl| self.suits(decl, space));
         // `a = None` stands in for an import that failed.
         if decls.len() > 1 && decls.iter().any(|decl| decl.shape() == Shape::Alias) {
@@ -317,16 +323,16 @@ impl<'a> Evaluator<'a> {
             });
         }
         let is_substantial =
-            |decl: &Ref<'a>| !matches!(decl.shape(), Shape::Alias | Shape::Extension);
+            |decl: &DeclRef<'a>| !matches!(decl.shape(), Shape::Alias | Shape::Extension);
         let is_prototype =
             space == Space::Type && decls.iter().all(|decl| decl.shape() == Shape::Extension);
         if !decls.iter().any(is_substantial) && (!is_prototype || decls.is_empty()) {
             let aliases = decls.into_iter().filter(|decl| decl.shape() == Shape::Alias);
             let mut followed = aliases.map(|alias| self.follow(alias, space));
             // A module and a function in it may both be brought in under one name.
-            let is_fit = |found: &Found<'a>| {
+            let is_fit = |found: &Lookup<'a>| {
                 found.is_known()
-                    && !(space == Space::Callee && matches!(found, Found::Value(Value::Module(_))))
+                    && !(space == Space::Callee && matches!(found, Lookup::Value(Value::Module(_))))
             };
             let first = followed.next()?;
             return Some(if is_fit(&first) {
@@ -340,50 +346,52 @@ impl<'a> Evaluator<'a> {
         if decls.iter().any(|decl| decl.shape() != Shape::Variable) {
             keep_if_any(&mut decls, |decl| !decl.is(Traits::ASSIGNED));
         }
-        if !self.rules.separate_types {
+        if self.semantics.calls_prefer_functions {
             // A field and a method may share a name, and so may a struct and a function.
             let is_wanted =
-                |decl: Ref<'a>| (decl.shape() == Shape::Function) == (space == Space::Callee);
+                |decl: DeclRef<'a>| (decl.shape() == Shape::Function) == (space == Space::Callee);
             keep_if_any(&mut decls, |decl| space == Space::Any || is_wanted(decl));
         }
-        Some(Found::Decls(decls, env.clone()))
+        Some(Lookup::Decls(decls, env.clone()))
     }
 
-    fn follow(&mut self, alias: Ref<'a>, space: Space) -> Found<'a> {
+    fn follow(&mut self, alias: DeclRef<'a>, space: Space) -> Lookup<'a> {
         let found = self.expand(alias, |this| {
             this.lookup(alias.unit, alias.decl().value, &Env::default(), space)
         });
-        found.unwrap_or(Found::UNKNOWN)
+        found.unwrap_or(Lookup::UNKNOWN)
     }
 
-    fn suits(&self, decl: Ref<'a>, space: Space) -> bool {
-        let is_strict = self.rules.separate_types;
+    fn suits(&self, decl: DeclRef<'a>, space: Space) -> bool {
         match (decl.shape(), space) {
             (Shape::Alias | Shape::Class, _) | (_, Space::Any) => true,
-            (Shape::Function, _) if decl.is(Traits::CONSTRUCTOR) && self.rules.overloads => false,
+            (Shape::Function, _)
+                if decl.is(Traits::CONSTRUCTOR) && self.semantics.constructors_named_as_class =>
+            {
+                false
+            }
             (Shape::Namespace, _) => space != Space::Type,
-            (Shape::Variable, Space::Callee) => !self.rules.overloads || decl.is(Traits::VARIANT),
+            (Shape::Variable, Space::Callee) => {
+                !self.semantics.calls_skip_variables || decl.is(Traits::VARIANT)
+            }
             (
                 Shape::Variable | Shape::Function | Shape::Extension,
                 Space::Value | Space::Callee,
             ) => true,
-            // In Python a variable may hold a type.
             (Shape::Variable, _) => {
-                !is_strict
-                    && !self.rules.overloads
+                self.semantics.variables_hold_types
                     && decl.decl().declared == TermId::UNKNOWN
                     && decl.symbol().is_some()
             }
-            // A function with members on its prototype is a class.
-            (Shape::Extension, Space::Type) => is_strict,
+            (Shape::Extension, Space::Type) => self.semantics.prototypes,
             (Shape::Function | Shape::Extension, _) => false,
             (_, Space::Type) => true,
-            _ => !is_strict,
+            _ => !self.semantics.separate_types,
         }
     }
 }
 
-pub fn keep_if_any<'a>(decls: &mut Vec<Ref<'a>>, is_better: impl Fn(Ref<'a>) -> bool) {
+pub fn keep_if_any<'a>(decls: &mut Vec<DeclRef<'a>>, is_better: impl Fn(DeclRef<'a>) -> bool) {
     if decls.len() > 1 && decls.iter().any(|&decl| is_better(decl)) {
         decls.retain(|&decl| is_better(decl));
     }

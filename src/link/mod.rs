@@ -56,11 +56,14 @@ pub struct Edge {
     pub from: Option<u32>,
     pub to: Option<SymbolRef>,
     pub resolution: Resolution,
+    pub is_through_super: bool,
 }
 
 pub struct Import {
     /// An index among the file's imports. `None` for an implicit one.
     pub statement: Option<usize>,
+    /// The names that it lists, each followed by a space.
+    pub names: String,
     pub to: Option<u32>,
     pub line: u32,
     pub flags: ImportFlags,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Linked;
 use super::evaluate::Evaluator;
-use super::unit::{Key, Unit};
+use super::unit::{GlobalKey, Unit};
 use crate::lang::layout::{Layout, Manifests, PackageFacts, Project};
 use crate::lang::{Facts, Family, Language};
 
@@ -73,7 +73,9 @@ impl<'a> Program<'a> {
     /// Every file must be registered, in order, before any is linked. Its keys may come from an
     /// earlier run.
     pub fn register(&mut self, file: u32, keys: impl Iterator<Item = u32>) {
-        keys.for_each(|key| self.declarers.entry(key).or_default().push(file));
+        for key in keys {
+            self.declarers.entry(key).or_default().push(file);
+        }
     }
 
     pub fn link(&self, file: u32) -> Linked {
@@ -85,9 +87,9 @@ impl<'a> Program<'a> {
     }
 
     pub fn packages(&self) -> Vec<PackageFacts> {
-        let search = self.layout.search();
+        let finder = self.layout.finder();
         let mut packages: Vec<_> =
-            self.families.iter().flat_map(|used| used.project.packages(&search)).collect();
+            self.families.iter().flat_map(|used| used.project.packages(&finder)).collect();
         packages.sort_by(|a, b| a.folder.cmp(&b.folder));
         packages
     }
@@ -113,7 +115,7 @@ impl<'a> Program<'a> {
         &*self.families[self.family_of[file as usize]].project
     }
 
-    pub(super) fn declarers(&self, key: Key) -> &[u32] {
+    pub(super) fn declarers(&self, key: GlobalKey) -> &[u32] {
         self.declarers.get(&key.short()).map_or(&[], Vec::as_slice)
     }
 }

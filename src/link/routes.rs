@@ -9,9 +9,7 @@ use crate::base::model::Lines;
 use crate::base::paths::joined_route;
 use crate::lang::facts::*;
 
-/// An untyped parameter with one of these names is taken for a router, if its handler is a
-/// function.
-const ROUTER_NAMES: [&str; 4] = ["app", "router", "fastify", "server"];
+/// Following a router back gives up after this many terms, since variables can form a cycle.
 const LONGEST_TRAIL: usize = 200;
 
 /// Where a router came from.
@@ -28,8 +26,8 @@ impl<'a> Evaluator<'a> {
         let unit = self.unit;
         let mut routes: Vec<Route> =
             unit.facts.routes.iter().filter_map(|route| self.route(route)).collect();
-        let (project, path) =
-            (self.program.project_for(unit.number), self.program.layout.path(unit.number));
+        let project = self.program.project_for(unit.number);
+        let path = self.program.layout.path(unit.number);
         for export in exports {
             if let Some((method, path)) =
                 export.name.and_then(|name| project.route_by_layout(path, unit.facts.name(name)))
@@ -80,7 +78,8 @@ impl<'a> Evaluator<'a> {
     /// The symbol that a handler names. Of `wrap(handler)` that is the inner one, and of
     /// `View.as_view()` the class.
     fn handler(&mut self, term: TermId) -> Option<SymbolRef> {
-        let (unit, env) = (self.unit, Env::default());
+        let unit = self.unit;
+        let env = Env::default();
         let Term::Call { callee, arguments, .. } = unit.facts.term(term) else {
             let found = self.lookup(unit, term, &env, Space::Value);
             return self.symbol_behind(found);
@@ -92,7 +91,7 @@ impl<'a> Evaluator<'a> {
         let inner = match (wrapped, unit.facts.term(callee)) {
             (Some(wrapped), _) => wrapped,
             (_, Term::Member { of, name })
-                if matches!(unit.facts.name(name), "as_view" | "bind" | "routes") =>
+                if unit.family.routers.handler_adapters.contains(&unit.facts.name(name)) =>
             {
                 of
             }
@@ -120,21 +119,26 @@ impl<'a> Evaluator<'a> {
                 Term::Union(parts) => unit.facts.terms_in(parts).next().unwrap_or_default(),
                 Term::Name { .. } | Term::Member { .. } | Term::Import(_) => {
                     match self.lookup(unit, term, &Env::default(), Space::Any) {
-                        Found::Outside(Value::Library(specifier)) => {
+                        Lookup::Outside(Value::Library(specifier)) => {
                             let is_from = |name: &&str| {
                                 specifier.strip_prefix(name).is_some_and(|rest| {
                                     rest.is_empty() || rest.starts_with(['/', '.'])
                                 })
                             };
-                            origin.is_framework = unit.family.web_frameworks.iter().any(is_from);
+                            origin.is_framework = unit.family.routers.packages.iter().any(is_from);
                             break;
                         }
-                        Found::Decls(decls, _) if !decls[0].unit.is_prelude => {
-                            let (holder, decl) = (decls[0], decls[0].decl());
+                        Lookup::Decls(decls, _) if !decls[0].unit.is_prelude => {
+                            let holder = decls[0];
+                            let decl = decls[0].decl();
                             let is_untyped =
                                 holder.is(Traits::PARAMETER) && decl.declared == TermId::UNKNOWN;
-                            origin.is_named_like_a_router |=
-                                is_untyped && ROUTER_NAMES.contains(&holder.word().text);
+                            origin.is_named_like_a_router |= is_untyped
+                                && unit
+                                    .family
+                                    .routers
+                                    .parameter_names
+                                    .contains(&holder.word().text);
                             origin.symbol = origin
                                 .symbol
                                 .or(holder.symbol().filter(|_| holder.shape() == Shape::Variable));

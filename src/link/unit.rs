@@ -1,9 +1,9 @@
 //! One file's facts, made ready for linking: indexed by scope, with its imports resolved.
 
 use crate::base::paths::parent;
+use crate::lang::facts::scopes::{Scopes, Word};
 use crate::lang::facts::*;
-use crate::lang::layout::{Layout, Project, Target};
-use crate::lang::scopes::{Scopes, Word};
+use crate::lang::layout::{ImportTarget, Layout, Project};
 use crate::lang::{Family, Reach};
 
 pub struct Unit {
@@ -12,22 +12,23 @@ pub struct Unit {
     pub is_prelude: bool,
     pub facts: Facts,
     pub scopes: Scopes,
-    pub targets: Vec<Target>,
+    pub targets: Vec<ImportTarget>,
     /// The file names that resolving the imports looked for.
     pub probes: Vec<u32>,
     /// The namespace of the whole family.
-    pub root: Key,
-    /// Where the names of this file's top level live, which in Go is narrower than the root.
-    pub home: Key,
+    pub root: GlobalKey,
+    /// Where the names of this file's top level live. That is the root, unless they reach only the
+    /// file's folder.
+    pub home: GlobalKey,
     /// For each declaration, its name in the whole repository. Empty when none has one.
-    keys: Vec<Option<Key>>,
+    keys: Vec<Option<GlobalKey>>,
     /// What other files can find here, sorted.
-    declared: Vec<(Key, DeclId)>,
+    declared: Vec<(GlobalKey, DeclId)>,
 }
 
 /// The hash of a repository-wide name, such as `java` + `com.shop.Till`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(std::num::NonZeroU64);
+pub struct GlobalKey(std::num::NonZeroU64);
 
 /// Repository-wide indexes beside the names themselves. No identifier is spelt like one of these.
 pub mod registry {
@@ -38,10 +39,10 @@ pub mod registry {
     /// Interfaces, by the names of their methods.
     pub const INTERFACES: &str = "<interfaces>";
     /// Methods that are given to a type from outside it, by their name.
-    pub const EXTENDERS: &str = "<extenders>";
+    pub const EXTENSION_METHODS: &str = "<extension_methods>";
 }
 
-impl Key {
+impl GlobalKey {
     pub fn of_family(family: &Family) -> Self {
         Self(std::num::NonZeroU64::MIN).named(family.name)
     }
@@ -69,19 +70,20 @@ impl Unit {
         project: &dyn Project,
         layout: &Layout<'_>,
     ) -> Self {
-        let (path, search) = (layout.path(number), layout.search());
+        let path = layout.path(number);
+        let finder = layout.finder();
         let resolve = |import: &ImportFacts| match import.named.known() {
-            Some(_) => Target::Outside,
-            None => project.resolve(&search, path, import),
+            Some(_) => ImportTarget::Outside,
+            None => project.resolve(&finder, path, import),
         };
         let targets = facts.imports.iter().map(resolve).collect();
         let mut unit = Self {
             targets,
-            probes: search.into_probes(),
+            probes: finder.into_probes(),
             is_prelude: false,
             ..Self::prelude(number, family, facts)
         };
-        if family.rules.reach == Reach::Folder {
+        if family.semantics.reach == Reach::Folder {
             unit.home = unit.root.named(parent(path));
         }
         unit.assign_keys();
@@ -89,7 +91,8 @@ impl Unit {
     }
 
     pub fn prelude(number: u32, family: &'static Family, facts: Facts) -> Self {
-        let (scopes, root) = (Scopes::of(&facts), Key::of_family(family));
+        let scopes = Scopes::of(&facts);
+        let root = GlobalKey::of_family(family);
         let (targets, probes, keys, declared) = Default::default();
         Self {
             number,
@@ -107,20 +110,21 @@ impl Unit {
     }
 
     fn assign_keys(&mut self) {
-        let rules = self.family.rules;
+        let semantics = self.family.semantics;
         let is_global = |decl: &Decl| decl.traits.contains(Traits::GLOBAL);
-        if rules.reach == Reach::Nobody
-            && !rules.remote_extensions
+        if semantics.reach == Reach::Nobody
+            && !semantics.remote_extensions
             && !self.facts.decls.iter().any(is_global)
         {
             return;
         }
         self.keys = vec![None; self.facts.decls.len()];
         for id in self.facts.decl_ids() {
-            let (decl, word) = (*self.facts.decl(id), self.word(self.facts.decl(id).name));
+            let decl = *self.facts.decl(id);
+            let word = self.word(self.facts.decl(id).name);
             let key = match decl.shape {
                 _ if is_global(&decl) => Some(self.root),
-                _ if id == DeclId::FILE => (rules.reach != Reach::Nobody).then_some(self.home),
+                _ if id == DeclId::FILE => (semantics.reach != Reach::Nobody).then_some(self.home),
                 Shape::Alias if !decl.traits.contains(Traits::SHARED) => None,
                 Shape::Block | Shape::Object | Shape::TypeParameter | Shape::Extension => None,
                 _ if word.text.is_empty() || decl.traits.contains(Traits::FILE_PRIVATE) => None,
@@ -128,14 +132,14 @@ impl Unit {
             };
             let in_interface = self.facts.decl(decl.parent).shape == Shape::Interface;
             let registered = match decl.shape {
-                Shape::Extension if rules.remote_extensions => {
+                Shape::Extension if semantics.remote_extensions => {
                     Some((self.home.named(registry::EXTENSIONS), id))
                 }
-                Shape::Function if rules.structural_interfaces && in_interface => {
+                Shape::Function if semantics.structural_interfaces && in_interface => {
                     Some((self.root.named(registry::INTERFACES), decl.parent))
                 }
-                _ if decl.traits.contains(Traits::EXTENDER) => {
-                    Some((self.root.named(registry::EXTENDERS), id))
+                _ if decl.traits.contains(Traits::EXTENSION_METHOD) => {
+                    Some((self.root.named(registry::EXTENSION_METHODS), id))
                 }
                 _ => None,
             };
@@ -150,17 +154,17 @@ impl Unit {
         self.declared.sort_unstable();
     }
 
-    pub fn key(&self, id: DeclId) -> Option<Key> {
+    pub fn key(&self, id: DeclId) -> Option<GlobalKey> {
         self.keys.get(id.0 as usize).copied().flatten()
     }
 
     /// The key that the names directly in a scope hang from, if other files can see them.
-    pub fn container_key(&self, scope: DeclId) -> Option<Key> {
+    pub fn container_key(&self, scope: DeclId) -> Option<GlobalKey> {
         self.key(scope)
             .filter(|_| !matches!(self.facts.decl(scope).shape, Shape::Function | Shape::Variable))
     }
 
-    pub fn declared_as(&self, key: Key) -> impl Iterator<Item = DeclId> {
+    pub fn declared_as(&self, key: GlobalKey) -> impl Iterator<Item = DeclId> {
         let first = self.declared.partition_point(|entry| entry.0 < key);
         self.declared[first..].iter().take_while(move |entry| entry.0 == key).map(|entry| entry.1)
     }

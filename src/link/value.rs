@@ -3,24 +3,24 @@
 use std::rc::Rc;
 
 use super::SymbolRef;
-use super::unit::{Key, Unit};
+use super::unit::{GlobalKey, Unit};
+use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
-use crate::lang::scopes::Word;
 
 /// A declaration in some file.
 #[derive(Clone, Copy)]
-pub struct Ref<'a> {
+pub struct DeclRef<'a> {
     pub unit: &'a Unit,
     pub id: DeclId,
 }
 
-impl PartialEq for Ref<'_> {
+impl PartialEq for DeclRef<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.identity() == other.identity()
     }
 }
 
-impl<'a> Ref<'a> {
+impl<'a> DeclRef<'a> {
     pub fn identity(self) -> (u32, DeclId) {
         (self.unit.number, self.id)
     }
@@ -86,23 +86,23 @@ pub enum Value<'a> {
     Outside(&'a str),
     /// A library's value that may hold the repository's: its members are outside, and what they
     /// give is unknown.
-    Wrapper,
+    Opaque,
     Module(&'a Unit),
     Folder(Rc<str>),
     /// A repository-wide namespace.
-    Namespace(Key),
+    Namespace(GlobalKey),
     /// A class or a namespace itself, whose members are the static ones.
-    Type(Ref<'a>, Env<'a>),
-    Object(Ref<'a>, Env<'a>),
+    Type(DeclRef<'a>, Env<'a>),
+    Object(DeclRef<'a>, Env<'a>),
     /// The receiver seen as an instance of the bases of this type.
-    Super(Ref<'a>, Env<'a>),
-    /// With its overloads.
-    Function(Rc<[Ref<'a>]>, Env<'a>),
+    Super(DeclRef<'a>, Env<'a>),
+    /// A function, as the list of its overloads.
+    Function(Rc<[DeclRef<'a>]>, Env<'a>),
     Union(Rc<[Value<'a>]>),
     Intersection(Rc<[Value<'a>]>),
     Tuple(Rc<[Value<'a>]>),
-    /// Stands for a type parameter while its argument is being inferred.
-    Hole(usize),
+    /// Stands for the type parameter with this index while its argument is being inferred.
+    InferenceVar(usize),
 }
 
 impl<'a> Value<'a> {
@@ -111,7 +111,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_foreign(&self) -> bool {
-        matches!(self, Self::Library(_) | Self::Outside(_) | Self::Wrapper)
+        matches!(self, Self::Library(_) | Self::Outside(_) | Self::Opaque)
     }
 
     /// Whether nothing of the repository's can come out of it.
@@ -156,7 +156,7 @@ impl<'a> Value<'a> {
         match (self, other) {
             (Self::Object(a, a_env), Self::Object(b, b_env))
             | (Self::Type(a, a_env), Self::Type(b, b_env)) => a == b && a_env.is_same(b_env),
-            (Self::Outside(_), Self::Outside(_)) | (Self::Wrapper, Self::Wrapper) => true,
+            (Self::Outside(_), Self::Outside(_)) | (Self::Opaque, Self::Opaque) => true,
             _ => false,
         }
     }
@@ -165,18 +165,18 @@ impl<'a> Value<'a> {
 /// What type parameters and receivers stand for. A receiver is bound to the declaration of its
 /// type.
 #[derive(Clone, Default)]
-pub struct Env<'a>(Option<Rc<(Ref<'a>, Value<'a>, Env<'a>)>>);
+pub struct Env<'a>(Option<Rc<(DeclRef<'a>, Value<'a>, Env<'a>)>>);
 
 impl<'a> Env<'a> {
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
     }
 
-    pub fn with(self, decl: Ref<'a>, value: Value<'a>) -> Self {
+    pub fn with(self, decl: DeclRef<'a>, value: Value<'a>) -> Self {
         Self(Some(Rc::new((decl, value, self))))
     }
 
-    pub fn get(&self, decl: Ref<'a>) -> Option<&Value<'a>> {
+    pub fn get(&self, decl: DeclRef<'a>) -> Option<&Value<'a>> {
         let mut bindings =
             std::iter::successors(self.0.as_deref(), |binding| binding.2.0.as_deref());
         bindings.find(|binding| binding.0 == decl).map(|binding| &binding.1)
@@ -189,18 +189,18 @@ impl<'a> Env<'a> {
 
 /// What a name leads to.
 #[derive(Clone)]
-pub enum Found<'a> {
+pub enum Lookup<'a> {
     /// One or more declarations of the name, as overloads are, and what their context binds.
-    Decls(Vec<Ref<'a>>, Env<'a>),
+    Decls(Vec<DeclRef<'a>>, Env<'a>),
     /// Something that has no declaration, such as a module, or nothing known.
     Value(Value<'a>),
     /// A member of something that is not the repository's, and what it gives.
     Outside(Value<'a>),
     /// A member of several alternatives of a union.
-    Any(Vec<Found<'a>>),
+    Any(Vec<Lookup<'a>>),
 }
 
-impl Found<'_> {
+impl Lookup<'_> {
     pub const UNKNOWN: Self = Self::Value(Value::Unknown);
 
     pub fn is_known(&self) -> bool {

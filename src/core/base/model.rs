@@ -164,6 +164,8 @@ bitflags::bitflags! {
         /// Not written down: the file uses a name of the other, as files of one Go or Java package
         /// do.
         const IMPLICIT = 1 << 3;
+        /// The module is handed on as one value, so that any of its exports may be read.
+        const WHOLE = 1 << 4;
     }
 }
 

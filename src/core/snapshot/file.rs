@@ -38,9 +38,14 @@ pub struct Import<'a> {
     pub specifier: &'a str,
     pub line: u32,
     pub flags: ImportFlags,
+    names: &'a str,
 }
 
 impl Import<'_> {
+    /// Whether the statement spells out this name, even if the other file no longer has it.
+    pub fn lists(self, name: &str) -> bool {
+        self.names.split_terminator(' ').any(|listed| listed == name)
+    }
     /// Whether loading the importer loads the target, so that a cycle through this import can do
     /// harm.
     pub fn is_eager(self) -> bool {
@@ -203,6 +208,7 @@ fn import<'a>(graph: Graph<'a>, row: &ArchivedImportRow) -> Option<Import<'a>> {
         from: graph.file(FileId(row.from.into()))?,
         to: graph.file(FileId(row.to.into())),
         specifier: graph.name(row.specifier.into()),
+        names: graph.text(&row.names),
         line: row.line.into(),
         flags: ImportFlags::from_bits_truncate(row.flags.to_native() as u8),
     })

@@ -4,7 +4,7 @@
 
 use rkyv::{Archive, Serialize};
 
-use crate::base::model::{ContentHash, Stamp};
+use crate::base::model::{ContentHash, EdgeKind, Resolution, Stamp};
 
 /// No row: stands where an id is optional.
 pub const NONE: u32 = u32::MAX;
@@ -163,17 +163,70 @@ pub struct SiteRow {
     pub from: u32,
     pub to: u32,
     pub name: u32,
-    /// The line, then four bits of edge kind, then two of resolution.
+    /// A [`SiteFields`].
     pub packed: u32,
 }
 
-impl SiteRow {
-    pub fn pack(line: u32, kind: u32, resolution: u32) -> u32 {
-        line.min(u32::MAX >> 6) << 6 | kind << 2 | resolution
+/// What a [`SiteRow`] holds in one word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SiteFields {
+    pub line: u32,
+    pub kind: EdgeKind,
+    pub resolution: Resolution,
+    pub is_through_super: bool,
+}
+
+/// A run of bits in a word.
+#[derive(Clone, Copy)]
+struct Bits {
+    shift: u32,
+    width: u32,
+}
+
+impl Bits {
+    const fn followed_by(self, width: u32) -> Self {
+        Self { shift: self.shift + self.width, width }
     }
 
-    pub fn unpack(packed: u32) -> (u32, u32, u32) {
-        (packed >> 6, packed >> 2 & 0b1111, packed & 0b11)
+    const fn largest(self) -> u32 {
+        (1 << self.width) - 1
+    }
+
+    fn put(self, value: u32) -> u32 {
+        value.min(self.largest()) << self.shift
+    }
+
+    fn get(self, word: u32) -> u32 {
+        word >> self.shift & self.largest()
+    }
+}
+
+impl SiteFields {
+    const KIND: Bits = Bits { shift: 0, width: 4 };
+    const RESOLUTION: Bits = Self::KIND.followed_by(3);
+    const SUPER: Bits = Self::RESOLUTION.followed_by(1);
+    const LINE: Bits = Self::SUPER.followed_by(24);
+
+    pub fn pack(self) -> u32 {
+        // An enum that outgrows its bits stops the build, where it would corrupt snapshots.
+        const {
+            assert!(EdgeKind::ALL.len() <= 1 << Self::KIND.width);
+            assert!(Resolution::ALL.len() <= 1 << Self::RESOLUTION.width);
+            assert!(Self::LINE.shift + Self::LINE.width == u32::BITS);
+        }
+        Self::KIND.put(self.kind as u32)
+            | Self::RESOLUTION.put(self.resolution as u32)
+            | Self::SUPER.put(self.is_through_super.into())
+            | Self::LINE.put(self.line)
+    }
+
+    pub fn unpack(word: u32) -> Self {
+        Self {
+            line: Self::LINE.get(word),
+            kind: EdgeKind::from_stored(Self::KIND.get(word)),
+            resolution: Resolution::from_stored(Self::RESOLUTION.get(word)),
+            is_through_super: Self::SUPER.get(word) != 0,
+        }
     }
 }
 
@@ -182,6 +235,8 @@ pub struct ImportRow {
     pub from: u32,
     pub to: u32,
     pub specifier: u32,
+    /// The names that the statement lists, each followed by a space.
+    pub names: Span,
     pub line: u32,
     pub flags: u32,
 }
@@ -245,4 +300,22 @@ pub struct SkippedRow {
 pub struct ExtensionRow {
     pub extension: Span,
     pub count: u32,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_site_survives_packing_and_a_huge_line_spoils_no_other_field() {
+        for (&kind, is_through_super) in EdgeKind::ALL.iter().zip([true, false].into_iter().cycle())
+        {
+            for &resolution in Resolution::ALL {
+                let fields = SiteFields { line: 70_000, kind, resolution, is_through_super };
+                assert_eq!(SiteFields::unpack(fields.pack()), fields);
+                let clamped = SiteFields::unpack(SiteFields { line: u32::MAX, ..fields }.pack());
+                assert_eq!(clamped, SiteFields { line: SiteFields::LINE.largest(), ..fields });
+            }
+        }
+    }
 }

@@ -211,7 +211,8 @@ impl<'a> Graph<'a> {
             .filter(|entry| entry.role == EntryRole::Library)
             .map(|entry| entry.file)
             .collect();
-        let (mut seen, mut api) = (FxHashSet::default(), FxHashSet::default());
+        let mut seen = FxHashSet::default();
+        let mut api = FxHashSet::default();
         while let Some(file) = pending.pop() {
             if seen.insert(file) {
                 for export in file.exports() {

@@ -1,6 +1,6 @@
 //! The checks that a snapshot must pass before anybody sees it.
 
-use super::format::{Columns, FileRow, NONE, SiteRow};
+use super::format::{Columns, FileRow, NONE, SiteFields};
 
 /// The first fault, in words.
 pub fn check(columns: &Columns) -> Result<(), String> {
@@ -45,7 +45,7 @@ fn check_file(columns: &Columns, file: &FileRow, id: u32) -> Result<(), &'static
     }
     for site in &columns.sites[file.sites.range()] {
         ensure(is_own(site.from) && is_symbol(site.to), "a dangling edge")?;
-        ensure(is_line(SiteRow::unpack(site.packed).0), "an edge outside its file")?;
+        ensure(is_line(SiteFields::unpack(site.packed).line), "an edge outside its file")?;
     }
     ensure(
         columns.imports[file.imports.range()].iter().all(|row| is_file(row.to)),
@@ -65,11 +65,12 @@ fn check_file(columns: &Columns, file: &FileRow, id: u32) -> Result<(), &'static
 
 #[cfg(test)]
 mod tests {
-    use super::super::format::{Span, SymbolRow};
+    use super::super::format::{SiteRow, Span, SymbolRow};
     use super::*;
 
     fn fault_after(damage: impl FnOnce(&mut Columns)) -> Option<String> {
-        let (one, none) = (Span { start: 0, len: 1 }, Span::default());
+        let one = Span { start: 0, len: 1 };
+        let none = Span::default();
         let symbol = SymbolRow {
             file: 0,
             name: 0,
@@ -94,7 +95,12 @@ mod tests {
                 ..FileRow::default()
             }],
             symbols: vec![symbol],
-            sites: vec![SiteRow { from: 0, to: 0, name: 0, packed: SiteRow::pack(2, 0, 0) }],
+            sites: vec![SiteRow {
+                from: 0,
+                to: 0,
+                name: 0,
+                packed: SiteFields { line: 2, ..SiteFields::unpack(0) }.pack(),
+            }],
             ..Columns::default()
         };
         damage(&mut columns);
@@ -111,7 +117,8 @@ mod tests {
         );
         assert_eq!(fault_after(|it| it.files.clear()).unwrap(), "a symbol that is in no file");
         let overlapping = |it: &mut Columns| {
-            let (path, symbols) = (it.files[0].path, it.files[0].symbols);
+            let path = it.files[0].path;
+            let symbols = it.files[0].symbols;
             it.files.push(FileRow { path, symbols, ..FileRow::default() });
         };
         assert_eq!(fault_after(overlapping).unwrap(), "symbol ids that are not unique in a");

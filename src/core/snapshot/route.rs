@@ -52,7 +52,8 @@ fn is_mount(row: &ArchivedRouteRow) -> bool {
 /// One path for each place where the row's router is mounted. `trail` holds the routers passed,
 /// against cycles.
 fn full_paths(graph: Graph<'_>, row: &ArchivedRouteRow, trail: &mut Vec<u32>) -> Vec<String> {
-    let (router, own) = (row.router.to_native(), graph.text(&row.path));
+    let router = row.router.to_native();
+    let own = graph.text(&row.path);
     let mut paths = Vec::new();
     if router != NONE && !trail.contains(&router) && trail.len() < MOST_MOUNTS {
         trail.push(router);

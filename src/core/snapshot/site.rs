@@ -1,6 +1,6 @@
 //! A use of a name in the snapshot. Once resolved, it is an edge.
 
-use super::format::{ArchivedSiteRow, SiteRow};
+use super::format::{ArchivedSiteRow, SiteFields};
 use super::graph::rows;
 use super::{File, Symbol, SymbolId};
 use crate::base::model::{EdgeKind, Lines, Resolution, SymbolFlags, SymbolKind};
@@ -20,7 +20,8 @@ impl<'a> Site<'a> {
     /// The sites on some lines of a file.
     pub fn within(file: File<'a>, lines: Lines) -> impl Iterator<Item = Self> {
         let all = rows(&file.graph.columns.sites, &file.row.sites);
-        let skipped = all.partition_point(|row| SiteRow::unpack(row.packed.into()).0 < lines.start);
+        let skipped =
+            all.partition_point(|row| SiteFields::unpack(row.packed.into()).line < lines.start);
         let first = file.row.sites.get().start;
         let sites =
             (skipped..all.len()).map(move |at| Self { file, id: first + at as u32, row: &all[at] });
@@ -31,16 +32,25 @@ impl<'a> Site<'a> {
         self.file
     }
 
+    fn fields(self) -> SiteFields {
+        SiteFields::unpack(self.row.packed.into())
+    }
+
     pub fn line(self) -> u32 {
-        SiteRow::unpack(self.row.packed.into()).0
+        self.fields().line
     }
 
     pub fn kind(self) -> EdgeKind {
-        EdgeKind::from_stored(SiteRow::unpack(self.row.packed.into()).1)
+        self.fields().kind
     }
 
     pub fn resolution(self) -> Resolution {
-        Resolution::from_stored(SiteRow::unpack(self.row.packed.into()).2)
+        self.fields().resolution
+    }
+
+    /// Whether it is written as `super.save()`, which runs the base's own body and no override.
+    pub fn is_through_super(self) -> bool {
+        self.fields().is_through_super
     }
 
     /// As written: `b` in `a.b()`. It differs from the target's name under an alias.

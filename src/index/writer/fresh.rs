@@ -34,15 +34,24 @@ impl<'a> Writer<'a> {
                 from: edge.from.map_or(NONE, |index| symbols.start + index),
                 to: self.symbol_id(edge.to),
                 name: name(self, edge.name),
-                packed: SiteRow::pack(edge.line, edge.kind as u32, edge.resolution as u32),
+                packed: SiteFields {
+                    line: edge.line,
+                    kind: edge.kind,
+                    resolution: edge.resolution,
+                    is_through_super: edge.is_through_super,
+                }
+                .pack(),
             };
             self.columns.sites.push(row);
         }
         for import in &linked.imports {
             let specifier =
                 self.name(import.statement.map_or("", |index| &facts.imports[index].specifier));
-            let (to, flags) = (import.to.unwrap_or(NONE), import.flags.bits().into());
+            let to = import.to.unwrap_or(NONE);
+            let flags = import.flags.bits().into();
+            let names = self.text(&import.names);
             self.columns.imports.push(ImportRow {
+                names,
                 from: file,
                 to,
                 specifier,
@@ -55,12 +64,15 @@ impl<'a> Writer<'a> {
                 Some(own) => name(self, own),
                 None => self.name("*"),
             };
-            let (symbol, module) = (self.symbol_id(export.symbol), export.module.unwrap_or(NONE));
+            let symbol = self.symbol_id(export.symbol);
+            let module = export.module.unwrap_or(NONE);
             self.columns.exports.push(ExportRow { name, symbol, module });
         }
         for route in &linked.routes {
-            let (method, path) = (self.text(&route.method), self.text(&route.path));
-            let (router, handler) = (self.symbol_id(route.router), self.symbol_id(route.handler));
+            let method = self.text(&route.method);
+            let path = self.text(&route.path);
+            let router = self.symbol_id(route.router);
+            let handler = self.symbol_id(route.handler);
             self.columns.routes.push(RouteRow {
                 method,
                 path,

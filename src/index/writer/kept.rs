@@ -28,9 +28,9 @@ impl Renumbering {
                 files[old.id().index()] = id;
             }
             if let Some(old) = file.unchanged {
-                old.symbols()
-                    .zip(first_symbols[id as usize]..)
-                    .for_each(|(symbol, id)| symbols[symbol.id().index()] = id);
+                for (symbol, id) in old.symbols().zip(first_symbols[id as usize]..) {
+                    symbols[symbol.id().index()] = id;
+                }
             }
         }
         Self { files, symbols, names: vec![NONE; count(|old| old.columns.names.len())] }
@@ -47,7 +47,9 @@ impl Renumbering {
 
 impl<'a> Writer<'a> {
     pub fn kept_file(&mut self, old: File<'a>) -> FileRow {
-        let (graph, row, file) = (old.graph, old.row, self.columns.files.len() as u32);
+        let graph = old.graph;
+        let row = old.row;
+        let file = self.columns.files.len() as u32;
         let symbols = self.kept_symbols(old, file);
         let starts = [
             self.columns.sites.len(),
@@ -56,14 +58,17 @@ impl<'a> Writer<'a> {
             self.columns.routes.len(),
         ];
         for site in rows(&graph.columns.sites, &row.sites) {
-            let (from, to) = (self.renumbering.symbol(site.from), self.renumbering.symbol(site.to));
+            let from = self.renumbering.symbol(site.from);
+            let to = self.renumbering.symbol(site.to);
             let name = self.kept_name(graph, site.name.into());
             self.columns.sites.push(SiteRow { from, to, name, packed: site.packed.into() });
         }
         for import in rows(&graph.columns.imports, &row.imports) {
-            let (to, specifier) =
-                (self.renumbering.file(import.to), self.kept_name(graph, import.specifier.into()));
+            let to = self.renumbering.file(import.to);
+            let specifier = self.kept_name(graph, import.specifier.into());
+            let names = self.text(graph.bytes(&import.names));
             self.columns.imports.push(ImportRow {
+                names,
                 from: file,
                 to,
                 specifier,
@@ -72,16 +77,16 @@ impl<'a> Writer<'a> {
             });
         }
         for export in rows(&graph.columns.exports, &row.exports) {
-            let (symbol, module) =
-                (self.renumbering.symbol(export.symbol), self.renumbering.file(export.module));
+            let symbol = self.renumbering.symbol(export.symbol);
+            let module = self.renumbering.file(export.module);
             let name = self.kept_name(graph, export.name.into());
             self.columns.exports.push(ExportRow { name, symbol, module });
         }
         for route in rows(&graph.columns.routes, &row.routes) {
-            let (method, path) =
-                (self.text(graph.bytes(&route.method)), self.text(graph.bytes(&route.path)));
-            let (router, handler) =
-                (self.renumbering.symbol(route.router), self.renumbering.symbol(route.handler));
+            let method = self.text(graph.bytes(&route.method));
+            let path = self.text(graph.bytes(&route.path));
+            let router = self.renumbering.symbol(route.router);
+            let handler = self.renumbering.symbol(route.handler);
             self.columns.routes.push(RouteRow {
                 method,
                 path,
@@ -114,7 +119,8 @@ impl<'a> Writer<'a> {
     }
 
     fn kept_symbols(&mut self, old: File<'a>, file: u32) -> Span {
-        let (graph, first) = (old.graph, self.columns.symbols.len());
+        let graph = old.graph;
+        let first = self.columns.symbols.len();
         for symbol in rows(&graph.columns.symbols, &old.row.symbols) {
             let row = SymbolRow {
                 file,

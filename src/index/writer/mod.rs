@@ -3,7 +3,7 @@
 mod fresh;
 mod kept;
 
-use std::collections::hash_map::Entry;
+use std::collections::hash_map;
 
 use rustc_hash::FxHashMap;
 
@@ -48,7 +48,7 @@ pub struct Fresh<'a> {
 }
 
 /// A snapshot's columns, which no longer borrow the facts, so those can be freed first.
-pub struct Draft(Columns);
+pub struct SnapshotDraft(Columns);
 
 struct Writer<'a> {
     columns: Columns,
@@ -60,7 +60,7 @@ struct Writer<'a> {
     renumbering: kept::Renumbering,
 }
 
-impl Draft {
+impl SnapshotDraft {
     pub fn new(contents: Contents<'_>) -> Self {
         let mut writer = Writer::new(&contents);
         writer.surroundings(&contents);
@@ -86,10 +86,11 @@ impl Draft {
     pub fn finish(self) -> Result<Checked, String> {
         let mut columns = self.0;
         integrity::check(&columns)?;
-        let (names, symbols, files) =
-            (columns.names.len(), columns.symbols.len(), columns.files.len());
+        let names = columns.names.len();
+        let symbols = columns.symbols.len();
+        let files = columns.files.len();
         let unresolved_name = |site: &SiteRow| {
-            let is_unknown = SiteRow::unpack(site.packed).2 == Resolution::Unknown as u32;
+            let is_unknown = SiteFields::unpack(site.packed).resolution == Resolution::Unknown;
             if is_unknown { site.name } else { NONE }
         };
         (columns.sites_by_target, (columns.unresolved_by_name, columns.symbols_by_name)) =
@@ -109,7 +110,9 @@ impl Draft {
 
 impl<'a> Writer<'a> {
     fn new(contents: &Contents<'a>) -> Self {
-        let (mut first_symbols, mut symbols, mut sites) = (Vec::new(), 0, 0);
+        let mut first_symbols = Vec::new();
+        let mut symbols = 0;
+        let mut sites = 0;
         for file in &contents.files {
             first_symbols.push(symbols as u32);
             let kept =
@@ -118,7 +121,8 @@ impl<'a> Writer<'a> {
                 .fresh
                 .as_ref()
                 .map_or_else(kept, |it| (it.facts.symbols.len(), it.linked.edges.len()));
-            (symbols, sites) = (symbols + counts.0, sites + counts.1);
+            symbols = symbols + counts.0;
+            sites = sites + counts.1;
         }
         let columns = Columns {
             swept_at: contents.swept_at,
@@ -179,7 +183,8 @@ impl<'a> Writer<'a> {
             .map(|it| ExtensionRow { extension: self.text(it.0), count: it.1 })
             .collect();
         for input in &contents.inputs {
-            let (path, reason) = (self.text(input.path), self.text(input.reason));
+            let path = self.text(input.path);
+            let reason = self.text(input.reason);
             self.columns.inputs.push(InputRow {
                 stamp: input.stamp.into(),
                 hash: input.hash,
@@ -195,8 +200,8 @@ impl<'a> Writer<'a> {
 
     fn name(&mut self, name: &'a str) -> u32 {
         match self.name_ids.entry(name) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(new) => {
+            hash_map::Entry::Occupied(known) => *known.get(),
+            hash_map::Entry::Vacant(new) => {
                 self.names.push(name);
                 *new.insert(self.names.len() as u32 - 1)
             }
@@ -215,9 +220,15 @@ impl<'a> Writer<'a> {
         let Columns { symbols, sites, imports, exports, .. } = &mut self.columns;
         let renumber = |id: &mut u32| *id = sorted_ids.get(*id as usize).copied().unwrap_or(NONE);
         symbols.iter_mut().flat_map(|row| [&mut row.name, &mut row.receiver]).for_each(renumber);
-        sites.iter_mut().for_each(|row| renumber(&mut row.name));
-        imports.iter_mut().for_each(|row| renumber(&mut row.specifier));
-        exports.iter_mut().for_each(|row| renumber(&mut row.name));
+        for row in sites.iter_mut() {
+            renumber(&mut row.name);
+        }
+        for row in imports.iter_mut() {
+            renumber(&mut row.specifier);
+        }
+        for row in exports.iter_mut() {
+            renumber(&mut row.name);
+        }
     }
 }
 
@@ -236,11 +247,14 @@ fn group<Row>(key_count: usize, rows: &[Row], key: impl Fn(&Row) -> u32) -> Grou
     let keyed =
         || rows.iter().map(|row| key(row) as usize).zip(0..).filter(|&(key, _)| key < key_count);
     let mut starts = vec![0_u32; key_count + 1];
-    keyed().for_each(|(key, _)| starts[key + 1] += 1);
+    for (key, _) in keyed() {
+        starts[key + 1] += 1;
+    }
     for at in 1..starts.len() {
         starts[at] += starts[at - 1];
     }
-    let (mut next, mut items) = (starts.clone(), vec![0; starts[key_count] as usize]);
+    let mut next = starts.clone();
+    let mut items = vec![0; starts[key_count] as usize];
     for (key, id) in keyed() {
         items[next[key] as usize] = id;
         next[key] += 1;

@@ -3,7 +3,7 @@
 
 use crate::base::model::{SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::lang::syntax::*;
+use crate::lang::treesitter::*;
 
 pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     let node = found.node;
@@ -34,11 +34,9 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
                     ..declaration
                 });
                 let own = walker.out.decl(decl).symbol;
-                walker
-                    .out
-                    .symbol(own)
-                    .into_iter()
-                    .for_each(|it| it.signature.extend([" ", first.name.text()]));
+                if let Some(it) = walker.out.symbol(own) {
+                    it.signature.extend([" ", first.name.text()]);
+                }
                 return;
             }
             // The members of an anonymous union or enum belong to the scope around it.
@@ -67,7 +65,9 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             parameters.filter(|_| ty.is_none()).and_then(|it| test_case(declarator.name, it))
         {
             let (name, name_at, receiver) = (name.text().into(), name.start(), vec![fixture]);
-            let (kind, flags, body) = (SymbolKind::Method, SymbolFlags::TEST, node.field("body"));
+            let kind = SymbolKind::Method;
+            let flags = SymbolFlags::TEST;
+            let body = node.field("body");
             let head = node.start()..body.map_or(node.end(), Node::start);
             walker.declare(Declaration {
                 kind,
@@ -138,7 +138,9 @@ struct Declarator<'t> {
 
 impl<'t> Declarator<'t> {
     fn of(mut node: Node<'t>) -> Option<Self> {
-        let (mut scopes, mut parameters, value) = (Vec::new(), None, node.field("value"));
+        let mut scopes = Vec::new();
+        let mut parameters = None;
+        let value = node.field("value");
         let mut is_array = false;
         loop {
             match node.kind() {

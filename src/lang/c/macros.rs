@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use crate::base::model::EdgeKind;
+use crate::lang::blanking::{blanked, words};
 use crate::lang::facts::*;
-use crate::lang::masking::{blanked, words};
-use crate::lang::syntax::{Declaration, Node, Walker};
+use crate::lang::treesitter::{Declaration, Node, Walker};
 
 /// How the names of macros end that stand for an attribute: a visibility, a calling convention, a
 /// lock annotation.
@@ -34,7 +34,9 @@ const STANDARD: [&str; 8] =
     ["NULL", "EOF", "NAN", "INFINITY", "M_PI", "offsetof", "va_copy", "static_assert"];
 
 pub fn without_decorations(source: &str) -> String {
-    let (mut hidden, mut start, mut in_cpp_guard) = (Vec::new(), 0, false);
+    let mut hidden = Vec::new();
+    let mut start = 0;
+    let mut in_cpp_guard = false;
     for line in source.split_inclusive('\n') {
         let code = line.trim_start();
         if code.starts_with('#') {
@@ -56,8 +58,9 @@ fn decorations(line: &str) -> impl Iterator<Item = Range<usize>> {
     words(line)
         .filter(|word| word.len() > 2 && !line[word.clone()].contains(char::is_lowercase))
         .filter_map(move |word| {
-            let (before, text, after) =
-                (line[..word.start].trim_end(), &line[word.clone()], &line[word.end..]);
+            let before = line[..word.start].trim_end();
+            let text = &line[word.clone()];
+            let after = &line[word.end..];
             let precedes_name = after.trim_start().starts_with(|c: char| c.is_alphabetic())
                 && !after.trim_start().starts_with("final");
             let names_no_class = precedes_name
@@ -128,7 +131,8 @@ pub fn read_body<'t>(walker: &mut Walker<'t>, decl: DeclId, declaration: &Declar
     let text = body.text();
     walker.owned_by(decl, |walker| {
         for word in words(text).filter(|word| !parameters.contains(&&text[word.clone()])) {
-            let (before, is_call) = (&text[..word.start], text[word.end..].starts_with('('));
+            let before = &text[..word.start];
+            let is_call = text[word.end..].starts_with('(');
             let in_string = before.matches('"').count() % 2 == 1;
             if (is_call || word.len() == text.trim_end().len())
                 && !in_string

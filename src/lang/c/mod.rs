@@ -6,8 +6,8 @@ mod macros;
 
 use super::facts::*;
 use super::layout::*;
-use super::syntax::*;
-use super::{Family, Language, Rules, dialect};
+use super::treesitter::*;
+use super::{Family, Language, Semantics, suffix};
 use crate::base::model::{ImportFlags, SymbolKind};
 use crate::base::paths::{join, parent};
 
@@ -30,11 +30,12 @@ pub static CPP: Language = Language {
 
 static FAMILY: Family = Family {
     name: "c",
-    rules: Rules {
+    semantics: Semantics {
         remote_extensions: true,
-        argument_lookup: true,
-        wrappers_lend: true,
-        ..Rules::NAMESPACED
+        out_of_line_methods: true,
+        argument_dependent_lookup: true,
+        smart_pointers: true,
+        ..Semantics::NAMESPACED
     },
     prelude: ("prelude.hpp", include_str!("prelude.txt")),
     project: |_| Box::new(Includes),
@@ -54,10 +55,10 @@ fn read(path: &str, source: &str) -> Result<Facts, String> {
             .iter()
             .any(|word| line.trim_start().starts_with(word))
     };
-    let is_c = dialect(path) == ".c" || dialect(path) == ".h" && !source.lines().any(opens_cpp);
+    let is_c = suffix(path) == ".c" || suffix(path) == ".h" && !source.lines().any(opens_cpp);
     let grammar = if is_c { &C_GRAMMAR } else { &CPP_GRAMMAR };
     grammar.read(
-        &Clike { is_header: dialect(path).starts_with(".h") },
+        &Clike { is_header: suffix(path).starts_with(".h") },
         &macros::without_decorations(source),
     )
 }
@@ -139,7 +140,8 @@ impl Dialect for Clike {
             SymbolKind::Macro => macros::read_body(walker, decl, declaration),
             // The cases of a plain enum are names of the scope around it.
             SymbolKind::Enum => {
-                let (scope, first) = (walker.out.scope, decl.0 as usize);
+                let scope = walker.out.scope;
+                let first = decl.0 as usize;
                 let is_scoped = declaration.has("class") || declaration.has("struct");
                 let cases: Vec<Decl> = walker.out.facts.decls[first..]
                     .iter()
@@ -161,18 +163,20 @@ impl Dialect for Clike {
         let node = found.node;
         match node.kind() {
             "preproc_include" => {
-                _ = node.field("path").map(|path| {
+                if let Some(path) = node.field("path") {
                     walker.out.import(
                         path.text().trim_matches('"'),
                         node.start(),
                         ImportFlags::empty(),
-                    )
-                })
+                    );
+                }
             }
             "namespace_definition" => walker.in_block(|walker| {
                 let name = node.field("name").filter(|_| !node.text().starts_with("inline"));
                 walker.enter_namespace(name.map_or("", Node::text));
-                node.field("body").map(|body| walker.children(body));
+                if let Some(body) = node.field("body") {
+                    walker.children(body);
+                }
             }),
             "using_declaration" => {
                 let Some(path) = node.children().next().filter(|_| !walker.is_in_type()) else {
@@ -190,10 +194,8 @@ impl Dialect for Clike {
             }
             // A pointer is its own element, and a container has one.
             "subscript_expression" => {
-                let (of, name) = (
-                    node.children().map(|part| walker.value(part)).collect::<Vec<_>>(),
-                    walker.out.name(protocol::INDEX),
-                );
+                let of = node.children().map(|part| walker.value(part)).collect::<Vec<_>>();
+                let name = walker.out.name(protocol::INDEX);
                 return of
                     .first()
                     .map_or(TermId::UNKNOWN, |&of| walker.out.term(Term::Unwrap { of, name }));
@@ -208,28 +210,33 @@ struct Includes;
 
 impl Project for Includes {
     /// Include paths are the build's secret, so the nearest file that fits is taken.
-    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+    fn resolve(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        import: &ImportFacts,
+    ) -> ImportTarget {
         let found = match import.specifier.strip_prefix('<').map(|path| path.trim_end_matches('>'))
         {
             // `<string.h>` is not the repository's `compat/string.h`.
             Some(path) => {
-                search.nearest_ending_in(&format!("include/{path}"), importer).or_else(|| {
-                    search
+                finder.nearest_ending_in(&format!("include/{path}"), importer).or_else(|| {
+                    finder
                         .nearest_ending_in(path, importer)
                         .filter(|_| path.contains('/') && !path.starts_with("sys/"))
                 })
             }
             None => {
                 let beside =
-                    join(parent(importer), &import.specifier).and_then(|path| search.file(&path));
+                    join(parent(importer), &import.specifier).and_then(|path| finder.file(&path));
                 beside.or_else(|| {
-                    search.nearest_ending_in(
+                    finder.nearest_ending_in(
                         import.specifier.trim_start_matches(['.', '/']),
                         importer,
                     )
                 })
             }
         };
-        found.map_or(Target::Outside, Target::File)
+        found.map_or(ImportTarget::Outside, ImportTarget::File)
     }
 }

@@ -1,8 +1,8 @@
 //! C#. Names are found by namespace, and the parts of a partial class are one type.
 
 use super::facts::*;
-use super::syntax::*;
-use super::{Family, Language, Rules};
+use super::treesitter::*;
+use super::{Family, Language, Semantics};
 use crate::base::model::{ImportFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
@@ -17,7 +17,7 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "csharp",
-    rules: Rules { extenders: true, ..Rules::NAMESPACED },
+    semantics: Semantics { extension_methods: true, ..Semantics::NAMESPACED },
     prelude: ("prelude.cs", include_str!("prelude.txt")),
     ..Family::PLAIN
 };
@@ -48,7 +48,7 @@ impl Dialect for CSharp {
         declaration.parameters.retain(|&parameter| Some(parameter) != rest_type);
         let extends =
             declaration.parameters.first().is_some_and(|first| first.text().starts_with("this "));
-        declaration.traits.set(Traits::EXTENDER, extends);
+        declaration.traits.set(Traits::EXTENSION_METHOD, extends);
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
@@ -69,7 +69,7 @@ impl Dialect for CSharp {
         }
         // An extension method's first parameter is its receiver, and takes no argument.
         if let (true, [receiver, rest @ ..]) =
-            (declaration.traits.contains(Traits::EXTENDER), &parameters[..])
+            (declaration.traits.contains(Traits::EXTENSION_METHOD), &parameters[..])
         {
             walker.out.decl(decl).expected = walker.out.decl(*receiver).declared;
             walker.out.decl(decl).items = walker.out.decls(rest);
@@ -77,7 +77,8 @@ impl Dialect for CSharp {
     }
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
-        let (node, name) = (found.node, found.node.field("name").map(Node::text));
+        let node = found.node;
+        let name = found.node.field("name").map(Node::text);
         match (node.kind(), node.field("body")) {
             // In `a?.b.c()` the grammar puts `.b.c()` beside `a`, so its first dot stands for `a`.
             ("conditional_access_expression", _) => {
@@ -113,7 +114,9 @@ impl Dialect for CSharp {
             }),
             (_, None) => {
                 walker.enter_namespace(name.unwrap_or_default());
-                node.children().skip(1).for_each(|member| _ = walker.value(member));
+                for member in node.children().skip(1) {
+                    walker.value(member);
+                }
             }
         }
         TermId::UNKNOWN

@@ -2,8 +2,8 @@
 
 use super::facts::*;
 use super::layout::*;
-use super::syntax::*;
-use super::{Family, Language, Reach, Rules};
+use super::treesitter::*;
+use super::{Family, Language, Semantics};
 use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 use crate::base::paths::{folders_above, join, parent};
 
@@ -19,7 +19,7 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "gdscript",
-    rules: Rules { reach: Reach::Everybody, implicit_receiver: true, ..Rules::MODULAR },
+    semantics: Semantics { implicit_receiver: true, ..Semantics::GLOBAL },
     prelude: ("prelude.gd", "var unused\n"),
     is_manifest: |name| name == "project.godot",
     project: |manifests| {
@@ -67,8 +67,8 @@ impl Dialect for GdScript {
                 }
             };
         walker.out.facts.exports = walker.out.declare("", Shape::Block);
-        let (whole, autoloads) =
-            (walker.out.term(Term::Decl(class)), walker.out.silent_import(AUTOLOADS));
+        let whole = walker.out.term(Term::Decl(class));
+        let autoloads = walker.out.silent_import(AUTOLOADS);
         walker.out.alias(walker.out.facts.exports, protocol::WHOLE_MODULE, whole);
         walker.open(autoloads);
     }
@@ -86,7 +86,7 @@ impl Dialect for GdScript {
         let script = |walker: &mut Walker<'t>, path: Node<'t>| {
             let path_text = path.string().filter(|path| path.ends_with(".gd"))?;
             let module = walker.out.import(path_text, path.start(), ImportFlags::empty());
-            Some(walker.out.member(module, "default"))
+            Some(walker.out.member(module, protocol::DEFAULT_EXPORT))
         };
         match (found.node.kind(), found.node.children().next()) {
             ("extends_statement", Some(base)) => match script(walker, base) {
@@ -119,7 +119,8 @@ fn chain<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     };
     links.fold(first, |of, link| {
         let name = link.child("identifier").unwrap_or(link).text();
-        let (is_call, member) = (link.kind() == "attribute_call", walker.out.member(of, name));
+        let is_call = link.kind() == "attribute_call";
+        let member = walker.out.member(of, name);
         let arguments = link.field("arguments").into_iter().flat_map(Node::children);
         let call = walker
             .invoke(link, if name == "new" { of } else { member }, arguments, &[], name == "new")
@@ -141,9 +142,14 @@ fn chain<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
 struct Godot(Vec<(String, String)>);
 
 impl Project for Godot {
-    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+    fn resolve(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        import: &ImportFacts,
+    ) -> ImportTarget {
         let path = match import.specifier.strip_prefix("res://") {
-            _ if import.specifier == AUTOLOADS => return Target::Folder(AUTOLOADS.into()),
+            _ if import.specifier == AUTOLOADS => return ImportTarget::Folder(AUTOLOADS.into()),
             Some(path) => join(
                 folders_above(importer)
                     .find(|folder| self.0.iter().any(|it| it.0 == *folder))
@@ -152,10 +158,10 @@ impl Project for Godot {
             ),
             None => join(parent(importer), &import.specifier),
         };
-        path.and_then(|path| search.file(&path)).map_or(Target::Missing, Target::File)
+        path.and_then(|path| finder.file(&path)).map_or(ImportTarget::Missing, ImportTarget::File)
     }
 
-    fn submodule(&self, search: &Search<'_>, folder: &str, name: &str) -> Option<Target> {
+    fn submodule(&self, finder: &FileFinder<'_>, folder: &str, name: &str) -> Option<ImportTarget> {
         self.0.iter().filter(|_| folder == AUTOLOADS).find_map(|(project, settings)| {
             let mut lines = settings
                 .split_once("[autoload]")?
@@ -165,7 +171,7 @@ impl Project for Godot {
             let path = lines
                 .find_map(|line| line.strip_prefix(name)?.strip_prefix('=')?.split_once("res://"))?
                 .1;
-            search.file(&join(project, path.trim().trim_end_matches('"'))?).map(Target::File)
+            finder.file(&join(project, path.trim().trim_end_matches('"'))?).map(ImportTarget::File)
         })
     }
 }

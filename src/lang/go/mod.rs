@@ -2,8 +2,8 @@
 
 use super::facts::*;
 use super::layout::*;
-use super::syntax::*;
-use super::{Family, Language, Reach, Rules};
+use super::treesitter::*;
+use super::{Family, Language, Reach, Routers, Semantics};
 use crate::base::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
 use crate::base::paths::{file_name, join};
 
@@ -19,11 +19,13 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "go",
-    rules: Rules {
+    semantics: Semantics {
         reach: Reach::Folder,
         remote_extensions: true,
         structural_interfaces: true,
-        ..Rules::MODULAR
+        bases_are_embedded: true,
+        implicit_imports: true,
+        ..Semantics::MODULAR
     },
     prelude: ("prelude.go", include_str!("prelude.txt")),
     is_manifest: |name| name == "go.mod",
@@ -34,13 +36,16 @@ static FAMILY: Family = Family {
         };
         Box::new(Modules(manifests.named("go.mod").filter_map(module).collect()))
     },
-    web_frameworks: &[
-        "net/http",
-        "github.com/gin-gonic/gin",
-        "github.com/go-chi/chi",
-        "github.com/labstack/echo",
-        "github.com/gorilla/mux",
-    ],
+    routers: Routers {
+        packages: &[
+            "net/http",
+            "github.com/gin-gonic/gin",
+            "github.com/go-chi/chi",
+            "github.com/labstack/echo",
+            "github.com/gorilla/mux",
+        ],
+        ..Routers::NONE
+    },
     ..Family::PLAIN
 };
 
@@ -83,9 +88,10 @@ impl Dialect for Go {
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
-        let (router, pattern) = (call.receiver?, call.arguments.first()?.0.string()?);
-        let (name, handler) =
-            (walker.out.facts.name(call.name).to_ascii_uppercase(), call.arguments.last()?.1);
+        let router = call.receiver?;
+        let pattern = call.arguments.first()?.0.string()?;
+        let name = walker.out.facts.name(call.name).to_ascii_uppercase();
+        let handler = call.arguments.last()?.1;
         let (method, path) = match name.as_str() {
             "GROUP" => return Some(walker.out.prefixed(call.term, pattern)),
             "HANDLEFUNC" | "HANDLE" => pattern.split_once(' ').unwrap_or(("ANY", pattern)),
@@ -105,15 +111,22 @@ impl Dialect for Go {
         match node.kind() {
             "import_spec" => import(walker, node),
             "field_declaration" => _ = embedded_field(walker, found),
-            "type_elem" => node.children().for_each(|embedded| walker.mix_in(embedded)),
+            "type_elem" => {
+                for embedded in node.children() {
+                    walker.mix_in(embedded);
+                }
+            }
             "short_var_declaration" => _ = short_declaration(walker, node),
             "type_switch_statement" => walker.in_block(|walker| type_switch(walker, node)),
             // The results of a function.
             _ => {
-                let types = node.children().flat_map(|result| {
-                    result.field("type").map(|ty| vec![ty; result.fields("name").count().max(1)])
-                });
-                let types: Vec<TermId> = types.flatten().map(|ty| walker.ty(ty)).collect();
+                let mut types = Vec::new();
+                for result in node.children() {
+                    let Some(ty) = result.field("type") else { continue };
+                    for _ in 0..result.fields("name").count().max(1) {
+                        types.push(walker.ty(ty));
+                    }
+                }
                 return if let [only] = types[..] { only } else { walker.out.tuple(&types) };
             }
         }
@@ -145,7 +158,8 @@ fn embedded_field<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> Option<Decl
 }
 
 fn short_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> Option<()> {
-    let (left, right) = (node.field("left")?, node.field("right")?);
+    let left = node.field("left")?;
+    let right = node.field("right")?;
     let mut value = walker.value(right);
     // In `v, ok := m[k]` and `v, ok := x.(T)`, the one value is the first.
     if left.children().count() == 2
@@ -160,16 +174,20 @@ fn short_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> Option<()> 
 
 /// In each case of `switch v := x.(type)`, the variable has that case's type.
 fn type_switch<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
-    node.field("initializer").map(|statement| walker.value(statement));
+    if let Some(statement) = node.field("initializer") {
+        walker.value(statement);
+    }
     let subject = node.field("value").map_or(TermId::UNKNOWN, |value| walker.value(value));
     for case in node.children().filter(|child| child.kind().ends_with("_case")) {
         walker.in_block(|walker| {
             let types: Vec<TermId> =
                 case.fields("type").filter(|it| it.is_named()).map(|ty| walker.ty(ty)).collect();
-            node.field("alias").into_iter().for_each(|alias| {
-                walker.bind(alias, if let [only] = types[..] { only } else { subject })
-            });
-            case.child("statement_list").map(|statements| walker.value(statements));
+            if let Some(alias) = node.field("alias") {
+                walker.bind(alias, if let [only] = types[..] { only } else { subject });
+            }
+            if let Some(statements) = case.child("statement_list") {
+                walker.value(statements);
+            }
         });
     }
 }
@@ -178,7 +196,7 @@ fn type_switch<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
 struct Modules(Vec<(String, String)>);
 
 impl Project for Modules {
-    fn resolve(&self, _: &Search<'_>, _: &str, import: &ImportFacts) -> Target {
+    fn resolve(&self, _: &FileFinder<'_>, _: &str, import: &ImportFacts) -> ImportTarget {
         let inside = |(path, folder): &(String, String)| {
             let rest = import
                 .specifier
@@ -190,13 +208,13 @@ impl Project for Modules {
             .iter()
             .filter_map(inside)
             .max()
-            .map_or(Target::Outside, |(_, folder)| Target::Folder(folder))
+            .map_or(ImportTarget::Outside, |(_, folder)| ImportTarget::Folder(folder))
     }
 
-    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+    fn packages(&self, finder: &FileFinder<'_>) -> Vec<PackageFacts> {
         let describe = |(path, folder): &(String, String)| {
             let namesake = join(folder, &format!("{}.go", file_name(path)))
-                .and_then(|file| search.file(&file));
+                .and_then(|file| finder.file(&file));
             let entries =
                 namesake.map(|file| (file, EntryRole::Library, path.clone())).into_iter().collect();
             PackageFacts {

@@ -1,8 +1,8 @@
 //! Java. Names are found by package, wherever their files lie.
 
 use super::facts::*;
-use super::syntax::*;
-use super::{Family, Language, Rules};
+use super::treesitter::*;
+use super::{Family, Language, Semantics};
 use crate::base::model::{ImportFlags, SymbolKind};
 use crate::base::paths::joined_route;
 
@@ -18,7 +18,7 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "java",
-    rules: Rules::NAMESPACED,
+    semantics: Semantics::NAMESPACED,
     prelude: ("prelude.java", include_str!("prelude.txt")),
     ..Family::PLAIN
 };

@@ -3,8 +3,8 @@
 
 use super::facts::*;
 use super::layout::*;
-use super::syntax::*;
-use super::{Family, Language, Reach, Rules};
+use super::treesitter::*;
+use super::{Family, Language, Semantics};
 use crate::base::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
 use crate::base::paths::{join, parent};
 
@@ -20,7 +20,7 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "php",
-    rules: Rules { reach: Reach::Everybody, ..Rules::MODULAR },
+    semantics: Semantics { class_body_is_a_scope: true, ..Semantics::GLOBAL },
     prelude: ("prelude.php", "<?php class __Sequence {}"),
     is_manifest: |name| name == "composer.json",
     project: |manifests| {
@@ -97,7 +97,9 @@ impl Dialect for Php {
             "namespace_definition" => {
                 walker.out.scope = DeclId::FILE;
                 walker.enter_namespace(node.field("name").map_or("", Node::text));
-                node.field("body").map(|body| walker.children(body));
+                if let Some(body) = node.field("body") {
+                    walker.children(body);
+                }
             }
             _ => {
                 let file = node
@@ -105,7 +107,9 @@ impl Dialect for Php {
                     .filter_map(Node::string)
                     .last()
                     .filter(|file| file.ends_with(".php"));
-                file.map(|file| walker.out.import(file, node.start(), ImportFlags::empty()));
+                if let Some(file) = file {
+                    walker.out.import(file, node.start(), ImportFlags::empty());
+                }
             }
         }
         TermId::UNKNOWN
@@ -124,8 +128,8 @@ fn use_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
         .children()
         .filter(|it| it.kind() == "namespace_use_clause")
     {
-        let (written, group) =
-            (clause.children().next().map_or("", Node::text), walker.absolute(prefix));
+        let written = clause.children().next().map_or("", Node::text);
+        let group = walker.absolute(prefix);
         let target = names_in(written).fold(group, |of, name| walker.out.member(of, name));
         walker.import_name(
             format!("{prefix}\\{written}").trim_start_matches('\\'),
@@ -158,18 +162,25 @@ fn documented_type<'t>(walker: &mut Walker<'t>, written: &'t str) -> TermId {
 struct Composer(Vec<(String, serde_json::Value)>);
 
 impl Project for Composer {
-    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
-        let beside = join(parent(importer), &import.specifier).and_then(|path| search.file(&path));
-        beside.or_else(|| search.file(&import.specifier)).map_or(Target::Missing, Target::File)
+    fn resolve(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        import: &ImportFacts,
+    ) -> ImportTarget {
+        let beside = join(parent(importer), &import.specifier).and_then(|path| finder.file(&path));
+        beside
+            .or_else(|| finder.file(&import.specifier))
+            .map_or(ImportTarget::Missing, ImportTarget::File)
     }
 
-    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+    fn packages(&self, finder: &FileFinder<'_>) -> Vec<PackageFacts> {
         let describe = |(folder, json): &(String, serde_json::Value)| {
             let [name, version, description] = ["name", "version", "description"]
                 .map(|key| json[key].as_str().unwrap_or_default().to_owned());
             let front = ["public/index.php", "index.php"]
                 .iter()
-                .find_map(|path| search.file(&join(folder, path)?));
+                .find_map(|path| finder.file(&join(folder, path)?));
             let entries =
                 front.map(|file| (file, EntryRole::Program, name.clone())).into_iter().collect();
             PackageFacts { folder: folder.clone(), name, version, description, entries }

@@ -29,39 +29,53 @@ pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
 }
 
 impl Project for Python {
-    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+    fn resolve(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        import: &ImportFacts,
+    ) -> ImportTarget {
         let dotted = import.specifier.trim_start_matches('.');
-        let (level, relative) = (import.specifier.len() - dotted.len(), dotted.replace('.', "/"));
+        let level = import.specifier.len() - dotted.len();
+        let relative = dotted.replace('.', "/");
         let base = match level {
-            0 => self.root_of(search, importer, dotted.split('.').next().unwrap_or_default()),
+            0 => self.root_of(finder, importer, dotted.split('.').next().unwrap_or_default()),
             _ => folders_above(importer).nth(level - 1).map(String::from),
         };
         let Some(path) = base.and_then(|base| join(&base, &relative)) else {
-            return if level == 0 { Target::Outside } else { Target::Missing };
+            return if level == 0 { ImportTarget::Outside } else { ImportTarget::Missing };
         };
         let submodule = join(&path, &import.item)
             .filter(|_| !import.item.is_empty())
-            .and_then(|item| file(search, &item));
-        submodule.map(Target::File).or_else(|| module(search, path)).unwrap_or(Target::Missing)
+            .and_then(|item| file(finder, &item));
+        submodule
+            .map(ImportTarget::File)
+            .or_else(|| module(finder, path))
+            .unwrap_or(ImportTarget::Missing)
     }
 
-    fn submodule(&self, search: &Search<'_>, package: &str, name: &str) -> Option<Target> {
+    fn submodule(
+        &self,
+        finder: &FileFinder<'_>,
+        package: &str,
+        name: &str,
+    ) -> Option<ImportTarget> {
         let folder = match file_name(package) {
             "__init__.py" | "__init__.pyi" => parent(package),
             other if other.contains('.') => return None,
             _ => package,
         };
-        module(search, join(folder, name)?)
+        module(finder, join(folder, name)?)
     }
 
-    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+    fn packages(&self, finder: &FileFinder<'_>) -> Vec<PackageFacts> {
         let describe = |(folder, manifest): &(String, toml::Table)| {
             let project =
                 manifest.get("project").or_else(|| manifest.get("tool")?.get("poetry"))?;
             let mut package = PackageFacts::from_toml(folder, project);
             let find = |dotted: &str| {
                 ["src", ""].iter().find_map(|top| {
-                    file(search, &join(&join(folder, top)?, &dotted.replace('.', "/"))?)
+                    file(finder, &join(&join(folder, top)?, &dotted.replace('.', "/"))?)
                 })
             };
             let library = package.name.replace('-', "_").to_lowercase();
@@ -83,12 +97,12 @@ impl Project for Python {
 impl Python {
     /// The folder on `sys.path` that holds a top-level module: one above the importer that is no
     /// package itself, its `src`, or that of another project in the repository.
-    fn root_of(&self, search: &Search<'_>, importer: &str, top: &str) -> Option<String> {
+    fn root_of(&self, finder: &FileFinder<'_>, importer: &str, top: &str) -> Option<String> {
         if STANDARD.split(' ').any(|name| name == top) {
             return None;
         }
         let above = folders_above(importer).filter(|folder| {
-            folder.is_empty() || search.file(&format!("{folder}/__init__.py")).is_none()
+            folder.is_empty() || finder.file(&format!("{folder}/__init__.py")).is_none()
         });
         let candidates = above.chain(self.projects.iter().map(|project| project.0.as_str()));
         let roots: Vec<String> = candidates
@@ -99,23 +113,23 @@ impl Python {
             join(root, top).is_some_and(|path| is_there(&path))
         };
         // A folder without `__init__.py` counts only where nothing else does.
-        let regular = roots.iter().find(|root| holds(root, &|path| file(search, path).is_some()));
+        let regular = roots.iter().find(|root| holds(root, &|path| file(finder, path).is_some()));
         regular
-            .or_else(|| roots.iter().find(|root| holds(root, &|path| search.has_folder(path))))
+            .or_else(|| roots.iter().find(|root| holds(root, &|path| finder.has_folder(path))))
             .cloned()
     }
 }
 
-fn file(search: &Search<'_>, path: &str) -> Option<u32> {
+fn file(finder: &FileFinder<'_>, path: &str) -> Option<u32> {
     let package = join(path, "__init__")?;
     [".py", ".pyi"]
         .iter()
         .flat_map(|extension| [format!("{package}{extension}"), format!("{path}{extension}")])
-        .find_map(|it| search.file(&it))
+        .find_map(|it| finder.file(&it))
 }
 
-fn module(search: &Search<'_>, path: String) -> Option<Target> {
-    file(search, &path)
-        .map(Target::File)
-        .or_else(|| search.has_folder(&path).then_some(Target::Folder(path)))
+fn module(finder: &FileFinder<'_>, path: String) -> Option<ImportTarget> {
+    file(finder, &path)
+        .map(ImportTarget::File)
+        .or_else(|| finder.has_folder(&path).then_some(ImportTarget::Folder(path)))
 }

@@ -7,8 +7,8 @@ mod type_variables;
 use type_variables::TypeVariables;
 
 use super::facts::*;
-use super::syntax::*;
-use super::{Family, Language, Rules, prose};
+use super::treesitter::*;
+use super::{Family, Language, Routers, Semantics, prose};
 use crate::base::model::{ImportFlags, SymbolFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
@@ -27,8 +27,12 @@ static FAMILY: Family = Family {
     is_manifest: |name| imports::MANIFESTS.contains(&name),
     project: imports::project,
     imports_run: true,
-    web_frameworks: &["flask", "fastapi", "quart", "starlette", "sanic"],
-    rules: Rules::MODULAR,
+    routers: Routers {
+        packages: &["flask", "fastapi", "quart", "starlette", "sanic"],
+        parameter_names: Routers::USUAL_NAMES,
+        handler_adapters: &["as_view"],
+    },
+    semantics: Semantics { class_body_is_a_scope: true, ..Semantics::MODULAR },
     ..Family::PLAIN
 };
 
@@ -114,10 +118,9 @@ impl Dialect for Python<'_> {
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
         self.type_variables.apply_bounds(walker, decl);
-        declaration
-            .decorators
-            .iter()
-            .for_each(|&decorator| routes::decorator(walker, decorator, decl, declaration));
+        for &decorator in &declaration.decorators {
+            routes::decorator(walker, decorator, decl, declaration);
+        }
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
@@ -147,20 +150,14 @@ impl Dialect for Python<'_> {
         }
         let package = from.map(|module| walker.out.silent_import(module));
         for listed in node.fields("name") {
-            let (name, alias) = (
-                listed.field("name").unwrap_or(listed).text(),
-                listed.field("alias").map(Node::text),
-            );
+            let name = listed.field("name").unwrap_or(listed).text();
+            let alias = listed.field("alias").map(Node::text);
             let module = walker.out.import(from.unwrap_or(name), node.start(), flags);
             let (bound, target) = match (package, alias) {
                 (Some(package), _) => {
-                    walker
-                        .out
-                        .facts
-                        .imports
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|import| import.item = name.to_owned());
+                    if let Some(import) = walker.out.facts.imports.last_mut() {
+                        import.item = name.to_owned();
+                    }
                     let target = walker.out.member(package, name);
                     walker.out.site(crate::base::model::EdgeKind::Import, target, listed.start());
                     (alias.unwrap_or(name), target)

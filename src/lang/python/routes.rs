@@ -1,7 +1,7 @@
 //! Web routes: Flask's and FastAPI's decorators and routers, and Django's URL patterns.
 
 use crate::lang::facts::*;
-use crate::lang::syntax::*;
+use crate::lang::treesitter::*;
 
 const VERBS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "websocket"];
 
@@ -28,7 +28,8 @@ pub fn decorator<'t>(
         verb if VERBS.contains(&verb) => vec![verb],
         _ => return,
     };
-    let (router, handler) = (walker.named(router), walker.out.term(Term::Decl(decl)));
+    let router = walker.named(router);
+    let handler = walker.out.term(Term::Decl(decl));
     for method in methods {
         walker.out.route(router, method, path, handler, declaration.range.clone());
     }

@@ -1,7 +1,7 @@
 //! Generics in the older form, where `T = TypeVar("T")` makes generic whatever mentions `T`.
 
 use crate::lang::facts::*;
-use crate::lang::syntax::*;
+use crate::lang::treesitter::*;
 
 /// The names of those that a module declares.
 pub struct TypeVariables<'s>(Vec<&'s str>);

@@ -2,8 +2,8 @@
 
 use super::facts::*;
 use super::layout::*;
-use super::syntax::*;
-use super::{Family, Language, Reach, Rules};
+use super::treesitter::*;
+use super::{Family, Language, Semantics};
 use crate::base::model::{EdgeKind, EntryRole, ImportFlags, SymbolFlags, SymbolKind};
 use crate::base::paths::{file_name, join, parent};
 
@@ -19,12 +19,13 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "ruby",
-    rules: Rules {
-        reach: Reach::Everybody,
+    semantics: Semantics {
         implicit_receiver: true,
         separate_statics: true,
+        mixins_extend_themselves: true,
         bare_calls: true,
-        ..Rules::MODULAR
+        constructs_values: true,
+        ..Semantics::GLOBAL
     },
     prelude: ("prelude.rb", include_str!("prelude.txt")),
     is_manifest: |name| name.ends_with(".gemspec"),
@@ -121,7 +122,8 @@ impl Dialect for Ruby {
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
-        let (class, name) = (walker.enclosing_type()?, walker.out.facts.name(call.name));
+        let class = walker.enclosing_type()?;
+        let name = walker.out.facts.name(call.name);
         if name == "class" && call.receiver == Some(walker.this) {
             return Some(walker.out.term(Term::ThisType(class)));
         }
@@ -136,17 +138,22 @@ impl Dialect for Ruby {
                 .arguments
                 .iter()
                 .map(|(argument, _)| argument.field("value").unwrap_or(*argument));
-            values.for_each(|value| {
-                use_method_by_symbol(walker, EdgeKind::Reference, instance, value)
-            });
+            for value in values {
+                use_method_by_symbol(walker, EdgeKind::Reference, instance, value);
+            }
         }
         None
     }
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
-        let (node, arguments) = (found.node, found.all(Part::Argument));
+        let node = found.node;
+        let arguments = found.all(Part::Argument);
         match found.get(Part::Name).map_or(node.kind(), Node::text) {
-            "singleton_class" => _ = node.field("body").map(|body| walker.children(body)),
+            "singleton_class" => {
+                if let Some(body) = node.field("body") {
+                    walker.children(body);
+                }
+            }
             "class" | "module" => _ = walker.in_block(|walker| nested_definition(walker, found)),
             "new" | "identifier" => return own_instance(walker, found),
             "block_argument" => {
@@ -157,7 +164,11 @@ impl Dialect for Ruby {
                     node.children().next().unwrap_or(node),
                 );
             }
-            "extend" => arguments.for_each(|module| _ = walker.value(module)),
+            "extend" => {
+                for module in arguments {
+                    walker.value(module);
+                }
+            }
             verb @ ("require" | "require_relative" | "autoload") => {
                 let flags = if verb == "autoload" || walker.is_local {
                     ImportFlags::LAZY
@@ -173,9 +184,11 @@ impl Dialect for Ruby {
                     );
                 }
             }
-            verb => arguments
-                .filter(|it| it.kind() == "simple_symbol")
-                .for_each(|symbol| attribute(walker, found, verb, symbol)),
+            verb => {
+                for symbol in arguments.filter(|it| it.kind() == "simple_symbol") {
+                    attribute(walker, found, verb, symbol);
+                }
+            }
         }
         TermId::UNKNOWN
     }
@@ -198,18 +211,19 @@ fn own_instance<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
     let class = walker
         .enclosing_type()
         .map_or(TermId::UNKNOWN, |class| walker.out.term(Term::ThisType(class)));
-    let (call, name) = (
-        walker.invoke(found.node, class, found.all(Part::Argument), &[], true),
-        walker.out.name("new"),
-    );
+    let call = walker.invoke(found.node, class, found.all(Part::Argument), &[], true);
+    let name = walker.out.name("new");
     walker.out.named_site(EdgeKind::Call, call.term, name, found.node.start());
-    found.node.field("block").map(|block| walker.value(block));
+    if let Some(block) = found.node.field("block") {
+        walker.value(block);
+    }
     call.term
 }
 
 /// `class A::B` opens `A` without defining it.
 fn nested_definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) -> Option<DeclId> {
-    let (node, path) = (found.node, found.node.field("name")?);
+    let node = found.node;
+    let path = found.node.field("name")?;
     for outer in names_in(path.field("scope").map_or("", Node::text)) {
         walker.out.scope = walker.out.declare(outer, Shape::Interface);
         walker.out.decl(walker.out.scope).traits = Traits::BODILESS | Traits::STATIC;
@@ -248,23 +262,29 @@ fn attribute<'t>(walker: &mut Walker<'t>, found: &Match<'t>, verb: &str, symbol:
 struct Gems(Vec<String>);
 
 impl Project for Gems {
-    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+    fn resolve(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        import: &ImportFacts,
+    ) -> ImportTarget {
         let file = format!("{}.rb", import.specifier.trim_end_matches(".rb"));
         if file.starts_with('.') {
             return join(parent(importer), &file)
-                .and_then(|path| search.file(&path))
-                .map_or(Target::Missing, Target::File);
+                .and_then(|path| finder.file(&path))
+                .map_or(ImportTarget::Missing, ImportTarget::File);
         }
         let on_load_path = ["lib", "test", "spec"]
             .iter()
-            .find_map(|folder| search.nearest_ending_in(&format!("{folder}/{file}"), importer));
-        on_load_path.map_or(Target::Outside, Target::File)
+            .find_map(|folder| finder.nearest_ending_in(&format!("{folder}/{file}"), importer));
+        on_load_path.map_or(ImportTarget::Outside, ImportTarget::File)
     }
 
-    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+    fn packages(&self, finder: &FileFinder<'_>) -> Vec<PackageFacts> {
         let describe = |path: &String| {
-            let (folder, name) = (parent(path).to_owned(), file_name(path).to_owned());
-            let main = join(&folder, &format!("lib/{name}.rb")).and_then(|path| search.file(&path));
+            let folder = parent(path).to_owned();
+            let name = file_name(path).to_owned();
+            let main = join(&folder, &format!("lib/{name}.rb")).and_then(|path| finder.file(&path));
             let entries =
                 main.map(|file| (file, EntryRole::Library, name.clone())).into_iter().collect();
             PackageFacts { folder, name, entries, ..PackageFacts::default() }

@@ -63,13 +63,18 @@ fn renamings(manifest: &toml::Table) -> impl Iterator<Item = (&str, &str)> {
 }
 
 impl Project for Crates {
-    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
-        let mut above = std::iter::successors(search.file(importer), |&file| {
-            self.parent_module(search, search.path(file))
+    fn resolve(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        import: &ImportFacts,
+    ) -> ImportTarget {
+        let mut above = std::iter::successors(finder.file(importer), |&file| {
+            self.parent_module(finder, finder.path(file))
         });
         let found = match import.specifier.split_once(' ') {
             Some(("path", path)) => {
-                join(parent(importer), path).and_then(|path| search.file(&path))
+                join(parent(importer), path).and_then(|path| finder.file(&path))
             }
             Some((_, name)) => {
                 let owns_its_folder = self.is_root(importer) || file_name(importer) == "mod.rs";
@@ -78,27 +83,29 @@ impl Project for Crates {
                 } else {
                     importer.trim_end_matches(".rs")
                 };
-                join(folder, name).and_then(|path| module_file(search, &path))
+                join(folder, name).and_then(|path| module_file(finder, &path))
             }
-            None if import.specifier == ALL_CRATES => return Target::Folder(ALL_CRATES.into()),
+            None if import.specifier == ALL_CRATES => {
+                return ImportTarget::Folder(ALL_CRATES.into());
+            }
             None if import.specifier == "crate" => above.last(),
             None => above.nth(import.specifier.matches("super").count()),
         };
-        found.map_or(Target::Missing, Target::File)
+        found.map_or(ImportTarget::Missing, ImportTarget::File)
     }
 
-    fn submodule(&self, search: &Search<'_>, folder: &str, name: &str) -> Option<Target> {
+    fn submodule(&self, finder: &FileFinder<'_>, folder: &str, name: &str) -> Option<ImportTarget> {
         let is_named =
             |it: &&Crate| it.name == name || it.aliases.iter().any(|alias| alias == name);
         let found = self.0.iter().filter(|_| folder == ALL_CRATES).find(is_named)?;
-        search.file(&found.library).map(Target::File)
+        finder.file(&found.library).map(ImportTarget::File)
     }
 
-    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+    fn packages(&self, finder: &FileFinder<'_>) -> Vec<PackageFacts> {
         let describe = |it: &Crate| {
             let mut package = PackageFacts::from_toml(&it.folder, &it.package);
             package.entries.extend(
-                search.file(&it.library).map(|file| (file, EntryRole::Library, it.name.clone())),
+                finder.file(&it.library).map(|file| (file, EntryRole::Library, it.name.clone())),
             );
             let usual = join(&it.folder, "src/main.rs")
                 .filter(|path| it.targets.iter().all(|target| target.1 != *path));
@@ -107,7 +114,7 @@ impl Project for Crates {
             {
                 package
                     .entries
-                    .extend(search.file(path).map(|file| (file, EntryRole::Program, name.clone())));
+                    .extend(finder.file(path).map(|file| (file, EntryRole::Program, name.clone())));
             }
             package
         };
@@ -129,7 +136,7 @@ impl Crates {
     }
 
     /// The file that declares this one with `mod`, going by where it lies.
-    fn parent_module(&self, search: &Search<'_>, path: &str) -> Option<u32> {
+    fn parent_module(&self, finder: &FileFinder<'_>, path: &str) -> Option<u32> {
         if self.is_root(path) || path == "mod.rs" {
             return None;
         }
@@ -142,11 +149,11 @@ impl Crates {
             .cloned();
         let roots =
             custom.chain(["lib.rs", "main.rs"].iter().filter_map(|name| join(folder, name)));
-        module_file(search, folder)
-            .or_else(|| roots.into_iter().find_map(|root| search.file(&root)))
+        module_file(finder, folder)
+            .or_else(|| roots.into_iter().find_map(|root| finder.file(&root)))
     }
 }
 
-fn module_file(search: &Search<'_>, path: &str) -> Option<u32> {
-    search.file(&format!("{path}.rs")).or_else(|| search.file(&join(path, "mod.rs")?))
+fn module_file(finder: &FileFinder<'_>, path: &str) -> Option<u32> {
+    finder.file(&format!("{path}.rs")).or_else(|| finder.file(&join(path, "mod.rs")?))
 }

@@ -3,7 +3,7 @@
 
 use crate::base::model::EdgeKind;
 use crate::lang::facts::*;
-use crate::lang::syntax::*;
+use crate::lang::treesitter::*;
 
 /// A field without a name goes by its number.
 pub fn declare<'t>(walker: &mut Walker<'t>, list: Node<'t>) {
@@ -19,10 +19,8 @@ pub fn declare<'t>(walker: &mut Walker<'t>, list: Node<'t>) {
 
 /// They are kept in a hidden member of the enum.
 pub fn of_variant<'t>(walker: &mut Walker<'t>, variant: &str, list: Node<'t>) {
-    let (holder, fields) = (
-        walker.out.declare(payload(variant), Shape::Variable),
-        walker.out.declare("", Shape::Object),
-    );
+    let holder = walker.out.declare(payload(variant), Shape::Variable);
+    let fields = walker.out.declare("", Shape::Object);
     walker.out.decl(holder).declared = walker.out.term(Term::Decl(fields));
     walker.inside(fields, |walker| declare(walker, list));
 }

@@ -3,7 +3,7 @@
 
 use crate::base::model::{EdgeKind, SymbolKind};
 use crate::lang::facts::*;
-use crate::lang::syntax::*;
+use crate::lang::treesitter::*;
 
 /// The repository-wide namespace of `macro_rules!` macros, which are seen by position and not by
 /// path.
@@ -23,7 +23,9 @@ pub fn definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
 
 pub fn invocation<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     let name = node.field("macro").map(|path| path.field("name").unwrap_or(path));
-    name.into_iter().for_each(|name| call_macro(walker, name));
+    if let Some(name) = name {
+        call_macro(walker, name);
+    }
     let value =
         node.child("token_tree").map_or(TermId::UNKNOWN, |tokens| token_tree(walker, tokens));
     match name.map(Node::text) {
@@ -50,9 +52,11 @@ pub fn token_tree<'t>(walker: &mut Walker<'t>, tree: Node<'t>) -> TermId {
 
 fn chains<'t>(walker: &mut Walker<'t>, tokens: &[Node<'t>]) -> TermId {
     let text = |at: usize| tokens.get(at).map_or("", |token| token.text());
-    let (mut current, mut in_closure_head) = (TermId::UNKNOWN, false);
+    let mut current = TermId::UNKNOWN;
+    let mut in_closure_head = false;
     for (at, &token) in tokens.iter().enumerate() {
-        let (before, after) = (text(at.wrapping_sub(1)), text(at + 1));
+        let before = text(at.wrapping_sub(1));
+        let after = text(at + 1);
         match token.kind() {
             "token_tree" | "token_repetition" => {
                 token_tree(walker, token);

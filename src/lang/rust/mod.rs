@@ -7,8 +7,8 @@ mod paths;
 mod wrapped_items;
 
 use super::facts::*;
-use super::syntax::*;
-use super::{Family, Language, Rules};
+use super::treesitter::*;
+use super::{Family, Language, Semantics};
 use crate::base::model::{SymbolFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
@@ -23,11 +23,12 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "rust",
-    rules: Rules {
+    semantics: Semantics {
+        implicit_imports: true,
         remote_extensions: true,
-        extenders: true,
-        wrappers_lend: true,
-        ..Rules::MODULAR
+        extension_methods: true,
+        smart_pointers: true,
+        ..Semantics::MODULAR
     },
     prelude: ("prelude.rs", include_str!("prelude.txt")),
     is_manifest: |name| name == "Cargo.toml",
@@ -88,7 +89,7 @@ impl Dialect for Rust {
         let holder = *walker.out.decl(walker.out.scope);
         if holder.shape == Shape::Extension && holder.items != List::default() {
             if declaration.kind == SymbolKind::Method {
-                walker.out.decl(decl).traits |= Traits::EXTENDER;
+                walker.out.decl(decl).traits |= Traits::EXTENSION_METHOD;
                 walker.out.decl(decl).expected = holder.value;
             } else if declaration.name == "Target" {
                 let pointee = walker.out.declare(protocol::POINTEE, Shape::Variable);
@@ -146,14 +147,16 @@ impl Dialect for Rust {
 fn arms<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     let subject = node.field("value").map_or(TermId::UNKNOWN, |value| walker.value(value));
     let read = |arm: Node<'t>| {
-        let (pattern, value) = (arm.field("pattern")?, arm.field("value")?);
+        let pattern = arm.field("pattern")?;
+        let value = arm.field("value")?;
         Some(walker.in_block(|walker| {
             let guard = pattern.field("condition");
-            pattern
-                .children()
-                .filter(|&part| Some(part) != guard)
-                .for_each(|part| walker.bind(part, subject));
-            guard.map(|guard| walker.value(guard));
+            for part in pattern.children().filter(|&part| Some(part) != guard) {
+                walker.bind(part, subject);
+            }
+            if let Some(guard) = guard {
+                walker.value(guard);
+            }
             walker.value(value)
         }))
     };

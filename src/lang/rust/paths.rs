@@ -2,7 +2,7 @@
 
 use crate::base::model::ImportFlags;
 use crate::lang::facts::*;
-use crate::lang::syntax::*;
+use crate::lang::treesitter::*;
 
 /// `crate`, `self` or `super`.
 pub fn keyword<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
@@ -51,7 +51,9 @@ pub fn module_file<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
 }
 
 pub fn use_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
-    node.field("argument").into_iter().for_each(|tree| use_tree(walker, node, tree, &[]));
+    if let Some(tree) = node.field("argument") {
+        use_tree(walker, node, tree, &[]);
+    }
 }
 
 fn use_tree<'t>(walker: &mut Walker<'t>, statement: Node<'t>, tree: Node<'t>, prefix: &[&'t str]) {
@@ -68,7 +70,9 @@ fn use_tree<'t>(walker: &mut Walker<'t>, statement: Node<'t>, tree: Node<'t>, pr
         .collect();
     if let Some(list) = tree.field("list").or(Some(tree).filter(|tree| tree.kind() == "use_list")) {
         walker.deeper(|walker| {
-            list.children().for_each(|item| use_tree(walker, statement, item, &names));
+            for item in list.children() {
+                use_tree(walker, statement, item, &names);
+            }
             TermId::UNKNOWN
         });
         return;

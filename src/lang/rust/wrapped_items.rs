@@ -25,7 +25,8 @@ pub fn unwrapped(source: &str) -> Option<String> {
 /// `bang` is where the macro's name ends.
 fn closing_brace(source: &str, bang: usize) -> Option<usize> {
     let line = source[..bang].rsplit('\n').next()?;
-    let (path, (rest_of_line, body)) = (line.trim_start(), source[bang + 3..].split_once('\n')?);
+    let path = line.trim_start();
+    let (rest_of_line, body) = source[bang + 3..].split_once('\n')?;
     let is_path =
         !path.is_empty() && path.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | ':'));
     if !is_path

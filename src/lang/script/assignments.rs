@@ -67,7 +67,9 @@ impl<'a> Reader<'a> {
         target: &StaticMemberExpression<'a>,
         whole: &AssignmentExpression<'a>,
     ) -> Option<TermId> {
-        let (object, name, value) = (&target.object, target.property.name.as_str(), &whole.right);
+        let object = &target.object;
+        let name = target.property.name.as_str();
+        let value = &whole.right;
         let place = Place::new(name, target.property.span, whole.span, SymbolFlags::EXPORTED);
         if matches!(object, Expression::ThisExpression(_)) {
             return self.field_of_this(place, target.span, value);
@@ -149,7 +151,8 @@ impl<'a> Reader<'a> {
         let read =
             |this: &mut Self| this.function_value(value, declared, this.this, place.span.start);
         let term = if kind == SymbolKind::Method { self.owned_by(decl, read) } else { read(self) };
-        (self.out.decl(decl).declared, self.out.decl(decl).value) = (declared, term);
+        self.out.decl(decl).declared = declared;
+        self.out.decl(decl).value = term;
         Some(term)
     }
 
@@ -184,10 +187,9 @@ impl<'a> Reader<'a> {
             .map_or(SymbolKind::Property, |_| SymbolKind::Method);
         self.publish(decl, kind, place, self.value_signature(target, Some(value)));
         let symbol = self.out.decl(decl).symbol;
-        self.out
-            .symbol(symbol)
-            .into_iter()
-            .for_each(|symbol| symbol.receiver = owner.name.as_str().into());
+        if let Some(symbol) = self.out.symbol(symbol) {
+            symbol.receiver = owner.name.as_str().into();
+        }
         let this = self.out.term(if is_static {
             Term::ThisType(extension)
         } else {

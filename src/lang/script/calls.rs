@@ -62,9 +62,9 @@ impl<'a> Reader<'a> {
                 E::TSAsExpression(_) | E::TSTypeAssertion(_) | E::TSSatisfiesExpression(_)
             ) =>
             {
-                self.dotted_name(named)
-                    .into_iter()
-                    .for_each(|term| self.out.site(EdgeKind::Call, term, at));
+                if let Some(term) = self.dotted_name(named) {
+                    self.out.site(EdgeKind::Call, term, at);
+                }
             }
             E::Identifier(_)
             | E::StaticMemberExpression(_)
@@ -102,7 +102,9 @@ impl<'a> Reader<'a> {
         let [specifier] = &call.arguments[..] else { return None };
         let specifier =
             specifier.as_expression().filter(|_| call.callee.is_specific_id("require"))?;
-        self.load(specifier, if self.is_local() { ImportFlags::LAZY } else { ImportFlags::empty() })
+        let mut flags = ImportFlags::WHOLE;
+        flags.set(ImportFlags::LAZY, self.is_local());
+        self.load(specifier, flags)
     }
 
     /// `(function () { … })()` at the top of a file: what it declares are the file's own symbols,

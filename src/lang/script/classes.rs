@@ -102,7 +102,8 @@ impl<'a> Reader<'a> {
                 );
             }
             let type_arguments = self.type_arguments(heritage.type_arguments.as_deref());
-            let (arguments, type_arguments) = (List::default(), self.out.terms(&type_arguments));
+            let arguments = List::default();
+            let type_arguments = self.out.terms(&type_arguments);
             bases.push(self.out.term(Term::New { callee: named, arguments, type_arguments }));
         }
         for interface in &class.implements {
@@ -183,7 +184,8 @@ impl<'a> Reader<'a> {
                 &Place::of(id, parameter.span, flags),
                 head,
             );
-            (self.out.decl(field).declared, self.out.decl(field).value) = (declared, value);
+            self.out.decl(field).declared = declared;
+            self.out.decl(field).value = value;
         }
     }
 
@@ -237,9 +239,9 @@ impl<'a> Reader<'a> {
             PropertyKey::StringLiteral(text) => Some(text.value.as_str().into()),
             _ if !computed => key.static_name(),
             _ => {
-                key.as_expression()
-                    .into_iter()
-                    .for_each(|expression| self.visit_expression(expression));
+                if let Some(expression) = key.as_expression() {
+                    self.visit_expression(expression);
+                }
                 None
             }
         }
@@ -256,7 +258,9 @@ impl<'a> Reader<'a> {
             symbol.decorators = names.join("\n").into();
         }
         self.owned_by(decl, |this| {
-            decorators.iter().for_each(|decorator| this.visit_expression(&decorator.expression))
+            for decorator in decorators {
+                this.visit_expression(&decorator.expression);
+            }
         });
     }
 }

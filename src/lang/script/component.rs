@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 use super::reader::Reader;
 use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::lang::Facts;
-use crate::lang::builder::Draft;
+use crate::lang::blanking::{blanked, words};
+use crate::lang::facts::builder::SymbolDraft;
 use crate::lang::facts::*;
-use crate::lang::masking::{blanked, words};
 
 pub fn read(_: &str, source: &str) -> Result<Facts, String> {
     let comments = between(source, "<!--", "-->");
@@ -23,16 +23,17 @@ pub fn read(_: &str, source: &str) -> Result<Facts, String> {
     let gaps = starts
         .zip(scripts.iter().map(|script| script.start).chain([source.len()]))
         .map(|(start, end)| start..end);
-    let dialect = if source.contains("lang=\"tsx\"") || source.contains("lang=\"jsx\"") {
+    let suffix = if source.contains("lang=\"tsx\"") || source.contains("lang=\"jsx\"") {
         ".tsx"
     } else {
         ".ts"
     };
-    super::read_script(dialect, &blanked(source, gaps), Some(&blanked(&markup, scripts.clone())))
+    super::read_script(suffix, &blanked(source, gaps), Some(&blanked(&markup, scripts.clone())))
 }
 
 fn between(text: &str, opening: &str, closing: &str) -> Vec<Range<usize>> {
-    let (mut found, mut at) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut at = 0;
     while let Some(start) = text[at..].find(opening).map(|start| at + start) {
         let Some(end) = text[start..].find(closing).map(|length| start + length) else { break };
         found.push(start..end);
@@ -67,7 +68,8 @@ impl<'a> Reader<'a> {
             .iter()
             .any(|decl| decl.parent == facts.exports && facts.name(decl.name) == "default");
         for word in words(markup) {
-            let (before, after) = (&markup[..word.start], &markup[word.end..]);
+            let before = &markup[..word.start];
+            let after = &markup[word.end..];
             let is_tag = before.ends_with('<');
             let name = if is_tag && after.starts_with('-') {
                 pascal_case(&markup[word.start..])
@@ -91,10 +93,11 @@ impl<'a> Reader<'a> {
         }
         if !has_default && !markup.is_empty() {
             let decl = self.out.declare_in(self.out.facts.exports, "default", Shape::Variable);
-            let (kind, flags, signature) =
-                (SymbolKind::Function, SymbolFlags::EXPORTED, "default component".into());
+            let kind = SymbolKind::Function;
+            let flags = SymbolFlags::EXPORTED;
+            let signature = "default component".into();
             let last = markup.len() - 1;
-            let draft = Draft {
+            let draft = SymbolDraft {
                 kind,
                 flags,
                 range: last..last,

@@ -51,7 +51,9 @@ impl<'a> Reader<'a> {
                 let decl =
                     self.declare(Shape::Class, SymbolKind::Enum, &place, head(it.id.span.end));
                 self.inside(decl, |this| {
-                    it.body.members.iter().for_each(|member| this.variant(member))
+                    for member in &it.body.members {
+                        this.variant(member);
+                    }
                 });
             }
             Declaration::TSNamespaceDeclaration(namespace) => {
@@ -126,11 +128,12 @@ impl<'a> Reader<'a> {
         body: Option<&TSModuleBlock<'a>>,
     ) -> DeclId {
         let decl = self.declare(Shape::Namespace, SymbolKind::Namespace, place, head);
-        // In quotes, so that `declare module "react"` does not shadow a variable called `react`.
-        self.out.decl(decl).name = self.out.name(format!("\"{}\"", place.name));
+        self.out.decl(decl).name = self.out.name(protocol::ambient_module(&place.name));
         let was_ambient = std::mem::replace(&mut self.is_ambient, true);
         self.inside(decl, |this| {
-            body.into_iter().for_each(|body| this.visit_statements(&body.body))
+            if let Some(body) = body {
+                this.visit_statements(&body.body);
+            }
         });
         self.is_ambient = was_ambient;
         decl
@@ -235,7 +238,9 @@ impl<'a> Reader<'a> {
                     };
                     self.bind(&property.value, part, publication);
                 }
-                object.rest.iter().for_each(|rest| self.bind(&rest.argument, value, publication));
+                if let Some(rest) = &object.rest {
+                    self.bind(&rest.argument, value, publication);
+                }
             }
             BindingPattern::ArrayPattern(array) => {
                 for (element, index) in array.elements.iter().zip(0..) {
@@ -244,7 +249,9 @@ impl<'a> Reader<'a> {
                         self.bind(element, part, publication);
                     }
                 }
-                array.rest.iter().for_each(|rest| self.bind(&rest.argument, value, publication));
+                if let Some(rest) = &array.rest {
+                    self.bind(&rest.argument, value, publication);
+                }
             }
             BindingPattern::AssignmentPattern(defaulted) => {
                 let default = self.expression(&defaulted.right, value);

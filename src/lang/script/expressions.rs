@@ -30,6 +30,9 @@ impl<'a> Reader<'a> {
             E::Identifier(id) if id.name == "undefined" => TermId::NOTHING,
             _ if expression.is_literal() => TermId::PRIMITIVE,
             E::Identifier(_) | E::StaticMemberExpression(_) | E::PrivateFieldExpression(_) => {
+                if let E::Identifier(id) = expression {
+                    self.used_whole.insert(self.out.name(id.name.as_str()));
+                }
                 let term = self.callee(expression);
                 self.out.site(EdgeKind::Reference, term, expression.span().end as usize - 1);
                 term
@@ -139,7 +142,14 @@ impl<'a> Reader<'a> {
             }
             MemberExpression::ComputedMemberExpression(it) => return self.subscript(it),
         };
-        let of = self.expression(member.object(), TermId::UNKNOWN);
+        let of = match member.object() {
+            Expression::Identifier(id) if id.name != "undefined" => {
+                let term = self.identifier(id);
+                self.out.site(EdgeKind::Reference, term, id.span.start as usize);
+                term
+            }
+            object => self.expression(object, TermId::UNKNOWN),
+        };
         self.out.member(of, name)
     }
 

@@ -6,7 +6,7 @@
 
 use crate::base::model::{EdgeKind, ImportFlags, SymbolKind};
 use crate::lang::facts::*;
-use crate::lang::syntax::*;
+use crate::lang::treesitter::*;
 
 static TYPESCRIPT: Grammar =
     Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into(), include_str!("fallback.scm"));
@@ -66,11 +66,9 @@ impl Dialect for Script {
         let has_modifier = |it: &&Node<'t>| {
             it.child("accessibility_modifier").is_some() || it.text().starts_with("readonly ")
         };
-        declaration
-            .parameters
-            .iter()
-            .filter(has_modifier)
-            .for_each(|&parameter| walker.field_from_parameter(parameter));
+        for &parameter in declaration.parameters.iter().filter(has_modifier) {
+            walker.field_from_parameter(parameter);
+        }
         if let Some(export) =
             export_around(declaration.node).filter(|_| walker.out.scope == DeclId::FILE)
         {
@@ -148,7 +146,7 @@ fn module_statement<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
         return;
     }
     if let (Some(module), true) = (module, node.tokens().any(|token| token.text() == "*")) {
-        walker.out.facts.opens.push((scope, module));
+        walker.out.facts.wildcards.push((scope, module));
     }
     for part in node.descendants() {
         let (name, bound) = match (part.kind(), part.parent().map_or("", Node::kind)) {
@@ -171,7 +169,7 @@ fn module_statement<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::lang::{Facts, dialect};
+    use crate::lang::{Facts, suffix};
     use crate::testing::{fixture_files, fixture_path, language_fixture};
 
     #[test]
@@ -186,7 +184,7 @@ mod tests {
             + &std::fs::read_to_string(fixture_path("verdicts/shop.txt")).unwrap();
         let mut compared = 0;
         for (path, source) in fixture_files(&fixtures).filter(|(path, _)| path.ends_with(".ts")) {
-            if let Ok(facts) = super::super::parse(dialect(path), source, None) {
+            if let Ok(facts) = super::super::parse(suffix(path), source, None) {
                 compared += facts.symbols.len();
                 assert_eq!(list(super::read(source).unwrap()), list(facts), "{path}");
             }

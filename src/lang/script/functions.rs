@@ -101,7 +101,8 @@ impl<'a> Reader<'a> {
     ) -> DeclId {
         let decl = self.out.declare(place.name.clone(), Shape::Function);
         let signature = self.callable_signature(callable, head_start);
-        let (has_body, name) = (!matches!(callable.body, Body::None), self.out.decl(decl).name);
+        let has_body = !matches!(callable.body, Body::None);
+        let name = self.out.decl(decl).name;
         let earlier = self.unfinished.take().map(|earlier| *self.out.decl(earlier));
         match earlier.filter(|earlier| earlier.name == name && earlier.parent == self.out.scope) {
             Some(earlier) => {
@@ -218,10 +219,9 @@ impl<'a> Reader<'a> {
         let expected = self.out.decl(function).expected;
         let mut decls = Vec::with_capacity(parameters.items.len());
         for (parameter, index) in parameters.items.iter().zip(0..) {
-            parameter
-                .decorators
-                .iter()
-                .for_each(|decorator| self.visit_expression(&decorator.expression));
+            for decorator in &parameter.decorators {
+                self.visit_expression(&decorator.expression);
+            }
             let name = parameter.pattern.get_identifier_name().map_or("", |name| name.as_str());
             let declared = self
                 .annotation(parameter.type_annotation.as_deref())
@@ -260,7 +260,9 @@ impl<'a> Reader<'a> {
         let name = pattern.get_identifier_name().map_or("", |name| name.as_str());
         let id = self.out.declare(name, Shape::Variable);
         let decl = self.out.decl(id);
-        (decl.declared, decl.value, decl.traits) = (declared, value, traits | Traits::PARAMETER);
+        decl.declared = declared;
+        decl.value = value;
+        decl.traits = traits | Traits::PARAMETER;
         if name.is_empty() {
             self.bind(pattern, declared.or(value), None);
         }
@@ -290,10 +292,14 @@ fn default_values(pattern: &BindingPattern<'_>, found: &mut impl FnMut(Span)) {
     match pattern {
         BindingPattern::BindingIdentifier(_) => {}
         BindingPattern::ObjectPattern(it) => {
-            it.properties.iter().for_each(|part| default_values(&part.value, found))
+            for part in &it.properties {
+                default_values(&part.value, found);
+            }
         }
         BindingPattern::ArrayPattern(it) => {
-            it.elements.iter().flatten().for_each(|part| default_values(part, found))
+            for part in it.elements.iter().flatten() {
+                default_values(part, found);
+            }
         }
         BindingPattern::AssignmentPattern(it) => {
             default_values(&it.left, found);

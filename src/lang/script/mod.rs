@@ -24,7 +24,7 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 use reader::Reader;
 
-use super::{Facts, Family, Language, Rules, STACK_BYTES, dialect, with_stack};
+use super::{Facts, Family, Language, Routers, STACK_BYTES, Semantics, suffix, with_stack};
 
 const TEST_NAMES: &[&str] =
     &["*.test", "*.spec", "*.test-d", "*.e2e", "*.e2e-spec", "*.cy", "*_test", "*-spec"];
@@ -51,41 +51,58 @@ pub static SVELTE: Language = Language { name: "svelte", extensions: &["svelte"]
 
 static FAMILY: Family = Family {
     name: "script",
-    rules: Rules { separate_statics: true, separate_types: true, ..Rules::MODULAR },
+    semantics: Semantics {
+        ambient_globals: true,
+        separate_types: true,
+        namespaces_are_objects: true,
+        variables_hold_types: false,
+        separate_statics: true,
+        prototypes: true,
+        index_signatures: true,
+        bases_include_interfaces: false,
+        calls_prefer_functions: false,
+        constructs_values: true,
+        inherited_constructor: Some("constructor"),
+        ..Semantics::MODULAR
+    },
     prelude: ("prelude.d.ts", include_str!("prelude.txt")),
     // A tsconfig may extend a JSON file of any name.
     is_manifest: |name| name.ends_with(".json") || name.ends_with(".jsonc"),
     project: resolve::project,
     api_is_what_entries_export: true,
     imports_run: true,
-    web_frameworks: &[
-        "express",
-        "fastify",
-        "fastify-plugin",
-        "hono",
-        "@hono",
-        "koa-router",
-        "@koa/router",
-    ],
+    routers: Routers {
+        packages: &[
+            "express",
+            "fastify",
+            "fastify-plugin",
+            "hono",
+            "@hono",
+            "koa-router",
+            "@koa/router",
+        ],
+        parameter_names: Routers::USUAL_NAMES,
+        handler_adapters: &["bind", "routes"],
+    },
 };
 
 /// More than the deepest recursion that one byte of source can cause in oxc.
 const STACK_PER_BYTE: usize = 2048;
 
 fn read(path: &str, source: &str) -> Result<Facts, String> {
-    let dialect = dialect(path);
-    if !dialect.contains("ts") && is_minified(source) {
+    let suffix = suffix(path);
+    if !suffix.contains("ts") && is_minified(source) {
         return Err("minified".into());
     }
-    read_script(dialect, source, None)
+    read_script(suffix, source, None)
 }
 
-fn read_script(dialect: &str, source: &str, markup: Option<&str>) -> Result<Facts, String> {
+fn read_script(suffix: &str, source: &str, markup: Option<&str>) -> Result<Facts, String> {
     nesting::check(source)?;
     // A stack overflow cannot be caught, so a long file gets a stack that nothing in it could fill.
     let parsed = match source.len().saturating_mul(STACK_PER_BYTE) {
-        needed if needed <= STACK_BYTES => parse(dialect, source, markup),
-        needed => with_stack(needed.min(u32::MAX as usize), || parse(dialect, source, markup))
+        needed if needed <= STACK_BYTES => parse(suffix, source, markup),
+        needed => with_stack(needed.min(u32::MAX as usize), || parse(suffix, source, markup))
             .unwrap_or_else(|| Err("too long for the fast parser".into())),
     };
     parsed.or_else(|fault| Ok(Facts { fault, ..fallback::read(source)? }))
@@ -100,9 +117,9 @@ fn is_minified(source: &str) -> bool {
     statements_on_long_lines > 200 && statements_on_long_lines > source.lines().count()
 }
 
-fn parse(dialect: &str, source: &str, markup: Option<&str>) -> Result<Facts, String> {
-    let source_type = match dialect {
-        _ if dialect.starts_with(".d.") && dialect.ends_with("ts") => SourceType::d_ts(),
+fn parse(suffix: &str, source: &str, markup: Option<&str>) -> Result<Facts, String> {
+    let source_type = match suffix {
+        _ if suffix.starts_with(".d.") && suffix.ends_with("ts") => SourceType::d_ts(),
         ".ts" | ".mts" | ".cts" => SourceType::ts(),
         ".tsx" => SourceType::tsx(),
         _ => SourceType::unambiguous().with_jsx(true),

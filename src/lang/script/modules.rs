@@ -14,19 +14,24 @@ impl<'a> Reader<'a> {
     pub fn module(&mut self, program: &Program<'a>, markup: Option<&'a str>) {
         self.out.facts.exports = self.out.declare("", Shape::Block);
         self.visit_statements(&program.body);
-        markup.into_iter().for_each(|markup| self.template(markup));
+        if let Some(markup) = markup {
+            self.template(markup);
+        }
         if self.is_ambient && !program.body.iter().any(Statement::is_module_declaration) {
             self.out.decl(DeclId::FILE).traits |= Traits::GLOBAL;
-            self.out
-                .facts
-                .symbols
-                .iter_mut()
-                .for_each(|symbol| symbol.flags |= SymbolFlags::EXPORTED);
+            for symbol in &mut self.out.facts.symbols {
+                symbol.flags |= SymbolFlags::EXPORTED;
+            }
         }
         let facts = &mut self.out.facts;
         let has_exports = facts.decls.iter().any(|decl| decl.parent == facts.exports);
         facts.has_unseen_names = facts.imports.is_empty() && !has_exports;
         self.mark_exported_names();
+        for (import, name) in &self.namespace_imports {
+            self.out.facts.imports[*import]
+                .flags
+                .set(ImportFlags::WHOLE, self.used_whole.contains(name));
+        }
         // TypeScript drops an import whose names are only ever used as types.
         for (import, names) in self.bound_by_import.iter().filter(|_| self.is_typescript) {
             if self.is_ambient || !names.iter().any(|name| self.used_as_values.contains(name)) {
@@ -88,6 +93,7 @@ impl<'a> Reader<'a> {
                     if !export.export_kind.is_type() && !specifier.export_kind.is_type() {
                         self.used_as_values.insert(self.out.name(local));
                     }
+                    self.used_whole.insert(self.out.name(local));
                     let target = self.out.lookup(local);
                     self.export(specifier.exported.name().as_str(), target);
                 }
@@ -106,8 +112,13 @@ impl<'a> Reader<'a> {
             ModuleDeclaration::ExportAllDeclaration(export) => {
                 let module = self.reexported(&export.source, export.export_kind.is_type());
                 match &export.exported {
-                    Some(name) => self.export(name.name().as_str(), module),
-                    None => self.out.facts.opens.push((self.export_scope(), module)),
+                    Some(name) => {
+                        if let Some(import) = self.out.facts.imports.last_mut() {
+                            import.flags |= ImportFlags::WHOLE;
+                        }
+                        self.export(name.name().as_str(), module);
+                    }
+                    None => self.out.facts.wildcards.push((self.export_scope(), module)),
                 }
             }
             ModuleDeclaration::ExportDefaultDeclaration(export) => self.export_default(export),
@@ -145,10 +156,10 @@ impl<'a> Reader<'a> {
                 self.interface(interface, export.span, SymbolFlags::EXPORTED)
             }
             value => {
-                return value
-                    .as_expression()
-                    .into_iter()
-                    .for_each(|value| _ = self.export_value("default", value, export.span));
+                if let Some(value) = value.as_expression() {
+                    self.export_value("default", value, export.span);
+                }
+                return;
             }
         };
         let name = self.out.decl(decl).name;
@@ -226,7 +237,11 @@ impl<'a> Reader<'a> {
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(it) => {
                     self.imported(module, "default", it.span)
                 }
-                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => module,
+                ImportDeclarationSpecifier::ImportNamespaceSpecifier(it) => {
+                    let name = self.out.name(it.local.name.as_str());
+                    self.namespace_imports.push((self.out.facts.imports.len() - 1, name));
+                    module
+                }
             };
             let alias = self.out.alias(self.out.scope, specifier.local().name.as_str(), target);
             names.push(self.out.decl(alias).name);
@@ -237,7 +252,7 @@ impl<'a> Reader<'a> {
     pub fn import_equals(&mut self, import: &TSImportEqualsDeclaration<'a>) {
         let target = match &import.module_reference {
             TSModuleReference::ExternalModuleReference(it) => {
-                self.out.import(&it.expression.value, it.span.start as usize, ImportFlags::empty())
+                self.out.import(&it.expression.value, it.span.start as usize, ImportFlags::WHOLE)
             }
             TSModuleReference::IdentifierReference(id) => self.identifier(id),
             TSModuleReference::QualifiedName(it) => {
@@ -288,7 +303,9 @@ impl<'a> Reader<'a> {
                     self.out.site(EdgeKind::Import, part, property.span.start as usize);
                     self.bind_import(&property.value, part);
                 }
-                object.rest.iter().for_each(|rest| self.bind_import(&rest.argument, module));
+                if let Some(rest) = &object.rest {
+                    self.bind_import(&rest.argument, module);
+                }
             }
             _ => self.bind(pattern, module, None),
         }

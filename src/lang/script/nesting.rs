@@ -7,7 +7,8 @@ const DEEPEST: usize = 1000;
 /// by a few levels.
 pub fn check(source: &str) -> Result<(), String> {
     let bytes = source.as_bytes();
-    let (mut at, mut depth) = (0, 0_usize);
+    let mut at = 0;
+    let mut depth = 0_usize;
     while let Some(&byte) = bytes.get(at) {
         at += 1;
         let rest = &bytes[at..];

@@ -10,8 +10,8 @@ use oxc_span::{GetSpan, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::model::{SymbolFlags, SymbolKind};
-use crate::lang::builder::{Builder, Draft};
 use crate::lang::comments::Comments;
+use crate::lang::facts::builder::{Builder, SymbolDraft};
 use crate::lang::facts::*;
 
 pub struct Reader<'a> {
@@ -35,6 +35,10 @@ pub struct Reader<'a> {
     /// The last overload or accessor, which the next of its name joins.
     pub unfinished: Option<DeclId>,
     pub used_as_values: FxHashSet<Name>,
+    /// The names that are used as more than the `a` of `a.b`.
+    pub used_whole: FxHashSet<Name>,
+    /// Each `import * as a`, with its name.
+    pub namespace_imports: Vec<(usize, Name)>,
     /// Each static import with the names that it binds.
     pub bound_by_import: Vec<(usize, Vec<Name>)>,
 }
@@ -88,6 +92,8 @@ impl<'a> Reader<'a> {
             untyped: FxHashMap::default(),
             unfinished: None,
             used_as_values: FxHashSet::default(),
+            used_whole: FxHashSet::default(),
+            namespace_imports: Vec::new(),
             bound_by_import: Vec::new(),
         };
         let first = program.body.first();
@@ -147,10 +153,11 @@ impl<'a> Reader<'a> {
         let mut flags = place.flags;
         flags.set(SymbolFlags::LOCAL, self.is_local());
         let doc = self.comments.doc(place.span.start as usize);
-        let (range, name_at) = (range(place.span), place.name_at as usize);
+        let range = range(place.span);
+        let name_at = place.name_at as usize;
         self.out.publish(
             decl,
-            Draft { kind, flags, range, name_at, signature, doc, decorators: String::new() },
+            SymbolDraft { kind, flags, range, name_at, signature, doc, decorators: String::new() },
         );
     }
 

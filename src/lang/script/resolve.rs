@@ -68,25 +68,33 @@ pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
 }
 
 impl Project for Scripts {
-    fn resolve(&self, search: &Search<'_>, importer: &str, import: &ImportFacts) -> Target {
+    fn resolve(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        import: &ImportFacts,
+    ) -> ImportTarget {
         // Bundlers take a query, as in `./worker?url`.
         let specifier = import.specifier.split('?').next().unwrap_or_default();
         let is_relative = matches!(specifier.split('/').next(), Some("." | ".."));
         let found = if is_relative {
-            self.relative(search, importer, specifier)
+            self.relative(finder, importer, specifier)
         } else {
-            self.bare(search, importer, specifier)
+            self.bare(finder, importer, specifier)
         };
         let is_ours = is_relative
             || ["@/", "~/", "#", "$lib"].iter().any(|alias| specifier.starts_with(alias));
-        found.map_or(if is_ours { Target::Missing } else { Target::Outside }, Target::File)
+        found.map_or(
+            if is_ours { ImportTarget::Missing } else { ImportTarget::Outside },
+            ImportTarget::File,
+        )
     }
 
     fn route_by_layout<'e>(&self, file: &str, export: &'e str) -> Option<(&'e str, String)> {
         super::routes::next_route(file, export)
     }
 
-    fn packages(&self, search: &Search<'_>) -> Vec<PackageFacts> {
+    fn packages(&self, finder: &FileFinder<'_>) -> Vec<PackageFacts> {
         let named = self
             .packages
             .iter()
@@ -96,28 +104,28 @@ impl Project for Scripts {
             name: package.text("name").to_owned(),
             version: package.text("version").to_owned(),
             description: package.text("description").to_owned(),
-            entries: self.entries(search, package),
+            entries: self.entries(finder, package),
         };
         named.map(describe).collect()
     }
 }
 
 impl Scripts {
-    fn relative(&self, search: &Search<'_>, importer: &str, specifier: &str) -> Option<u32> {
+    fn relative(&self, finder: &FileFinder<'_>, importer: &str, specifier: &str) -> Option<u32> {
         let path = join(parent(importer), specifier)?;
         if matches!(file_name(specifier), "" | "." | "..") {
-            return self.folder(search, &path);
+            return self.folder(finder, &path);
         }
-        self.file_or_folder(search, &path).or_else(|| {
+        self.file_or_folder(finder, &path).or_else(|| {
             let roots = &self.configs_for(importer).next()?.root_dirs;
             let inner = roots
                 .iter()
                 .find_map(|root| path.strip_prefix(root.as_str())?.strip_prefix('/'))?;
-            roots.iter().find_map(|root| self.file_or_folder(search, &join(root, inner)?))
+            roots.iter().find_map(|root| self.file_or_folder(finder, &join(root, inner)?))
         })
     }
 
-    fn bare(&self, search: &Search<'_>, importer: &str, specifier: &str) -> Option<u32> {
+    fn bare(&self, finder: &FileFinder<'_>, importer: &str, specifier: &str) -> Option<u32> {
         let own_package = || folders_above(importer).find_map(|folder| self.package_at(folder));
         let by_config = self.configs_for(importer).find_map(|config| {
             let from_base = config.base_url.as_ref().and_then(|base| join(base, specifier));
@@ -125,12 +133,12 @@ impl Scripts {
                 .substitutions(specifier)
                 .iter()
                 .chain(&from_base)
-                .find_map(|path| self.file_or_folder(search, path))
+                .find_map(|path| self.file_or_folder(finder, path))
         });
         by_config.or_else(|| {
             if specifier.starts_with('#') {
                 let package = own_package()?;
-                return self.first_source(search, package, &package.imported(specifier));
+                return self.first_source(finder, package, &package.imported(specifier));
             }
             // Frameworks that generate their tsconfig keep it in an ignored folder.
             for (alias, folders) in [
@@ -141,7 +149,7 @@ impl Scripts {
                 if let Some(rest) = specifier.strip_prefix(alias) {
                     let top = own_package().map_or("", |package| &package.folder);
                     return folders.iter().find_map(|folder| {
-                        self.file_or_folder(search, &join(&join(top, folder)?, rest)?)
+                        self.file_or_folder(finder, &join(&join(top, folder)?, rest)?)
                     });
                 }
             }
@@ -149,7 +157,7 @@ impl Scripts {
             if own_package().is_some_and(|own| own.is_aliased_to_registry(package.text("name"))) {
                 return None;
             }
-            self.first_source(search, package, &package.exported(&subpath))
+            self.first_source(finder, package, &package.exported(&subpath))
         })
     }
 
@@ -184,27 +192,27 @@ impl Scripts {
         Some((package, format!(".{}", &specifier[end..])))
     }
 
-    fn file_or_folder(&self, search: &Search<'_>, path: &str) -> Option<u32> {
-        file(search, path).or_else(|| self.folder(search, path))
+    fn file_or_folder(&self, finder: &FileFinder<'_>, path: &str) -> Option<u32> {
+        file(finder, path).or_else(|| self.folder(finder, path))
     }
 
-    fn folder(&self, search: &Search<'_>, path: &str) -> Option<u32> {
+    fn folder(&self, finder: &FileFinder<'_>, path: &str) -> Option<u32> {
         let by_manifest = self
             .package_at(path)
-            .and_then(|package| self.first_source(search, package, &package.exported(".")));
-        by_manifest.or_else(|| file(search, &join(path, "index")?))
+            .and_then(|package| self.first_source(finder, package, &package.exported(".")));
+        by_manifest.or_else(|| file(finder, &join(path, "index")?))
     }
 
     /// The first of a package's files that is in the index, or whose source is.
     fn first_source(
         &self,
-        search: &Search<'_>,
+        finder: &FileFinder<'_>,
         package: &Package,
         files: &[String],
     ) -> Option<u32> {
         let in_package = |relative: &str| {
             let path = join(&package.folder, relative)?;
-            file(search, &path).or_else(|| file(search, &join(&path, "index")?))
+            file(finder, &path).or_else(|| file(finder, &join(&path, "index")?))
         };
         let config = self
             .configs
@@ -214,9 +222,10 @@ impl Scripts {
             let relative = relative.trim_start_matches("./");
             let stem = without_output_extension(relative);
             let by_config = || {
-                let (config, path) = (config?, join(&package.folder, stem)?);
+                let config = config?;
+                let path = join(&package.folder, stem)?;
                 let inner = path.strip_prefix(config.out_dir.as_deref()?)?.strip_prefix('/')?;
-                file(search, &join(config.root_dir.as_deref()?, inner)?)
+                file(finder, &join(config.root_dir.as_deref()?, inner)?)
             };
             // `dist/esm/a.js` is built from `src/a.ts`, or from `a.ts` beside it.
             let by_custom = || {
@@ -239,15 +248,16 @@ impl Scripts {
         })
     }
 
-    fn entries(&self, search: &Search<'_>, package: &Package) -> Vec<(u32, EntryRole, String)> {
-        let (name, mut entries) = (package.text("name"), Vec::new());
+    fn entries(&self, finder: &FileFinder<'_>, package: &Package) -> Vec<(u32, EntryRole, String)> {
+        let name = package.text("name");
+        let mut entries = Vec::new();
         for subpath in package.subpaths() {
             let names = match subpath.contains('*') {
-                true => self.names_behind_wildcard(search, package, subpath),
+                true => self.names_behind_wildcard(finder, package, subpath),
                 false => vec![subpath.to_owned()],
             };
             for subpath in names {
-                let found = self.first_source(search, package, &package.exported(&subpath));
+                let found = self.first_source(finder, package, &package.exported(&subpath));
                 entries
                     .extend(found.map(|file| {
                         (file, EntryRole::Library, format!("{name}{}", &subpath[1..]))
@@ -259,7 +269,7 @@ impl Scripts {
             programs.chain(package.scripts().map(|named| (EntryRole::Script, named)))
         {
             entries.extend(
-                self.first_source(search, package, &[path.to_owned()])
+                self.first_source(finder, package, &[path.to_owned()])
                     .map(|file| (file, role, label.to_owned())),
             );
         }
@@ -267,7 +277,7 @@ impl Scripts {
             let conventional =
                 ["src/main", "src/server", "src/app", "main", "server", "app"].map(String::from);
             let found =
-                conventional.iter().find_map(|stem| file(search, &join(&package.folder, stem)?));
+                conventional.iter().find_map(|stem| file(finder, &join(&package.folder, stem)?));
             entries.extend(found.map(|file| (file, EntryRole::Program, name.to_owned())));
         }
         entries
@@ -277,7 +287,7 @@ impl Scripts {
     /// behind it.
     fn names_behind_wildcard(
         &self,
-        search: &Search<'_>,
+        finder: &FileFinder<'_>,
         package: &Package,
         pattern: &str,
     ) -> Vec<String> {
@@ -286,7 +296,7 @@ impl Scripts {
         folders.push(format!("src/{}", parent(pattern)));
         let stems = |folder: &String| -> Vec<String> {
             let files = join(&package.folder, folder)
-                .map(|folder| search.files_in(&folder).collect::<Vec<_>>());
+                .map(|folder| finder.files_in(&folder).collect::<Vec<_>>());
             let stem = |(_, path)| {
                 file_name(path).split('.').next().map(|stem| pattern.replace('*', stem))
             };
@@ -296,13 +306,13 @@ impl Scripts {
     }
 }
 
-fn file(search: &Search<'_>, path: &str) -> Option<u32> {
+fn file(finder: &FileFinder<'_>, path: &str) -> Option<u32> {
     let first_of = |stem: &str, extensions: &[&str]| {
         let mut candidate = String::with_capacity(stem.len() + 6);
         extensions.iter().find_map(|extension| {
             candidate.clear();
             candidate.extend([stem, extension]);
-            search.file(&candidate)
+            finder.file(&candidate)
         })
     };
     match COMPILED
@@ -310,7 +320,7 @@ fn file(search: &Search<'_>, path: &str) -> Option<u32> {
         .find_map(|(extension, sources)| Some((path.strip_suffix(extension)?, sources)))
     {
         Some((stem, sources)) => first_of(stem, sources),
-        None => search.file(path).or_else(|| first_of(path, &EXTENSIONS)),
+        None => finder.file(path).or_else(|| first_of(path, &EXTENSIONS)),
     }
 }
 

@@ -23,8 +23,8 @@ impl<'a> Reader<'a> {
     ) -> Option<TermId> {
         let Expression::StaticMemberExpression(member) = &call.callee else { return None };
         let Term::Member { of: router, .. } = self.out.facts.term(callee) else { return None };
-        let (verb, first) =
-            (member.property.name.as_str(), call.arguments.first()?.as_expression()?);
+        let verb = member.property.name.as_str();
+        let first = call.arguments.first()?.as_expression()?;
         let path = literal_text(first).filter(|path| path.starts_with(['/', '*']));
         let (first_term, handler) = {
             let mut terms = self.out.facts.terms_in(arguments);

@@ -49,7 +49,8 @@ impl Tsconfig {
         if seen.iter().any(|earlier| earlier == path) {
             return Some(());
         }
-        let (json, folder) = (manifests.parse(path, lenient_json)?, parent(path));
+        let json = manifests.parse(path, lenient_json)?;
+        let folder = parent(path);
         seen.push(path.to_owned());
         for base in strings(&json["extends"]) {
             // A base that is missing, as one in node_modules is, leaves the rest of the config in

@@ -31,7 +31,9 @@ impl<'a> Reader<'a> {
             };
             let bases: Vec<TermId> = it.extends.iter().map(base).collect();
             this.out.decl(decl).items = this.out.terms(&bases);
-            it.body.body.iter().for_each(|member| this.type_member(member));
+            for member in &it.body.body {
+                this.type_member(member);
+            }
         });
         decl
     }
@@ -113,7 +115,9 @@ impl<'a> Reader<'a> {
                 TermId::UNKNOWN
             }
             T::TSTypeLiteral(it) => self.anonymous_type(|this| {
-                it.members.iter().for_each(|member| this.type_member(member))
+                for member in &it.members {
+                    this.type_member(member);
+                }
             }),
             T::TSMappedType(it) => self.mapped_type(it),
             T::TSFunctionType(it) => {
@@ -155,8 +159,8 @@ impl<'a> Reader<'a> {
                 value
             }
             T::TSImportType(it) => {
-                let (named, arguments) =
-                    (self.imported_name(it), self.type_arguments(it.type_arguments.as_deref()));
+                let named = self.imported_name(it);
+                let arguments = self.type_arguments(it.type_arguments.as_deref());
                 self.out.site(EdgeKind::UsesType, named, it.span.start as usize);
                 self.out.instance(named, &arguments)
             }
@@ -184,7 +188,8 @@ impl<'a> Reader<'a> {
         arguments: Option<&TSTypeParameterInstantiation<'a>>,
         kind: EdgeKind,
     ) -> TermId {
-        let (named, arguments) = (self.type_name(name), self.type_arguments(arguments));
+        let named = self.type_name(name);
+        let arguments = self.type_arguments(arguments);
         let plain_name =
             if let TSTypeName::IdentifierReference(id) = name { id.name.as_str() } else { "" };
         match (plain_name, &arguments[..]) {
@@ -263,7 +268,9 @@ impl<'a> Reader<'a> {
         self.anonymous_type(|this| {
             this.out.declare(it.key.name.as_str(), Shape::TypeParameter);
             this.ty(&it.constraint);
-            it.type_annotation.iter().for_each(|value| this.index_signature(value));
+            if let Some(value) = &it.type_annotation {
+                this.index_signature(value);
+            }
         })
     }
 

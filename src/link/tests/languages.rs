@@ -49,7 +49,9 @@ fn describe<'a>(graph: Graph<'a>, file: File<'a>) -> String {
         .unwrap();
     }
     for symbol in file.symbols() {
-        let (kind, name, lines) = (symbol.kind(), symbol.qualified_name(), symbol.lines());
+        let kind = symbol.kind();
+        let name = symbol.qualified_name();
+        let lines = symbol.lines();
         let reach = if symbol.is_exported() { "+" } else { "-" };
         writeln!(
             out,

@@ -16,7 +16,8 @@ use crate::testing::{MARK, Repo, fixture_files, unmarked};
 #[track_caller]
 fn check(fixture: &str) -> Repo {
     let repo = Repo::new(&unmarked(fixture));
-    let (mut marks, mut faults) = (0, Vec::new());
+    let mut marks = 0;
+    let mut faults = Vec::new();
     for (path, text) in fixture_files(fixture) {
         for (line, number) in text.lines().zip(1..) {
             let Some((code, wanted)) = line.split_once(MARK) else { continue };

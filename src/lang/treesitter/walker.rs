@@ -4,11 +4,11 @@
 use rustc_hash::FxHashSet;
 
 use super::query::Query;
-use super::tree::Tree;
+use super::tree::{SyntaxError, Tree};
 use super::{Dialect, Match, Node, Part, Role};
 use crate::base::model::ImportFlags;
-use crate::lang::builder::Builder;
 use crate::lang::comments::Comments;
+use crate::lang::facts::builder::Builder;
 use crate::lang::facts::*;
 
 pub struct Walker<'t> {
@@ -42,12 +42,10 @@ impl<'t> Walker<'t> {
         let follows_macro = |offset: usize| {
             dialect.has_macros() && tree.source.as_bytes()[..offset].ends_with(b")")
         };
-        if let Some(&(offset, _)) = tree
-            .errors
-            .iter()
-            .find(|&&(at, lacks_semicolon)| !(lacks_semicolon && follows_macro(at)))
-        {
-            let line = walker.out.line(offset);
+        let is_harmless =
+            |error: &SyntaxError| error.is_missing_semicolon && follows_macro(error.offset);
+        if let Some(error) = tree.errors.iter().find(|error| !is_harmless(error)) {
+            let line = walker.out.line(error.offset);
             walker.out.mark_partial(|| format!("syntax error on line {line}"));
         }
         let first = tree.root().children().find(|node| node.kind() != "php_tag");
@@ -96,7 +94,11 @@ impl<'t> Walker<'t> {
             Role::Declares(kind) => self.declarations(kind, found),
             Role::Extension => self.extension(found),
             Role::Bound => self.bound(found),
-            Role::Mixin => found.all(Part::Base).for_each(|base| self.mix_in(base)),
+            Role::Mixin => {
+                for base in found.all(Part::Base) {
+                    self.mix_in(base);
+                }
+            }
             // The declaration that a decorator stands on reads it.
             Role::Skip | Role::Decorator => {}
             Role::Block => return self.in_block(|this| this.children(found.node)),
@@ -178,13 +180,15 @@ impl<'t> Walker<'t> {
         flags: ImportFlags,
     ) {
         self.out.import(specifier, node.start(), flags);
-        self.out.facts.imports.last_mut().into_iter().for_each(|import| import.named = named);
+        if let Some(import) = self.out.facts.imports.last_mut() {
+            import.named = named;
+        }
         self.out.site(crate::base::model::EdgeKind::Import, named, node.start());
     }
 
     /// Brings the members of `term` into the current scope.
     pub fn open(&mut self, term: TermId) {
-        self.out.facts.opens.push((self.out.scope, term));
+        self.out.facts.wildcards.push((self.out.scope, term));
     }
 }
 

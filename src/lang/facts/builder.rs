@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::facts::*;
 use super::scopes::Scopes;
+use super::*;
 use crate::base::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
 
 /// Extractors recurse. Past this depth they stop, and the file counts as partly parsed.
@@ -27,7 +27,7 @@ pub struct Builder<'s> {
 }
 
 /// A symbol as an extractor sees it, with byte offsets for lines.
-pub struct Draft {
+pub struct SymbolDraft {
     pub kind: SymbolKind,
     pub flags: SymbolFlags,
     pub range: Range<usize>,
@@ -255,7 +255,7 @@ impl<'s> Builder<'s> {
     }
 
     /// Makes a declaration a symbol, owned by the current one.
-    pub fn publish(&mut self, id: DeclId, draft: Draft) -> MaybeSymbol {
+    pub fn publish(&mut self, id: DeclId, draft: SymbolDraft) -> MaybeSymbol {
         let mut flags = draft.flags;
         if let Some(owner) = self.symbol(self.owner) {
             flags |= owner.flags & (SymbolFlags::LOCAL | SymbolFlags::TEST);
@@ -297,7 +297,14 @@ impl<'s> Builder<'s> {
         }
     }
 
+    /// A site of the kind `Import` belongs to the import that was recorded last.
     pub fn named_site(&mut self, kind: EdgeKind, term: TermId, name: Name, offset: usize) {
+        if kind == EdgeKind::Import {
+            let listed = format!("{} ", self.facts.name(name));
+            if let Some(import) = self.facts.imports.last_mut() {
+                import.names.push_str(&listed);
+            }
+        }
         self.facts.sites.push(SiteFacts {
             kind,
             term,
@@ -321,11 +328,13 @@ impl<'s> Builder<'s> {
     }
 
     pub fn import(&mut self, specifier: &str, offset: usize, flags: ImportFlags) -> TermId {
-        let (specifier, line) = (specifier.to_owned(), self.line(offset));
+        let specifier = specifier.to_owned();
+        let line = self.line(offset);
         self.facts.imports.push(ImportFacts {
             specifier,
             item: String::new(),
             named: TermId::UNKNOWN,
+            names: String::new(),
             line,
             flags,
             is_silent: false,
@@ -336,7 +345,9 @@ impl<'s> Builder<'s> {
     /// An import that names are resolved through, although no statement of the file makes it.
     pub fn silent_import(&mut self, specifier: &str) -> TermId {
         let term = self.import(specifier, 0, ImportFlags::empty());
-        self.facts.imports.last_mut().into_iter().for_each(|import| import.is_silent = true);
+        if let Some(import) = self.facts.imports.last_mut() {
+            import.is_silent = true;
+        }
         term
     }
 
@@ -348,9 +359,10 @@ impl<'s> Builder<'s> {
         handler: TermId,
         range: Range<usize>,
     ) -> &mut RouteFacts {
-        let (method, path) =
-            (method.to_ascii_uppercase(), crate::base::secrets::masked(path.to_owned()));
-        let (lines, from) = (self.lines(range), self.owner);
+        let method = method.to_ascii_uppercase();
+        let path = crate::base::secrets::masked(path.to_owned());
+        let lines = self.lines(range);
+        let from = self.owner;
         self.facts.routes.push_mut(RouteFacts {
             router,
             is_certain: false,

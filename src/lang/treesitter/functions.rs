@@ -94,7 +94,9 @@ impl<'t> Walker<'t> {
     pub(super) fn body(&mut self, decl: DeclId, before: &[Node<'t>], body: Option<Node<'t>>) {
         let outer = std::mem::take(&mut self.returned);
         self.is_local = true;
-        before.iter().for_each(|&node| _ = self.value(node));
+        for &node in before {
+            self.value(node);
+        }
         let last = body.map_or(TermId::UNKNOWN, |body| self.value(body));
         let mut results = std::mem::replace(&mut self.returned, outer);
         results.extend(last.known());
@@ -105,7 +107,8 @@ impl<'t> Walker<'t> {
 
     fn parameters(&mut self, function: DeclId, parameters: &[Match<'t>]) {
         self.is_local = true;
-        let (expected, mut decls) = (self.out.decl(function).expected, Vec::new());
+        let expected = self.out.decl(function).expected;
+        let mut decls = Vec::new();
         for found in parameters
             .iter()
             .filter(|found| !matches!(found.role, Role::Skip | Role::Decorator | Role::This))
@@ -140,7 +143,9 @@ impl<'t> Walker<'t> {
                 let id =
                     self.out.declare_in(function, simple.map_or("", Node::text), Shape::Variable);
                 let decl = self.out.decl(id);
-                (decl.declared, decl.value, decl.traits) = (declared, value, Traits::PARAMETER);
+                decl.declared = declared;
+                decl.value = value;
+                decl.traits = Traits::PARAMETER;
                 decl.traits.set(Traits::OPTIONAL, default.is_some());
                 decl.traits.set(Traits::REST, found.role == Role::Rest);
                 decls.push(id);

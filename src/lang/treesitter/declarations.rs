@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Match, Node, Part, Role, Walker};
 use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
-use crate::lang::builder::Draft;
+use crate::lang::facts::builder::SymbolDraft;
 use crate::lang::facts::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,7 +97,8 @@ impl<'t> Walker<'t> {
             }
             let mut declaration = self.gather(kind, found, name);
             if let Some(value) = value {
-                (declaration.value, declaration.head.end) = (Some(value), value.start());
+                declaration.value = Some(value);
+                declaration.head.end = value.start();
             }
             self.declare(declaration);
         }
@@ -110,7 +111,8 @@ impl<'t> Walker<'t> {
         };
         let outer = node.ancestors().take_while(is_wrapper).last().unwrap_or(node);
         let decorators = self.decorators_of(node);
-        let (body, value) = (found.get(Part::Body), found.get(Part::Value));
+        let body = found.get(Part::Body);
+        let value = found.get(Part::Value);
         let ends =
             [body, value, found.get(Part::Also).filter(|also| also.kind().contains("initializer"))];
         // No value goes into a signature, not even that of another name in the same declaration.
@@ -235,7 +237,7 @@ impl<'t> Walker<'t> {
         };
         holes.extend(declaration.decorators.iter().map(|decorator| (whole(decorator).range(), "")));
         let signature = self.comments.signature(declaration.head.clone(), holes);
-        let draft = Draft {
+        let draft = SymbolDraft {
             kind: declaration.shown_as.unwrap_or(declaration.kind),
             flags,
             range: declaration.range.clone(),
@@ -256,14 +258,18 @@ impl<'t> Walker<'t> {
             }
         }
         self.owned_by(decl, |this| {
-            declaration.decorators.iter().for_each(|&decorator| this.decorator(decorator))
+            for &decorator in &declaration.decorators {
+                this.decorator(decorator);
+            }
         });
         decl
     }
 
     fn decorator(&mut self, decorator: Node<'t>) {
         let found = self.classify(decorator);
-        found.all(Part::Type).for_each(|name| _ = self.ty(name));
+        for name in found.all(Part::Type) {
+            self.ty(name);
+        }
         self.value_of(&found, Part::Value);
     }
 
@@ -295,14 +301,20 @@ impl<'t> Walker<'t> {
             for &component in &declaration.parameters {
                 this.field_from_parameter(component);
             }
-            declaration.also.iter().for_each(|&node| _ = this.value(node));
-            declaration.body.map(|body| this.children(body));
+            for &node in &declaration.also {
+                this.value(node);
+            }
+            if let Some(body) = declaration.body {
+                this.children(body);
+            }
         });
         decl
     }
 
     pub fn enter_type(&mut self, decl: DeclId) {
-        (self.this, self.this_name, self.is_local) = (self.out.term(Term::This(decl)), "", false);
+        self.this = self.out.term(Term::This(decl));
+        self.this_name = "";
+        self.is_local = false;
     }
 
     /// The body of a class that has no name, as in Java's `new Listener() { … }`.
@@ -314,9 +326,9 @@ impl<'t> Walker<'t> {
             this.enter_type(decl);
             this.children(body);
         });
-        self.out.facts.symbols[first..]
-            .iter_mut()
-            .for_each(|symbol| symbol.flags |= SymbolFlags::LOCAL);
+        for symbol in &mut self.out.facts.symbols[first..] {
+            symbol.flags |= SymbolFlags::LOCAL;
+        }
         self.out.term(Term::This(decl))
     }
 
@@ -346,7 +358,9 @@ impl<'t> Walker<'t> {
             this.out.owner = outer;
             this.out.decl(decl).items = this.out.terms(&bases);
             this.value_of(found, Part::Also);
-            found.get(Part::Body).map(|body| this.children(body));
+            if let Some(body) = found.get(Part::Body) {
+                this.children(body);
+            }
         });
     }
 
@@ -359,7 +373,8 @@ impl<'t> Walker<'t> {
         generics: &[Node<'t>],
     ) -> DeclId {
         let decl = self.out.declare("", Shape::Extension);
-        let (sites, outer) = (self.out.facts.sites.len(), self.out.scope);
+        let sites = self.out.facts.sites.len();
+        let outer = self.out.scope;
         let extended = self.inside(decl, |this| {
             this.generics(decl, generics);
             // Without type parameters, the target must not be sought among the members that it is
@@ -377,8 +392,8 @@ impl<'t> Walker<'t> {
         });
         // Giving a type a method is no use of it.
         self.out.facts.sites.truncate(sites);
-        (self.out.decl(decl).name, self.out.decl(decl).value) =
-            (self.out.last_name(extended).unwrap_or_default(), extended);
+        self.out.decl(decl).name = self.out.last_name(extended).unwrap_or_default();
+        self.out.decl(decl).value = extended;
         decl
     }
 

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
-use super::facts::{DeclId, Facts, Name};
+use super::{DeclId, Facts, Name};
 
 /// Rebuilt from the facts when they are loaded, which is quicker than storing it.
 #[derive(Default)]
@@ -12,8 +12,9 @@ pub struct Scopes {
     name_hashes: Vec<u64>,
     /// Where each declaration's children start in `children`.
     starts: Vec<u32>,
-    /// For each scope, a bit for the hash of each name in it. Most lookups end at a missing bit.
-    sieves: Vec<u32>,
+    /// A one-word Bloom filter of the names in each scope. Most lookups walk through scopes that
+    /// lack the name, and this spares them the binary search.
+    bloom_filters: Vec<u32>,
     /// The hash of the name, and the declaration, sorted within each scope.
     children: Vec<(u32, DeclId)>,
 }
@@ -46,9 +47,10 @@ impl Scopes {
         let named = facts.decl_ids().filter(|&id| facts.decl(id).name != Name::default());
         let mut sorted: Vec<_> = named.map(|id| (facts.decl(id).parent, hash(id), id)).collect();
         sorted.sort_unstable();
-        let (mut starts, mut sieves) = (vec![0; facts.decls.len() + 1], vec![0; facts.decls.len()]);
+        let mut starts = vec![0; facts.decls.len() + 1];
+        let mut bloom_filters = vec![0; facts.decls.len()];
         for (parent, hash, _) in &sorted {
-            sieves[parent.0 as usize] |= bit(*hash);
+            bloom_filters[parent.0 as usize] |= bit(*hash);
             starts[parent.0 as usize + 1] += 1;
         }
         for at in 1..starts.len() {
@@ -56,7 +58,7 @@ impl Scopes {
         }
         Self {
             starts,
-            sieves,
+            bloom_filters,
             children: sorted.iter().map(|&(_, hash, id)| (hash, id)).collect(),
             name_hashes,
         }
@@ -74,8 +76,11 @@ impl Scopes {
         word: Word<'a>,
     ) -> impl Iterator<Item = DeclId> + Clone + use<'a> {
         let hash = word.hash as u32;
-        let all =
-            if self.sieves[scope.0 as usize] & bit(hash) == 0 { &[] } else { self.rows(scope) };
+        let all = if self.bloom_filters[scope.0 as usize] & bit(hash) == 0 {
+            &[]
+        } else {
+            self.rows(scope)
+        };
         let alike = all[all.partition_point(|child| child.0 < hash)..]
             .iter()
             .take_while(move |child| child.0 == hash);

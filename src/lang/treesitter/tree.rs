@@ -51,8 +51,12 @@ pub struct Tree<'s> {
     /// In source order, each parent before its children. Comments are not among them.
     rows: Vec<Row>,
     pub comments: Vec<Range<usize>>,
-    /// Where each syntax error is, and whether it is no more than a missing `;`.
-    pub errors: Vec<(usize, bool)>,
+    pub errors: Vec<SyntaxError>,
+}
+
+pub struct SyntaxError {
+    pub offset: usize,
+    pub is_missing_semicolon: bool,
 }
 
 struct Row {
@@ -107,22 +111,24 @@ impl<'s> Tree<'s> {
             open.push(0);
         }
         loop {
-            let (node, index) = (cursor.node(), self.rows.len() as u32);
-            let (start, end) = (offset + node.start_byte(), offset + node.end_byte());
+            let node = cursor.node();
+            let index = self.rows.len() as u32;
+            let start = offset + node.start_byte();
+            let end = offset + node.end_byte();
             if has_error && (node.is_error() || node.is_missing()) {
-                self.errors.push((start, node.kind() == ";"));
+                self.errors
+                    .push(SyntaxError { offset: start, is_missing_semicolon: node.kind() == ";" });
             }
             let kind = node.kind_id();
             let known = self.vocabulary.kind(kind);
             if known.is_some_and(|kind| kind.is_comment) && node.is_extra() {
                 self.comments.push(start..end);
             } else {
-                let (is_named, field) = (
-                    known.is_none_or(|kind| kind.is_named),
-                    cursor.field_id().map_or(0, u16::from),
-                );
-                let (start, end, parent) =
-                    (start as u32, end as u32, open.last().copied().unwrap_or(0));
+                let is_named = known.is_none_or(|kind| kind.is_named);
+                let field = cursor.field_id().map_or(0, u16::from);
+                let start = start as u32;
+                let end = end as u32;
+                let parent = open.last().copied().unwrap_or(0);
                 self.rows.push(Row { kind, field, is_named, start, end, parent, after: index + 1 });
                 if node.child_count() > 0 && cursor.goto_first_child() {
                     open.push(index);
@@ -136,8 +142,8 @@ impl<'s> Tree<'s> {
                 let Some(finished) = open.pop() else { return Ok(()) };
                 cursor.goto_parent();
                 // Comments at the end of an indented block belong to what follows it.
-                let (after, end) =
-                    (self.rows.len() as u32, self.rows.last().map_or(0, |last| last.end));
+                let after = self.rows.len() as u32;
+                let end = self.rows.last().map_or(0, |last| last.end);
                 let row = &mut self.rows[finished as usize];
                 if self.comments.last().is_some_and(|comment| {
                     comment.start >= end as usize && comment.end + 1 >= row.end as usize
@@ -158,7 +164,8 @@ fn run_parser(language: &Language, text: &[u8]) -> Result<tree_sitter::Tree, Str
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     // Twenty times what valid code takes. Error recovery can take for ever.
     let allowed = Duration::from_secs(3) + Duration::from_micros(4 * text.len() as u64);
-    let (start, mut checks) = (Instant::now(), 0_u32);
+    let start = Instant::now();
+    let mut checks = 0_u32;
     let mut is_in_time = |_: &ParseState| {
         checks += 1;
         if checks.is_multiple_of(16) && start.elapsed() > allowed {

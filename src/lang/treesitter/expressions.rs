@@ -217,7 +217,8 @@ impl<'t> Walker<'t> {
             .map(|(it, index)| (it, self.value_as(it, Some((term, index)))))
             .collect();
         let terms: Vec<TermId> = read.iter().map(|argument| argument.1).collect();
-        let (arguments, type_arguments) = (self.out.terms(&terms), self.out.terms(type_arguments));
+        let arguments = self.out.terms(&terms);
+        let type_arguments = self.out.terms(type_arguments);
         self.out.fill(
             term,
             if constructs {

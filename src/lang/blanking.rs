@@ -7,7 +7,9 @@ use std::ops::Range;
 pub fn blanked(source: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
     let mut bytes = source.as_bytes().to_vec();
     for range in ranges {
-        bytes[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        for byte in bytes[range].iter_mut().filter(|byte| **byte != b'\n') {
+            *byte = b' ';
+        }
     }
     String::from_utf8(bytes).unwrap_or_else(|_| source.to_owned())
 }
@@ -24,11 +26,14 @@ fn conflicts(source: &str) -> Vec<Range<usize>> {
     if memchr::memmem::find(source.as_bytes(), b"\n>>>>>>> ").is_none() {
         return hidden;
     }
-    let (mut at, mut opening, mut theirs) = (0, None, None);
+    let mut at = 0;
+    let mut opening = None;
+    let mut theirs = None;
     for line in source.split_inclusive('\n') {
         let end = at + line.len();
         if line.starts_with("<<<<<<< ") {
-            (opening, theirs) = (Some(at..end), None);
+            opening = Some(at..end);
+            theirs = None;
         } else if line.starts_with("|||||||") || line.trim_end() == "=======" {
             theirs = theirs.or(Some(at));
         } else if let (true, Some(start)) = (line.starts_with(">>>>>>> "), theirs) {

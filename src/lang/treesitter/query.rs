@@ -12,8 +12,8 @@ use super::roles::{Part, Role};
 use super::tree::Node;
 
 pub struct Query {
-    rules: Vec<(Role, Pattern)>,
-    /// For each kind of node, its rules in order.
+    patterns: Vec<(Role, Pattern)>,
+    /// For each kind of node, its patterns in order.
     by_kind: Vec<Vec<usize>>,
 }
 
@@ -42,34 +42,34 @@ struct Pattern {
 
 impl Query {
     pub fn new(language: &Language, text: &str) -> Result<Self, String> {
-        let mut reader = Reader { language, tokens: tokens(text).into_iter().peekable() };
+        let mut parser = QueryParser { language, tokens: tokens(text).into_iter().peekable() };
         let mut query =
-            Self { rules: Vec::new(), by_kind: vec![Vec::new(); language.node_kind_count()] };
-        while reader.tokens.peek().is_some() {
-            let pattern = reader.pattern()?;
+            Self { patterns: Vec::new(), by_kind: vec![Vec::new(); language.node_kind_count()] };
+        while parser.tokens.peek().is_some() {
+            let pattern = parser.pattern()?;
             let role = pattern.captures.last().and_then(|name| Role::named(name));
             let role = role.ok_or_else(|| {
-                format!("pattern {} has no role: {:?}", query.rules.len() + 1, pattern.captures)
+                format!("pattern {} has no role: {:?}", query.patterns.len() + 1, pattern.captures)
             })?;
             for kind in pattern.root_kinds() {
-                query.by_kind[usize::from(kind)].push(query.rules.len());
+                query.by_kind[usize::from(kind)].push(query.patterns.len());
             }
-            query.rules.push((role, pattern));
+            query.patterns.push((role, pattern));
         }
         Ok(query)
     }
 
     pub fn classify<'t>(&self, node: Node<'t>) -> Match<'t> {
         let mut parts = Vec::new();
-        let mut rules = self
+        let mut patterns = self
             .by_kind
             .get(usize::from(node.kind_id()))
             .into_iter()
             .flatten()
-            .map(|&rule| &self.rules[rule]);
-        let role = rules
+            .map(|&entry| &self.patterns[entry]);
+        let role = patterns
             .find(|(_, pattern)| pattern.fits(node, &mut parts))
-            .map_or(Role::Other, |rule| rule.0);
+            .map_or(Role::Other, |entry| entry.0);
         Match { node, role, parts }
     }
 }
@@ -115,10 +115,11 @@ impl Pattern {
     /// A child with a field name may stand anywhere. Those without one are matched from left to
     /// right.
     fn children_fit<'t>(&self, node: Node<'t>, parts: &mut Vec<(Part, Node<'t>)>) -> bool {
-        let (before, mut rest) = (parts.len(), node.tokens());
+        let before = parts.len();
+        let mut rest = node.tokens();
         for wanted in &self.children {
-            let (mut candidates, mut found) =
-                (if wanted.field == 0 { rest.clone() } else { node.tokens() }, false);
+            let mut candidates = if wanted.field == 0 { rest.clone() } else { node.tokens() };
+            let mut found = false;
             while let Some(child) = candidates.next().filter(|_| !found || wanted.repeats) {
                 if (wanted.field == 0 || child.field_id() == wanted.field)
                     && wanted.fits(child, parts)
@@ -163,12 +164,12 @@ fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
-struct Reader<'q> {
+struct QueryParser<'q> {
     language: &'q Language,
     tokens: Peekable<std::vec::IntoIter<&'q str>>,
 }
 
-impl<'q> Reader<'q> {
+impl<'q> QueryParser<'q> {
     fn next(&mut self) -> Result<&'q str, String> {
         self.tokens.next().ok_or_else(|| "the query ends too soon".into())
     }
@@ -191,7 +192,8 @@ impl<'q> Reader<'q> {
             other => return Err(format!("unexpected {other}")),
         }
         if let Some(quantifier) = self.tokens.next_if(|token| matches!(*token, "?" | "*" | "+")) {
-            (pattern.is_optional, pattern.repeats) = (quantifier != "+", quantifier != "?");
+            pattern.is_optional = quantifier != "+";
+            pattern.repeats = quantifier != "?";
         }
         while let Some(capture) = self.tokens.next_if(|token| token.starts_with('@')) {
             pattern.captures.push(capture[1..].to_owned());
@@ -248,4 +250,76 @@ impl<'q> Reader<'q> {
 
 fn part_named(name: &str) -> Result<Part, String> {
     Part::named(name).ok_or_else(|| format!("there is no part @{name}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tree::{Tree, Vocabulary};
+    use super::*;
+
+    /// The role and the parts of the first node of this kind in a Python text.
+    fn matched(query: &str, source: &str, kind: &str) -> String {
+        let language = tree_sitter_python::LANGUAGE.into();
+        let vocabulary = Vocabulary::of(&language);
+        let tree = Tree::parse(&language, &vocabulary, source, &[]).unwrap();
+        let node = tree.root().descendants().find(|node| node.kind() == kind).unwrap();
+        let found = Query::new(&language, query).unwrap().classify(node);
+        let parts = found.parts.iter().map(|(part, node)| format!(" {part:?}={}", node.text()));
+        format!("{:?}{}", found.role, parts.collect::<String>())
+    }
+
+    #[test]
+    fn the_first_pattern_that_fits_wins() {
+        let query = r#"(call function: (_) @text (#eq? @text "super")) @super
+                       (call function: (_) @callee) @call"#;
+        assert_eq!(matched(query, "super()", "call"), "Super Text=super");
+        assert_eq!(matched(query, "pay()", "call"), "Call Callee=pay");
+        assert_eq!(matched(query, "pay()", "identifier"), "Other");
+    }
+
+    #[test]
+    fn quantifiers_say_how_many_children_are_needed_and_taken() {
+        let list = |quantifier: &str, source| {
+            matched(&format!("(list (integer){quantifier} @value) @list"), source, "list")
+        };
+        assert_eq!(list("*", "[1, a, 2]"), "List Value=1 Value=2");
+        assert_eq!(list("*", "[]"), "List");
+        assert_eq!(list("+", "[]"), "Other");
+        assert_eq!(list("?", "[1, 2]"), "List Value=1");
+        assert_eq!(list("", "[a]"), "Other");
+    }
+
+    #[test]
+    fn children_without_a_field_match_in_order_and_fields_anywhere() {
+        let ordered = "(list (integer) @name (identifier) @value) @list";
+        assert_eq!(matched(ordered, "[1, a]", "list"), "List Name=1 Value=a");
+        assert_eq!(matched(ordered, "[a, 1]", "list"), "Other");
+        let fields = "(assignment right: (_) @value left: (_) @target) @assign";
+        assert_eq!(matched(fields, "a = 1", "assignment"), "Assign Value=1 ImportTarget=a");
+    }
+
+    #[test]
+    fn a_failed_alternative_leaves_no_captures_behind() {
+        let query = "[(list (integer) @name (string)) (list (_)* @value)] @list ; a comment";
+        assert_eq!(matched(query, "[1, 2]", "list"), "List Value=1 Value=2");
+    }
+
+    #[test]
+    fn absent_fields_and_tokens_narrow_a_pattern() {
+        let query = r#"(assignment !type) @assign (binary_operator "|") @either"#;
+        assert_eq!(matched(query, "a = 1", "assignment"), "Assign");
+        assert_eq!(matched(query, "a: int = 1", "assignment"), "Other");
+        assert_eq!(matched(query, "a | b", "binary_operator"), "Either");
+        assert_eq!(matched(query, "a + b", "binary_operator"), "Other");
+    }
+
+    #[test]
+    fn a_faulty_query_names_its_fault() {
+        let fault = |query| Query::new(&tree_sitter_python::LANGUAGE.into(), query).err().unwrap();
+        assert_eq!(fault("(no_such) @call"), "the grammar has no node no_such");
+        assert_eq!(fault("(call no_such: (_)) @call"), "the grammar has no field no_such");
+        assert_eq!(fault("(call (_) @no_such) @call"), "there is no part @no_such");
+        assert_eq!(fault("(call"), "the query ends too soon");
+        assert!(fault("(call)").starts_with("pattern 1 has no role"));
+    }
 }

@@ -43,7 +43,8 @@ impl<'t> Walker<'t> {
                 TermId::UNKNOWN
             }
             Role::Identifier | Role::Member | Role::Global | Role::Generic | Role::ThisType => {
-                let (named, arguments) = (self.name_of(found), self.trailing_type_arguments(node));
+                let named = self.name_of(found);
+                let arguments = self.trailing_type_arguments(node);
                 self.instance(named, &arguments, kind, node)
             }
             // Python writes `list[T]` as a subscript.

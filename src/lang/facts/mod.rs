@@ -4,6 +4,9 @@
 //! *terms*, which say how to work out what an expression or a type is. Facts depend on a file's
 //! content and extension alone, so they can be cached by content hash.
 
+pub(super) mod builder;
+pub mod scopes;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
@@ -28,7 +31,7 @@ pub struct Facts {
     /// The scope whose names importers see.
     pub exports: DeclId,
     /// Wildcards: a name that the scope lacks is sought among the members of the term.
-    pub opens: Vec<(DeclId, TermId)>,
+    pub wildcards: Vec<(DeclId, TermId)>,
     pub(super) terms: Vec<Term>,
     /// Each list is its length followed by its items.
     pub(super) lists: Vec<u32>,
@@ -72,6 +75,8 @@ pub struct ImportFacts {
     /// Set when the import is a name, not a path: it leads to the file that declares what this term
     /// names.
     pub named: TermId,
+    /// The names that the statement lists, each followed by a space.
+    pub names: String,
     pub line: u32,
     pub flags: ImportFlags,
     /// Lets names be resolved, but is no statement of the file.
@@ -186,10 +191,10 @@ impl Shape {
 }
 
 #[derive(Serialize, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traits(u16);
+pub struct Traits(u32);
 
 bitflags::bitflags! {
-    impl Traits: u16 {
+    impl Traits: u32 {
         const STATIC = 1;
         /// No other file can name it.
         const FILE_PRIVATE = 1 << 1;
@@ -210,7 +215,7 @@ bitflags::bitflags! {
         const ASSIGNED = 1 << 10;
         /// A method for the type in `expected`, which may be a library's: a C# extension method,
         /// one of a Rust trait.
-        const EXTENDER = 1 << 11;
+        const EXTENSION_METHOD = 1 << 11;
         /// A case of an enum, which is an instance of it however it is called.
         const VARIANT = 1 << 12;
         /// One of several parts of a class.
@@ -313,6 +318,8 @@ pub mod protocol {
     pub const NEW: &str = "__new";
     /// The export that stands for the whole module, as after `module.exports = x`.
     pub const WHOLE_MODULE: &str = "export=";
+    /// The export that an importer gets when it names none.
+    pub const DEFAULT_EXPORT: &str = "default";
     /// What an optional value or a result holds.
     pub const UNWRAPPED: &str = "__unwrapped";
     /// Marks a file whose imports hold in other files too, as C#'s `global using` does.
@@ -321,12 +328,18 @@ pub mod protocol {
     pub const MAP: &str = "__Map";
     /// The built-in collection whose members a tuple has.
     pub const SEQUENCE: &str = "__Sequence";
+
+    /// The name of the namespace that describes an imported module. The quotes keep it from
+    /// shadowing a variable that is named after the module.
+    pub fn ambient_module(specifier: &str) -> String {
+        format!("\"{specifier}\"")
+    }
 }
 
 impl Facts {
     /// Those of a file with nothing in it.
     pub fn empty() -> Self {
-        super::builder::Builder::new("").finish()
+        builder::Builder::new("").finish()
     }
 
     pub fn name_count(&self) -> usize {

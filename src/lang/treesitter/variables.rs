@@ -31,7 +31,8 @@ impl<'t> Walker<'t> {
             );
             let scope = if this.dialect.assignment_declares() { this.out.scope } else { code };
             this.in_block(|this| {
-                (this.out.scope, this.is_local) = (scope, true);
+                this.out.scope = scope;
+                this.is_local = true;
                 this.out.decl(decl).value =
                     declaration.value.map_or(TermId::UNKNOWN, |value| this.value(value));
                 this.body(code, &declaration.also, declaration.body);
@@ -48,7 +49,9 @@ impl<'t> Walker<'t> {
         }
         let id = self.out.declare(name, Shape::Variable);
         let decl = self.out.decl(id);
-        (decl.declared, decl.value, decl.traits) = (declared, value, Traits::FORWARDS);
+        decl.declared = declared;
+        decl.value = value;
+        decl.traits = Traits::FORWARDS;
         id
     }
 
@@ -59,18 +62,24 @@ impl<'t> Walker<'t> {
         let asked = argument.map(|(call, index)| self.out.term(Term::Argument { call, index }));
         let value = self.value_of(found, Part::Value).or(asked.unwrap_or_default());
         self.value_of(found, Part::Also);
-        found.all(Part::Target).for_each(|target| self.bind(target, declared.or(value)));
+        for target in found.all(Part::Target) {
+            self.bind(target, declared.or(value));
+        }
     }
 
     /// A loop's variables take the elements of its collection. Without a body, they outlive it, as
     /// a clause's do.
     pub(super) fn each(&mut self, found: &Match<'t>) {
         let outer = self.out.scope;
-        let (declared, collection) =
-            (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
+        let declared = self.type_of(found, Part::Type);
+        let collection = self.value_of(found, Part::Value);
         let element = self.out.project(collection, protocol::ELEMENT);
-        found.all(Part::Name).for_each(|key| self.bind(key, TermId::UNKNOWN));
-        found.all(Part::Target).for_each(|target| self.bind(target, declared.or(element)));
+        for key in found.all(Part::Name) {
+            self.bind(key, TermId::UNKNOWN);
+        }
+        for target in found.all(Part::Target) {
+            self.bind(target, declared.or(element));
+        }
         self.value_of(found, Part::Body);
         if found.get(Part::Body).is_some() {
             self.out.scope = outer;
@@ -92,10 +101,16 @@ impl<'t> Walker<'t> {
             Role::Identifier => _ = self.local(node.text().into(), TermId::UNKNOWN, value),
             Role::Member if node.kind().starts_with("scoped_") => _ = self.value(node),
             Role::Member | Role::Field | Role::Index => _ = self.write(node),
-            Role::Same => found.all(Part::Value).for_each(|inner| self.bind(inner, value)),
+            Role::Same => {
+                for inner in found.all(Part::Value) {
+                    self.bind(inner, value);
+                }
+            }
             Role::Unwrap => {
                 let inner = self.out.project(value, protocol::UNWRAPPED);
-                found.all(Part::Value).for_each(|pattern| self.bind(pattern, inner));
+                for pattern in found.all(Part::Value) {
+                    self.bind(pattern, inner);
+                }
             }
             Role::Tuple => {
                 for (pattern, index) in found.all(Part::Value).zip(0..) {
@@ -106,7 +121,11 @@ impl<'t> Walker<'t> {
             }
             Role::Special => self.dialect.bind(self, node, value),
             Role::Skip | Role::Primitive | Role::Nothing => {}
-            _ => node.children().for_each(|child| self.bind(child, TermId::UNKNOWN)),
+            _ => {
+                for child in node.children() {
+                    self.bind(child, TermId::UNKNOWN);
+                }
+            }
         }
     }
 
@@ -128,8 +147,8 @@ impl<'t> Walker<'t> {
             (true, _, Some(name)) if self.is_local => self.assign_member(found, target, name),
             (true, Role::Identifier, _) if !self.is_local => self.assign_shared(found, target),
             (true, ..) => {
-                let (declared, value) =
-                    (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
+                let declared = self.type_of(found, Part::Type);
+                let value = self.value_of(found, Part::Value);
                 match named.role {
                     Role::Identifier => _ = self.local(target.text().into(), declared, value),
                     _ => self.bind(target, value),
@@ -170,8 +189,8 @@ impl<'t> Walker<'t> {
 
     /// `self.a = …` in a method gives its class a field.
     fn assign_member(&mut self, found: &Match<'t>, target: Node<'t>, name: Node<'t>) -> TermId {
-        let (declared, value) =
-            (self.type_of(found, Part::Type), self.value_of(found, Part::Value));
+        let declared = self.type_of(found, Part::Type);
+        let value = self.value_of(found, Part::Value);
         self.write(target);
         let (Term::This(class) | Term::ThisType(class)) = self.out.facts.term(self.this) else {
             return value;
@@ -193,7 +212,9 @@ impl<'t> Walker<'t> {
             self.out.declare_in(class, name.text(), Shape::Variable)
         };
         let decl = self.out.decl(id);
-        (decl.declared, decl.value, decl.traits) = (declared, value, Traits::ASSIGNED);
+        decl.declared = declared;
+        decl.value = value;
+        decl.traits = Traits::ASSIGNED;
         decl.traits.set(Traits::STATIC, is_static);
         value
     }
