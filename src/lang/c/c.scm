@@ -1,9 +1,12 @@
 ; Declarations. A declarator wraps its name in its type, which the dialect takes apart.
-[(function_definition) (declaration) (field_declaration) (type_definition) (preproc_include)] @special
-[(struct_specifier name: (_) @name body: (_) @body) (union_specifier name: (_) @name body: (_) @body)] @declare.struct
+[(function_definition) (declaration) (field_declaration) (type_definition) (preproc_include)]
+   @special
+[(struct_specifier name: (_) @name body: (_) @body)
+ (union_specifier name: (_) @name body: (_) @body)] @declare.struct
 (enum_specifier name: (_) @name body: (_) @body) @declare.enum
 (enumerator name: (_) @name value: (_)? @value) @declare.constant
-[(preproc_function_def name: (_) @name value: (_)? @value) (preproc_def name: (_) @name value: (_) @value)] @declare.macro
+[(preproc_function_def name: (_) @name value: (_)? @value)
+ (preproc_def name: (_) @name value: (_) @value)] @declare.macro
 [(preproc_def) (preproc_call) (goto_statement) (attribute_specifier) (field_designator)] @skip
 
 ; Parameters
@@ -19,12 +22,17 @@
 [(identifier) (type_identifier)] @identifier
 (field_expression argument: (_) @object field: (_) @name) @member
 (call_expression function: (_) @callee arguments: (_ (_)* @argument)) @call
-[(cast_expression type: (_) @type value: (_) @value) (compound_literal_expression type: (_) @type value: (_) @value)] @cast
-(conditional_expression condition: (_) @also consequence: (_)? @value alternative: (_) @value) @either
-[(pointer_expression argument: (_) @value) (parenthesized_expression (_) @value) (type_descriptor type: (_) @value)
- (struct_specifier name: (_) @value) (union_specifier name: (_) @value) (enum_specifier name: (_) @value)
+[(cast_expression type: (_) @type value: (_) @value)
+ (compound_literal_expression type: (_) @type value: (_) @value)] @cast
+(conditional_expression condition: (_) @also consequence: (_)? @value alternative: (_) @value)
+  @either
+[(pointer_expression argument: (_) @value) (parenthesized_expression (_) @value)
+ (type_descriptor type: (_) @value)
+ (struct_specifier name: (_) @value) (union_specifier name: (_) @value)
+ (enum_specifier name: (_) @value)
  (pointer_declarator declarator: (_) @value) (array_declarator declarator: (_) @value)] @same
 (subscript_expression) @special
-[(string_literal) (concatenated_string) (char_literal) (number_literal) (true) (false) (primitive_type)
+[(string_literal) (concatenated_string) (char_literal) (number_literal) (true) (false)
+ (primitive_type)
  (sized_type_specifier) (sizeof_expression)] @primitive
 (null) @nothing

@@ -1,26 +1,36 @@
 ; Declarations
-[(class_declaration name: (_) @name (type_parameter_list (_)* @generic)? (parameter_list (_)* @parameter)?
-   (base_list [(argument_list) (_) @base]*)? (type_parameter_constraints_clause)* @also body: (_)? @body)
- (record_declaration name: (_) @name (type_parameter_list (_)* @generic)? (parameter_list (_)* @parameter)?
+[(class_declaration name: (_) @name (type_parameter_list (_)* @generic)?
+   (parameter_list (_)* @parameter)?
+   (base_list [(argument_list) (_) @base]*)? (type_parameter_constraints_clause)* @also body: (_)?
+  @body)
+ (record_declaration name: (_) @name (type_parameter_list (_)* @generic)?
+   (parameter_list (_)* @parameter)?
    (base_list [(argument_list) (_) @base]*)? body: (_)? @body)] @declare.class
-(struct_declaration name: (_) @name (type_parameter_list (_)* @generic)? (base_list (_)* @base)? body: (_)? @body) @declare.struct
-(interface_declaration name: (_) @name type_parameters: (_ (_)* @generic)? (base_list (_)* @base)? body: (_)? @body) @declare.interface
+(struct_declaration name: (_) @name (type_parameter_list (_)* @generic)? (base_list (_)* @base)?
+  body: (_)? @body) @declare.struct
+(interface_declaration name: (_) @name type_parameters: (_ (_)* @generic)? (base_list (_)* @base)?
+  body: (_)? @body) @declare.interface
 (enum_declaration name: (_) @name body: (_)? @body) @declare.enum
 (enum_member_declaration name: (_) @name value: (_)? @value) @declare.variant
 (delegate_declaration name: (_) @name) @declare.type
-(method_declaration returns: (_) @type name: (_) @name type_parameters: (_ (_)* @generic)? parameters: (_ (_)* @parameter)
+(method_declaration returns: (_) @type name: (_) @name type_parameters: (_ (_)* @generic)?
+  parameters: (_ (_)* @parameter)
   (type_parameter_constraints_clause)* @also body: (_)? @body) @declare.method
-(local_function_statement type: (_) @type name: (_) @name parameters: (_ (_)* @parameter) body: (_)? @body) @declare.function
-(constructor_declaration name: (_) @name parameters: (_ (_)* @parameter) (constructor_initializer)? @also
+(local_function_statement type: (_) @type name: (_) @name parameters: (_ (_)* @parameter)
+  body: (_)? @body) @declare.function
+(constructor_declaration name: (_) @name parameters: (_ (_)* @parameter) (constructor_initializer)?
+  @also
   body: (_)? @body) @declare.constructor
 [(property_declaration type: (_) @type name: (_) @name accessors: (_)? @body value: (_)? @value)
  (event_declaration type: (_) @type name: (_) @name accessors: (_)? @body)] @declare.property
 [(field_declaration (variable_declaration type: (_) @type (variable_declarator)+ @declarator))
  (event_field_declaration (variable_declaration type: (_) @type (variable_declarator)+ @declarator))
  (variable_declaration type: (_) @type (variable_declarator)+ @declarator)] @declare.variable
-[(variable_declarator name: (_) @name "=" (_) @value) (variable_declarator name: (_) @name)] @declarator
+[(variable_declarator name: (_) @name "=" (_) @value) (variable_declarator name: (_) @name)]
+   @declarator
 (attribute name: (_) @name (attribute_argument_list)? @value) @decorator
-(type_parameter_constraints_clause (identifier) @name (type_parameter_constraint type: (_) @type)+) @bound
+(type_parameter_constraints_clause (identifier) @name (type_parameter_constraint type: (_) @type)+)
+  @bound
 [(operator_declaration parameters: (_ (_)* @parameter) body: (_)? @body)
  (conversion_operator_declaration parameters: (_ (_)* @parameter) body: (_)? @body)
  (indexer_declaration parameters: (_ (_)* @parameter) accessors: (_)? @body value: (_)? @body)
@@ -29,13 +39,16 @@
 [(global_attribute) (attribute_list) (type_parameter_constraints_clause)] @skip
 
 ; Parameters
-[(parameter type: (_)? @type name: (_) @name "=" (_) @value) (parameter type: (_)? @type name: (_) @name)] @parameter
+[(parameter type: (_)? @type name: (_) @name "=" (_) @value)
+ (parameter type: (_)? @type name: (_) @name)] @parameter
 (type_parameter name: (_) @name) @type_parameter
 
 ; Statements
-[(block) (for_statement) (using_statement) (catch_clause) (switch_section) (switch_expression_arm)] @block
+[(block) (for_statement) (using_statement) (catch_clause) (switch_section) (switch_expression_arm)]
+   @block
 (foreach_statement type: (_)? @type left: (_) @target right: (_) @value body: (_) @body) @each
-[(catch_declaration type: (_) @type name: (_)? @target) (declaration_pattern type: (_) @type name: (_)? @target)
+[(catch_declaration type: (_) @type name: (_)? @target)
+ (declaration_pattern type: (_) @type name: (_)? @target)
  (declaration_expression type: (_) @type name: (_)? @target)] @bind
 (initializer_expression [(assignment_expression right: (_) @also) (_) @also]*) @same
 (assignment_expression left: (_) @target right: (_) @value) @assign
@@ -45,7 +58,8 @@
 [(identifier) (implicit_parameter)] @identifier
 [(member_access_expression expression: [(_) "this" "base"] @object name: (_) @name)
  (qualified_name qualifier: (_) @object name: (_) @name)
- (conditional_access_expression condition: [(_) "this"] @object (member_binding_expression name: (_) @name))
+ (conditional_access_expression condition: [(_) "this"] @object
+   (member_binding_expression name: (_) @name))
  (member_binding_expression "." @object name: (_) @name)] @member
 [(conditional_access_expression) "."] @special
 (alias_qualified_name name: (_) @name) @global
@@ -53,20 +67,27 @@
 (invocation_expression function: (_) @callee arguments: (_ (_)* @argument)) @call
 (constructor_initializer ["base" "this"] @callee (argument_list (_)* @argument)) @call
 (implicit_object_creation_expression) @special
-(object_creation_expression type: (_) @callee arguments: (_ (_)* @argument)? initializer: (_)? @also) @new
-(lambda_expression parameters: [(implicit_parameter) @parameter (parameter_list (_)* @parameter)] body: (_) @body) @lambda
+(object_creation_expression type: (_) @callee arguments: (_ (_)* @argument)?
+  initializer: (_)? @also) @new
+(lambda_expression parameters: [(implicit_parameter) @parameter (parameter_list (_)* @parameter)]
+  body: (_) @body) @lambda
 (anonymous_method_expression parameters: (_ (_)* @parameter)? (block) @body) @lambda
-[(cast_expression type: (_) @type value: (_) @value) (as_expression left: (_) @value right: (_) @type)] @cast
+[(cast_expression type: (_) @type value: (_) @value)
+ (as_expression left: (_) @value right: (_) @type)] @cast
 (element_access_expression expression: (_) @object subscript: (_) @argument) @index
 (await_expression (_) @value) @await
-(conditional_expression condition: (_) @also consequence: (_) @value alternative: (_) @value) @either
+(conditional_expression condition: (_) @also consequence: (_) @value alternative: (_) @value)
+  @either
 (binary_expression left: (_) @value "??" right: (_) @value) @either
-[(argument name: (_) ":" [(_) "this"] @value) (argument [(_) "this"] @value) (parenthesized_expression (_) @value)
- (nullable_type type: (_) @value) (arrow_expression_clause (_) @value) (postfix_unary_expression (_) @value)
+[(argument name: (_) ":" [(_) "this"] @value) (argument [(_) "this"] @value)
+ (parenthesized_expression (_) @value)
+ (nullable_type type: (_) @value) (arrow_expression_clause (_) @value)
+ (postfix_unary_expression (_) @value)
  (primary_constructor_base_type type: (_) @value)] @same
 (array_type type: (_) @value) @list
 "this" @this
 "base" @super
-[(string_literal) (verbatim_string_literal) (interpolated_string_expression) (character_literal) (integer_literal)
+[(string_literal) (verbatim_string_literal) (interpolated_string_expression) (character_literal)
+ (integer_literal)
  (real_literal) (boolean_literal) (predefined_type) (typeof_expression)] @primitive
 (null_literal) @nothing

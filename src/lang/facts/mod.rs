@@ -108,7 +108,8 @@ pub fn symbol_index(symbol: MaybeSymbol) -> Option<u32> {
 macro_rules! index_type {
     ($($(#[$doc:meta])* $name:ident),+) => {$(
         $(#[$doc])*
-        #[derive(Serialize, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, Clone, Copy, Debug, Default)]
+        #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u32);
     )+};
 }

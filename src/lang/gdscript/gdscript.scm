@@ -1,7 +1,9 @@
 ; Declarations
 (class_definition name: (_) @name extends: (_ (_) @base)? body: (_) @body) @declare.class
-(function_definition name: (_) @name parameters: (_ (_)* @parameter) return_type: (_)? @type body: (_)? @body) @declare.function
-(constructor_definition "_init" @name parameters: (_ (_)* @parameter) body: (_)? @body) @declare.constructor
+(function_definition name: (_) @name parameters: (_ (_)* @parameter) return_type: (_)? @type
+  body: (_)? @body) @declare.function
+(constructor_definition "_init" @name parameters: (_ (_)* @parameter) body: (_)? @body)
+  @declare.constructor
 (signal_statement name: (_) @name) @declare.property
 (enum_definition name: (_) @name body: (_) @body) @declare.enum
 (enumerator left: (_) @name right: (_)? @value) @declare.variant
@@ -21,7 +23,8 @@
 ; Statements
 (body) @block
 (for_statement left: (_) @target type: (_)? @type right: (_) @value body: (_) @body) @each
-[(assignment left: (_) @target right: (_) @value) (augmented_assignment left: (_) @target right: (_) @value)] @assign
+[(assignment left: (_) @target right: (_) @value)
+ (augmented_assignment left: (_) @target right: (_) @value)] @assign
 (return_statement (_)? @value) @return
 
 ; Expressions and types

@@ -1,18 +1,23 @@
 ; Declarations
-(function_declaration name: (_) @name type_parameters: (_ (_)* @generic)? parameters: (_ (_)* @parameter)
+(function_declaration name: (_) @name type_parameters: (_ (_)* @generic)?
+  parameters: (_ (_)* @parameter)
   result: (_)? @type body: (_)? @body) @declare.function
-(method_declaration receiver: (_ (_ type: (_) @receiver)) name: (_) @name parameters: (_ (_)* @parameter)
+(method_declaration receiver: (_ (_ type: (_) @receiver)) name: (_) @name
+  parameters: (_ (_)* @parameter)
   result: (_)? @type body: (_)? @body) @declare.method
 (method_elem name: (_) @name parameters: (_ (_)* @parameter) result: (_)? @type) @declare.method
-(type_spec name: (_) @name type_parameters: (_ (_)* @generic)? type: (struct_type (_) @body)) @declare.struct
-(type_spec name: (_) @name type_parameters: (_ (_)* @generic)? type: (interface_type) @body) @declare.interface
+(type_spec name: (_) @name type_parameters: (_ (_)* @generic)? type: (struct_type (_) @body))
+  @declare.struct
+(type_spec name: (_) @name type_parameters: (_ (_)* @generic)? type: (interface_type) @body)
+  @declare.interface
 (type_spec name: (_) @name type_parameters: (_ (_)* @generic)? type: (_) @base) @declare.struct
 (type_alias name: (_) @name type: (_) @type) @declare.type
 (const_spec name: (identifier)+ @name type: (_)? @type value: (_)? @value) @declare.constant
 (var_spec name: (identifier)+ @name type: (_)? @type value: (_)? @value) @declare.variable
 (field_declaration name: (field_identifier)+ @name type: (_) @type) @declare.property
 [(type_declaration) (const_declaration) (var_declaration)] @wrapper
-[(import_spec) (field_declaration) (type_elem) (short_var_declaration) (type_switch_statement)] @special
+[(import_spec) (field_declaration) (type_elem) (short_var_declaration) (type_switch_statement)]
+   @special
 (package_clause) @skip
 
 ; Parameters
@@ -22,7 +27,8 @@
 (parameter_list) @special
 
 ; Statements
-[(block) (if_statement) (for_statement) (expression_switch_statement) (expression_case) (communication_case)] @block
+[(block) (if_statement) (for_statement) (expression_switch_statement) (expression_case)
+ (communication_case)] @block
 (range_clause left: (_ (_) @name (_) @target) right: (_) @value) @each
 (range_clause left: (_ (_) @name) right: (_) @value) @each
 (receive_statement left: (_) @target right: (_) @value) @bind
@@ -34,9 +40,11 @@
 (selector_expression operand: (_) @object field: (_) @name) @member
 (qualified_type package: (_) @object name: (_) @name) @member
 (generic_type type: (_) @name type_arguments: (_ (_ (_) @type_argument)*)) @generic
-(call_expression function: (_) @text arguments: (_ (_) @type (_)* @value) (#any-of? @text "new" "make")) @cast
+(call_expression function: (_) @text arguments: (_ (_) @type (_)* @value)
+  (#any-of? @text "new" "make")) @cast
 (call_expression function: (_) @callee arguments: (_ (_)* @argument)) @call
-(composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @callee body: (_) @also) @new
+(composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @callee
+  body: (_) @also) @new
 (composite_literal type: (_) @type body: (_) @value) @cast
 [(type_assertion_expression operand: (_) @value type: (_) @type)
  (type_conversion_expression operand: (_) @value type: (_) @type)] @cast
@@ -47,9 +55,12 @@
 (keyed_element key: (_ (identifier)) value: (_) @value) @same
 (expression_list (_) @value (_)+ @value) @tuple
 [(expression_list (_) @value) (parenthesized_expression (_) @value) (parenthesized_type (_) @value)
- (pointer_type (_) @value) (unary_expression operand: (_) @value) (slice_expression operand: (_) @value)] @same
-[(slice_type element: (_) @value) (array_type element: (_) @value) (channel_type value: (_) @value)] @list
+ (pointer_type (_) @value) (unary_expression operand: (_) @value)
+ (slice_expression operand: (_) @value)] @same
+[(slice_type element: (_) @value) (array_type element: (_) @value) (channel_type value: (_) @value)]
+   @list
 (map_type key: (_) @value value: (_) @value) @map
-[(interpreted_string_literal) (raw_string_literal) (int_literal) (float_literal) (true) (false)] @primitive
+[(interpreted_string_literal) (raw_string_literal) (int_literal) (float_literal) (true) (false)]
+   @primitive
 (nil) @nothing
 [(struct_type) (interface_type)] @skip

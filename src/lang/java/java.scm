@@ -1,23 +1,29 @@
 ; Declarations
 (class_declaration name: (_) @name type_parameters: (_ (_)* @generic)? superclass: (_ (_) @base)?
   interfaces: (_ (_ (_)* @implements))? body: (_) @body) @declare.class
-(record_declaration name: (_) @name type_parameters: (_ (_)* @generic)? parameters: (_ (_)* @parameter)
+(record_declaration name: (_) @name type_parameters: (_ (_)* @generic)?
+  parameters: (_ (_)* @parameter)
   interfaces: (_ (_ (_)* @implements))? body: (_) @body) @declare.class
-(interface_declaration name: (_) @name type_parameters: (_ (_)* @generic)? (extends_interfaces (_ (_)* @base))?
+(interface_declaration name: (_) @name type_parameters: (_ (_)* @generic)?
+  (extends_interfaces (_ (_)* @base))?
   body: (_) @body) @declare.interface
 (annotation_type_declaration name: (_) @name body: (_) @body) @declare.interface
-(enum_declaration name: (_) @name interfaces: (_ (_ (_)* @implements))? body: (_) @body) @declare.enum
+(enum_declaration name: (_) @name interfaces: (_ (_ (_)* @implements))? body: (_) @body)
+  @declare.enum
 (enum_constant name: (_) @name arguments: (_)? @value body: (_)? @body) @declare.variant
-(method_declaration type_parameters: (_ (_)* @generic)? type: (_) @type name: (_) @name parameters: (_ (_)* @parameter)
+(method_declaration type_parameters: (_ (_)* @generic)? type: (_) @type name: (_) @name
+  parameters: (_ (_)* @parameter)
   (throws)? @also body: (_)? @body) @declare.method
-(annotation_type_element_declaration type: (_) @type name: (_) @name value: (_)? @value) @declare.method
+(annotation_type_element_declaration type: (_) @type name: (_) @name value: (_)? @value)
+  @declare.method
 [(constructor_declaration name: (_) @name parameters: (_ (_)* @parameter) body: (_) @body)
  (compact_constructor_declaration name: (_) @name body: (_) @body)] @declare.constructor
 [(field_declaration type: (_) @type declarator: (_)+ @declarator)
  (constant_declaration type: (_) @type declarator: (_)+ @declarator)
  (local_variable_declaration type: (_) @type declarator: (_)+ @declarator)] @declare.variable
 (variable_declarator name: (_) @name value: (_)? @value) @declarator
-[(marker_annotation name: (_) @name @type) (annotation name: (_) @name @type arguments: (_) @value)] @decorator
+[(marker_annotation name: (_) @name @type) (annotation name: (_) @name @type arguments: (_) @value)]
+   @decorator
 (static_initializer (block) @body) @lambda
 [(package_declaration) (import_declaration)] @special
 [(module_declaration) (break_statement) (continue_statement) (receiver_parameter)] @skip
@@ -40,22 +46,29 @@
 ; Expressions and types
 [(identifier) (type_identifier)] @identifier
 [(field_access object: (_) @value field: (this))] @same
-[(field_access object: (_) @object field: (_) @name) (scoped_identifier scope: (_) @object name: (_) @name)
- (scoped_type_identifier (_) @object (type_identifier) @name) (method_reference (_) @object (identifier) @name)] @member
+[(field_access object: (_) @object field: (_) @name)
+ (scoped_identifier scope: (_) @object name: (_) @name)
+ (scoped_type_identifier (_) @object (type_identifier) @name)
+ (method_reference (_) @object (identifier) @name)] @member
 (generic_type (_) @name (type_arguments (_)* @type_argument)) @generic
 (method_invocation object: (_)? @object name: (_) @name arguments: (_ (_)* @argument)) @call
 (explicit_constructor_invocation constructor: (this) arguments: (_) @also) @same
 (explicit_constructor_invocation constructor: (_) @callee arguments: (_ (_)* @argument)) @call
-(object_creation_expression type: (_) @callee arguments: (_ (_)* @argument) (class_body)? @body) @new
-(lambda_expression parameters: [(identifier) @parameter (_ (_)* @parameter)] body: (_) @body) @lambda
+(object_creation_expression type: (_) @callee arguments: (_ (_)* @argument) (class_body)? @body)
+  @new
+(lambda_expression parameters: [(identifier) @parameter (_ (_)* @parameter)] body: (_) @body)
+  @lambda
 (cast_expression type: (_) @type value: (_) @value) @cast
 (array_access array: (_) @object index: (_) @argument) @index
 (ternary_expression condition: (_) @also consequence: (_) @value alternative: (_) @value) @either
 (catch_type (_)* @value) @either
-[(parenthesized_expression (_) @value) (wildcard "extends" (_) @value) (element_value_pair value: (_) @value)] @same
+[(parenthesized_expression (_) @value) (wildcard "extends" (_) @value)
+ (element_value_pair value: (_) @value)] @same
 (array_type element: (_) @value) @list
 (this) @this
 (super) @super
-[(string_literal) (character_literal) (decimal_integer_literal) (decimal_floating_point_literal) (true) (false)
- (integral_type) (floating_point_type) (boolean_type) (binary_expression) (class_literal)] @primitive
+[(string_literal) (character_literal) (decimal_integer_literal) (decimal_floating_point_literal)
+ (true) (false)
+ (integral_type) (floating_point_type) (boolean_type) (binary_expression) (class_literal)]
+   @primitive
 [(null_literal) (void_type)] @nothing

@@ -1,23 +1,30 @@
 ; Declarations
-(class_declaration name: (_) @name (base_clause (_) @base)? (class_interface_clause (_)* @implements)? body: (_) @body) @declare.class
+(class_declaration name: (_) @name (base_clause (_) @base)?
+  (class_interface_clause (_)* @implements)? body: (_) @body) @declare.class
 (interface_declaration name: (_) @name (base_clause (_)* @base)? body: (_) @body) @declare.interface
 (trait_declaration name: (_) @name body: (_) @body) @declare.trait
-(enum_declaration name: (_) @name (class_interface_clause (_)* @implements)? body: (_) @body) @declare.enum
+(enum_declaration name: (_) @name (class_interface_clause (_)* @implements)? body: (_) @body)
+  @declare.enum
 (enum_case name: (_) @name value: (_)? @value) @declare.variant
-[(function_definition name: (_) @name parameters: (_ (_)* @parameter) return_type: (_)? @type body: (_) @body)
- (method_declaration name: (_) @name parameters: (_ (_)* @parameter) return_type: (_)? @type body: (_)? @body)] @declare.function
+[(function_definition name: (_) @name parameters: (_ (_)* @parameter) return_type: (_)? @type
+   body: (_) @body)
+ (method_declaration name: (_) @name parameters: (_ (_)* @parameter) return_type: (_)? @type
+   body: (_)? @body)] @declare.function
 (property_declaration type: (_)? @type (property_element)+ @declarator) @declare.property
 (const_declaration (const_element)+ @declarator) @declare.constant
-[(property_element name: (_ (name) @name) default_value: (_)? @value) (const_element (name) @name (_) @value)] @declarator
+[(property_element name: (_ (name) @name) default_value: (_)? @value)
+ (const_element (name) @name (_) @value)] @declarator
 (use_declaration [(name) (qualified_name)]+ @base) @mixin
 (attribute (_) @name @type parameters: (_)? @value) @decorator
 [(namespace_definition) (namespace_use_declaration) (qualified_name)
- (require_expression) (require_once_expression) (include_expression) (include_once_expression)] @special
+ (require_expression) (require_once_expression) (include_expression) (include_once_expression)]
+   @special
 [(declare_statement) (text) (text_interpolation) (attribute_list)] @skip
 
 ; Parameters
 [(simple_parameter type: (_)? @type name: (_) @name default_value: (_)? @value)
- (property_promotion_parameter type: (_)? @type name: (_) @name default_value: (_)? @value)] @parameter
+ (property_promotion_parameter type: (_)? @type name: (_) @name default_value: (_)? @value)]
+   @parameter
 (variadic_parameter type: (_)? @type name: (_) @name) @rest
 
 ; Statements
@@ -47,8 +54,10 @@
  (arrow_function parameters: (_ (_)* @parameter) return_type: (_)? @type body: (_) @body)] @lambda
 (subscript_expression (_) @object (_)? @argument) @index
 [(conditional_expression condition: (_) @also body: (_) @value alternative: (_) @value)
- (binary_expression left: (_) @value "??" right: (_) @value) (union_type (_)* @value) (type_list (_)* @value)] @either
-[(argument name: (_) ":" (_) @value) (argument (_) @value) (parenthesized_expression (_) @value) (clone_expression (_) @value)
+ (binary_expression left: (_) @value "??" right: (_) @value) (union_type (_)* @value)
+ (type_list (_)* @value)] @either
+[(argument name: (_) ":" (_) @value) (argument (_) @value) (parenthesized_expression (_) @value)
+ (clone_expression (_) @value)
  (named_type (_) @value) (optional_type (_) @value)] @same
 (primitive_type (#eq? @text "static")) @this_type
 (primitive_type (#any-of? @text "array" "iterable" "mixed" "object" "callable")) @skip

@@ -301,14 +301,12 @@ pub fn kind_of_value(value: &Expression<'_>) -> Option<SymbolKind> {
 /// A call that is handed a function, as `memo(() => …)` is, most likely gives one back. Methods of
 /// collections do not.
 pub fn kind_of_wrapped(value: &Expression<'_>) -> Option<SymbolKind> {
-    const NOT_WRAPPERS: [&str; 12] = [
-        "map", "flatMap", "filter", "find", "reduce", "sort", "some", "every", "from", "then",
-        "replace", "refine",
-    ];
+    const NOT_WRAPPERS: &str =
+        "map flatMap filter find reduce sort some every from then replace refine";
     let Expression::CallExpression(call) = value.get_inner_expression() else { return None };
     let mut arguments = call.arguments.iter().filter_map(Argument::as_expression);
     let wraps = arguments
         .any(|argument| kind_of_value(argument).or_else(|| kind_of_wrapped(argument)).is_some());
-    (wraps && !call.callee_name().is_some_and(|name| NOT_WRAPPERS.contains(&name)))
+    (wraps && !call.callee_name().is_some_and(|name| NOT_WRAPPERS.split(' ').any(|it| it == name)))
         .then_some(SymbolKind::Function)
 }
