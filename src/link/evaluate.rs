@@ -94,8 +94,8 @@ impl<'a> Evaluator<'a> {
             self.low_link = self.low_link.min(1);
             return None;
         }
-        self.depth = self.depth + 1;
-        self.steps_left = self.steps_left - 1;
+        self.depth += 1;
+        self.steps_left -= 1;
         let result = work(self);
         self.depth -= 1;
         Some(result)

@@ -258,7 +258,7 @@ impl Answer for Shown {
 impl Surroundings {
     fn of<'a>(cx: &Context<'a>, selection: &Selection<'a>) -> Self {
         let (root, first) = (&cx.workspace.root, selection.first);
-        let hops = crate::graph::edges::caller_hops(root, &selection.all, TEST_DEPTH);
+        let hops = crate::graph::edges::caller_hops(&selection.all, TEST_DEPTH);
         let mut callers: Vec<Link<'_>> = hops.first().cloned().unwrap_or_default();
         let mut seen = FxHashSet::default();
         callers.retain(|link| {

@@ -39,7 +39,7 @@ impl Callers {
     pub fn of(cx: &Context<'_>, symbol: &str, depth: u32) -> Result<Self> {
         check_depth(depth)?;
         let selection = select::symbol(cx, symbol)?;
-        let hops = edges::caller_hops(&cx.workspace.root, &selection.all, depth);
+        let hops = edges::caller_hops(&selection.all, depth);
         let calls: FxHashSet<_> = hops
             .iter()
             .take(1)

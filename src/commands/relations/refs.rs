@@ -25,7 +25,7 @@ impl References {
         let selection = select::symbol(cx, symbol)?;
         let root = &cx.workspace.root;
         let mut links: Vec<_> =
-            selection.all.iter().flat_map(|&symbol| edges::links_to(root, symbol)).collect();
+            selection.all.iter().flat_map(|&symbol| edges::links_to(symbol)).collect();
         links.retain(|link| kinds.is_empty() || kinds.contains(&link.site.kind()));
         edges::in_reading_order(&mut links);
         let mut quoter = Quoter::new(root);

@@ -67,9 +67,7 @@ impl Edit {
         require(!changes.is_empty(), Rule::SameSignatures)?;
         let _ = with_graph(workspace, |graph| {
             let file = graph.file_at(path).ok_or(Rule::NotIndexed)?;
-            changes
-                .iter_mut()
-                .for_each(|change| change.former_uses = former_uses(workspace, file, change));
+            changes.iter_mut().for_each(|change| change.former_uses = former_uses(file, change));
             Ok(())
         });
         Ok(Self { path: path.into(), changes })
@@ -155,12 +153,12 @@ fn symbols_of<'a>(file: File<'a>, change: &Change) -> Vec<Symbol<'a>> {
         .collect()
 }
 
-fn sites_of<'a>(workspace: &Workspace, symbols: &[Symbol<'a>]) -> Vec<Site<'a>> {
-    let links = symbols.iter().flat_map(|&symbol| edges::links_to(&workspace.root, symbol));
+fn sites_of<'a>(symbols: &[Symbol<'a>]) -> Vec<Site<'a>> {
+    let links = symbols.iter().flat_map(|&symbol| edges::links_to(symbol));
     links.filter(|link| link.through.is_none()).map(|link| link.site).collect()
 }
 
-fn former_uses(workspace: &Workspace, file: File<'_>, change: &Change) -> Option<Vec<FormerUse>> {
+fn former_uses(file: File<'_>, change: &Change) -> Option<Vec<FormerUse>> {
     let mut symbols = symbols_of(file, change);
     match &change.fate {
         Fate::NewSignature { from, .. } => symbols.retain(|symbol| symbol.signature() == from),
@@ -177,7 +175,7 @@ fn former_uses(workspace: &Workspace, file: File<'_>, change: &Change) -> Option
             is_import,
         }
     };
-    (!symbols.is_empty()).then(|| sites_of(workspace, &symbols).into_iter().map(former).collect())
+    (!symbols.is_empty()).then(|| sites_of(&symbols).into_iter().map(former).collect())
 }
 
 /// `graph` is from after the edit, so it holds no denied file.
@@ -186,7 +184,7 @@ pub fn report(workspace: &Workspace, graph: Graph<'_>, edit: &Edit) -> Decision 
     let mut broken = Vec::new();
     for change in &edit.changes {
         let mut uses = match &change.fate {
-            Fate::NewSignature { to, .. } => outdated_uses(workspace, graph, edited, change, to),
+            Fate::NewSignature { to, .. } => outdated_uses(graph, edited, change, to),
             _ => dangling_uses(workspace, graph, edited, change),
         };
         uses.retain(|(file, _)| *file != edited);
@@ -259,19 +257,12 @@ impl Change {
 type Uses<'a> = BTreeSet<(File<'a>, u32)>;
 
 /// Where overloads are chosen by their arguments, an old call now leads to another one or nowhere.
-fn outdated_uses<'a>(
-    workspace: &Workspace,
-    graph: Graph<'a>,
-    edited: File<'a>,
-    change: &Change,
-    to: &str,
-) -> Uses<'a> {
+fn outdated_uses<'a>(graph: Graph<'a>, edited: File<'a>, change: &Change, to: &str) -> Uses<'a> {
     let mut symbols = symbols_of(edited, change);
     if symbols.iter().any(|symbol| symbol.signature() == to) {
         symbols.retain(|symbol| symbol.signature() == to);
     }
-    let present =
-        sites_of(workspace, &symbols).into_iter().filter(|site| site.kind() != EdgeKind::Import);
+    let present = sites_of(&symbols).into_iter().filter(|site| site.kind() != EdgeKind::Import);
     let former = change.former_uses.iter().flatten().filter(|former| !former.is_import).filter_map(
         |former| {
             Some((
@@ -313,9 +304,7 @@ fn dangling_uses<'a>(
     let imports = imports_reaching(edited);
     if change.name == name {
         let is_known = |file: File<'a>| named.iter().any(|(known, ..)| *known == file);
-        let naming = imports
-            .iter()
-            .filter(|import| !is_known(import.from) && names(workspace, import, name));
+        let naming = imports.iter().filter(|import| !is_known(import.from) && import.lists(name));
         to_scan.extend(naming.map(|import| (import.from, name)));
     }
     if change.former_uses.is_none() {
@@ -372,23 +361,6 @@ fn imports_reaching(file: File<'_>) -> Vec<Import<'_>> {
         }
     }
     imports
-}
-
-/// Whether an import statement spells out a name. The statement may run on before or after the line
-/// of its specifier.
-fn names(workspace: &Workspace, import: &Import<'_>, name: &str) -> bool {
-    let text = import.from.read(&workspace.root).unwrap_or_default();
-    let lines: Vec<&str> = text.lines().collect();
-    let (before, after) = lines.split_at((import.line as usize).saturating_sub(1).min(lines.len()));
-    let closes_list = after.first().is_some_and(|line| line.trim_start().starts_with('}'));
-    let earlier = before.iter().rev().take_while(|line| closes_list && !line.contains('{'));
-    let later = after
-        .windows(2)
-        .take_while(|pair| pair[0].trim_end().ends_with(['(', '{', ',']))
-        .map(|pair| &pair[1]);
-    let mut statement = after.first().into_iter().chain(earlier).chain(later);
-    !import.specifier.is_empty()
-        && statement.any(|line| around_word(&without_quoted(line), name).is_some())
 }
 
 /// A name in a string or in a specifier is no use of it.

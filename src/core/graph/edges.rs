@@ -1,12 +1,10 @@
 //! What it takes for one symbol to run another: plain calls, dispatch, constructors and nesting.
 
-use std::path::Path;
-
 use rustc_hash::FxHashSet;
 
 use crate::base::model::{EdgeKind, FileKind, SymbolFlags, SymbolKind};
 use crate::base::paths::parent;
-use crate::render::source::Quoter;
+
 use crate::snapshot::{File, Graph, Site, Symbol};
 
 /// A site that leads to a symbol.
@@ -19,7 +17,7 @@ pub struct Link<'a> {
 }
 
 /// Every use of a symbol, and the calls and reads that can arrive at it under another name.
-pub fn links_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
+pub fn links_to<'a>(symbol: Symbol<'a>) -> Vec<Link<'a>> {
     let link = |site, through| Link { site, to: symbol, through };
     let mut links: Vec<Link<'a>> = symbol.incoming().map(|site| link(site, None)).collect();
     links.extend(definitions(symbol).flat_map(Symbol::incoming).map(|site| link(site, None)));
@@ -31,16 +29,14 @@ pub fn links_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
                 .map(|site| link(site, None)),
         );
     }
-    let mut quoter = Quoter::new(root);
+
     for base in overridden(symbol) {
         let sites = base
             .incoming()
             .filter(|site| matches!(site.kind(), EdgeKind::Call | EdgeKind::Reference));
         for site in sites {
             let is_in_override = site.from().is_some_and(|from| from.name() == base.name());
-            if !(is_in_override
-                && names_the_base(quoter.line(site.file(), site.line()), base.name()))
-            {
+            if !(is_in_override && site.is_through_super()) {
                 links.push(link(site, Some(base)));
             }
         }
@@ -49,8 +45,8 @@ pub fn links_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
 }
 
 /// The links that run a symbol, or hand it to something that may.
-pub fn calls_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
-    let mut links = links_to(root, symbol);
+pub fn calls_to<'a>(symbol: Symbol<'a>) -> Vec<Link<'a>> {
+    let mut links = links_to(symbol);
     links.retain(|link| runs(link.site.kind(), symbol));
     links
 }
@@ -58,18 +54,6 @@ pub fn calls_to<'a>(root: &Path, symbol: Symbol<'a>) -> Vec<Link<'a>> {
 /// A function that is passed as a value is passed to be called.
 pub fn runs(edge: EdgeKind, target: Symbol<'_>) -> bool {
     edge == EdgeKind::Call || edge == EdgeKind::Reference && target.kind().is_callable()
-}
-
-/// `super.save()` runs the base's own body, so it is no dispatch.
-fn names_the_base(line: &str, member: &str) -> bool {
-    line.match_indices(member).any(|(at, _)| {
-        let receiver = line[..at].trim_end_matches(['.', ':']);
-        let before_call =
-            receiver.strip_suffix(')').and_then(|call| Some(call.rsplit_once('(')?.0));
-        ["super", "base", "parent"]
-            .iter()
-            .any(|word| before_call.unwrap_or(receiver).ends_with(word))
-    })
 }
 
 /// The other symbols whose calls run this one: `new` names a class, and runs the nearest
@@ -226,12 +210,12 @@ pub fn in_reading_order(links: &mut Vec<Link<'_>>) {
 }
 
 /// No hop is empty, and no symbol's callers are given twice.
-pub fn caller_hops<'a>(root: &Path, start: &[Symbol<'a>], depth: u32) -> Vec<Vec<Link<'a>>> {
+pub fn caller_hops<'a>(start: &[Symbol<'a>], depth: u32) -> Vec<Vec<Link<'a>>> {
     let mut seen: FxHashSet<Symbol<'a>> = start.iter().copied().collect();
     let (mut frontier, mut hops) = (start.to_vec(), Vec::new());
     for _ in 0..depth {
         let mut links: Vec<Link<'a>> =
-            frontier.iter().flat_map(|&symbol| calls_to(root, symbol)).collect();
+            frontier.iter().flat_map(|&symbol| calls_to(symbol)).collect();
         let callers = links.iter().filter_map(|link| link.site.from()).flat_map(runners);
         frontier = callers.filter(|&caller| seen.insert(caller)).collect();
         in_reading_order(&mut links);

@@ -1,7 +1,5 @@
 //! The callers of a symbol in a line each, for answers that are about something else.
 
-use std::path::Path;
-
 use super::Page;
 use super::cite::Doubts;
 use super::page::count;
@@ -11,7 +9,7 @@ use crate::snapshot::{Graph, Symbol};
 /// The direct callers without their source, in at most `limit` characters. It reads the snapshot
 /// alone, as a rule.
 pub fn brief(graph: Graph<'_>, symbol: Symbol<'_>, limit: usize) -> String {
-    let mut links = caller_hops(Path::new(graph.root()), &[symbol], 1).pop().unwrap_or_default();
+    let mut links = caller_hops(&[symbol], 1).pop().unwrap_or_default();
     links.dedup_by_key(|link| (link.site.file(), link.site.from()));
     let unresolved = Doubts::unresolved_calls(graph, symbol);
     let (unresolved, skipped) =

@@ -121,8 +121,8 @@ impl<'a> Writer<'a> {
                 .fresh
                 .as_ref()
                 .map_or_else(kept, |it| (it.facts.symbols.len(), it.linked.edges.len()));
-            symbols = symbols + counts.0;
-            sites = sites + counts.1;
+            symbols += counts.0;
+            sites += counts.1;
         }
         let columns = Columns {
             swept_at: contents.swept_at,

@@ -295,7 +295,7 @@ mod tests {
         assert_eq!(matched(ordered, "[1, a]", "list"), "List Name=1 Value=a");
         assert_eq!(matched(ordered, "[a, 1]", "list"), "Other");
         let fields = "(assignment right: (_) @value left: (_) @target) @assign";
-        assert_eq!(matched(fields, "a = 1", "assignment"), "Assign Value=1 ImportTarget=a");
+        assert_eq!(matched(fields, "a = 1", "assignment"), "Assign Value=1 Target=a");
     }
 
     #[test]

@@ -159,7 +159,7 @@ export * as all from './pay';
 export { default as settle } from './pay';
 //- main.ts
 import { settle, refund as undo, all, Cards } from './lib';
-select(); ==> pay
+settle(); ==> pay
 undo(); ==> refund
 all.refund(); ==> refund
 Cards.charge(); ==> Cards.charge

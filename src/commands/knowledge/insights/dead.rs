@@ -20,7 +20,6 @@ use crate::base::text;
 use crate::graph::{Context, edges};
 use crate::render::cite::Definition;
 use crate::render::page::count;
-use crate::render::source::Quoter;
 use crate::snapshot::{File, Site, Symbol};
 use crate::workspace::{WalkEntry, walk};
 
@@ -212,9 +211,7 @@ fn is_reached_indirectly<'a>(cx: &Context<'a>, symbol: Symbol<'a>) -> bool {
     };
     let is_assembled =
         || symbol.file().read(root).is_none_or(|source| assembles(&source, symbol.name()));
-    has_effect
-        || is_assembled()
-        || symbol.is_exported() && escapes_whole(symbol.file(), &mut Quoter::new(root), cx)
+    has_effect || is_assembled() || symbol.is_exported() && escapes_whole(symbol.file())
 }
 
 /// Whether the start of the name is completed at run time, as in `"visit_%s"` or `` `on${event}`
@@ -236,25 +233,12 @@ fn assembles(source: &str, name: &str) -> bool {
 
 /// Whether a module is loaded late, or handed on as one value, so that any of its exports may be
 /// read.
-fn escapes_whole<'a>(file: File<'a>, quoter: &mut Quoter<'a>, cx: &Context<'a>) -> bool {
+fn escapes_whole(file: File<'_>) -> bool {
     let barrels = edges::closure(file, |it| {
         it.importers().filter(|it| it.flags.contains(ImportFlags::REEXPORT)).map(|it| it.from)
     });
-    barrels.into_iter().chain([file]).flat_map(File::importers).any(|import| {
-        let line = quoter.line(import.from, import.line);
-        let Some((_, rest)) = line.split_once("* as ") else {
-            return import.flags.contains(ImportFlags::LAZY) || line.contains("require(");
-        };
-        let alias = rest.split(|c| !text::is_name_char(c)).next().unwrap_or_default();
-        let source = import.from.read(&cx.workspace.root).unwrap_or_default();
-        let code = source.lines().filter(|other| *other != line && !text::is_comment(other));
-        let mut bare = code.flat_map(|code| {
-            names(code).filter(move |&(at, name)| {
-                name == alias && !code[at + name.len()..].starts_with('.')
-            })
-        });
-        import.flags.contains(ImportFlags::REEXPORT) || bare.next().is_some()
-    })
+    let mut imports = barrels.into_iter().chain([file]).flat_map(File::importers);
+    imports.any(|import| import.flags.intersects(ImportFlags::LAZY | ImportFlags::WHOLE))
 }
 
 /// Each with its offset.

@@ -138,7 +138,7 @@ impl Exploration {
         let files = central.iter().map(|symbol| Place::Path(symbol.file().path()));
         let noted: Vec<Place<'a>> =
             foremost.iter().copied().map(Place::Symbol).chain(files).collect();
-        let hops = crate::graph::edges::caller_hops(&cx.workspace.root, &central, TEST_DEPTH);
+        let hops = crate::graph::edges::caller_hops(&central, TEST_DEPTH);
         let reaching = (1..)
             .zip(&hops)
             .flat_map(|(hop, links)| links.iter().map(move |link| (hop, link.site)));

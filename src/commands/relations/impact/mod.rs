@@ -112,7 +112,7 @@ impl Impact {
         let is_reported =
             |file: File<'a>| start.only.as_ref().is_none_or(|only| only.contains(&file));
         let broken: Vec<Symbol<'a>> = start.orphans.iter().filter_map(|site| site.from()).collect();
-        let mut hops = reach::hops(root, &start.seeds, &broken);
+        let mut hops = reach::hops(&start.seeds, &broken);
         hops.iter_mut().for_each(|links| links.retain(|link| is_reported(link.site.file())));
         let links = || {
             hops.iter().zip(1..).flat_map(|(links, hop)| links.iter().map(move |&link| (hop, link)))

@@ -1,7 +1,5 @@
 //! Everything that depends on some symbols, however far away.
 
-use std::path::Path;
-
 use rustc_hash::FxHashSet;
 
 use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
@@ -36,7 +34,7 @@ impl Change {
 
 /// The links that lead to the seeds, hop by hop. Uses inside the seeds themselves are left out.
 /// Symbols that are `broken` are declared as before, but no longer work.
-pub fn hops<'a>(root: &Path, seeds: &[Symbol<'a>], broken: &[Symbol<'a>]) -> Vec<Vec<Link<'a>>> {
+pub fn hops<'a>(seeds: &[Symbol<'a>], broken: &[Symbol<'a>]) -> Vec<Vec<Link<'a>>> {
     let mut frontier: Vec<(Symbol<'a>, Change)> =
         seeds.iter().map(|&seed| (seed, Change::Declaration)).collect();
     let mut seen: FxHashSet<(Symbol<'a>, Change)> =
@@ -54,7 +52,7 @@ pub fn hops<'a>(root: &Path, seeds: &[Symbol<'a>], broken: &[Symbol<'a>]) -> Vec
     while !frontier.is_empty() {
         let mut links = Vec::new();
         for (symbol, change) in std::mem::take(&mut frontier) {
-            for link in edges::links_to(root, symbol) {
+            for link in edges::links_to(symbol) {
                 let from = link.site.from();
                 let is_inside = from.is_some_and(|from| is_seed.contains(&from));
                 if change.spreads(link.site.kind(), symbol) && !is_inside && cited.insert(link.site)
