@@ -13,7 +13,7 @@ use super::relink::{Candidate, files_to_link};
 use super::survey::Survey;
 use super::writer::{Contents, FileContents, Fresh, SnapshotDraft};
 use crate::base::model::{ContentHash, Stamp};
-use crate::lang::Facts;
+use crate::lang::{Facts, OTHER_LANGUAGE};
 use crate::link::Program;
 use crate::snapshot::{Checked, File, Graph, Input};
 use crate::workspace::{Workspace, git};
@@ -83,7 +83,12 @@ fn open_cache(
 }
 
 /// A source file that gave no facts, and why.
-type Rejected<'a> = (&'a str, Stamp, ContentHash, String);
+struct Rejected<'a> {
+    path: &'a str,
+    stamp: Stamp,
+    hash: ContentHash,
+    reason: String,
+}
 
 fn read_sources<'a>(
     reader: &SourceReader<'a>,
@@ -109,7 +114,7 @@ fn read_sources<'a>(
             Reading::Unchanged(file) => source(file.hash(), Some(file), None),
             Reading::Changed(hash, facts) => source(hash, None, Some(facts)),
             Reading::Skipped(hash, reason) => {
-                rayon::iter::Either::Right((path.as_str(), *stamp, hash, reason))
+                rayon::iter::Either::Right(Rejected { path, stamp: *stamp, hash, reason })
             }
         }
     };
@@ -167,7 +172,7 @@ fn link(
     let folders = inputs.folder_docs(old);
     let mut skipped = inputs.broken();
     let mut inputs = inputs.into_read();
-    inputs.extend(rejected.iter().map(|(path, stamp, hash, reason)| Input {
+    inputs.extend(rejected.iter().map(|Rejected { path, stamp, hash, reason }| Input {
         path,
         stamp: *stamp,
         hash: *hash,
@@ -175,7 +180,8 @@ fn link(
     }));
     inputs.sort_by_key(|input| input.path);
     skipped.extend(survey.skipped.iter().map(|(path, reason)| (&**path, &**reason)));
-    skipped.extend(rejected.iter().map(|(path, .., reason)| (*path, &**reason)));
+    let faults = rejected.iter().filter(|file| file.reason != OTHER_LANGUAGE);
+    skipped.extend(faults.map(|file| (file.path, &*file.reason)));
     skipped.sort_unstable();
     let draft = SnapshotDraft::new(Contents {
         root: &workspace.root.to_string_lossy(),

@@ -10,8 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::survey::{Survey, is_readme};
 use crate::base::model::content_hash;
+use crate::base::paths::file_name;
 use crate::base::paths::parent;
 use crate::base::text;
+use crate::lang::Language;
 use crate::lang::layout::Manifests;
 use crate::lang::prose::readme_sentence;
 use crate::snapshot::{Graph, Input};
@@ -31,7 +33,8 @@ impl Manifests for Inputs<'_> {
 
     /// Only swept files can be read, so an ignored or denied one has no say in the index.
     fn read(&self, path: &str) -> Option<String> {
-        let (path, stamp) = &self.survey.supporting[self.paths.binary_search(&path).ok()?];
+        let path = self.paths[self.paths.binary_search(&path).ok()?];
+        let stamp = &self.survey.stamp(path)?;
         let bytes = fs::read(self.root.join(path)).unwrap_or_default();
         self.read
             .borrow_mut()
@@ -46,7 +49,14 @@ impl Manifests for Inputs<'_> {
 
 impl<'a> Inputs<'a> {
     pub fn new(root: &'a Path, survey: &'a Survey) -> Self {
-        let paths = survey.supporting.iter().map(|(path, _)| path.as_str()).collect();
+        // A bundler's config is both a source file and a manifest.
+        let is_manifest = |path: &str| {
+            Language::of(path).is_some_and(|it| (it.family.is_manifest)(file_name(path)))
+        };
+        let configs = survey.sources.iter().filter(|(path, _)| is_manifest(path));
+        let mut paths: Vec<&str> =
+            survey.supporting.iter().chain(configs).map(|(path, _)| path.as_str()).collect();
+        paths.sort_unstable();
         Self { root, survey, paths, read: RefCell::default(), broken: RefCell::default() }
     }
 

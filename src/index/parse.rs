@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::fact_cache::{FactCache, FactKey};
 use crate::base::model::{ContentHash, Stamp, content_hash};
 use crate::base::text;
-use crate::lang::{Facts, Language};
+use crate::lang::{Facts, Language, OTHER_LANGUAGE, suffix};
 use crate::snapshot::{File, Graph, Input};
 
 pub struct SourceReader<'a> {
@@ -94,7 +94,11 @@ impl<'a> SourceReader<'a> {
 
     fn parse(&self, path: &str, bytes: &[u8], hash: ContentHash) -> Result<Facts, String> {
         self.parsed.fetch_add(1, Ordering::Relaxed);
-        let source = text::decode(bytes).ok_or("binary")?;
+        let source = text::decode(bytes).ok_or(if suffix(path).is_empty() {
+            OTHER_LANGUAGE
+        } else {
+            "binary"
+        })?;
         let facts = Language::of(path).ok_or("in no known language")?.extract(path, &source)?;
         self.cache.put(FactKey::of(path, hash), &facts);
         Ok(facts)

@@ -33,7 +33,7 @@ pub struct Survey {
 /// Whether a change to the file at this path may change the index.
 pub fn is_wanted(path: &str) -> bool {
     let name = file_name(path);
-    Language::of(name).is_some()
+    Language::of(path).is_some()
         || is_readme(name)
         || LANGUAGES.iter().any(|language| (language.family.is_manifest)(name))
 }

@@ -50,14 +50,17 @@ impl<'a> FileFinder<'a> {
 
     /// The files directly in a folder.
     pub fn files_in(&self, folder: &str) -> impl Iterator<Item = (u32, &'a str)> {
+        let depth = if folder.is_empty() { 0 } else { folder.len() + 1 };
+        self.files_below(folder).filter(move |(_, path)| !path[depth..].contains('/'))
+    }
+
+    /// The files at any depth below a folder.
+    pub fn files_below(&self, folder: &str) -> impl Iterator<Item = (u32, &'a str)> {
         self.probe(folder);
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let first = self.layout.paths.partition_point(|path| **path < *prefix);
-        let depth = prefix.len();
         let below = (first as u32..).zip(self.layout.paths[first..].iter().copied());
-        below
-            .take_while(move |(_, path)| path.starts_with(&prefix))
-            .filter(move |(_, path)| !path[depth..].contains('/'))
+        below.take_while(move |(_, path)| path.starts_with(&prefix))
     }
 
     /// Whether any file lies at any depth below a folder.
@@ -168,6 +171,21 @@ pub trait Project: Sync {
         None
     }
 
+    /// The platform that a file's path reserves it for, unless that is the assumed one.
+    fn other_platform(&self, _path: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// The folder of the package that a file is compiled with.
+    fn package_of(&self, _path: &str) -> &str {
+        ""
+    }
+
+    /// The namespaces that a manifest imports into a file.
+    fn implicit_namespaces(&self, _path: &str) -> &[String] {
+        &[]
+    }
+
     fn packages(&self, _finder: &FileFinder<'_>) -> Vec<PackageFacts> {
         Vec::new()
     }
@@ -189,6 +207,11 @@ pub enum ImportTarget {
     Folder(String),
     /// A library.
     Outside,
+    /// Neither the repository nor a declared dependency has it. It is a library, or an alias that
+    /// only a build tool knows.
+    Undeclared,
+    /// The files that a pattern matches.
+    Files(Vec<u32>),
     /// It should be in the repository, and is not in the index.
     Missing,
 }

@@ -4,9 +4,11 @@
 
 mod blanking;
 mod comments;
+pub mod conversions;
 pub mod facts;
 mod file_kind;
 pub mod layout;
+mod platforms;
 pub mod prose;
 mod semantics;
 #[cfg(test)]
@@ -32,7 +34,7 @@ pub use file_kind::file_kind;
 use layout::{Manifests, Project};
 pub use semantics::{Reach, Semantics};
 
-use crate::base::paths::file_name;
+use crate::base::paths::{file_name, parent};
 
 pub static LANGUAGES: &[&Language] = &[
     &script::TYPESCRIPT,
@@ -50,6 +52,9 @@ pub static LANGUAGES: &[&Language] = &[
     &c::CPP,
     &gdscript::LANGUAGE,
 ];
+
+/// Why a file has no facts whose path only suggested a language, as `.inc` does. That is no fault.
+pub const OTHER_LANGUAGE: &str = "in another language";
 
 /// The stack that a thread needs to call [`Language::extract`]. Only what is used of it costs
 /// memory.
@@ -121,7 +126,11 @@ impl Family {
 
 impl Language {
     pub fn of(path: &str) -> Option<&'static Self> {
-        let (_, extension) = file_name(path).rsplit_once('.')?;
+        let Some((_, extension)) = file_name(path).rsplit_once('.') else {
+            // Whether such a command is in Python is only known from its first line.
+            return matches!(file_name(parent(path)), "bin" | "scripts")
+                .then_some(&python::LANGUAGE);
+        };
         LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
     }
 

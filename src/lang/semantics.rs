@@ -3,6 +3,8 @@
 //! The linker reads these flags and never asks which language it is linking. Each flag stands for
 //! one behaviour, so that a new language can pick any mix of them.
 
+use super::conversions::Conversions;
+
 #[derive(Clone, Copy)]
 pub struct Semantics {
     pub reach: Reach,
@@ -10,6 +12,14 @@ pub struct Semantics {
     pub implicit_imports: bool,
     /// A file with no namespace of its own still sees the names that others declare as global.
     pub ambient_globals: bool,
+    /// Where a global can be made at run time, those that are the platform's, separated by spaces.
+    pub known_globals: Option<&'static str>,
+    /// A module has a default export, which is the module itself when it names none.
+    pub default_exports: bool,
+    /// To open a namespace is to bring the namespaces inside it into scope too.
+    pub wildcards_bring_namespaces: bool,
+    /// An imported folder goes by the package name that its files declare.
+    pub imports_take_package_names: bool,
     /// A method may name the members of its type without a receiver.
     pub implicit_receiver: bool,
     /// Code directly in a class body sees the names of the class, although its methods do not.
@@ -38,6 +48,13 @@ pub struct Semantics {
     pub extension_methods: bool,
     /// A library's generic type may lend out the members of what it holds, as a smart pointer does.
     pub smart_pointers: bool,
+    /// No compiler checks what a library's value holds, so it may have the repository's members.
+    pub open_library_values: bool,
+    /// A library's type may have bases that are not seen, so an extension method for one of a
+    /// library's types may suit any other.
+    pub library_subtyping: bool,
+    /// Types of one name are different types when they have different numbers of type parameters.
+    pub generic_arity: bool,
 
     /// A type implements every interface whose methods it has.
     pub structural_interfaces: bool,
@@ -48,6 +65,14 @@ pub struct Semantics {
 
     /// Functions of one name are told apart by their parameters.
     pub overloads: bool,
+    /// A method competes with those of its name in the bases, and does not hide them.
+    pub inherits_overloads: bool,
+    /// Methods may differ in whether their receiver is constant.
+    pub const_overloads: bool,
+    /// A lambda may stand for an interface with one abstract method.
+    pub functional_interfaces: bool,
+    /// A call that gives several results may supply all the arguments of another.
+    pub spreads_results: bool,
     /// Of a function and a variable with one name, a call means the function and a read the other.
     pub calls_prefer_functions: bool,
     /// A call looks past a variable, even a nearer one, as long as a function has that name.
@@ -64,8 +89,8 @@ pub struct Semantics {
     pub inherited_constructor: Option<&'static str>,
     /// The methods of a function value that call it.
     pub invoking_methods: &'static [&'static str],
-    /// Gives one name to the built-in types that take the same literals.
-    pub canonical_primitive: fn(&str) -> &str,
+    /// What the built-in types convert to.
+    pub conversions: &'static Conversions,
 }
 
 /// Who sees a file's top-level names without importing the file.
@@ -107,7 +132,18 @@ impl Semantics {
         constructors_named_as_class: false,
         inherited_constructor: None,
         invoking_methods: &["call", "apply"],
-        canonical_primitive,
+        conversions: &Conversions::NONE,
+        inherits_overloads: false,
+        const_overloads: false,
+        functional_interfaces: false,
+        spreads_results: false,
+        open_library_values: true,
+        library_subtyping: false,
+        generic_arity: false,
+        default_exports: false,
+        wildcards_bring_namespaces: false,
+        imports_take_package_names: false,
+        known_globals: None,
     };
 
     /// Every file sees the top-level names of every other.
@@ -121,17 +157,7 @@ impl Semantics {
         overloads: true,
         calls_skip_variables: true,
         constructors_named_as_class: true,
+        open_library_values: false,
         ..Self::GLOBAL
     };
-}
-
-fn canonical_primitive(name: &str) -> &str {
-    match name {
-        "String" | "CharSequence" | "char" => "string",
-        "boolean" | "Boolean" => "bool",
-        "float" | "Float" | "Double" | "decimal" => "double",
-        "long" | "Long" | "Integer" | "short" | "byte" | "size_t" | "unsigned" => "int",
-        _ if name.trim_start_matches('u').starts_with("int") => "int",
-        _ => name,
-    }
 }

@@ -20,9 +20,10 @@ fn no_two_languages_share_an_extension() {
 fn every_query_compiles_and_every_prelude_parses() {
     for language in LANGUAGES {
         assert_eq!(language.family.prelude().fault, "", "the prelude of {}", language.name);
+        let source = if language.name == "php" { "<?php" } else { "" };
         for extension in language.extensions {
             assert_eq!(
-                names(&format!("a.{extension}"), ""),
+                names(&format!("a.{extension}"), source),
                 (vec![], String::new()),
                 "{extension}"
             );

@@ -14,6 +14,8 @@ pub struct Call<'a> {
     pub arguments: List,
     pub type_arguments: List,
     pub constructs: bool,
+    /// It is `this(…)`, by which one constructor runs another.
+    pub calls_this: bool,
     pub callee_name: &'a str,
 }
 
@@ -25,6 +27,7 @@ impl<'a> Call<'a> {
             arguments: List::default(),
             type_arguments: List::default(),
             constructs: false,
+            calls_this: false,
             callee_name: "",
         }
     }
@@ -40,9 +43,11 @@ impl<'a> Call<'a> {
         };
         let constructs = matches!(term, Term::New { .. });
         let callee_name = unit.last_name(callee);
+        let calls_this = matches!(unit.facts.term(callee), Term::This(_));
+        let env = env.clone();
         Some((
             callee,
-            Self { unit, env: env.clone(), arguments, type_arguments, constructs, callee_name },
+            Self { unit, env, arguments, type_arguments, constructs, calls_this, callee_name },
         ))
     }
 
@@ -86,13 +91,46 @@ impl<'a> Evaluator<'a> {
         let names_a_type = call.constructs && !self.semantics.constructs_values;
         let space = if names_a_type { Space::Type } else { Space::Callee };
         let found = self.lookup(call.unit, callee, &call.env, space);
-        match (&found, call.unit.facts.term(callee)) {
+        let found = match (&found, call.unit.facts.term(callee)) {
             (Lookup::Outside(_), Term::Name { name, .. })
                 if self.semantics.argument_dependent_lookup =>
             {
                 self.in_argument_namespaces(call.unit.word(name), call).unwrap_or(found)
             }
             _ => found,
+        };
+        if call.constructs {
+            return self.with_arity(found, call.unit.facts.terms_in(call.type_arguments).len());
+        }
+        self.resolve_overloads(found, callee, call)
+    }
+
+    /// The parameter or the field that the name of an argument stands for.
+    pub fn keyword(
+        &mut self,
+        unit: &'a Unit,
+        call: TermId,
+        word: Word<'a>,
+        env: &Env<'a>,
+    ) -> Lookup<'a> {
+        let Some((callee, call)) = self.callee_of(unit, call, env) else { return Lookup::UNKNOWN };
+        let function = self.signature(&callee, &call).map(|signature| signature.function);
+        let parameter = function.and_then(|it| {
+            it.parameters().find(|it| it.word().text.trim_start_matches('$') == word.text)
+        });
+        let field = match &callee {
+            Value::Library(_) | Value::Undeclared => return Lookup::Outside(Value::FromLibrary),
+            Value::Type(ty, env) => {
+                self.member(&Value::Object(*ty, env.clone()), word, Space::Value)
+            }
+            _ => Lookup::UNKNOWN,
+        };
+        match (parameter, field.decls().first()) {
+            (None, Some(_)) => field,
+            // The parameter may be the very declaration of the field.
+            (Some(_), Some(field)) if !field.is(Traits::ASSIGNED) => Lookup::UNKNOWN,
+            (Some(parameter), _) => Lookup::Decls(vec![parameter], Env::default()),
+            (None, None) => Lookup::UNKNOWN,
         }
     }
 
@@ -116,16 +154,16 @@ impl<'a> Evaluator<'a> {
             Value::Intersection(parts) => {
                 parts.iter().find_map(|part| self.call(part, call).known()).unwrap_or_default()
             }
-            Value::Library(_) | Value::Outside(_) => {
+            Value::Unresolved(_) => callee.clone(),
+            Value::Library(_) | Value::Undeclared | Value::Outside(_) | Value::FromLibrary => {
                 let mut given =
                     call.arguments().chain(call.unit.facts.terms_in(call.type_arguments));
                 let is_sealed = given.all(|term| self.eval(call.unit, term, &call.env).is_sealed());
-                if is_sealed {
-                    Value::Outside(if call.constructs { call.callee_name } else { "" })
-                } else if call.constructs {
-                    Value::Opaque
-                } else {
-                    Value::Unknown
+                match (is_sealed, call.constructs) {
+                    (true, true) => Value::Outside(call.callee_name),
+                    (true, false) => Value::FromLibrary,
+                    (false, true) => Value::Opaque(call.callee_name),
+                    (false, false) => Value::Unknown,
                 }
             }
             Value::Module(unit) => {
@@ -183,7 +221,7 @@ impl<'a> Evaluator<'a> {
             .unwrap_or(Value::Nothing)
     }
 
-    fn signature(&mut self, callee: &Value<'a>, call: &Call<'a>) -> Option<Signature<'a>> {
+    pub fn signature(&mut self, callee: &Value<'a>, call: &Call<'a>) -> Option<Signature<'a>> {
         let through = |this: &mut Self, name: &'a str| {
             let found @ Lookup::Decls(..) = this.member(callee, Word::new(name), Space::Callee)
             else {
@@ -196,6 +234,9 @@ impl<'a> Evaluator<'a> {
             Value::Function(overloads, env) => {
                 let function = self.choose_overload(overloads, env, call)?;
                 Some(Signature { function, generic: function, env: env.clone() })
+            }
+            Value::Object(ty, env) if self.semantics.functional_interfaces && callee.is_own() => {
+                self.sole_abstract_method(*ty, env)
             }
             Value::Object(..) => {
                 through(self, if call.constructs { protocol::NEW } else { protocol::CALL })
@@ -215,6 +256,23 @@ impl<'a> Evaluator<'a> {
             }
             Value::Union(parts) | Value::Intersection(parts) => {
                 parts.iter().find_map(|part| self.signature(part, call))
+            }
+            _ => None,
+        }
+    }
+
+    /// The method that a lambda stands for when it is passed as this interface.
+    fn sole_abstract_method(&mut self, ty: DeclRef<'a>, env: &Env<'a>) -> Option<Signature<'a>> {
+        let mut methods = ty.children().filter(|it| it.is(Traits::BODILESS));
+        match (ty.shape(), methods.next(), methods.next()) {
+            (Shape::Interface, Some(function), None) => {
+                Some(Signature { function, generic: function, env: env.clone() })
+            }
+            (Shape::Interface, None, _) => {
+                let bases = self.bases(ty, env);
+                self.expand(ty, |this| {
+                    bases.iter().find_map(|base| this.signature(base, &Call::bare(this.unit)))
+                })?
             }
             _ => None,
         }
@@ -246,88 +304,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The overload that fits a call best. Where there are signatures, callers see them and not the
-    /// implementation.
-    pub fn choose_overload(
-        &mut self,
-        overloads: &[DeclRef<'a>],
-        env: &Env<'a>,
-        call: &Call<'a>,
-    ) -> Option<DeclRef<'a>> {
-        if let [only] = overloads {
-            return Some(*only);
-        }
-        let hides_bodies = !self.semantics.overloads
-            && overloads.iter().any(|function| function.is(Traits::BODILESS));
-        let visible = overloads
-            .iter()
-            .copied()
-            .filter(|function| !hides_bodies || function.is(Traits::BODILESS));
-        let fitting: Vec<DeclRef<'a>> =
-            visible.clone().filter(|&function| takes(function, call.arguments().len())).collect();
-        match fitting[..] {
-            [] => visible.into_iter().next(),
-            [only] => Some(only),
-            _ => fitting.into_iter().min_by_key(|&it| {
-                (
-                    -self.overload_score(it, env, call),
-                    it.parameters().any(|last| last.is(Traits::REST)),
-                )
-            }),
-        }
-    }
-
-    /// Higher when the arguments are more plainly what the parameters ask for.
-    pub fn overload_score(&mut self, function: DeclRef<'a>, env: &Env<'a>, call: &Call<'a>) -> i32 {
-        let mut score = 0;
-        for (parameter, argument) in
-            function.parameters().zip(call.arguments()).filter(|(it, _)| !it.is(Traits::REST))
-        {
-            let wanted = self.eval(function.unit, parameter.decl().declared, env);
-            let given = self.eval(call.unit, argument, &call.env);
-            score += wanted
-                .alternatives()
-                .iter()
-                .map(|wanted| self.conversion_rank(wanted, &given))
-                .max()
-                .unwrap_or(0);
-        }
-        score
-    }
-
-    /// How well one argument suits one parameter. A negative rank speaks against the overload.
-    fn conversion_rank(&mut self, wanted: &Value<'a>, given: &Value<'a>) -> i32 {
-        const MISFIT: i32 = -8;
-        match (wanted, given) {
-            (Value::Object(ty, _), _) if self.as_instance_of(given, *ty).is_some() => 2,
-            (Value::Outside(wanted), Value::Outside(given)) => {
-                let canonical = self.semantics.canonical_primitive;
-                match (canonical(wanted), canonical(given)) {
-                    ("", _) | (_, "") => 1,
-                    (wanted, given) if wanted == given => 2,
-                    ("double", "int") => 1,
-                    _ => -1,
-                }
-            }
-            (Value::Function(..), Value::Function(..)) => 1,
-            (Value::Object(..), Value::Function(..))
-                if self.signature(wanted, &Call::bare(self.unit)).is_some() =>
-            {
-                1
-            }
-            (Value::Outside(_), Value::Object(..) | Value::Function(..))
-            | (Value::Object(..), Value::Function(..)) => MISFIT / 2,
-            (Value::Function(..) | Value::Object(..), Value::Outside(_)) => MISFIT / 2,
-            (Value::Function(..), Value::Object(..))
-                if self.signature(given, &Call::bare(self.unit)).is_none() =>
-            {
-                MISFIT
-            }
-            (Value::Object(..), Value::Object(ty, _)) if ty.shape() != Shape::Object => -1,
-            _ => 0,
-        }
-    }
-
     pub fn expected_argument(
         &mut self,
         unit: &'a Unit,
@@ -352,14 +328,4 @@ impl<'a> Evaluator<'a> {
         let ty = self.eval(parameter.unit, declared.or(value), env);
         if parameter.is(Traits::REST) { self.read(&ty, protocol::ELEMENT) } else { ty }
     }
-}
-
-pub fn takes(function: DeclRef<'_>, count: usize) -> bool {
-    let required = function
-        .parameters()
-        .filter(|parameter| !parameter.is(Traits::OPTIONAL | Traits::REST))
-        .count();
-    count >= required
-        && (count <= function.parameters().len()
-            || function.parameters().any(|it| it.is(Traits::REST)))
 }

@@ -1,21 +1,21 @@
-//! Turns a file's sites into edges, and settles its imports and exports.
+//! Turns a file's sites into edges.
 
 use rustc_hash::FxHashSet;
 
-use super::calls::{Call, takes};
+use super::calls::Call;
 use super::evaluate::Evaluator;
 use super::value::*;
-use super::{Edge, Export, Import, Linked, SymbolRef};
-use crate::base::model::{EdgeKind, ImportFlags, Resolution};
-use crate::base::paths::parent;
-use crate::lang::Reach;
+use super::{Edge, Linked, SymbolRef};
+use crate::base::model::{EdgeKind, Resolution, SymbolKind, name_hash};
+use crate::base::paths::file_name;
 use crate::lang::facts::*;
-use crate::lang::layout::ImportTarget;
 
 /// Where a use of a name ends.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome<'a> {
     Unknown,
+    /// Several declarations fit, and nothing decides between them.
+    Ambiguous,
     Outside,
     At {
         target: DeclRef<'a>,
@@ -24,19 +24,27 @@ pub enum Outcome<'a> {
     },
 }
 
+impl<'a> Outcome<'a> {
+    fn target(self) -> Option<DeclRef<'a>> {
+        if let Self::At { target, .. } = self { Some(target) } else { None }
+    }
+}
+
 impl<'a> Evaluator<'a> {
     pub fn link(mut self) -> Linked {
-        let mut linked = Linked::default();
-        let mut unknown_reads = FxHashSet::default();
+        let mut linked = Linked { other_meanings: self.local_names(), ..Linked::default() };
         for site in &self.unit.facts.sites {
             self.start_site();
-            self.site(site, &mut linked.edges, &mut unknown_reads);
+            self.site(site, &mut linked);
         }
         self.hierarchy(&mut linked);
         linked.edges.sort_unstable();
         // Two calls of one function on a line are two calls, but two mentions of it are one use.
         linked.edges.dedup_by(|a, b| a == b && a.kind != EdgeKind::Call);
         linked.edges.shrink_to_fit();
+        linked.other_meanings.sort_unstable();
+        linked.other_meanings.dedup();
+        linked.other_meanings.shrink_to_fit();
         linked.exports = self.exports();
         linked.imports = self.imports(&linked.edges);
         linked.routes = self.routes(&linked.exports);
@@ -46,25 +54,101 @@ impl<'a> Evaluator<'a> {
         linked
     }
 
-    fn site(
-        &mut self,
-        site: &SiteFacts,
-        edges: &mut Vec<Edge>,
-        unknown_reads: &mut FxHashSet<Name>,
-    ) {
+    /// The hashes of the names of the file's locals, parameters and type parameters.
+    fn local_names(&self) -> Vec<u32> {
+        let facts = &self.unit.facts;
+        let is_local = |decl: &&Decl| match decl.shape {
+            Shape::TypeParameter => true,
+            Shape::Variable => {
+                decl.symbol.is_none() && !facts.decl(decl.parent).shape.has_members()
+            }
+            _ => false,
+        };
+        // PHP writes a variable with a sigil, and a search for a word finds it without.
+        let hash = |decl: &Decl| name_hash(facts.name(decl.name).trim_start_matches('$'));
+        facts.decls.iter().filter(is_local).map(hash).collect()
+    }
+
+    fn site(&mut self, site: &SiteFacts, linked: &mut Linked) {
+        let unit = self.unit;
+        let (named, call, found) = self.lookup_site(site);
+        let mut outcomes = Vec::new();
+        self.outcomes(&found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
+        // A test that the linker does not follow may have narrowed a union, so alternatives that
+        // disagree prove nothing.
+        let mut targets = outcomes.iter().filter_map(|outcome| outcome.target()?.symbol());
+        if targets.next().is_some_and(|first| targets.any(|other| other != first)) {
+            outcomes = vec![Outcome::Ambiguous];
+        }
+        let is_through_super = match unit.facts.term(named) {
+            Term::Member { of, .. } => matches!(unit.facts.term(of), Term::Super(_)),
+            _ => false,
+        };
+        let unresolved = Edge {
+            line: site.line,
+            kind: site.kind,
+            name: site.name,
+            from: symbol_index(site.from),
+            to: None,
+            resolution: Resolution::Outside,
+            doubt: None,
+            is_through_super,
+            is_dependency: false,
+        };
+        if let Some(&Outcome::At { target, is_forwarded }) =
+            outcomes.iter().find(|outcome| outcome.target().is_some())
+        {
+            let Some(kind) = self.kind_of_edge(site, target) else { return };
+            let is_exact = !is_forwarded && self.needs_no_types(named);
+            let edge = Edge {
+                kind,
+                to: target.symbol(),
+                resolution: if is_exact { Resolution::Exact } else { Resolution::Inferred },
+                is_dependency: !is_reopened_namespace(target, &found),
+                ..unresolved
+            };
+            linked.edges.push(edge);
+            // The twin is what runs on another platform, where this very line uses it.
+            let kind = if kind == EdgeKind::Call { EdgeKind::Reference } else { kind };
+            for twin in platform_twins(target, &found) {
+                let to = twin.symbol();
+                linked.edges.push(Edge { kind, to, resolution: Resolution::Inferred, ..edge });
+            }
+            return;
+        }
+        // The parameter's type has a site of its own.
+        if site.kind == EdgeKind::Injects {
+            return;
+        }
+        let is_member = site.kind != EdgeKind::Import
+            && matches!(unit.facts.term(named), Term::Member { .. } | Term::Keyword { .. });
+        match self.doubt(site, named, &found, &outcomes) {
+            doubt @ Some(_) => {
+                linked.edges.push(Edge { resolution: Resolution::Unknown, doubt, ..unresolved });
+            }
+            None if site.kind == EdgeKind::Call || is_member => linked.edges.push(unresolved),
+            None => linked.other_meanings.push(name_hash(unit.facts.name(site.name))),
+        }
+    }
+
+    /// The term of a site's name, the call that it is the callee of, and what it leads to.
+    fn lookup_site(&mut self, site: &SiteFacts) -> (TermId, Option<Call<'a>>, Lookup<'a>) {
         let unit = self.unit;
         let env = Env::default();
-        let (named, call) = match (Call::at(unit, site.term, &env), unit.facts.term(site.term)) {
-            (Some((callee, call)), _) => (callee, Some(call)),
-            (_, Term::Instance { of, .. }) => (of, None),
-            _ => (site.term, None),
+        if let Some((callee, call)) = Call::at(unit, site.term, &env) {
+            let found = self.lookup_callee(callee, &call);
+            return (callee, Some(call), found);
+        }
+        let (named, arguments) = match unit.facts.term(site.term) {
+            Term::Instance { of, arguments } => (of, arguments),
+            _ => (site.term, List::default()),
         };
-        let found = match (&call, site.kind) {
-            (Some(call), _) => self.lookup_callee(named, call),
-            (_, EdgeKind::Call | EdgeKind::Reference | EdgeKind::Write) => {
+        let found = match site.kind {
+            EdgeKind::Call if named != site.term => self.lookup(unit, named, &env, Space::Type),
+            EdgeKind::Call | EdgeKind::Reference | EdgeKind::Write => {
                 self.lookup(unit, named, &env, Space::Value)
             }
-            (_, EdgeKind::Import) => self.lookup(unit, named, &env, Space::Any),
+            EdgeKind::Import => self.lookup(unit, named, &env, Space::Any),
             // A class may extend any value, such as a constant that holds a class.
             _ => match self.lookup(unit, named, &env, Space::Type) {
                 Lookup::Outside(_) | Lookup::Value(_) if site.kind == EdgeKind::Extends => {
@@ -73,58 +157,19 @@ impl<'a> Evaluator<'a> {
                 found => found,
             },
         };
-        let mut outcomes = Vec::new();
-        self.outcomes(found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
-        // A test that the linker does not follow may have narrowed a union, so alternatives that
-        // disagree prove nothing.
-        let mut targets = outcomes.iter().filter_map(|it| {
-            if let Outcome::At { target, .. } = it { target.symbol() } else { None }
-        });
-        if targets.next().is_some_and(|first| targets.any(|other| other != first)) {
-            outcomes = vec![Outcome::Unknown];
-        }
-        let is_through_super = match unit.facts.term(named) {
-            Term::Member { of, .. } => matches!(unit.facts.term(of), Term::Super(_)),
-            _ => false,
-        };
-        let edge = |kind, to, resolution| Edge {
-            is_through_super,
-            line: site.line,
-            kind,
-            name: site.name,
-            from: symbol_index(site.from),
-            to,
-            resolution,
-        };
-        let first_new = edges.len();
-        for &outcome in &outcomes {
-            if let Outcome::At { target, is_forwarded } = outcome
-                && let Some(kind) = self.kind_of_edge(site, target)
-                && edges[first_new..].iter().all(|earlier| earlier.to != target.symbol())
+        let found = match found {
+            // Without a call, nothing says which overload a name stands for.
+            Lookup::Decls(decls, env)
+                if self.semantics.overloads
+                    && decls[0].shape() == Shape::Function
+                    && decls.iter().any(|&other| !self.are_alike(decls[0], other)) =>
             {
-                let is_exact = !is_forwarded && self.needs_no_types(named);
-                edges.push(edge(
-                    kind,
-                    target.symbol(),
-                    if is_exact { Resolution::Exact } else { Resolution::Inferred },
-                ));
+                Lookup::Ambiguous(decls, env)
             }
-        }
-        if edges.len() > first_new {
-            return;
-        }
-        let is_unknown = outcomes.contains(&Outcome::Unknown);
-        match site.kind {
-            EdgeKind::Call => edges.push(edge(
-                site.kind,
-                None,
-                if is_unknown { Resolution::Unknown } else { Resolution::Outside },
-            )),
-            EdgeKind::Reference if is_unknown && unknown_reads.insert(site.name) => {
-                edges.push(edge(site.kind, None, Resolution::Unknown));
-            }
-            _ => {}
-        }
+            found if matches!(site.kind, EdgeKind::Import | EdgeKind::Reference) => found,
+            found => self.with_arity(found, unit.facts.terms_in(arguments).len()),
+        };
+        (named, None, found)
     }
 
     /// A site's kind, put right by what it turned out to lead to. `None` when it is no edge after
@@ -140,13 +185,7 @@ impl<'a> Evaluator<'a> {
             EdgeKind::Extends if is_interface && self.semantics.bases_include_interfaces => {
                 let from =
                     symbol_index(site.from).map(|from| self.unit.facts.symbols[from as usize].kind);
-                let is_abstract = matches!(
-                    from,
-                    Some(
-                        crate::base::model::SymbolKind::Interface
-                            | crate::base::model::SymbolKind::Trait
-                    )
-                );
+                let is_abstract = matches!(from, Some(SymbolKind::Interface | SymbolKind::Trait));
                 Some(if is_abstract { EdgeKind::Extends } else { EdgeKind::Implements })
             }
             // A bag of options is data, not a collaborator.
@@ -163,7 +202,11 @@ impl<'a> Evaluator<'a> {
 
     /// Whether scopes and imports alone settle a name.
     fn needs_no_types(&mut self, named: TermId) -> bool {
-        let Term::Member { of, .. } = self.unit.facts.term(named) else { return true };
+        let of = match self.unit.facts.term(named) {
+            Term::Member { of, .. } => of,
+            Term::Keyword { .. } => return false,
+            _ => return true,
+        };
         let is_static = |value: &Value<'a>| {
             matches!(
                 value,
@@ -177,9 +220,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn outcomes(
+    fn outcomes(
         &mut self,
-        found: Lookup<'a>,
+        found: &Lookup<'a>,
         is_called: bool,
         call: Option<&Call<'a>>,
         outcomes: &mut Vec<Outcome<'a>>,
@@ -192,23 +235,32 @@ impl<'a> Evaluator<'a> {
                 return;
             }
             Lookup::Outside(_) => return outcomes.push(Outcome::Outside),
+            Lookup::Ambiguous(..) => return outcomes.push(Outcome::Ambiguous),
             Lookup::Decls(decls, env) => {
-                return self.outcome_of_decls(&decls, &env, is_called, call, outcomes);
+                return self.outcome_of_decls(decls, env, is_called, call, outcomes);
             }
             Lookup::Value(Value::Module(unit)) => self.whole_module(unit, Space::Value),
             Lookup::Value(Value::Super(ty, env)) => {
-                self.bases(ty, &env).into_iter().next().map(|base| match base {
+                self.bases(*ty, env).into_iter().next().map(|base| match base {
                     Value::Object(base, env) => Lookup::Decls(vec![base], env),
                     base if base.is_foreign() => Lookup::Outside(base),
                     _ => Lookup::UNKNOWN,
                 })
             }
-            Lookup::Value(Value::Type(ty, env)) => Some(Lookup::Decls(vec![ty], env)),
+            Lookup::Value(Value::Type(ty, env)) => Some(Lookup::Decls(vec![*ty], env.clone())),
+            // `this(…)` in a constructor constructs the class.
+            Lookup::Value(Value::Object(ty, env)) if call.is_some_and(|it| it.calls_this) => {
+                Some(Lookup::Decls(self.parts(*ty).to_vec(), env.clone()))
+            }
             Lookup::Value(Value::Namespace(_) | Value::Folder(_)) => None,
             Lookup::Value(_) => return outcomes.push(Outcome::Unknown),
         };
         match inner {
-            Some(found) => _ = self.step(|this| this.outcomes(found, is_called, call, outcomes)),
+            Some(found) => {
+                if self.step(|this| this.outcomes(&found, is_called, call, outcomes)).is_none() {
+                    outcomes.push(Outcome::Unknown);
+                }
+            }
             None => outcomes.push(Outcome::Outside),
         }
     }
@@ -221,24 +273,7 @@ impl<'a> Evaluator<'a> {
         call: Option<&Call<'a>>,
         outcomes: &mut Vec<Outcome<'a>>,
     ) {
-        let target = self.best_of(decls, env, call);
-        let is_overloaded =
-            |it: &DeclRef<'a>| it.shape() == Shape::Function && it.parent().shape().has_members();
-        if let Some(call) = call.filter(|_| self.semantics.overloads && !target.unit.is_prelude)
-            && decls.iter().all(|it| is_overloaded(it) && !takes(*it, call.arguments().len()))
-        {
-            // None of these takes the arguments, so one of a base class is meant.
-            let inherited = self.member(
-                &Value::Super(target.parent(), env.clone()),
-                target.word(),
-                Space::Callee,
-            );
-            let is_new =
-                !matches!(&inherited, Lookup::Decls(others, _) if others.contains(&target));
-            let found = if is_new { inherited } else { Lookup::UNKNOWN };
-            self.step(|this| this.outcomes(found, is_called, Some(call), outcomes));
-            return;
-        }
+        let target = self.best_of(decls);
         if target.symbol().is_some() {
             return outcomes.push(Outcome::At { target, is_forwarded: false });
         }
@@ -251,7 +286,7 @@ impl<'a> Evaluator<'a> {
         if forwards && (is_called || is_member) {
             self.step(|this| {
                 let found = this.lookup(target.unit, target.decl().value, env, Space::Value);
-                this.outcomes(found, is_called, call, outcomes);
+                this.outcomes(&found, is_called, call, outcomes);
             });
         }
         for outcome in &mut outcomes[first_new..] {
@@ -265,48 +300,23 @@ impl<'a> Evaluator<'a> {
             }
         }
         if outcomes.len() == first_new {
-            outcomes.push(if is_member && is_called { Outcome::Unknown } else { Outcome::Outside });
+            // A member that only an assignment or a literal declares may stand in for a symbol.
+            let is_open = is_called || target.is(Traits::ASSIGNED | Traits::FORWARDS);
+            outcomes.push(if is_member && is_open { Outcome::Unknown } else { Outcome::Outside });
         }
     }
 
-    /// The declaration that stands for a name: the overload that is called, and a definition before
-    /// its prototype.
-    fn best_of(
-        &mut self,
-        decls: &[DeclRef<'a>],
-        env: &Env<'a>,
-        call: Option<&Call<'a>>,
-    ) -> DeclRef<'a> {
+    /// The declaration that stands for a name, such as a definition before its prototype.
+    fn best_of(&self, decls: &[DeclRef<'a>]) -> DeclRef<'a> {
         if let [only] = decls {
             return *only;
         }
-        let functions: Vec<DeclRef<'a>> =
-            decls.iter().copied().filter(|decl| decl.shape() == Shape::Function).collect();
-        // Without overloads, a type still gets one name from several traits, or from `From<A>` and
-        // `From<B>`.
-        let are_rivals = self.semantics.extension_methods
-            && functions.iter().all(|it| it.parent().shape() == Shape::Extension);
-        if let Some(call) = call.filter(|_| self.semantics.overloads || are_rivals)
-            && let Some(chosen) = self.choose_overload(&functions, env, call)
-        {
-            let is_definition = |it: &DeclRef<'a>| {
-                !it.is(Traits::BODILESS) && takes(*it, chosen.parameters().len())
-            };
-            let definitions: Vec<DeclRef<'a>> =
-                functions.iter().copied().filter(is_definition).collect();
-            let same_length = definitions
-                .iter()
-                .copied()
-                .filter(|it| it.parameters().len() == chosen.parameters().len());
-            let best = chosen
-                .is(Traits::BODILESS)
-                .then(|| same_length.min_by_key(|&it| -self.overload_score(it, env, call)));
-            return best.flatten().unwrap_or(chosen);
-        }
+        let path = |decl: &DeclRef<'a>| self.program.layout.path(decl.unit.number);
         // Wherever it is used from, a partial class is its part with the plainest file name.
-        if let Some(&part) = decls.iter().filter(|it| it.is(Traits::PARTIAL)).min_by_key(|it| {
-            let path = self.program.layout.path(it.unit.number);
-            (path.len(), path)
+        let parts = decls.iter().filter(|it| it.is(Traits::PARTIAL));
+        if let Some(&part) = parts.min_by_key(|it| {
+            let name = file_name(path(it)).replace('_', "").to_lowercase();
+            (!name.starts_with(&it.word().text.to_lowercase()), path(it).len(), path(it))
         }) {
             return part;
         }
@@ -321,139 +331,29 @@ impl<'a> Evaluator<'a> {
     /// The symbol that a name leads to, whatever it is wanted as.
     pub fn symbol_behind(&mut self, found: Lookup<'a>) -> Option<SymbolRef> {
         let mut outcomes = Vec::new();
-        self.outcomes(found, true, None, &mut outcomes);
-        outcomes.into_iter().find_map(|outcome| {
-            if let Outcome::At { target, .. } = outcome { target.symbol() } else { None }
-        })
+        self.outcomes(&found, true, None, &mut outcomes);
+        outcomes.into_iter().find_map(|outcome| outcome.target()?.symbol())
     }
+}
 
-    fn exports(&mut self) -> Vec<Export> {
-        let unit = self.unit;
-        let mut exports = Vec::new();
-        if self.semantics.reach != Reach::Nobody {
-            return exports;
-        }
-        let scope = DeclRef { unit, id: unit.facts.exports };
-        let mut pending: Vec<DeclRef<'a>> =
-            scope.children().filter(|decl| !decl.is(Traits::FILE_PRIVATE)).collect();
-        pending.retain(|decl| decl.shape() != Shape::Extension);
-        pending.sort_by_key(|decl| std::cmp::Reverse(decl.id));
-        let mut seen = FxHashSet::default();
-        while let Some(decl) = pending.pop() {
-            self.start_site();
-            if !seen.insert(decl.decl().name) {
-                continue;
-            }
-            let name = Some(decl.decl().name);
-            match self.select(
-                decl.parent().children_named(decl.word()).collect(),
-                &Env::default(),
-                Space::Any,
-            ) {
-                Some(Lookup::Value(Value::Module(module))) => {
-                    exports.push(Export { name, symbol: None, module: Some(module.number) })
-                }
-                // `module.exports = { a, b }`
-                Some(Lookup::Value(Value::Object(list, _))) if list.unit.number == unit.number => {
-                    pending.extend(list.children())
-                }
-                Some(Lookup::Decls(merged, env)) if merged.len() > 1 => {
-                    let mut symbols: Vec<_> = merged
-                        .iter()
-                        .map(|&it| self.symbol_behind(Lookup::Decls(vec![it], env.clone())))
-                        .collect();
-                    symbols.dedup();
-                    exports.extend(symbols.into_iter().flatten().map(|symbol| Export {
-                        name,
-                        symbol: Some(symbol),
-                        module: None,
-                    }));
-                }
-                found => exports.push(Export {
-                    name,
-                    symbol: found.and_then(|found| self.symbol_behind(found)),
-                    module: None,
-                }),
-            }
-        }
-        for &(_, term) in unit.facts.wildcards.iter().filter(|open| open.0 == scope.id) {
-            self.start_site();
-            if let Value::Module(module) = self.eval(unit, term, &Env::default()) {
-                exports.push(Export { name: None, symbol: None, module: Some(module.number) });
-            }
-        }
-        exports
-    }
+/// The other definitions of a name, of which the build takes one for each platform.
+fn platform_twins<'a>(
+    target: DeclRef<'a>,
+    found: &Lookup<'a>,
+) -> impl Iterator<Item = DeclRef<'a>> {
+    found.decls().iter().copied().filter(move |other| {
+        (other.is_for_other_platform() || target.is_for_other_platform())
+            && other.shape() == target.shape()
+            && !other.is(Traits::BODILESS)
+            && other.symbol().is_some_and(|symbol| Some(symbol) != target.symbol())
+    })
+}
 
-    fn imports(&mut self, edges: &[Edge]) -> Vec<Import> {
-        let unit = self.unit;
-        let layout = &self.program.layout;
-        let mut seen = FxHashSet::from_iter([unit.number]);
-        // Each other file that an edge leads to, with the line of the first such edge.
-        let mut used: Vec<(u32, u32)> = Vec::new();
-        for edge in edges {
-            if let Some(to) = edge.to
-                && seen.insert(to.file)
-            {
-                used.push((to.file, edge.line));
-            }
-        }
-        let mut imports = Vec::new();
-        for (index, (import, target)) in unit
-            .facts
-            .imports
-            .iter()
-            .zip(&unit.targets)
-            .enumerate()
-            .filter(|(_, it)| !it.0.is_silent)
-        {
-            self.start_site();
-            let files: Vec<u32> = match target {
-                &ImportTarget::File(file) => vec![file],
-                ImportTarget::Folder(folder) => used
-                    .iter()
-                    .map(|it| it.0)
-                    .filter(|&file| parent(layout.path(file)) == folder)
-                    .collect(),
-                _ => match self.lookup(unit, import.named, &Env::default(), Space::Any) {
-                    Lookup::Value(Value::Module(module)) => vec![module.number],
-                    found => {
-                        self.symbol_behind(found).map(|symbol| symbol.file).into_iter().collect()
-                    }
-                },
-            };
-            let row = |to| Import {
-                statement: Some(index),
-                names: import.names.clone(),
-                to,
-                line: import.line,
-                flags: import.flags,
-            };
-            imports.extend(
-                files.iter().filter(|&&file| file != unit.number).map(|&file| row(Some(file))),
-            );
-            imports.extend(files.is_empty().then(|| row(None)));
-        }
-        imports.dedup_by(|later, first| {
-            let is_same = (later.line, later.to) == (first.line, first.to);
-            if is_same {
-                first.names.push_str(&later.names);
-            }
-            is_same
-        });
-        if self.semantics.implicit_imports {
-            let written: FxHashSet<Option<u32>> = imports.iter().map(|import| import.to).collect();
-            let implicit = used.into_iter().filter(|&(file, _)| !written.contains(&Some(file)));
-            imports.extend(implicit.map(|(file, line)| Import {
-                statement: None,
-                names: String::new(),
-                to: Some(file),
-                line,
-                flags: ImportFlags::IMPLICIT,
-            }));
-        }
-        imports
-    }
+/// To name a module that many files open is to depend on none of them.
+fn is_reopened_namespace(target: DeclRef<'_>, found: &Lookup<'_>) -> bool {
+    let symbols = &target.unit.facts.symbols;
+    target.symbol().is_some_and(|it| symbols[it.index as usize].kind == SymbolKind::Namespace)
+        && found.decls().iter().any(|other| other.unit.number != target.unit.number)
 }
 
 fn sorted(set: FxHashSet<u32>) -> Vec<u32> {

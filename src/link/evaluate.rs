@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
 use super::calls::Call;
+use super::lookup::keep_if_any;
 use super::unit::Unit;
 use super::value::*;
 use crate::lang::Semantics;
@@ -31,6 +32,10 @@ pub struct Evaluator<'a> {
     pub sought_keys: FxHashSet<u32>,
     /// The cache behind [`Self::parts`].
     pub parts: FxHashMap<(u32, DeclId), std::rc::Rc<[DeclRef<'a>]>>,
+    /// The types whose list of bases is being evaluated. A name in that list is not sought among
+    /// the inherited members, which would need the very same list, at a cost that doubles with each
+    /// level.
+    pub resolving_bases: Vec<DeclRef<'a>>,
     /// The functions, aliases and types that are being expanded.
     expanding: Vec<DeclRef<'a>>,
     /// The values of terms, by file and term. Only evaluations in the empty environment are kept,
@@ -41,6 +46,8 @@ pub struct Evaluator<'a> {
     /// the low-link of Tarjan's algorithm. It is `usize::MAX` while there has been neither.
     low_link: usize,
     steps_left: u32,
+    /// Whether any limit has cut the work on the current site short.
+    pub has_hit_limit: bool,
 }
 
 enum Memo<'a> {
@@ -60,6 +67,7 @@ impl<'a> Evaluator<'a> {
             consulted: FxHashSet::default(),
             sought_keys: unit.probes.iter().copied().collect(),
             parts: FxHashMap::default(),
+            resolving_bases: Vec::new(),
             expanding: Vec::new(),
             memo: FxHashMap::with_capacity_and_hasher(
                 unit.facts.sites.len() * 2,
@@ -68,12 +76,14 @@ impl<'a> Evaluator<'a> {
             depth: 0,
             low_link: usize::MAX,
             steps_left: STEPS_PER_SITE,
+            has_hit_limit: false,
         }
     }
 
     /// Renews the budget of steps, so that one hard expression cannot starve those after it.
     pub fn start_site(&mut self) {
         self.steps_left = STEPS_PER_SITE;
+        self.has_hit_limit = false;
         self.low_link = usize::MAX;
     }
 
@@ -92,6 +102,7 @@ impl<'a> Evaluator<'a> {
             // A limit blurs everything under way except the outermost term, which would hit the
             // same limit again and so may be kept.
             self.low_link = self.low_link.min(1);
+            self.has_hit_limit = true;
             return None;
         }
         self.depth += 1;
@@ -163,7 +174,11 @@ impl<'a> Evaluator<'a> {
             Term::Primitive => Value::Outside(""),
             Term::Scalar(name) => Value::Outside(unit.facts.name(name)),
             Term::Nothing => Value::Nothing,
-            Term::Name { .. } | Term::Member { .. } | Term::Builtin(_) => {
+            Term::Name { .. }
+            | Term::Member { .. }
+            | Term::Builtin(_)
+            | Term::Qualifier(_)
+            | Term::Keyword { .. } => {
                 let found = self.lookup(unit, term, env, Space::Value);
                 match self.value_of(found) {
                     function @ Value::Function(..) if self.semantics.bare_calls => {
@@ -193,10 +208,11 @@ impl<'a> Evaluator<'a> {
             Term::Instance { of, arguments } => {
                 let named = self.lookup(unit, of, env, Space::Type);
                 let arguments = self.eval_all(unit, arguments, env);
+                let named = self.with_arity(named, arguments.len());
+                let is_library = matches!(named, Lookup::Outside(_));
                 match self.instance_of(named, &arguments) {
-                    Value::Outside("") if self.semantics.overloads => {
-                        Value::Outside(unit.last_name(of))
-                    }
+                    Value::Outside("") if is_library => Value::Outside(unit.last_name(of)),
+                    Value::Opaque("") => Value::Opaque(unit.last_name(of)),
                     instance => instance,
                 }
             }
@@ -259,7 +275,7 @@ impl<'a> Evaluator<'a> {
             {
                 element
             }
-            _ if matches!(value, Value::Opaque) => Value::Unknown,
+            _ if matches!(value, Value::Opaque(_)) => Value::Unknown,
             _ => value.clone(),
         }
     }
@@ -267,6 +283,9 @@ impl<'a> Evaluator<'a> {
     fn item(&mut self, collection: &Value<'a>, index: usize) -> Value<'a> {
         match collection {
             Value::Tuple(items) => items.get(index).or(items.last()).cloned().unwrap_or_default(),
+            Value::Object(ty, env) if collection.library_name() == protocol::PAIR => {
+                ty.generics().nth(index).and_then(|it| env.get(it)).cloned().unwrap_or_default()
+            }
             _ => self
                 .read(collection, protocol::INDEX)
                 .known()
@@ -287,14 +306,17 @@ impl<'a> Evaluator<'a> {
             return Lookup::UNKNOWN;
         };
         match target {
-            ImportTarget::Outside => {
+            ImportTarget::Outside | ImportTarget::Undeclared => {
                 let quoted = protocol::ambient_module(&import.specifier);
                 let described =
                     self.prelude().children().find(|module| module.word().text == quoted);
-                let library = described.map_or(Value::Library(&import.specifier), |it| {
-                    Value::Type(it, Env::default())
-                });
-                Lookup::Outside(library)
+                Lookup::Outside(match described {
+                    Some(module) => Value::Type(module, Env::default()),
+                    None if *target == ImportTarget::Undeclared => {
+                        Value::Unresolved(&import.specifier)
+                    }
+                    None => Value::Library(&import.specifier),
+                })
             }
             target => Lookup::Value(self.module_at(target)),
         }
@@ -314,14 +336,16 @@ impl<'a> Evaluator<'a> {
             Lookup::Any(all) => {
                 Value::union(all.into_iter().map(|found| self.value_of(found)).collect::<Vec<_>>())
             }
-            Lookup::Decls(decls, env) => self.value_of_decls(&decls, env),
+            Lookup::Decls(decls, env) | Lookup::Ambiguous(decls, env) => {
+                self.value_of_decls(&decls, env)
+            }
         }
     }
 
     fn value_of_decls(&mut self, decls: &[DeclRef<'a>], env: Env<'a>) -> Value<'a> {
         let of_shape =
             |shape: Shape| decls.iter().copied().filter(move |decl| decl.shape() == shape);
-        let own = if let Some(class) = of_shape(Shape::Class).next() {
+        let own = if let Some(class) = of_shape(Shape::Class).min_by_key(|it| it.generics().len()) {
             return Value::Type(class, env);
         } else if let Some(getter) =
             of_shape(Shape::Function).find(|it| it.is(Traits::GETTER) && it.parameters().len() == 0)
@@ -336,7 +360,6 @@ impl<'a> Evaluator<'a> {
                 Some(annotated) => self.eval(annotated.unit, annotated.decl().declared, &env),
                 None => {
                     let assigned = of_shape(Shape::Variable)
-                        .take(8)
                         .map(|it| self.eval(it.unit, it.decl().value, &env));
                     Value::union(assigned.collect::<Vec<_>>())
                 }
@@ -374,14 +397,29 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Of the types of one name, keeps those with so many type parameters.
+    pub fn with_arity(&self, mut found: Lookup<'a>, arity: usize) -> Lookup<'a> {
+        if self.semantics.generic_arity
+            && let Lookup::Decls(decls, _) = &mut found
+        {
+            keep_if_any(decls, |decl| decl.generics().len() == arity);
+        }
+        found
+    }
+
     /// A value of the type that a name leads to.
     pub fn instance_of(&mut self, named: Lookup<'a>, arguments: &[Value<'a>]) -> Value<'a> {
         let (decls, env) = match named {
             Lookup::Decls(decls, env) => (decls, env),
-            Lookup::Outside(Value::Library(_)) if arguments.iter().all(Value::is_sealed) => {
+            Lookup::Outside(unresolved @ Value::Unresolved(_)) => return unresolved,
+            Lookup::Outside(Value::Library(_) | Value::Undeclared)
+                if arguments.iter().all(Value::is_sealed) =>
+            {
                 return Value::Outside("");
             }
-            Lookup::Outside(_) => return Value::Opaque,
+            // An associated type of a library's type may be anything.
+            Lookup::Outside(Value::FromLibrary) => return Value::FromLibrary,
+            Lookup::Outside(_) => return Value::Opaque(""),
             Lookup::Value(Value::Type(class, env) | Value::Object(class, env)) => {
                 (vec![class], env)
             }

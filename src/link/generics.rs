@@ -36,7 +36,12 @@ impl<'a> Evaluator<'a> {
                 {
                     let pattern = self.type_of_argument(parameter, &env);
                     if !pattern.is_foreign() && !matches!(pattern, Value::Unknown) {
-                        let given = self.eval(call.unit, argument, &call.env);
+                        let given = match self.eval(call.unit, argument, &call.env) {
+                            Value::Tuple(results) if self.semantics.spreads_results => {
+                                results.first().cloned().unwrap_or_default()
+                            }
+                            given => given,
+                        };
                         self.unify(&pattern, &given, &mut arguments, 0);
                     }
                 }
@@ -153,7 +158,7 @@ impl<'a> Evaluator<'a> {
                 let listed = if literal.shape() == Shape::Object { *literal } else { ty };
                 for member in listed.children().take(MOST_MEMBERS_COMPARED) {
                     let wanted = self.read(&pattern, member.word().text);
-                    if !matches!(wanted, Value::Unknown | Value::Outside(_))
+                    if !matches!(wanted, Value::Unknown | Value::Outside(_) | Value::FromLibrary)
                         && filled.iter().any(is_open)
                     {
                         let actual = self.read(given, member.word().text);
@@ -185,8 +190,10 @@ impl<'a> Evaluator<'a> {
             }
         }
         let wanted = self.call(pattern, call);
-        if !matches!(wanted, Value::Unknown | Value::Outside(_) | Value::Nothing)
-            && filled.iter().any(is_open)
+        if !matches!(
+            wanted,
+            Value::Unknown | Value::Outside(_) | Value::FromLibrary | Value::Nothing
+        ) && filled.iter().any(is_open)
         {
             let result = self.call(given, call);
             self.unify(&wanted, &result, filled, depth);

@@ -7,7 +7,8 @@ use super::{Edge, Linked};
 use crate::base::model::{EdgeKind, Resolution};
 use crate::lang::facts::*;
 
-const MOST_INTERFACE_FILES: usize = 64;
+/// Of the files with an interface that has a method's name, only so many of the nearest are tried.
+const MOST_INTERFACE_FILES: usize = 256;
 
 impl<'a> Evaluator<'a> {
     pub fn hierarchy(&mut self, linked: &mut Linked) {
@@ -73,16 +74,18 @@ impl<'a> Evaluator<'a> {
         for alternative in supertype.alternatives() {
             match self.member(alternative, member.word(), space) {
                 Lookup::Decls(decls, _) if !decls[0].unit.is_prelude => {
-                    let is_alike = |it: &&DeclRef<'a>| {
-                        !self.semantics.overloads
-                            || it.parameters().len() == member.parameters().len()
-                    };
-                    let overridden = decls
-                        .iter()
-                        .filter(is_alike)
-                        .filter(|it| **it != member && !it.is(Traits::STATIC));
+                    let mut overridden = decls;
+                    overridden.retain(|it| *it != member && !it.is(Traits::STATIC));
+                    if self.semantics.overloads {
+                        overridden.retain(|it| it.parameters().len() == member.parameters().len());
+                        // A parameter's type may be a type argument, so a sole candidate need not
+                        // look alike.
+                        if overridden.len() > 1 {
+                            overridden.retain(|&it| self.are_alike(it, member));
+                        }
+                    }
                     linked.edges.extend(
-                        overridden.take(1).filter_map(|&it| edge(EdgeKind::Overrides, member, it)),
+                        overridden.first().and_then(|&it| edge(EdgeKind::Overrides, member, it)),
                     );
                 }
                 // A base that is known and lacks the member will not call it.
@@ -150,6 +153,8 @@ fn edge(kind: EdgeKind, from: DeclRef<'_>, to: DeclRef<'_>) -> Option<Edge> {
         from: Some(index),
         to: Some(to.symbol()?),
         resolution: Resolution::Inferred,
+        doubt: None,
         is_through_super: false,
+        is_dependency: false,
     })
 }

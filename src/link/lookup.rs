@@ -8,9 +8,12 @@ use crate::base::paths::shared_folders;
 use crate::lang::Reach;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
+use crate::lang::layout::ImportTarget;
 
-/// Of the files that declare one name, only so many of the nearest count.
+/// A class or a module that many files reopen is the same in each, so the nearest few will do.
 const NEAREST_FILES: usize = 8;
+/// Functions of one name are all different. With more files than this, none is chosen.
+const MOST_RIVAL_FILES: usize = 512;
 
 impl<'a> Evaluator<'a> {
     pub fn lookup(
@@ -25,13 +28,22 @@ impl<'a> Evaluator<'a> {
                 self.name(DeclRef { unit, id: scope }, unit.word(name), env, space)
             }
             Term::Builtin(name) => {
-                self.builtin(unit.word(name), space).unwrap_or(Lookup::Outside(Value::Opaque))
+                self.builtin(unit.word(name), space).unwrap_or(Lookup::Outside(Value::Opaque("")))
             }
             Term::Member { of, name } => {
                 let of = self.qualifier(unit, of, env, space);
                 self.member(&of, unit.word(name), space)
             }
             Term::Import(index) => self.imported(unit, index),
+            Term::Qualifier(inner) => match self.lookup(unit, inner, env, Space::Qualifier) {
+                Lookup::Outside(Value::Undeclared) | Lookup::Value(Value::Unknown)
+                    if self.semantics.separate_types =>
+                {
+                    self.lookup(unit, inner, env, Space::Any)
+                }
+                found => found,
+            },
+            Term::Keyword { call, name } => self.keyword(unit, call, unit.word(name), env),
             Term::Decl(id) if unit.facts.decl(id).shape != Shape::Object => {
                 Lookup::Decls(vec![DeclRef { unit, id }], env.clone())
             }
@@ -39,7 +51,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn qualifier(
+    pub fn qualifier(
         &mut self,
         unit: &'a Unit,
         term: TermId,
@@ -71,9 +83,15 @@ impl<'a> Evaluator<'a> {
         let may_be_ours = from.unit.facts.has_unseen_names
             && (space == Space::Callee
                 || self.semantics.bare_calls && !word.text.starts_with(char::is_uppercase));
-        let unresolved =
-            if may_be_ours { Lookup::UNKNOWN } else { Lookup::Outside(Value::Library("")) };
-        found.or_else(|| self.builtin(word, space)).unwrap_or(unresolved)
+        found.or_else(|| self.builtin(word, space)).unwrap_or_else(|| {
+            match self.semantics.known_globals {
+                Some(known) if known.split(' ').any(|it| it == word.text) => {
+                    Lookup::Outside(Value::Library(""))
+                }
+                _ if may_be_ours => Lookup::UNKNOWN,
+                _ => Lookup::Outside(Value::Undeclared),
+            }
+        })
     }
 
     fn in_scopes(
@@ -101,16 +119,48 @@ impl<'a> Evaluator<'a> {
             }
         }
         if self.semantics.reach == Reach::Everybody && !from.unit.is_prelude {
-            let sharers =
-                self.declared_as(from.unit.root.named(protocol::SHARED_IMPORTS), NEAREST_FILES);
-            return sharers
-                .into_iter()
-                .find_map(|it| self.in_scope(it.parent(), word, &Env::default(), space));
+            return self.through_shared_imports(from.unit, word, space);
+        }
+        if self.semantics.imports_take_package_names {
+            return self.imported_package(from.unit, word);
         }
         let sees_ambient_names = from.unit.key(DeclId::FILE).is_none()
             && self.semantics.ambient_globals
             && !from.unit.is_prelude;
         sees_ambient_names.then(|| self.in_namespace(from.unit.root, word, space))?
+    }
+
+    /// A name that another file or a manifest imports on behalf of a whole package.
+    fn through_shared_imports(
+        &mut self,
+        unit: &'a Unit,
+        word: Word<'a>,
+        space: Space,
+    ) -> Option<Lookup<'a>> {
+        let program = self.program;
+        let project = program.project_for(unit.number);
+        let package_of = |unit: &Unit| project.package_of(program.layout.path(unit.number));
+        for sharer in self.all_declared_as(unit.root.named(protocol::SHARED_IMPORTS))? {
+            if package_of(sharer.unit) == package_of(unit)
+                && let found @ Some(_) =
+                    self.in_scope(sharer.parent(), word, &Env::default(), space)
+            {
+                return found;
+            }
+        }
+        project.implicit_namespaces(program.layout.path(unit.number)).iter().find_map(|path| {
+            let namespace = path.split('.').fold(unit.root, GlobalKey::named);
+            self.in_namespace(namespace, word, space)
+        })
+    }
+
+    /// The imported folder whose files call their package by this name.
+    fn imported_package(&mut self, unit: &'a Unit, word: Word<'a>) -> Option<Lookup<'a>> {
+        unit.targets.iter().find_map(|target| {
+            let ImportTarget::Folder(path) = target else { return None };
+            let package = unit.root.named(path).named(protocol::PACKAGE).child(word);
+            self.has_namespace(package).then(|| Lookup::Value(self.module_at(target)))
+        })
     }
 
     fn in_type_scope(
@@ -122,12 +172,20 @@ impl<'a> Evaluator<'a> {
         side: Side,
         is_body: bool,
     ) -> Option<Lookup<'a>> {
+        let is_base = self.resolving_bases.contains(&ty);
         let sees_all = is_body && self.semantics.class_body_is_a_scope;
         let own =
             ty.children_named(word).filter(|decl| sees_all || decl.shape() == Shape::TypeParameter);
         let own = self.select(own.collect(), env, space);
         if own.is_some() || !self.semantics.implicit_receiver {
             return own;
+        }
+        if is_base {
+            return self.select(
+                ty.children_named(word).filter(|it| it.shape().has_members()).collect(),
+                env,
+                space,
+            );
         }
         let receiver = self.receiver(ty, env);
         let Value::Object(class, env) = &receiver else { return None };
@@ -186,9 +244,8 @@ impl<'a> Evaluator<'a> {
         word: Word<'a>,
         space: Space,
     ) -> Option<Lookup<'a>> {
-        if !scope.unit.facts.wildcards.iter().any(|open| open.0 == scope.id)
-            || word.text == protocol::DEFAULT_EXPORT
-        {
+        let is_default = self.semantics.default_exports && word.text == protocol::DEFAULT_EXPORT;
+        if is_default || !scope.unit.facts.wildcards.iter().any(|open| open.0 == scope.id) {
             return None;
         }
         let mut scopes = vec![scope];
@@ -200,6 +257,11 @@ impl<'a> Evaluator<'a> {
                     Value::Module(unit) => DeclRef { unit, id: unit.facts.exports },
                     Value::Type(namespace, _) if namespace.shape() == Shape::Namespace => namespace,
                     other => match self.member(&other, word, space) {
+                        Lookup::Value(Value::Namespace(_))
+                            if !self.semantics.wildcards_bring_namespaces =>
+                        {
+                            continue;
+                        }
                         found @ (Lookup::Decls(..)
                         | Lookup::Value(Value::Namespace(_) | Value::Module(_))) => {
                             return Some(found);
@@ -225,13 +287,33 @@ impl<'a> Evaluator<'a> {
         space: Space,
     ) -> Option<Lookup<'a>> {
         let key = namespace.child(word);
-        let decls = self.declared_as(key, NEAREST_FILES);
+        let mut decls = self.declared_as(key, NEAREST_FILES);
+        if self.program.declarers(key).len() > NEAREST_FILES
+            && decls.iter().any(|it| !it.shape().has_members())
+        {
+            let Some(all) = self.all_declared_as(key) else { return Some(Lookup::UNKNOWN) };
+            decls = all;
+        }
         self.select(decls, &Env::default(), space).or_else(|| {
-            let marker = key.named(registry::NAMESPACE);
-            self.sought_keys.insert(marker.short());
-            (space != Space::Callee && !self.program.declarers(marker).is_empty())
+            (space != Space::Callee && self.has_namespace(key))
                 .then_some(Lookup::Value(Value::Namespace(key)))
         })
+    }
+
+    fn has_namespace(&mut self, key: GlobalKey) -> bool {
+        let marker = key.named(registry::NAMESPACE);
+        self.sought_keys.insert(marker.short());
+        !self.program.declarers(marker).is_empty()
+    }
+
+    /// Every declaration of a key, or `None` when there are too many to look at.
+    pub fn all_declared_as(&mut self, key: GlobalKey) -> Option<Vec<DeclRef<'a>>> {
+        if self.program.declarers(key).len() > MOST_RIVAL_FILES {
+            self.sought_keys.insert(key.short());
+            self.has_hit_limit = true;
+            return None;
+        }
+        Some(self.declared_as(key, MOST_RIVAL_FILES))
     }
 
     /// The declarations of a key in at most `most` files, the nearest first.
@@ -247,13 +329,20 @@ impl<'a> Evaluator<'a> {
         let mut files = all[first..all.len().min(first + most)].to_vec();
         let layout = &self.program.layout;
         files.sort_by_key(|&file| {
-            (file != own, std::cmp::Reverse(shared_folders(layout.path(file), layout.path(own))))
+            let is_imported = self.unit.targets.contains(&ImportTarget::File(file));
+            let nearness = shared_folders(layout.path(file), layout.path(own));
+            (file != own, !is_imported, std::cmp::Reverse(nearness))
         });
         let units: Vec<&'a Unit> = files.into_iter().map(|file| self.consult(file)).collect();
-        let mut decls = units
+        let mut decls: Vec<DeclRef<'a>> = units
             .into_iter()
             .flat_map(|unit| unit.declared_as(key).map(move |id| DeclRef { unit, id }))
             .collect();
+        let project = self.program.project_for(own);
+        let package_of = |file| project.package_of(self.program.layout.path(file));
+        decls.retain(|it| {
+            !it.is(Traits::PACKAGE_PRIVATE) || package_of(it.unit.number) == package_of(own)
+        });
         keep_if_any(&mut decls, |decl| decl.unit.number == own || !decl.is(Traits::UNSHARED));
         decls
     }
@@ -270,13 +359,14 @@ impl<'a> Evaluator<'a> {
         {
             return found;
         }
+        let is_default = self.semantics.default_exports && word.text == protocol::DEFAULT_EXPORT;
         match self.whole_module(unit, space) {
-            Some(whole) if word.text == protocol::DEFAULT_EXPORT => whole,
+            Some(whole) if is_default => whole,
             Some(whole) => {
                 let whole = self.value_of(whole);
                 self.step(|this| this.member(&whole, word, space)).unwrap_or(Lookup::UNKNOWN)
             }
-            None if word.text == protocol::DEFAULT_EXPORT => Lookup::Value(Value::Module(unit)),
+            None if is_default => Lookup::Value(Value::Module(unit)),
             None => self.submodule(self.program.layout.path(unit.number), word),
         }
     }
@@ -316,6 +406,20 @@ impl<'a> Evaluator<'a> {
         space: Space,
     ) -> Option<Lookup<'a>> {
         decls.retain(|&decl| self.suits(decl, space));
+        if self.unit.other_platform.is_none() {
+            decls.retain(|decl| !decl.is(Traits::STAND_IN));
+        }
+        // The sort is stable, so that the nearest still comes first among equals.
+        decls.sort_by_key(|decl| {
+            let is_for_this_file = decl.unit.other_platform.is_some()
+                && decl.unit.other_platform == self.unit.other_platform;
+            (
+                !is_for_this_file,
+                decl.is_for_other_platform() && decl.unit.number != self.unit.number
+                    || decl.is(Traits::OTHER_PLATFORM),
+            )
+        });
+        keep_if_any(&mut decls, |decl| !decl.is(Traits::INTERFACE_ONLY));
         // `a = None` stands in for an import that failed.
         if decls.len() > 1 && decls.iter().any(|decl| decl.shape() == Shape::Alias) {
             decls.retain(|decl| {
@@ -332,6 +436,7 @@ impl<'a> Evaluator<'a> {
             // A module and a function in it may both be brought in under one name.
             let is_fit = |found: &Lookup<'a>| {
                 found.is_known()
+                    && !matches!(found, Lookup::Outside(Value::Undeclared | Value::Library("")))
                     && !(space == Space::Callee && matches!(found, Lookup::Value(Value::Module(_))))
             };
             let first = followed.next()?;

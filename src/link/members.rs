@@ -6,12 +6,12 @@ use super::evaluate::Evaluator;
 use super::lookup::keep_if_any;
 use super::unit::registry;
 use super::value::*;
+use crate::lang::conversions::cost;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
 
-/// Of the files that declare or extend one type, only so many of the nearest count.
+/// A type that is declared in more files than this has its members sought by their own keys.
 const MOST_PARTS: usize = 8;
-const MOST_EXTENDING_FILES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a> {
         match self.semantics.calls_skip_variables.then(|| self.own_member(of, word, Space::Value)) {
             Some(field @ Lookup::Decls(..)) => field,
             _ if self.semantics.extension_methods
-                && !matches!(of, Value::Unknown | Value::Library(_)) =>
+                && !matches!(of, Value::Unknown | Value::Undeclared) =>
             {
                 self.extension_method(of, word).unwrap_or(found)
             }
@@ -48,12 +48,18 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn own_member(&mut self, of: &Value<'a>, word: Word<'a>, space: Space) -> Lookup<'a> {
+    pub fn own_member(&mut self, of: &Value<'a>, word: Word<'a>, space: Space) -> Lookup<'a> {
         match of {
             Value::Unknown | Value::Nothing | Value::InferenceVar(_) => Lookup::UNKNOWN,
-            Value::Outside(_) => Lookup::Outside(Value::Outside("")),
-            Value::Opaque if self.semantics.smart_pointers => Lookup::UNKNOWN,
-            Value::Opaque => Lookup::Outside(Value::Unknown),
+            Value::Outside(_) | Value::FromLibrary => Lookup::Outside(Value::FromLibrary),
+            Value::Unresolved(_) => Lookup::Outside(of.clone()),
+            // Where a program can make globals as it runs, an undeclared one may hold anything.
+            Value::Undeclared if self.semantics.known_globals.is_some() => {
+                Lookup::Outside(Value::FromLibrary)
+            }
+            Value::Undeclared => self.own_member(&Value::Library(""), word, space),
+            Value::Opaque(_) if self.semantics.smart_pointers => Lookup::UNKNOWN,
+            Value::Opaque(_) => Lookup::Outside(Value::Unknown),
             // The prelude describes a library's types by their last name, however they are reached.
             Value::Library(_) => {
                 self.builtin(word, space).unwrap_or_else(|| Lookup::Outside(of.clone()))
@@ -61,7 +67,7 @@ impl<'a> Evaluator<'a> {
             Value::Module(unit) => self.in_module(unit, word, space),
             Value::Folder(path) => self.in_folder(path, word, space),
             &Value::Namespace(key) => {
-                self.in_namespace(key, word, space).unwrap_or(Lookup::Outside(Value::Library("")))
+                self.in_namespace(key, word, space).unwrap_or(Lookup::Outside(Value::Undeclared))
             }
             Value::Type(ty, env) => self.static_member(*ty, env, word, space),
             Value::Object(ty, env) => {
@@ -121,7 +127,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn as_sequence(&mut self, items: &[Value<'a>]) -> Value<'a> {
         let sequence = self.builtin(Word::new(protocol::SEQUENCE), Space::Type);
-        sequence.map_or(Value::Opaque, |sequence| {
+        sequence.map_or(Value::Opaque(""), |sequence| {
             self.instance_of(sequence, &[Value::union(items.iter().cloned())])
         })
     }
@@ -208,7 +214,10 @@ impl<'a> Evaluator<'a> {
         let parts = self.parts(ty);
         let mut decls = match ty.unit.key(ty.id) {
             Some(key) if parts.len() >= MOST_PARTS => {
-                self.declared_as(key.child(query.word), MOST_PARTS)
+                let Some(all) = self.all_declared_as(key.child(query.word)) else {
+                    return Some(Lookup::UNKNOWN);
+                };
+                all
             }
             _ => Vec::new(),
         };
@@ -259,9 +268,8 @@ impl<'a> Evaluator<'a> {
         for base in self.bases(ty, env) {
             let found = self.expand(ty, |this| match &base {
                 Value::Object(base, env) => this.seek(*base, env, query),
-                Value::Library(_) | Value::Outside(_) | Value::Opaque => {
-                    Some(Lookup::Outside(Value::Unknown))
-                }
+                Value::Unresolved(_) => Some(Lookup::Outside(base.clone())),
+                _ if base.is_foreign() => Some(Lookup::Outside(Value::Unknown)),
                 other => Some(this.member(other, query.word, query.space)).filter(Lookup::is_known),
             });
             best = match (best, found.flatten()) {
@@ -290,7 +298,9 @@ impl<'a> Evaluator<'a> {
             .filter(|part| part.shape().has_members() && part.decl().items != List::default())
         {
             let env = self.env_of_part(part, ty, env.clone());
+            self.resolving_bases.push(part);
             bases.extend(self.eval_all(part.unit, part.decl().items, &env));
+            self.resolving_bases.pop();
         }
         bases
     }
@@ -331,15 +341,16 @@ impl<'a> Evaluator<'a> {
                 && !ty.unit.is_prelude
                 && ty.shape() != Shape::Extension
             {
-                let namesakes = self.declared_as(
-                    ty.unit.home.named(registry::EXTENSIONS).child(word),
-                    MOST_EXTENDING_FILES,
-                );
+                let key = ty.unit.home.named(registry::EXTENSIONS).child(word);
+                let namesakes = self.all_declared_as(key).unwrap_or_default();
                 let same = others.clone();
                 others.extend(namesakes);
                 others.retain(|&other| {
                     other.shape() != Shape::Extension || self.extends_one_of(other, &same)
                 });
+            }
+            if self.semantics.generic_arity {
+                others.retain(|other| other.generics().len() == ty.generics().len());
             }
             for other in others {
                 if (other.shape().has_members() || other.shape() == Shape::Namespace)
@@ -384,28 +395,43 @@ impl<'a> Evaluator<'a> {
 
     /// A method that is given to the receiver's type from outside. Of a library's type only the
     /// name is known, so another name does not rule it out.
-    fn extension_method(&mut self, receiver: &Value<'a>, word: Word<'a>) -> Option<Lookup<'a>> {
-        let mut candidates = self
-            .declared_as(self.unit.root.named(registry::EXTENSION_METHODS).child(word), MOST_PARTS);
+    pub fn extension_method(&mut self, receiver: &Value<'a>, word: Word<'a>) -> Option<Lookup<'a>> {
+        let key = self.unit.root.named(registry::EXTENSION_METHODS).child(word);
+        let Some(candidates) = self.all_declared_as(key) else { return Some(Lookup::UNKNOWN) };
         let mut is_possible = false;
-        candidates.retain(|function| {
-            match (self.eval(function.unit, function.decl().expected, &Env::default()), receiver) {
-                (Value::Object(wanted, _), _) => self.as_instance_of(receiver, wanted).is_some(),
-                (Value::Outside(wanted), Value::Outside(given))
-                    if wanted == *given && !wanted.is_empty() =>
-                {
-                    true
-                }
-                _ => {
-                    is_possible = true;
-                    false
-                }
-            }
-        });
-        if candidates.is_empty() {
-            is_possible.then_some(Lookup::UNKNOWN)
-        } else {
-            Some(Lookup::Decls(candidates, Env::default()))
+        let mut suited: Vec<(u32, DeclRef<'a>)> = Vec::new();
+        for function in candidates {
+            let wanted = self.eval(function.unit, function.decl().expected, &Env::default());
+            let name = wanted.library_name();
+            let is_same = match &wanted {
+                Value::Object(ty, _) => self.as_instance_of(receiver, *ty).is_some(),
+                _ => !name.is_empty() && name == receiver.library_name(),
+            };
+            let cost = if is_same {
+                Some(0)
+            } else if wanted.is_own() || matches!(receiver, Value::Type(..)) {
+                continue;
+            } else if self.semantics.library_subtyping {
+                self.conversion_cost(receiver, &wanted, true).filter(|&it| it < cost::USER_DEFINED)
+            } else {
+                function
+                    .is(Traits::BLANKET)
+                    .then_some(cost::PLAUSIBLE)
+                    .filter(|_| !matches!(receiver, Value::Library(_)))
+            };
+            suited.extend(cost.map(|cost| (cost, function)));
+            is_possible = true;
         }
+        let Some(least) = suited.iter().map(|it| it.0).min() else {
+            return is_possible.then_some(Lookup::UNKNOWN);
+        };
+        let functions: Vec<DeclRef<'a>> =
+            suited.iter().filter(|it| it.0 == least).map(|it| it.1).collect();
+        // The receiver settles the type parameters that the extended type mentions.
+        let first = functions[0];
+        let generic =
+            if first.parent().shape() == Shape::Extension { first.parent() } else { first };
+        let arguments = self.infer_from_type(generic, first.decl().expected, receiver);
+        Some(Lookup::Decls(functions, self.bind(generic, &arguments, Env::default())))
     }
 }

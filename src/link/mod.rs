@@ -7,12 +7,16 @@
 //! files that consulted the edited one need linking again.
 
 mod calls;
+mod conversions;
+mod doubts;
 mod edges;
 mod evaluate;
 mod generics;
 mod hierarchy;
 mod lookup;
 mod members;
+mod modules;
+mod overloads;
 mod program;
 mod routes;
 #[cfg(test)]
@@ -22,7 +26,7 @@ mod value;
 
 pub use program::Program;
 
-use crate::base::model::{EdgeKind, ImportFlags, Lines, Resolution};
+use crate::base::model::{Doubt, EdgeKind, ImportFlags, Lines, Resolution};
 use crate::lang::facts::Name;
 
 /// A symbol by its file's number and its index in that file.
@@ -40,6 +44,8 @@ pub struct Linked {
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
     pub routes: Vec<Route>,
+    /// The sorted hashes of the names that somewhere in the file provably mean no symbol.
+    pub other_meanings: Vec<u32>,
     /// The symbols that a library may call.
     pub called_from_outside: Vec<u32>,
     /// The other files whose facts the result depends on.
@@ -56,7 +62,11 @@ pub struct Edge {
     pub from: Option<u32>,
     pub to: Option<SymbolRef>,
     pub resolution: Resolution,
+    /// Set when the resolution is `Unknown`.
+    pub doubt: Option<Doubt>,
     pub is_through_super: bool,
+    /// The file needs the target's file. A type that happens to satisfy an interface does not.
+    pub is_dependency: bool,
 }
 
 pub struct Import {

@@ -119,7 +119,9 @@ impl<'a> Evaluator<'a> {
                 Term::Union(parts) => unit.facts.terms_in(parts).next().unwrap_or_default(),
                 Term::Name { .. } | Term::Member { .. } | Term::Import(_) => {
                     match self.lookup(unit, term, &Env::default(), Space::Any) {
-                        Lookup::Outside(Value::Library(specifier)) => {
+                        Lookup::Outside(
+                            Value::Library(specifier) | Value::Unresolved(specifier),
+                        ) => {
                             let is_from = |name: &&str| {
                                 specifier.strip_prefix(name).is_some_and(|rest| {
                                     rest.is_empty() || rest.starts_with(['/', '.'])

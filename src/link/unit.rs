@@ -10,6 +10,8 @@ pub struct Unit {
     pub number: u32,
     pub family: &'static Family,
     pub is_prelude: bool,
+    /// The platform that its path reserves it for, unless that is the assumed one.
+    pub other_platform: Option<&'static str>,
     pub facts: Facts,
     pub scopes: Scopes,
     pub targets: Vec<ImportTarget>,
@@ -81,6 +83,7 @@ impl Unit {
             targets,
             probes: finder.into_probes(),
             is_prelude: false,
+            other_platform: project.other_platform(path),
             ..Self::prelude(number, family, facts)
         };
         if family.semantics.reach == Reach::Folder {
@@ -98,6 +101,7 @@ impl Unit {
             number,
             family,
             is_prelude: true,
+            other_platform: None,
             facts,
             scopes,
             targets,
@@ -180,6 +184,7 @@ impl Unit {
     pub fn last_name(&self, term: TermId) -> &str {
         match self.facts.term(term) {
             Term::Name { name, .. } | Term::Member { name, .. } => self.facts.name(name),
+            Term::Qualifier(inner) => self.last_name(inner),
             _ => "",
         }
     }

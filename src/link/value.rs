@@ -37,6 +37,10 @@ impl<'a> DeclRef<'a> {
         self.decl().traits.intersects(traits)
     }
 
+    pub fn is_for_other_platform(self) -> bool {
+        self.is(Traits::OTHER_PLATFORM) || self.unit.other_platform.is_some()
+    }
+
     pub fn word(self) -> Word<'a> {
         self.unit.word(self.decl().name)
     }
@@ -81,12 +85,19 @@ pub enum Value<'a> {
     Nothing,
     /// Something that a library names, with the specifier that it was imported by.
     Library(&'a str),
-    /// A built-in or library value that holds nothing of the repository's. Where overloads need it,
-    /// its type's name.
+    /// Something that is imported from a package that no manifest declares, with the specifier.
+    Unresolved(&'a str),
+    /// What a name stands for that nothing declares: as a rule a built-in.
+    Undeclared,
+    /// A value of a built-in or library type that holds nothing of the repository's, with the name
+    /// of the type if that is known.
     Outside(&'a str),
-    /// A library's value that may hold the repository's: its members are outside, and what they
-    /// give is unknown.
-    Opaque,
+    /// The same for a type that may hold the repository's, so that what its members give is
+    /// unknown.
+    Opaque(&'a str),
+    /// What a library gave when it was handed nothing of the repository's. That is no proof that it
+    /// is the library's own, as a registry or a parser shows.
+    FromLibrary,
     Module(&'a Unit),
     Folder(Rc<str>),
     /// A repository-wide namespace.
@@ -111,27 +122,54 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_foreign(&self) -> bool {
-        matches!(self, Self::Library(_) | Self::Outside(_) | Self::Opaque)
+        matches!(self, Self::Opaque(_) | Self::Unresolved(_))
+            || self.is_sealed() && !matches!(self, Self::Nothing)
     }
 
-    /// Whether nothing of the repository's can come out of it.
+    /// Whether it is an instance of one of the repository's types.
+    pub fn is_own(&self) -> bool {
+        matches!(self, Self::Object(ty, _) if !ty.unit.is_prelude)
+    }
+
+    /// The name of its built-in or library type. It is empty for any other value.
+    pub fn library_name(&self) -> &'a str {
+        match self {
+            Self::Outside(name) | Self::Opaque(name) => name,
+            Self::Object(ty, _) if ty.unit.is_prelude => ty.word().text,
+            _ => "",
+        }
+    }
+
+    /// Whether nothing is known of its type.
+    pub fn is_vague(&self) -> bool {
+        matches!(self, Self::Unknown) || self.is_foreign() && self.library_name().is_empty()
+    }
+
+    /// Whether inference takes it to hold nothing of the repository's.
     pub fn is_sealed(&self) -> bool {
-        matches!(self, Self::Library(_) | Self::Outside(_) | Self::Nothing)
+        matches!(
+            self,
+            Self::Library(_)
+                | Self::Undeclared
+                | Self::Outside(_)
+                | Self::FromLibrary
+                | Self::Nothing
+        )
     }
 
-    /// Alternatives that say nothing are dropped when another says something.
+    /// Alternatives that say nothing are dropped when another says something. With too many, the
+    /// whole is unknown, since one that was left out might disagree with the rest.
     pub fn union(values: impl IntoIterator<Item = Self>) -> Self {
-        const MOST: usize = 24;
+        const MOST: usize = 64;
         let (mut parts, mut fallback): (Vec<Self>, _) = (Vec::new(), Self::Nothing);
         for value in values {
             for part in value.alternatives() {
                 match part {
                     Self::Nothing => {}
                     Self::Unknown => fallback = Self::Unknown,
-                    _ if parts.len() < MOST && !parts.iter().any(|other| other.is_same(part)) => {
-                        parts.push(part.clone())
-                    }
-                    _ => {}
+                    _ if parts.iter().any(|other| other.is_same(part)) => {}
+                    _ if parts.len() == MOST => return Self::Unknown,
+                    _ => parts.push(part.clone()),
                 }
             }
         }
@@ -156,7 +194,9 @@ impl<'a> Value<'a> {
         match (self, other) {
             (Self::Object(a, a_env), Self::Object(b, b_env))
             | (Self::Type(a, a_env), Self::Type(b, b_env)) => a == b && a_env.is_same(b_env),
-            (Self::Outside(_), Self::Outside(_)) | (Self::Opaque, Self::Opaque) => true,
+            (Self::Outside(_), Self::Outside(_))
+            | (Self::Opaque(_), Self::Opaque(_))
+            | (Self::FromLibrary, Self::FromLibrary) => true,
             _ => false,
         }
     }
@@ -198,10 +238,16 @@ pub enum Lookup<'a> {
     Outside(Value<'a>),
     /// A member of several alternatives of a union.
     Any(Vec<Lookup<'a>>),
+    /// Overloads that fit a call equally well.
+    Ambiguous(Vec<DeclRef<'a>>, Env<'a>),
 }
 
-impl Lookup<'_> {
+impl<'a> Lookup<'a> {
     pub const UNKNOWN: Self = Self::Value(Value::Unknown);
+
+    pub fn decls(&self) -> &[DeclRef<'a>] {
+        if let Self::Decls(decls, _) = self { decls } else { &[] }
+    }
 
     pub fn is_known(&self) -> bool {
         !matches!(self, Self::Value(Value::Unknown))

@@ -222,8 +222,9 @@ fn a_branch_answers_for_its_own_changes_and_for_what_it_removed() {
           src/new.ts: fresh 2
         Removed:
           src/till.ts: close
-        Still using a removed name: 1 use in 1 file
-        test/closing.test.ts:2 | test('closes', () => close());
+        Still using a removed name: 2 uses in 1 file
+        test/closing.test.ts:1 | import { close } from '../src/till';
+          :2 | test('closes', () => close());
         Changed but not indexed: data.csv
         Reaches 0 symbols in 0 files, 1 test file, 0 routes
         Public API: not among what remains

@@ -109,15 +109,63 @@ named_enum! {
 named_enum! {
     /// How the linker settled one use of a name.
     Resolution {
-        /// Nothing is known of the target, so any symbol of that name might be meant.
+        /// The target could not be worked out, so any symbol of that name might be meant.
         Unknown = "unknown",
         /// Found through scopes and imports alone.
         Exact = "exact",
         /// Found through the type of a receiver.
         Inferred = "inferred",
-        /// A library, a built-in or a local: certainly no symbol of the index.
+        /// Provably no symbol of the index: a local, a member of a built-in type, or a name from a
+        /// declared dependency.
         Outside = "outside",
     }
+}
+
+named_enum! {
+    /// Why the target of a use is unknown.
+    Doubt {
+        Receiver = "receiver",
+        Ambiguous = "ambiguous",
+        Limit = "limit",
+        Import = "import",
+        /// The file is a plain script or a mixin, which sees the names of whatever runs with it.
+        Global = "global",
+        Package = "package",
+        Library = "library",
+        Undeclared = "undeclared",
+        /// The same in a type, whose members need no receiver.
+        Inherited = "inherited",
+        Key = "key",
+    }
+}
+
+impl Doubt {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Receiver => "unknown receiver",
+            Self::Ambiguous => "several declarations fit",
+            Self::Limit => "a limit was reached",
+            Self::Import => "unresolved import",
+            Self::Package => "imported from an undeclared package",
+            Self::Library => "receiver came out of a library",
+            Self::Global | Self::Undeclared | Self::Inherited => "not declared in scope",
+            Self::Key => "key of an unknown type",
+        }
+    }
+
+    /// Whether the use is as a rule a library's, so that a namesake is too weak a hint for a guess.
+    pub fn is_faint(self) -> bool {
+        matches!(
+            self,
+            Self::Package | Self::Library | Self::Undeclared | Self::Inherited | Self::Key
+        )
+    }
+}
+
+/// What a snapshot keeps of a name that it only needs to recognise.
+pub fn name_hash(name: &str) -> u32 {
+    // This is FNV-1a, which is the same on every platform.
+    name.bytes().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
 named_enum! {

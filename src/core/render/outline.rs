@@ -62,7 +62,11 @@ impl Outline {
             file: file.path().into(),
             lines: file.line_count(),
             fault: file.fault().map(str::to_owned),
-            symbols: file.symbols().map(OutlinedSymbol::of).collect(),
+            symbols: file
+                .symbols()
+                .filter(|it| !it.is_inline_member())
+                .map(OutlinedSymbol::of)
+                .collect(),
             importers: importers.into_iter().map(|importer| importer.path().into()).collect(),
             richest: Detail::Signatures,
         }

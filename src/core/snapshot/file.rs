@@ -6,7 +6,7 @@ use std::path::Path;
 use super::format::{ArchivedFileRow, ArchivedImportRow};
 use super::graph::{numbered, rows};
 use super::{Graph, Language, Site, Symbol, SymbolId};
-use crate::base::model::{ContentHash, FileKind, ImportFlags, Stamp, content_hash};
+use crate::base::model::{ContentHash, FileKind, ImportFlags, Stamp, content_hash, name_hash};
 use crate::base::text;
 
 /// Valid for one snapshot only. Ids are dense, so they can index a vector.
@@ -170,6 +170,13 @@ impl<'a> File<'a> {
     /// Hashes of the repository-wide names and the file names that its edges depend on.
     pub fn sought_keys(self) -> impl Iterator<Item = u32> {
         rows(&self.graph.columns.keys, &self.row.sought_keys).iter().map(u32::from)
+    }
+
+    /// Whether a name provably means something other than a symbol somewhere in the file: a local,
+    /// a parameter, or a library's name. Such a use has no site, unless it is a call or a member.
+    pub fn has_other_meaning(self, name: &str) -> bool {
+        let hashes = rows(&self.graph.columns.keys, &self.row.other_meanings);
+        hashes.binary_search_by_key(&name_hash(name), |hash| hash.to_native()).is_ok()
     }
 
     pub fn stamp(self) -> Stamp {

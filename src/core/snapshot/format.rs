@@ -4,7 +4,7 @@
 
 use rkyv::{Archive, Serialize};
 
-use crate::base::model::{ContentHash, EdgeKind, Resolution, Stamp};
+use crate::base::model::{ContentHash, Doubt, EdgeKind, Resolution, Stamp};
 
 /// No row: stands where an id is optional.
 pub const NONE: u32 = u32::MAX;
@@ -136,6 +136,8 @@ pub struct FileRow {
     pub consulted: Span,
     pub declared_keys: Span,
     pub sought_keys: Span,
+    /// A run in `keys`, sorted.
+    pub other_meanings: Span,
 }
 
 /// An owner comes before its members.
@@ -173,6 +175,7 @@ pub struct SiteFields {
     pub line: u32,
     pub kind: EdgeKind,
     pub resolution: Resolution,
+    pub doubt: Option<Doubt>,
     pub is_through_super: bool,
 }
 
@@ -204,19 +207,22 @@ impl Bits {
 impl SiteFields {
     const KIND: Bits = Bits { shift: 0, width: 4 };
     const RESOLUTION: Bits = Self::KIND.followed_by(3);
-    const SUPER: Bits = Self::RESOLUTION.followed_by(1);
-    const LINE: Bits = Self::SUPER.followed_by(24);
+    const DOUBT: Bits = Self::RESOLUTION.followed_by(4);
+    const SUPER: Bits = Self::DOUBT.followed_by(1);
+    const LINE: Bits = Self::SUPER.followed_by(20);
 
     pub fn pack(self) -> u32 {
         // An enum that outgrows its bits stops the build, where it would corrupt snapshots.
         const {
             assert!(EdgeKind::ALL.len() <= 1 << Self::KIND.width);
             assert!(Resolution::ALL.len() <= 1 << Self::RESOLUTION.width);
+            assert!(Doubt::ALL.len() < 1 << Self::DOUBT.width);
             assert!(Self::LINE.shift + Self::LINE.width == u32::BITS);
         }
         Self::KIND.put(self.kind as u32)
             | Self::RESOLUTION.put(self.resolution as u32)
             | Self::SUPER.put(self.is_through_super.into())
+            | Self::DOUBT.put(self.doubt.map_or(0, |doubt| doubt as u32 + 1))
             | Self::LINE.put(self.line)
     }
 
@@ -225,6 +231,7 @@ impl SiteFields {
             line: Self::LINE.get(word),
             kind: EdgeKind::from_stored(Self::KIND.get(word)),
             resolution: Resolution::from_stored(Self::RESOLUTION.get(word)),
+            doubt: Self::DOUBT.get(word).checked_sub(1).map(Doubt::from_stored),
             is_through_super: Self::SUPER.get(word) != 0,
         }
     }
@@ -311,7 +318,8 @@ mod tests {
         for (&kind, is_through_super) in EdgeKind::ALL.iter().zip([true, false].into_iter().cycle())
         {
             for &resolution in Resolution::ALL {
-                let fields = SiteFields { line: 70_000, kind, resolution, is_through_super };
+                let doubt = Doubt::ALL.get(kind as usize + 2).copied();
+                let fields = SiteFields { line: 70_000, kind, resolution, doubt, is_through_super };
                 assert_eq!(SiteFields::unpack(fields.pack()), fields);
                 let clamped = SiteFields::unpack(SiteFields { line: u32::MAX, ..fields }.pack());
                 assert_eq!(clamped, SiteFields { line: SiteFields::LINE.largest(), ..fields });

@@ -164,7 +164,7 @@ impl<'a> Graph<'a> {
             .name_id(name)
             .into_iter()
             .flat_map(move |name| self.columns.unresolved_by_name.get(name));
-        ids.filter_map(move |id| self.site(id))
+        ids.filter_map(move |id| self.site(id)).filter(|site| site.doubt().is_some())
     }
 
     /// Sorted by folder.

@@ -3,10 +3,9 @@
 use super::format::{ArchivedSiteRow, SiteFields};
 use super::graph::rows;
 use super::{File, Symbol, SymbolId};
-use crate::base::model::{EdgeKind, Lines, Resolution, SymbolFlags, SymbolKind};
+use crate::base::model::{Doubt, EdgeKind, Lines, Resolution, SymbolFlags, SymbolKind};
 
-/// Every call is kept, resolved or not. Other uses are kept when they lead to a symbol, and a read
-/// of a member of an unknown receiver is kept once for each file and name.
+/// Every use is kept, except a plain name that is not called and provably means no symbol.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub(super) file: File<'a>,
@@ -45,7 +44,33 @@ impl<'a> Site<'a> {
     }
 
     pub fn resolution(self) -> Resolution {
-        self.fields().resolution
+        match self.fields().resolution {
+            Resolution::Unknown if self.doubt().is_none() => Resolution::Outside,
+            stored => stored,
+        }
+    }
+
+    /// Why the linker could not settle it, whether or not any symbol has its name. That matters for
+    /// a name that was just removed.
+    pub fn stored_doubt(self) -> Option<Doubt> {
+        self.fields().doubt
+    }
+
+    /// Why the target is unknown, if it is.
+    ///
+    /// The linker sees one file at a time. Here the whole index is at hand, and a use that looks
+    /// like a library's is proven to be one when no symbol could be meant by it.
+    pub fn doubt(self) -> Option<Doubt> {
+        let doubt = self.fields().doubt?;
+        let graph = self.file.graph;
+        let family = self.file.language().family;
+        let ids = graph.columns.symbols_by_name.get(self.row.name.into());
+        let mut namesakes = ids.filter_map(|id| graph.symbol(SymbolId(id)));
+        let could_be_meant = |symbol: Symbol<'_>| {
+            let is_member = matches!(symbol.kind(), SymbolKind::Method | SymbolKind::Property);
+            symbol.file().language().family == family && !(is_member && doubt == Doubt::Undeclared)
+        };
+        (!doubt.is_faint() || namesakes.any(could_be_meant)).then_some(doubt)
     }
 
     /// Whether it is written as `super.save()`, which runs the base's own body and no override.
@@ -72,7 +97,7 @@ impl<'a> Site<'a> {
     /// For an unknown target, the only symbol of that name in the same family of languages. A match
     /// by name alone.
     pub fn guess(self) -> Option<Symbol<'a>> {
-        if self.resolution() != Resolution::Unknown {
+        if self.fields().doubt.is_none_or(Doubt::is_faint) {
             return None;
         }
         let family = self.file.language().family;

@@ -63,6 +63,11 @@ impl<'a> Symbol<'a> {
         SymbolFlags::from_bits_truncate(self.row.flags.into())
     }
 
+    /// Whether it is a member of a type that has no name, such as that of a parameter.
+    pub fn is_inline_member(self) -> bool {
+        self.flags().contains(SymbolFlags::LOCAL | SymbolFlags::ABSTRACT)
+    }
+
     pub fn is_exported(self) -> bool {
         self.flags().contains(SymbolFlags::EXPORTED)
     }

@@ -38,6 +38,7 @@ impl<'a> Writer<'a> {
                     line: edge.line,
                     kind: edge.kind,
                     resolution: edge.resolution,
+                    doubt: edge.doubt,
                     is_through_super: edge.is_through_super,
                 }
                 .pack(),
@@ -98,6 +99,7 @@ impl<'a> Writer<'a> {
             routes: span_since(starts[3], &self.columns.routes),
             consulted: append(&mut self.columns.consulted, linked.consulted),
             declared_keys: append(&mut self.columns.keys, declared_keys),
+            other_meanings: append(&mut self.columns.keys, linked.other_meanings),
             sought_keys: append(&mut self.columns.keys, linked.sought_keys),
             ..FileRow::default()
         }

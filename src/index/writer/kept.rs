@@ -113,6 +113,10 @@ impl<'a> Writer<'a> {
                 old.consulted().map(|id| self.renumbering.file(id.0)),
             ),
             declared_keys: append(&mut self.columns.keys, old.declared_keys()),
+            other_meanings: append(
+                &mut self.columns.keys,
+                rows(&graph.columns.keys, &row.other_meanings).iter().map(u32::from),
+            ),
             sought_keys: append(&mut self.columns.keys, old.sought_keys()),
             ..FileRow::default()
         }

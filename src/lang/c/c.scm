@@ -22,8 +22,10 @@
 [(identifier) (type_identifier)] @identifier
 (field_expression argument: (_) @object field: (_) @name) @member
 (call_expression function: (_) @callee arguments: (_ (_)* @argument)) @call
-[(cast_expression type: (_) @type value: (_) @value)
- (compound_literal_expression type: (_) @type value: (_) @value)] @cast
+(cast_expression type: (_) @type value: (_) @value) @cast
+(compound_literal_expression) @special
+(initializer_pair designator: (field_designator (_) @name) value: (_) @value) @entry
+[(binary_expression (_)* @value) (unary_expression (_) @value)] @operation
 (conditional_expression condition: (_) @also consequence: (_)? @value alternative: (_) @value)
   @either
 [(pointer_expression argument: (_) @value) (parenthesized_expression (_) @value)

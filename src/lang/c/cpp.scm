@@ -16,7 +16,7 @@
 [(type_parameter_declaration (type_identifier) @name)
  (optional_type_parameter_declaration name: (_) @name)] @type_parameter
 
-[(if_statement) (while_statement) (catch_clause)] @block
+[(if_statement) (while_statement) (switch_statement) (catch_clause)] @block
 (for_range_loop type: (_) @type declarator: (_) @target right: (_) @value body: (_) @body) @each
 
 (namespace_identifier) @identifier
@@ -30,7 +30,9 @@
   (#any-of? @text "static_cast" "dynamic_cast" "reinterpret_cast" "const_cast")) @cast
 (new_expression type: (_) @callee arguments: (_ (_)* @argument)?) @new
 (lambda_expression declarator: (_ parameters: (_ (_)* @parameter))? body: (_) @body) @lambda
-[(reference_declarator (_) @value) (class_specifier name: (_) @value)
- (field_initializer (_) (_) @also)] @same
+[(reference_declarator (_) @value) (class_specifier name: (_) @value) (dependent_type (_) @value)
+ (dependent_name (_) @value)] @same
+(field_initializer_list) @special
+(structured_binding_declarator (_)* @value) @tuple
 (this) @this
 

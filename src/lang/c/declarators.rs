@@ -1,7 +1,8 @@
 //! Takes a C declaration apart: `int *a, (*b)(void), c(void)` declares two variables and a
 //! function.
 
-use crate::base::model::{SymbolFlags, SymbolKind};
+use super::qualifiers;
+use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
 use crate::lang::treesitter::*;
 
@@ -44,6 +45,11 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
         }
     }
     for declarator in declarators {
+        if declarator.name.kind() == "structured_binding_declarator" {
+            let value = declarator.value.map_or(TermId::UNKNOWN, |value| walker.value(value));
+            walker.bind(declarator.name, value);
+            continue;
+        }
         // In a function, `A a(b)` constructs a variable.
         let parameters = declarator
             .parameters
@@ -58,6 +64,7 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             }
             Some(_) => SymbolKind::Function,
             None if is_typedef => SymbolKind::Type,
+            None if node.field("body").is_some() => SymbolKind::Function,
             None => SymbolKind::Variable,
         };
         let mut declaration = walker.gather(kind, found, declarator.name);
@@ -82,7 +89,9 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             continue;
         }
         declaration.ty = ty;
-        declaration.value = declarator.value.or(node.field("default_value"));
+        // In a condition, the value hangs from the declaration itself.
+        declaration.value =
+            declarator.value.or(node.field("default_value")).or(node.field("value"));
         declaration.body = node.field("body");
         let listed = parameters.into_iter().flat_map(Node::tokens);
         declaration.parameters.extend(listed.filter(|it| it.is_named() || it.text() == "..."));
@@ -100,9 +109,37 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
         declaration
             .traits
             .set(Traits::BODILESS, declaration.has("extern") && declaration.body.is_none());
+        declaration.traits.set(
+            Traits::CONVERTS,
+            kind == SymbolKind::Constructor && node.child("explicit_function_specifier").is_none(),
+        );
         let decl = walker.declare(declaration);
-        let has_arguments =
-            declarator.parameters.or(declarator.value.filter(|it| it.kind() == "argument_list"));
+        qualifiers::apply(walker, decl, qualifiers::of(node, Some(declarator.whole)));
+        if let Some(arguments) = declarator
+            .name
+            .parent()
+            .and_then(|it| it.child("template_argument_list"))
+            .filter(|_| parameters.is_some())
+        {
+            let types: Vec<TermId> = walker
+                .inside(decl, |walker| arguments.children().map(|it| walker.ty(it)).collect());
+            walker.out.decl(decl).expected = walker.out.tuple(&types);
+        }
+        // In `BENCHMARK(copy) { … }` the macro makes up the name, which is not plain `copy`.
+        if kind == SymbolKind::Function && parameters.is_none() {
+            walker.out.decl(decl).name = walker.out.name(format!("({})", declarator.name.text()));
+        }
+        let is_arguments = |it: &Node<'t>| {
+            it.kind() == "argument_list"
+                || it.kind() == "initializer_list"
+                    && it.previous().is_some_and(|it| it.text() != "=")
+        };
+        let has_arguments = declarator.parameters.or(declarator.value.filter(is_arguments));
+        if let Some(arguments) =
+            declarator.parameters.filter(|_| kind == SymbolKind::Variable && walker.is_local)
+        {
+            misread_arguments(walker, arguments);
+        }
         let ty = walker.out.decl(decl).declared;
         if let (SymbolKind::Variable, Term::Instance { arguments: type_arguments, .. }) =
             (kind, walker.out.facts.term(ty))
@@ -118,6 +155,58 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     }
 }
 
+/// The grammar takes the arguments of `Till till(coins, open())` for parameters.
+fn misread_arguments<'t>(walker: &mut Walker<'t>, arguments: Node<'t>) {
+    for argument in arguments.children() {
+        let Some(name) = argument.field("type") else { continue };
+        let named = walker.named(name);
+        match argument.field("declarator").map(Node::kind) {
+            Some("abstract_function_declarator") => {
+                let call = walker.out.result_of(named);
+                walker.out.site(EdgeKind::Call, call, name.start());
+            }
+            _ => walker.out.site(EdgeKind::Reference, named, name.start()),
+        }
+    }
+}
+
+/// Before `Box<T>::grow`, the outer `template <…>` is the class's and only an inner one the
+/// method's.
+pub fn template_parameters(declaration: &mut Declaration<'_>) {
+    let templates =
+        declaration.node.ancestors().take_while(|it| it.kind() == "template_declaration");
+    let mut lists: Vec<_> = templates.filter_map(|it| it.field("parameters")).collect();
+    if declaration.receiver.iter().any(|scope| scope.kind() == "template_type") {
+        declaration.receiver_generics.extend(lists.pop().into_iter().flat_map(Node::children));
+    }
+    declaration.generics.extend(lists.first().into_iter().flat_map(|list| list.children()));
+    let is_deduced = |name: Node<'_>| {
+        let mut mentions = declaration.parameters.iter().flat_map(|it| it.descendants());
+        mentions.any(|it| it.text() == name.text())
+    };
+    let required =
+        declaration.generics.iter().filter(|it| it.kind() == "type_parameter_declaration");
+    let needs_arguments = !required.filter_map(|it| it.child("type_identifier")).all(is_deduced);
+    declaration.traits.set(Traits::NEEDS_TYPE_ARGUMENTS, needs_arguments);
+}
+
+/// Some methods say what the language's own operators give for their class.
+pub fn protocol_member(walker: &mut Walker<'_>, method: DeclId, name: &str) {
+    let Decl { parent, mut declared, .. } = *walker.out.decl(method);
+    let member = match name {
+        "operator->" => protocol::POINTEE,
+        "operator[]" => protocol::INDEX,
+        "begin" => {
+            let pointee = Term::Unwrap { of: declared, name: walker.out.name(protocol::POINTEE) };
+            declared = walker.out.term(pointee);
+            protocol::ELEMENT
+        }
+        _ => return,
+    };
+    let member = walker.out.declare_in(parent, member, Shape::Variable);
+    walker.out.decl(member).declared = declared;
+}
+
 /// `TEST(Fixture, Name) { … }` is a method of its fixture.
 fn test_case<'t>(called: Node<'t>, parameters: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
     let mut words =
@@ -127,6 +216,7 @@ fn test_case<'t>(called: Node<'t>, parameters: Node<'t>) -> Option<(Node<'t>, No
 }
 
 struct Declarator<'t> {
+    whole: Node<'t>,
     name: Node<'t>,
     /// The `A` and `B` of `A::B::c`.
     scopes: Vec<Node<'t>>,
@@ -142,14 +232,16 @@ impl<'t> Declarator<'t> {
         let mut parameters = None;
         let value = node.field("value");
         let mut is_array = false;
+        let whole = node;
         loop {
             match node.kind() {
                 "array_declarator" => is_array = true,
                 "qualified_identifier" => scopes.extend(node.field("scope")),
                 "function_declarator" => parameters = node.field("parameters"),
                 "pointer_declarator" | "pointer_type_declarator" => parameters = None,
-                kind if kind.ends_with("declarator") || kind.starts_with("template_") => {}
-                _ => return Some(Self { name: node, scopes, parameters, value, is_array }),
+                kind if kind.ends_with("declarator") && kind != "structured_binding_declarator"
+                    || kind.starts_with("template_") => {}
+                _ => return Some(Self { whole, name: node, scopes, parameters, value, is_array }),
             }
             node = node.field("declarator").or(node.field("name")).or(node.children().last())?;
         }

@@ -1,14 +1,21 @@
 //! C and C++. Names are found across the whole repository, and a definition is preferred to its
 //! prototype.
 
+mod conditionals;
 mod declarators;
+mod decorations;
 mod macros;
+mod qualifiers;
 
+use conditionals::Branches;
+
+use super::conversions::Conversions;
 use super::facts::*;
 use super::layout::*;
+use super::platforms;
 use super::treesitter::*;
 use super::{Family, Language, Semantics, suffix};
-use crate::base::model::{ImportFlags, SymbolKind};
+use crate::base::model::{EdgeKind, ImportFlags, SymbolKind};
 use crate::base::paths::{join, parent};
 
 pub static C: Language = Language {
@@ -23,7 +30,7 @@ pub static C: Language = Language {
 
 pub static CPP: Language = Language {
     name: "cpp",
-    extensions: &["cc", "cpp", "cxx", "hh", "hpp", "hxx"],
+    extensions: &["cc", "cpp", "cxx", "hh", "hpp", "hxx", "tpp", "ipp", "inl"],
     definition_keywords: "class struct enum union typedef using define",
     ..C
 };
@@ -35,6 +42,9 @@ static FAMILY: Family = Family {
         out_of_line_methods: true,
         argument_dependent_lookup: true,
         smart_pointers: true,
+        const_overloads: true,
+        wildcards_bring_namespaces: true,
+        conversions: &CONVERSIONS,
         ..Semantics::NAMESPACED
     },
     prelude: ("prelude.hpp", include_str!("prelude.txt")),
@@ -49,22 +59,90 @@ static CPP_GRAMMAR: Grammar = Grammar::new(
     concat!(include_str!("cpp.scm"), include_str!("c.scm")),
 );
 
+const NUMBERS: &str = "int uint long ulong double float short ushort uchar char bool";
+
+/// <https://en.cppreference.com/w/cpp/language/overload_resolution>
+static CONVERSIONS: Conversions = Conversions {
+    synonyms: &[
+        ("char*", "<text>"),
+        ("string", "String"),
+        ("int", "int32_t"),
+        ("uint", "uint32_t unsigned unsigned_int"),
+        ("long", "int64_t ssize_t ptrdiff_t long_int long_long"),
+        ("ulong", "uint64_t size_t uintptr_t unsigned_long unsigned_long_long"),
+        ("short", "int16_t"),
+        ("ushort", "uint16_t unsigned_short"),
+        ("uchar", "uint8_t unsigned_char"),
+    ],
+    widenings: &[
+        ("bool", NUMBERS),
+        ("char", NUMBERS),
+        ("uchar", NUMBERS),
+        ("short", NUMBERS),
+        ("ushort", NUMBERS),
+        ("int", NUMBERS),
+        ("uint", NUMBERS),
+        ("long", NUMBERS),
+        ("ulong", NUMBERS),
+        ("float", "double int uint long ulong bool"),
+        ("double", "float int uint long ulong bool"),
+        ("char*", "void* string_view string bool"),
+        ("string", "string_view"),
+        ("string_view", ""),
+        ("unique_ptr", ""),
+        ("vector", ""),
+    ],
+    scalars: NUMBERS,
+    finals: "char* string string_view",
+    has_user_conversions: true,
+    ..Conversions::NONE
+};
+
+/// A text with syntax errors is read again in other ways, and the one that leaves least unread is
+/// kept.
 fn read(path: &str, source: &str) -> Result<Facts, String> {
     let opens_cpp = |line: &str| {
-        ["class ", "namespace ", "template", "public:"]
+        ["class ", "namespace ", "template", "public:", "using ", "virtual "]
             .iter()
             .any(|word| line.trim_start().starts_with(word))
     };
-    let is_c = suffix(path) == ".c" || suffix(path) == ".h" && !source.lines().any(opens_cpp);
-    let grammar = if is_c { &C_GRAMMAR } else { &CPP_GRAMMAR };
-    grammar.read(
-        &Clike { is_header: suffix(path).starts_with(".h") },
-        &macros::without_decorations(source),
-    )
+    let suffix = suffix(path);
+    let is_c = suffix == ".c" || suffix == ".h" && !source.lines().any(opens_cpp);
+    let mut dialect =
+        Clike { is_c, is_header: !suffix.starts_with(".c"), branches: Branches::of(source) };
+    let text = decorations::hidden(source);
+    let mut grammar = if is_c { &C_GRAMMAR } else { &CPP_GRAMMAR };
+    let mut best = grammar.read_counting_errors(&dialect, &text)?;
+    // The C grammar takes a struct's method for a field, without an error.
+    let has_method = best.0.symbols.iter().any(|it| it.kind == SymbolKind::Method);
+    if is_c && suffix == ".h" && (best.1 > 0 || has_method) {
+        dialect.is_c = false;
+        let other = CPP_GRAMMAR.read_counting_errors(&dialect, &text)?;
+        dialect.is_c = !has_method && other.1 >= best.1;
+        if !dialect.is_c {
+            best = other;
+            grammar = &CPP_GRAMMAR;
+        }
+    }
+    if best.0.fault.is_empty() {
+        return Ok(best.0);
+    }
+    let flat = dialect.branches.flattened(&text);
+    if flat != text
+        && let Ok((mut facts, misread)) = grammar.read_counting_errors(&dialect, &flat)
+        && misread < best.1
+        && facts.symbols.len() * 10 >= best.0.symbols.len() * 9
+    {
+        facts.fault = "only one branch of each #if is indexed".into();
+        return Ok(facts);
+    }
+    Ok(best.0)
 }
 
 struct Clike {
+    is_c: bool,
     is_header: bool,
+    branches: Branches,
 }
 
 impl Clike {
@@ -77,6 +155,23 @@ impl Clike {
 impl Dialect for Clike {
     fn has_macros(&self) -> bool {
         true
+    }
+
+    fn untyped_names(&self) -> &[&str] {
+        &["auto"]
+    }
+
+    fn is_path(&self, member: Node<'_>) -> bool {
+        member.kind() == "qualified_identifier"
+    }
+
+    fn variables_bound<'t>(&self, walker: &mut Walker<'t>, first: DeclId, holder: Node<'t>) {
+        let traits = qualifiers::of(holder, holder.field("declarator"));
+        for id in walker.out.facts.decl_ids().skip(first.0 as usize) {
+            if walker.out.decl(id).shape == Shape::Variable {
+                qualifiers::apply(walker, id, traits);
+            }
+        }
     }
 
     fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
@@ -128,21 +223,31 @@ impl Dialect for Clike {
         if macros::stands_in_for_the_library(declaration) {
             declaration.traits |= Traits::FILE_PRIVATE;
         }
-        let template = node
-            .parent()
-            .filter(|outer| outer.kind() == "template_declaration")
-            .and_then(|it| it.field("parameters"));
-        declaration.generics.extend(template.into_iter().flat_map(Node::children));
+        if self.branches.is_foreign(node.start()) {
+            let is_prototype = declaration.kind.is_callable() && declaration.body.is_none();
+            declaration.traits |= Traits::OTHER_PLATFORM;
+            declaration.traits.set(Traits::STAND_IN, is_prototype && !walker.is_in_type());
+        }
+        declaration.traits.set(Traits::NEVER_OVERLOADED, self.is_c);
+        declarators::template_parameters(declaration);
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
         match declaration.kind {
             SymbolKind::Macro => macros::read_body(walker, decl, declaration),
+            SymbolKind::Method => declarators::protocol_member(walker, decl, &declaration.name),
             // The cases of a plain enum are names of the scope around it.
             SymbolKind::Enum => {
                 let scope = walker.out.scope;
                 let first = decl.0 as usize;
                 let is_scoped = declaration.has("class") || declaration.has("struct");
+                let own_type = walker.out.term(Term::This(decl));
+                for case in walker.out.facts.decls[first..]
+                    .iter_mut()
+                    .filter(|it| it.parent == decl && it.symbol.is_some())
+                {
+                    case.declared = own_type;
+                }
                 let cases: Vec<Decl> = walker.out.facts.decls[first..]
                     .iter()
                     .filter(|it| it.parent == decl && it.symbol.is_some())
@@ -192,6 +297,30 @@ impl Dialect for Clike {
                 let target = walker.relative(node.children().last().map_or("", Node::text));
                 self.alias(walker, node.field("name").map_or("", Node::text), target);
             }
+            // `: coins(0), Base(lane)` sets a field, or names a base.
+            "field_initializer_list" => {
+                for part in node.children().flat_map(Node::children) {
+                    if part.kind() == "field_identifier" {
+                        let scope = walker.enclosing_type().unwrap_or_default();
+                        let named = Term::Name { scope, name: walker.out.name(part.text()) };
+                        let named = walker.out.term(named);
+                        walker.out.site(EdgeKind::Reference, named, part.start());
+                    } else {
+                        walker.value(part);
+                    }
+                }
+            }
+            "compound_literal_expression" => {
+                let Some((written, value)) = node.field("type").zip(node.field("value")) else {
+                    return TermId::UNKNOWN;
+                };
+                let ty = walker.ty(written);
+                if written.kind() != "type_descriptor" {
+                    walker.out.construction_site(ty, written.end() - 1);
+                }
+                walker.filling(ty, |walker| walker.value(value));
+                return ty;
+            }
             // A pointer is its own element, and a container has one.
             "subscript_expression" => {
                 let of = node.children().map(|part| walker.value(part)).collect::<Vec<_>>();
@@ -209,6 +338,9 @@ impl Dialect for Clike {
 struct Includes;
 
 impl Project for Includes {
+    fn other_platform(&self, path: &str) -> Option<&'static str> {
+        platforms::by_path(path)
+    }
     /// Include paths are the build's secret, so the nearest file that fits is taken.
     fn resolve(
         &self,

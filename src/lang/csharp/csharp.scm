@@ -12,7 +12,9 @@
   body: (_)? @body) @declare.interface
 (enum_declaration name: (_) @name body: (_)? @body) @declare.enum
 (enum_member_declaration name: (_) @name value: (_)? @value) @declare.variant
-(delegate_declaration name: (_) @name) @declare.type
+(delegate_declaration type: (_) @type name: (_) @name type_parameters: (_ (_)* @generic)?
+  parameters: (_ (_)* @parameter)) @declare.type
+[(extension_declaration) (with_expression) (recursive_pattern)] @special
 (method_declaration returns: (_) @type name: (_) @name type_parameters: (_ (_)* @generic)?
   parameters: (_ (_)* @parameter)
   (type_parameter_constraints_clause)* @also body: (_)? @body) @declare.method
@@ -50,7 +52,11 @@
 [(catch_declaration type: (_) @type name: (_)? @target)
  (declaration_pattern type: (_) @type name: (_)? @target)
  (declaration_expression type: (_) @type name: (_)? @target)] @bind
-(initializer_expression [(assignment_expression right: (_) @also) (_) @also]*) @same
+(initializer_expression) @special
+(with_initializer (identifier) @name (_) @value) @entry
+(subpattern (identifier) @name (_) @value) @entry
+[(argument name: (_) @name ":" [(_) "this"] @value)
+ (attribute_argument name: (_) @name ["=" ":"] (_) @value)] @keyword
 (assignment_expression left: (_) @target right: (_) @value) @assign
 (return_statement (_)? @value) @return
 
@@ -79,12 +85,17 @@
 (conditional_expression condition: (_) @also consequence: (_) @value alternative: (_) @value)
   @either
 (binary_expression left: (_) @value "??" right: (_) @value) @either
-[(argument name: (_) ":" [(_) "this"] @value) (argument [(_) "this"] @value)
+[(binary_expression left: (_) @value right: (_) @value) (prefix_unary_expression (_) @value)]
+  @operation
+[(array_creation_expression type: (_) @type (initializer_expression)? @value)
+ (default_expression type: (_) @type)] @cast
+[(argument [(_) "this"] @value)
  (parenthesized_expression (_) @value)
  (nullable_type type: (_) @value) (arrow_expression_clause (_) @value)
  (postfix_unary_expression (_) @value)
  (primary_constructor_base_type type: (_) @value)] @same
-(array_type type: (_) @value) @list
+(array_type type: (_) @value rank: (_) @also) @list
+(predefined_type (#eq? @text "void")) @nothing
 "this" @this
 "base" @super
 [(string_literal) (verbatim_string_literal) (interpolated_string_expression) (character_literal)

@@ -1,9 +1,12 @@
 //! C#. Names are found by namespace, and the parts of a partial class are one type.
 
+mod projects;
+
+use super::conversions::Conversions;
 use super::facts::*;
 use super::treesitter::*;
 use super::{Family, Language, Semantics};
-use crate::base::model::{ImportFlags, SymbolKind};
+use crate::base::model::{EdgeKind, ImportFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
     name: "csharp",
@@ -17,7 +20,16 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "csharp",
-    semantics: Semantics { extension_methods: true, ..Semantics::NAMESPACED },
+    semantics: Semantics {
+        extension_methods: true,
+        inherits_overloads: true,
+        library_subtyping: true,
+        generic_arity: true,
+        conversions: &CONVERSIONS,
+        ..Semantics::NAMESPACED
+    },
+    is_manifest: projects::is_manifest,
+    project: projects::project,
     prelude: ("prelude.cs", include_str!("prelude.txt")),
     ..Family::PLAIN
 };
@@ -25,9 +37,64 @@ static FAMILY: Family = Family {
 static GRAMMAR: Grammar =
     Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), include_str!("csharp.scm"));
 
+/// <https://learn.microsoft.com/dotnet/csharp/language-reference/language-specification/conversions>
+static CONVERSIONS: Conversions = Conversions {
+    synonyms: &[
+        ("string", "String <text>"),
+        ("object", "Object"),
+        ("bool", "Boolean"),
+        ("int", "Int32"),
+        ("long", "Int64"),
+        ("uint", "UInt32"),
+        ("ulong", "UInt64"),
+        ("double", "Double"),
+        ("nint", "IntPtr"),
+        ("nuint", "UIntPtr"),
+    ],
+    widenings: &[
+        ("bool", ""),
+        ("sbyte", "short int nint long float double decimal"),
+        ("byte", "short ushort int uint nint nuint long ulong float double decimal"),
+        ("short", "int nint long float double decimal"),
+        ("ushort", "int uint nint nuint long ulong float double decimal"),
+        ("char", "ushort int uint long ulong float double decimal"),
+        ("int", "nint long float double decimal"),
+        ("uint", "nuint long ulong float double decimal"),
+        ("nint", "long float double decimal"),
+        ("long", "float double decimal"),
+        ("ulong", "float double decimal"),
+        ("float", "double"),
+        ("double", ""),
+        ("string", "ReadOnlySpan IEnumerable"),
+        ("Type", "MemberInfo"),
+        (
+            "__Sequence",
+            "Span ReadOnlySpan Array IList IReadOnlyList ICollection IReadOnlyCollection \
+             IEnumerable",
+        ),
+        ("List", "IList IReadOnlyList ICollection IReadOnlyCollection IEnumerable"),
+        ("IList", "ICollection IEnumerable"),
+        ("IReadOnlyList", "IReadOnlyCollection IEnumerable"),
+        ("HashSet", "ISet ICollection IReadOnlyCollection IEnumerable"),
+        ("ICollection", "IEnumerable"),
+        ("IReadOnlyCollection", "IEnumerable"),
+        ("IEnumerable", ""),
+        ("Dictionary", "IDictionary IReadOnlyDictionary ICollection IEnumerable"),
+    ],
+    scalars: "bool sbyte byte short ushort char int uint nint nuint long ulong float double \
+              decimal",
+    finals: "string __Sequence",
+    top: Some("object"),
+    has_user_conversions: true,
+    ..Conversions::NONE
+};
+
 struct CSharp;
 
 impl Dialect for CSharp {
+    fn untyped_names(&self) -> &[&str] {
+        &["var", "dynamic"]
+    }
     fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
         let unmarked = if walker.is_in_type() && !declaration.has("internal") {
             Visibility::Private
@@ -48,11 +115,36 @@ impl Dialect for CSharp {
         declaration.parameters.retain(|&parameter| Some(parameter) != rest_type);
         let extends =
             declaration.parameters.first().is_some_and(|first| first.text().starts_with("this "));
-        declaration.traits.set(Traits::EXTENSION_METHOD, extends);
+        declaration.traits.set(Traits::EXTENSION_METHOD | Traits::EXPLICIT_RECEIVER, extends);
+        declaration.traits.set(
+            Traits::INTERFACE_ONLY,
+            declaration.node.child("explicit_interface_specifier").is_some(),
+        );
+        declaration.also.extend(declaration.node.child("explicit_interface_specifier"));
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        walker.owned_by(decl, |walker| {
+            for &attribute in &declaration.decorators {
+                use_attribute(walker, attribute);
+            }
+        });
         if !declaration.kind.is_callable() {
+            return;
+        }
+        if let Some(receiver) = receiver_of_block(declaration.node) {
+            let mut extended = TermId::UNKNOWN;
+            if let Some(ty) = receiver.field("type") {
+                extended = walker.inside(decl, |walker| walker.ty(ty));
+            }
+            let variable = walker.out.declare_in(
+                decl,
+                receiver.field("name").map_or("", Node::text),
+                Shape::Variable,
+            );
+            walker.out.decl(variable).declared = extended;
+            walker.out.decl(decl).expected = extended;
+            walker.out.decl(decl).traits |= Traits::EXTENSION_METHOD;
             return;
         }
         let parameters: Vec<DeclId> =
@@ -95,19 +187,30 @@ impl Dialect for CSharp {
                 return construct_declared_type(walker, node);
             }
             (".", _) => return walker.out.lookup("."),
-            ("using_directive", _) => {
-                let path =
-                    node.children().last().map_or("", Node::text).trim_start_matches("global::");
-                let target = walker.absolute(path.split('<').next().unwrap_or(path));
-                walker.import_name(path, target, node, ImportFlags::empty());
-                match name.filter(|_| node.children().count() > 1) {
-                    Some(alias) => _ = walker.out.alias(walker.out.scope, alias, target),
-                    None => walker.open(target),
-                }
-                if node.text().starts_with("global ") {
-                    walker.out.declare_in(DeclId::FILE, protocol::SHARED_IMPORTS, Shape::Variable);
+            ("initializer_expression", _) => initializer(walker, node),
+            ("extension_declaration", _) => {
+                if let Some(body) = node.child("extension_body") {
+                    walker.children(body);
                 }
             }
+            ("with_expression", _) => {
+                let original =
+                    node.children().next().map_or(TermId::UNKNOWN, |it| walker.value(it));
+                for change in node.children().skip(1) {
+                    walker.filling(original, |walker| walker.value(change));
+                }
+                return original;
+            }
+            ("recursive_pattern", _) => {
+                let ty = node.field("type").map_or(TermId::UNKNOWN, |ty| walker.ty(ty));
+                for clause in node.children().filter(|it| it.kind().ends_with("_clause")) {
+                    walker.filling(ty, |walker| walker.value(clause));
+                }
+                if let Some(name) = node.field("name") {
+                    walker.bind(name, ty);
+                }
+            }
+            ("using_directive", _) => using(walker, node),
             (_, Some(body)) => walker.in_block(|walker| {
                 walker.enter_namespace(name.unwrap_or_default());
                 walker.children(body);
@@ -123,17 +226,84 @@ impl Dialect for CSharp {
     }
 }
 
+fn using<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
+    let Some(written) = node.children().last() else { return };
+    let alias = node.field("name").filter(|&name| name != written);
+    let path = written.text().trim_start_matches("global::");
+    if node.text().starts_with("global ") {
+        walker.out.declare_in(DeclId::FILE, protocol::SHARED_IMPORTS, Shape::Variable);
+    }
+    // Inside a namespace, the path may start from any of those around it, the innermost first.
+    let facts = &walker.out.facts;
+    let outer: Vec<Name> =
+        facts.scopes_from(walker.out.scope).map(|id| facts.decl(id).name).collect();
+    let mut starts = vec![walker.out.term(Term::Root)];
+    for &name in outer.iter().rev().skip(1) {
+        starts.insert(0, walker.out.term(Term::Member { of: starts[0], name }));
+    }
+    let mut target = TermId::UNKNOWN;
+    for start in starts {
+        let names = names_in(path.split('<').next().unwrap_or(path));
+        target = names.fold(start, |of, name| walker.out.member(of, name));
+        match alias {
+            Some(alias) => _ = walker.out.alias(walker.out.scope, alias.text(), target),
+            None => walker.open(target),
+        }
+    }
+    for arguments in written.descendants().filter(|it| it.kind() == "type_argument_list").take(1) {
+        for argument in arguments.children() {
+            walker.ty(argument);
+        }
+    }
+    let named = alias.map_or(target, |alias| walker.out.lookup(alias.text()));
+    walker.import_name(path, named, node, ImportFlags::empty());
+}
+
+/// In `new Till { Coins = 1 }` the left side is a member of the new object.
+fn initializer<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
+    for item in node.children() {
+        let name = item
+            .field("left")
+            .filter(|it| item.kind() == "assignment_expression" && it.kind() == "identifier");
+        let (expected, value) = match name.zip(item.field("right")) {
+            Some((name, value)) => {
+                let member = walker.out.member(walker.literal, name.text());
+                walker.out.key_site(member, name.start());
+                (member, value)
+            }
+            None => (walker.out.project(walker.literal, protocol::ELEMENT), item),
+        };
+        walker.filling(expected, |walker| walker.value_expecting(value, expected));
+    }
+}
+
+/// `[Audited]` means the class `Audited` or `AuditedAttribute`.
+fn use_attribute<'t>(walker: &mut Walker<'t>, attribute: Node<'t>) {
+    let Some(name) = names_in(walker.decorator_name(attribute)).last() else { return };
+    for name in [name.to_owned(), format!("{name}Attribute")] {
+        let class = walker.out.lookup(name);
+        walker.out.site(EdgeKind::UsesType, class, attribute.start());
+    }
+}
+
+/// The `Order order` of the block `extension(Order order) { … }` that a method stands in.
+fn receiver_of_block(method: Node<'_>) -> Option<Node<'_>> {
+    method
+        .ancestors()
+        .nth(1)
+        .filter(|it| it.kind() == "extension_declaration")?
+        .child("receiver_parameter")
+}
+
 /// `Till till = new(1)` calls a constructor of `Till`.
 fn construct_declared_type<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
-    walker.children(node);
     let holder = node
         .ancestors()
         .find(|it| !matches!(it.kind(), "variable_declarator" | "arrow_expression_clause"));
     let declaration = holder.filter(|it| it.kind().ends_with("_declaration"));
-    let Some(ty) = declaration.and_then(|it| it.field("type").or(it.field("returns"))) else {
-        return TermId::UNKNOWN;
-    };
-    let ty = walker.ty(ty);
+    let written = declaration.and_then(|it| it.field("type").or(it.field("returns")));
+    let ty = written.map_or(TermId::UNKNOWN, |ty| walker.ty(ty));
     walker.out.construction_site(ty, node.start());
+    walker.filling(ty, |walker| walker.children(node));
     ty
 }

@@ -185,14 +185,17 @@ impl<'s> Builder<'s> {
             .map_or(callee, |callee| self.term(Term::Call { callee, arguments, type_arguments }))
     }
 
-    /// Any one of the terms. Only the first few count: a table of a thousand rows says no more than
-    /// its start.
+    /// Any one of the terms. With too many it is unknown, since one that was left out might
+    /// disagree with the rest.
     pub fn union(&mut self, terms: &[TermId]) -> TermId {
-        const MOST: usize = 24;
+        const MOST: usize = 64;
         let mut distinct = Vec::new();
         for &term in terms {
-            if term != TermId::NOTHING && distinct.len() < MOST && !distinct.contains(&term) {
+            if term != TermId::NOTHING && !distinct.contains(&term) {
                 distinct.push(term);
+            }
+            if distinct.len() > MOST {
+                return TermId::UNKNOWN;
             }
         }
         match distinct[..] {
@@ -288,6 +291,22 @@ impl<'s> Builder<'s> {
         }
     }
 
+    /// Records a key of a literal or the name of an argument, which sets what the term names.
+    pub fn key_site(&mut self, term: TermId, offset: usize) {
+        if let Some(name) = self.last_name(term) {
+            let line = self.line(offset);
+            let site = SiteFacts {
+                kind: EdgeKind::Write,
+                term,
+                name,
+                line,
+                from: self.owner,
+                is_key: true,
+            };
+            self.facts.sites.push(site);
+        }
+    }
+
     /// A call of a constructor whose type is only written as that of a variable or a result.
     pub fn construction_site(&mut self, ty: TermId, offset: usize) {
         if let Term::Instance { of: callee, arguments: type_arguments } = self.facts.term(ty) {
@@ -297,20 +316,24 @@ impl<'s> Builder<'s> {
         }
     }
 
-    /// A site of the kind `Import` belongs to the import that was recorded last.
-    pub fn named_site(&mut self, kind: EdgeKind, term: TermId, name: Name, offset: usize) {
-        if kind == EdgeKind::Import {
-            let listed = format!("{} ", self.facts.name(name));
-            if let Some(import) = self.facts.imports.last_mut() {
-                import.names.push_str(&listed);
-            }
+    /// Records a name that the latest import lists.
+    pub fn import_site(&mut self, term: TermId, offset: usize) {
+        let Some(name) = self.last_name(term) else { return };
+        let listed = format!("{} ", self.facts.name(name));
+        if let Some(import) = self.facts.imports.last_mut() {
+            import.names.push_str(&listed);
         }
+        self.named_site(EdgeKind::Import, term, name, offset);
+    }
+
+    pub fn named_site(&mut self, kind: EdgeKind, term: TermId, name: Name, offset: usize) {
         self.facts.sites.push(SiteFacts {
             kind,
             term,
             name,
             line: self.line(offset),
             from: self.owner,
+            is_key: false,
         });
     }
 
@@ -321,8 +344,10 @@ impl<'s> Builder<'s> {
             _ => term,
         };
         match self.facts.term(named) {
-            Term::Name { name, .. } | Term::Member { name, .. } => Some(name),
-            Term::Instance { of, .. } => self.last_name(of),
+            Term::Name { name, .. } | Term::Member { name, .. } | Term::Keyword { name, .. } => {
+                Some(name)
+            }
+            Term::Instance { of, .. } | Term::Qualifier(of) => self.last_name(of),
             _ => None,
         }
     }
@@ -406,6 +431,10 @@ fn limit_exports_to_owners(symbols: &mut [SymbolFacts]) {
 }
 
 fn names_a_local(facts: &Facts, scopes: &Scopes, term: TermId) -> bool {
+    let term = match facts.term(term) {
+        Term::Instance { of, .. } => of,
+        _ => term,
+    };
     let Term::Name { scope, name } = facts.term(term) else { return false };
     let word = scopes.word(facts, name);
     for scope in facts.scopes_from(scope) {

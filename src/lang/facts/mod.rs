@@ -65,6 +65,8 @@ pub struct SiteFacts {
     pub name: Name,
     pub line: u32,
     pub from: MaybeSymbol,
+    /// The name is a key of a literal or of an argument, and not read from a receiver.
+    pub is_key: bool,
 }
 
 #[derive(Serialize, Deserialize, Clone)]
@@ -160,7 +162,8 @@ pub struct Decl {
     /// An initialiser, what a function returns, what an alias or an extension stands for, a type
     /// parameter's default.
     pub value: TermId,
-    /// The type that its context asks of a function or an object literal.
+    /// The type that its context asks of a lambda or an object literal, the type that an extension
+    /// method extends, or the tuple of types that a function is specialised for.
     pub expected: TermId,
 }
 
@@ -192,10 +195,10 @@ impl Shape {
 }
 
 #[derive(Serialize, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traits(u32);
+pub struct Traits(u64);
 
 bitflags::bitflags! {
-    impl Traits: u32 {
+    impl Traits: u64 {
         const STATIC = 1;
         /// No other file can name it.
         const FILE_PRIVATE = 1 << 1;
@@ -225,6 +228,35 @@ bitflags::bitflags! {
         const UNSHARED = 1 << 14;
         /// An alias in a header, which other files see.
         const SHARED = 1 << 15;
+        /// Only the files of its own package can name it.
+        const PACKAGE_PRIVATE = 1 << 16;
+        /// The assumed platform does not build it.
+        const OTHER_PLATFORM = 1 << 17;
+        /// A macro or a prototype that makes up for what another platform's library lacks.
+        const STAND_IN = 1 << 18;
+        /// A variable that is read-only, or a function whose result is.
+        const CONST = 1 << 19;
+        /// A pointer or a reference.
+        const INDIRECT = 1 << 20;
+        const POINTER = 1 << 21;
+        /// A method that does not change its receiver.
+        const CONST_RECEIVER = 1 << 22;
+        /// A method that can be called on its type, with the receiver as the first argument.
+        const EXPLICIT_RECEIVER = 1 << 23;
+        /// A function with a type parameter that no argument can settle.
+        const NEEDS_TYPE_ARGUMENTS = 1 << 24;
+        /// A function with a `return` statement that gives a value.
+        const RETURNS_VALUE = 1 << 25;
+        /// A constructor or an operator that converts its argument unasked.
+        const CONVERTS = 1 << 26;
+        /// A member that is only reached through the interface that it implements.
+        const INTERFACE_ONLY = 1 << 27;
+        /// An extension method that is given to every type which meets a bound.
+        const BLANKET = 1 << 28;
+        /// A function whose body is an expression, which may or may not give a value.
+        const EXPRESSION_BODY = 1 << 29;
+        /// A function of a language without overloads, in a family that has them.
+        const NEVER_OVERLOADED = 1 << 30;
     }
 }
 
@@ -249,6 +281,14 @@ pub enum Term {
     Root,
     Member {
         of: TermId,
+        name: Name,
+    },
+    /// The `a` of `a::b`, which is a module or a type even where a variable has that name.
+    Qualifier(TermId),
+    /// The name of an argument: a parameter of the callee, or a field of the class that is
+    /// constructed.
+    Keyword {
+        call: TermId,
         name: Name,
     },
     /// The member when there is one, or else the value itself, as with `await`.
@@ -325,6 +365,10 @@ pub mod protocol {
     pub const UNWRAPPED: &str = "__unwrapped";
     /// Marks a file whose imports hold in other files too, as C#'s `global using` does.
     pub const SHARED_IMPORTS: &str = "<shared imports>";
+    /// The namespace in which a file declares the name of its package.
+    pub const PACKAGE: &str = "<package>";
+    /// The built-in type whose type arguments are its items.
+    pub const PAIR: &str = "pair";
     /// The built-in dictionary.
     pub const MAP: &str = "__Map";
     /// The built-in collection whose members a tuple has.

@@ -19,7 +19,7 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "gdscript",
-    semantics: Semantics { implicit_receiver: true, ..Semantics::GLOBAL },
+    semantics: Semantics { implicit_receiver: true, default_exports: true, ..Semantics::GLOBAL },
     prelude: ("prelude.gd", "var unused\n"),
     is_manifest: |name| name == "project.godot",
     project: |manifests| {
@@ -42,6 +42,9 @@ const AUTOLOADS: &str = "<autoloads>";
 struct GdScript;
 
 impl Dialect for GdScript {
+    fn untyped_names(&self) -> &[&str] {
+        &["Object", "Variant"]
+    }
     fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
         if declaration.name.starts_with('_') { Visibility::Internal } else { Visibility::Public }
     }

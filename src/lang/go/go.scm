@@ -18,7 +18,7 @@
 [(type_declaration) (const_declaration) (var_declaration)] @wrapper
 [(import_spec) (field_declaration) (type_elem) (short_var_declaration) (type_switch_statement)]
    @special
-(package_clause) @skip
+[(package_clause) (composite_literal) (struct_type)] @special
 
 ; Parameters
 (parameter_declaration name: (identifier)* @name type: (_) @type) @parameter
@@ -43,24 +43,22 @@
 (call_expression function: (_) @text arguments: (_ (_) @type (_)* @value)
   (#any-of? @text "new" "make")) @cast
 (call_expression function: (_) @callee arguments: (_ (_)* @argument)) @call
-(composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @callee
-  body: (_) @also) @new
-(composite_literal type: (_) @type body: (_) @value) @cast
+
 [(type_assertion_expression operand: (_) @value type: (_) @type)
  (type_conversion_expression operand: (_) @value type: (_) @type)] @cast
 [(func_literal parameters: (_ (_)* @parameter) result: (_)? @type body: (_) @body)
  (function_type parameters: (_ (_)* @parameter) result: (_)? @type)] @lambda
 (index_expression operand: (_) @object index: (_) @argument) @index
 (unary_expression operator: "<-" operand: (_) @object) @index
-(keyed_element key: (_ (identifier)) value: (_) @value) @same
+
 (expression_list (_) @value (_)+ @value) @tuple
 [(expression_list (_) @value) (parenthesized_expression (_) @value) (parenthesized_type (_) @value)
- (pointer_type (_) @value) (unary_expression operand: (_) @value)
+ (pointer_type (_) @value) (literal_element (_) @value) (unary_expression operand: (_) @value)
  (slice_expression operand: (_) @value)] @same
-[(slice_type element: (_) @value) (array_type element: (_) @value) (channel_type value: (_) @value)]
-   @list
+[(slice_type element: (_) @value) (array_type element: (_) @value) (channel_type value: (_) @value)
+ (implicit_length_array_type element: (_) @value)] @list
 (map_type key: (_) @value value: (_) @value) @map
 [(interpreted_string_literal) (raw_string_literal) (int_literal) (float_literal) (true) (false)]
    @primitive
 (nil) @nothing
-[(struct_type) (interface_type)] @skip
+(interface_type) @special

@@ -1,11 +1,14 @@
 //! Go. A package is a folder, and go.mod says which import paths are the repository's.
 
+mod literals;
+mod modules;
+
 use super::facts::*;
 use super::layout::*;
+use super::platforms;
 use super::treesitter::*;
 use super::{Family, Language, Reach, Routers, Semantics};
-use crate::base::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
-use crate::base::paths::{file_name, join};
+use crate::base::model::{ImportFlags, SymbolFlags, SymbolKind};
 
 pub static LANGUAGE: Language = Language {
     name: "go",
@@ -14,7 +17,9 @@ pub static LANGUAGE: Language = Language {
     definition_keywords: "func type var const",
     test_names: &["*_test"],
     config_names: &["magefile"],
-    read: |_, source| GRAMMAR.read(&Go, source),
+    read: |_, source| {
+        GRAMMAR.read(&Go { is_for_other_platform: is_for_other_platform(source) }, source)
+    },
 };
 
 static FAMILY: Family = Family {
@@ -23,19 +28,16 @@ static FAMILY: Family = Family {
         reach: Reach::Folder,
         remote_extensions: true,
         structural_interfaces: true,
+        imports_take_package_names: true,
+        spreads_results: true,
+        open_library_values: false,
         bases_are_embedded: true,
         implicit_imports: true,
         ..Semantics::MODULAR
     },
     prelude: ("prelude.go", include_str!("prelude.txt")),
-    is_manifest: |name| name == "go.mod",
-    project: |manifests| {
-        let module = |(folder, text): (&str, String)| {
-            let path = text.lines().find_map(|line| line.trim().strip_prefix("module "))?;
-            Some((path.split_whitespace().next()?.trim_matches('"').to_owned(), folder.to_owned()))
-        };
-        Box::new(Modules(manifests.named("go.mod").filter_map(module).collect()))
-    },
+    is_manifest: |name| modules::MANIFESTS.contains(&name),
+    project: modules::project,
     routers: Routers {
         packages: &[
             "net/http",
@@ -53,9 +55,22 @@ static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), inclu
 
 const VERBS: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY"];
 
-struct Go;
+struct Go {
+    is_for_other_platform: bool,
+}
+
+/// Whether a `//go:build` line rules the assumed platform out.
+fn is_for_other_platform(source: &str) -> bool {
+    let mut header = source.lines().take_while(|line| !line.starts_with("package "));
+    let condition = header
+        .find_map(|line| line.strip_prefix("//go:build ").or(line.strip_prefix("// +build ")));
+    condition.is_some_and(|it| platforms::evaluate(it, &platforms::holds) == Some(false))
+}
 
 impl Dialect for Go {
+    fn untyped_names(&self) -> &[&str] {
+        &["any"]
+    }
     fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
         if declaration.name.starts_with(char::is_uppercase) {
             Visibility::Public
@@ -70,6 +85,7 @@ impl Dialect for Go {
             .field("receiver")
             .and_then(|list| list.children().next()?.field("name"));
         declaration.this_name = receiver.map_or("", Node::text);
+        declaration.traits.set(Traits::OTHER_PLATFORM, self.is_for_other_platform);
         let parts = declaration.receiver.iter().flat_map(|ty| ty.descendants());
         declaration.receiver_generics =
             parts.filter(|part| part.kind() == "type_identifier").skip(1).collect();
@@ -109,6 +125,12 @@ impl Dialect for Go {
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let node = found.node;
         match node.kind() {
+            "composite_literal" => return literals::composite(walker, node).unwrap_or_default(),
+            "struct_type" | "interface_type" => return literals::anonymous_type(walker, node),
+            "package_clause" => walker.in_block(|walker| {
+                walker.enter_namespace(protocol::PACKAGE);
+                walker.enter_namespace(node.children().next().map_or("", Node::text));
+            }),
             "import_spec" => import(walker, node),
             "field_declaration" => _ = embedded_field(walker, found),
             "type_elem" => {
@@ -123,8 +145,11 @@ impl Dialect for Go {
                 let mut types = Vec::new();
                 for result in node.children() {
                     let Some(ty) = result.field("type") else { continue };
-                    for _ in 0..result.fields("name").count().max(1) {
-                        types.push(walker.ty(ty));
+                    let ty = walker.ty(ty);
+                    types.extend(std::iter::repeat_n(ty, result.fields("name").count().max(1)));
+                    for name in result.fields("name") {
+                        let variable = walker.out.declare(name.text(), Shape::Variable);
+                        walker.out.decl(variable).declared = ty;
                     }
                 }
                 return if let [only] = types[..] { only } else { walker.out.tuple(&types) };
@@ -189,41 +214,5 @@ fn type_switch<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
                 walker.value(statements);
             }
         });
-    }
-}
-
-/// Each module's path and folder.
-struct Modules(Vec<(String, String)>);
-
-impl Project for Modules {
-    fn resolve(&self, _: &FileFinder<'_>, _: &str, import: &ImportFacts) -> ImportTarget {
-        let inside = |(path, folder): &(String, String)| {
-            let rest = import
-                .specifier
-                .strip_prefix(path.as_str())
-                .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-            Some((path.len(), join(folder, rest)?))
-        };
-        self.0
-            .iter()
-            .filter_map(inside)
-            .max()
-            .map_or(ImportTarget::Outside, |(_, folder)| ImportTarget::Folder(folder))
-    }
-
-    fn packages(&self, finder: &FileFinder<'_>) -> Vec<PackageFacts> {
-        let describe = |(path, folder): &(String, String)| {
-            let namesake = join(folder, &format!("{}.go", file_name(path)))
-                .and_then(|file| finder.file(&file));
-            let entries =
-                namesake.map(|file| (file, EntryRole::Library, path.clone())).into_iter().collect();
-            PackageFacts {
-                folder: folder.clone(),
-                name: path.clone(),
-                entries,
-                ..PackageFacts::default()
-            }
-        };
-        self.0.iter().map(describe).collect()
     }
 }

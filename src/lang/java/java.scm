@@ -39,7 +39,8 @@
 [(resource type: (_) @type name: (_) @target value: (_) @value)
  (catch_formal_parameter (catch_type) @type name: (_) @target)
  (instanceof_expression left: (_) @also right: (_) @type name: (_)? @target)
- (type_pattern (_) @type (identifier) @target)] @bind
+ (type_pattern (_) @type (identifier) @target)
+ (record_pattern_component (_) @type (identifier) @target)] @bind
 (assignment_expression left: (_) @target right: (_) @value) @assign
 (return_statement (_)? @value) @return
 
@@ -52,7 +53,7 @@
  (method_reference (_) @object (identifier) @name)] @member
 (generic_type (_) @name (type_arguments (_)* @type_argument)) @generic
 (method_invocation object: (_)? @object name: (_) @name arguments: (_ (_)* @argument)) @call
-(explicit_constructor_invocation constructor: (this) arguments: (_) @also) @same
+[(class_literal) (array_creation_expression)] @special
 (explicit_constructor_invocation constructor: (_) @callee arguments: (_ (_)* @argument)) @call
 (object_creation_expression type: (_) @callee arguments: (_ (_)* @argument) (class_body)? @body)
   @new
@@ -62,13 +63,13 @@
 (array_access array: (_) @object index: (_) @argument) @index
 (ternary_expression condition: (_) @also consequence: (_) @value alternative: (_) @value) @either
 (catch_type (_)* @value) @either
-[(parenthesized_expression (_) @value) (wildcard "extends" (_) @value)
- (element_value_pair value: (_) @value)] @same
+[(parenthesized_expression (_) @value) (wildcard ["extends" (super)] (_) @value)] @same
+(element_value_pair key: (_) @name value: (_) @value) @entry
+[(binary_expression (_)* @value) (unary_expression (_) @value)] @operation
 (array_type element: (_) @value) @list
 (this) @this
 (super) @super
 [(string_literal) (character_literal) (decimal_integer_literal) (decimal_floating_point_literal)
  (true) (false)
- (integral_type) (floating_point_type) (boolean_type) (binary_expression) (class_literal)]
-   @primitive
+ (integral_type) (floating_point_type) (boolean_type) (hex_integer_literal)] @primitive
 [(null_literal) (void_type)] @nothing

@@ -1,5 +1,6 @@
 //! Java. Names are found by package, wherever their files lie.
 
+use super::conversions::{Conversions, TEXT_LITERAL, cost};
 use super::facts::*;
 use super::treesitter::*;
 use super::{Family, Language, Semantics};
@@ -18,7 +19,12 @@ pub static LANGUAGE: Language = Language {
 
 static FAMILY: Family = Family {
     name: "java",
-    semantics: Semantics::NAMESPACED,
+    semantics: Semantics {
+        inherits_overloads: true,
+        functional_interfaces: true,
+        conversions: &CONVERSIONS,
+        ..Semantics::NAMESPACED
+    },
     prelude: ("prelude.java", include_str!("prelude.txt")),
     ..Family::PLAIN
 };
@@ -26,9 +32,70 @@ static FAMILY: Family = Family {
 static GRAMMAR: Grammar =
     Grammar::new(|| tree_sitter_java::LANGUAGE.into(), include_str!("java.scm"));
 
+/// <https://docs.oracle.com/javase/specs/jls/se21/html/jls-5.html#jls-5.3>
+static CONVERSIONS: Conversions = Conversions {
+    synonyms: &[("String", TEXT_LITERAL), ("boolean", "bool")],
+    widenings: &[
+        ("boolean", "Boolean"),
+        ("byte", "short int long float double Byte Number"),
+        ("short", "int long float double Short Number"),
+        ("char", "int long float double Character"),
+        ("int", "long float double Integer Number"),
+        ("long", "float double Long Number"),
+        ("float", "double Float Number"),
+        ("double", "Double Number"),
+        ("Boolean", "boolean"),
+        ("Byte", "Number byte short int long float double"),
+        ("Short", "Number short int long float double"),
+        ("Character", "char int long float double"),
+        ("Integer", "Number int long float double"),
+        ("Long", "Number long float double"),
+        ("Float", "Number float double"),
+        ("Double", "Number double"),
+        ("String", "CharSequence Comparable Serializable"),
+        ("Class", "AnnotatedElement Type"),
+        ("Method", "Executable Member AnnotatedElement"),
+        ("Constructor", "Executable Member AnnotatedElement"),
+        ("Field", "Member AnnotatedElement"),
+        ("ArrayList", "List Collection Iterable"),
+        ("LinkedList", "List Deque Queue Collection Iterable"),
+        ("List", "Collection Iterable"),
+        ("HashSet", "Set Collection Iterable"),
+        ("LinkedHashSet", "HashSet Set Collection Iterable"),
+        ("Set", "Collection Iterable"),
+        ("ArrayDeque", "Deque Queue Collection Iterable"),
+        ("Deque", "Queue Collection Iterable"),
+        ("Queue", "Collection Iterable"),
+        ("Collection", "Iterable"),
+        ("HashMap", "Map"),
+        ("LinkedHashMap", "HashMap Map"),
+        ("ConcurrentHashMap", "Map"),
+        ("Map", ""),
+        ("Iterable", ""),
+        ("Iterator", ""),
+        ("Stream", ""),
+        ("Supplier", ""),
+        ("Function", ""),
+        ("Consumer", ""),
+        ("Predicate", ""),
+    ],
+    scalars: "boolean byte short char int long float double",
+    finals: "Boolean Byte Short Character Integer Long Float Double String Class Optional \
+             __Sequence",
+    top: Some("Object"),
+    // Type parameters are erased, so one without a bound is as good as `Object`.
+    generic: cost::TOP,
+    has_user_conversions: false,
+    boxes_last: true,
+    reifies_generics: false,
+};
+
 struct Java;
 
 impl Dialect for Java {
+    fn untyped_names(&self) -> &[&str] {
+        &["var"]
+    }
     fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
         Visibility::by_modifiers(walker, declaration, Visibility::Internal)
     }
@@ -58,6 +125,20 @@ impl Dialect for Java {
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let node = found.node;
+        match (node.kind(), node.field("type").or(node.children().next())) {
+            ("class_literal", Some(ty)) => {
+                let ty = walker.ty(ty);
+                return walker.out.builtin("Class", &[ty]);
+            }
+            ("array_creation_expression", Some(element)) => {
+                for part in node.children().filter(|&part| part != element) {
+                    walker.value(part);
+                }
+                let element = walker.ty(element);
+                return walker.out.builtin(protocol::SEQUENCE, &[element]);
+            }
+            _ => {}
+        }
         let path = node
             .children()
             .find(|child| child.kind().ends_with("identifier"))

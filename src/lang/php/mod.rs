@@ -5,17 +5,20 @@ use super::facts::*;
 use super::layout::*;
 use super::treesitter::*;
 use super::{Family, Language, Semantics};
-use crate::base::model::{EntryRole, ImportFlags, SymbolFlags, SymbolKind};
+use crate::base::model::{EdgeKind, EntryRole, ImportFlags, SymbolFlags, SymbolKind};
 use crate::base::paths::{join, parent};
 
 pub static LANGUAGE: Language = Language {
     name: "php",
-    extensions: &["php"],
+    extensions: &["php", "module", "install", "inc", "theme"],
     family: &FAMILY,
     definition_keywords: "function class interface trait enum const",
     test_names: &["*Test"],
     config_names: &["rector", ".php-cs-fixer*"],
-    read: |_, source| GRAMMAR.read(&Php, source),
+    read: |path, source| match path.ends_with(".php") || source.starts_with("<?php") {
+        true => GRAMMAR.read(&Php, source),
+        false => Err(super::OTHER_LANGUAGE.into()),
+    },
 };
 
 static FAMILY: Family = Family {
@@ -69,6 +72,9 @@ impl Dialect for Php {
         {
             walker.field_from_parameter(promoted);
         }
+        if declaration.kind == SymbolKind::Enum {
+            enum_factories(walker, decl);
+        }
         let Some(comment) = walker.comments.before(declaration.range.start) else { return };
         let tagged = |tag: &'static str| comment.split(tag).skip(1).map(str::split_whitespace);
         let own =
@@ -89,10 +95,18 @@ impl Dialect for Php {
         }
     }
 
+    fn documented_type<'t>(&self, walker: &mut Walker<'t>, assignment: Node<'t>) -> TermId {
+        let tag = walker.comments.before(assignment.start()).and_then(|it| it.split_once("@var "));
+        let written =
+            tag.and_then(|(_, rest)| rest.split_whitespace().find(|it| !it.starts_with('$')));
+        written.map_or(TermId::UNKNOWN, |written| documented_type(walker, written))
+    }
+
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let node = found.node;
         match node.kind() {
             "qualified_name" => return path(walker, node.text()),
+            "use_as_clause" => trait_alias(walker, node),
             "namespace_use_declaration" => use_declaration(walker, node),
             "namespace_definition" => {
                 walker.out.scope = DeclId::FILE;
@@ -118,6 +132,30 @@ impl Dialect for Php {
 
 fn path<'t>(walker: &mut Walker<'t>, text: &'t str) -> TermId {
     if text.starts_with('\\') { walker.absolute(text) } else { walker.relative(text) }
+}
+
+/// `use Logs { note as remark; }` gives a trait's method another name.
+fn trait_alias<'t>(walker: &mut Walker<'t>, clause: Node<'t>) {
+    let (Some(method), Some(alias)) =
+        (clause.children().next(), clause.children().last().filter(|it| it.kind() == "name"))
+    else {
+        return;
+    };
+    let Some(class) = walker.enclosing_type().filter(|_| alias != method) else { return };
+    let traits = walker.out.term(Term::Super(class));
+    let original = walker.out.member(traits, names_in(method.text()).last().unwrap_or_default());
+    walker.out.site(EdgeKind::Import, original, method.start());
+    let decl = walker.out.declare_in(class, alias.text(), Shape::Variable);
+    walker.out.decl(decl).value = original;
+    walker.out.decl(decl).traits = Traits::FORWARDS;
+}
+
+/// The language gives every backed enum these, and they return one of its cases.
+fn enum_factories(walker: &mut Walker<'_>, ty: DeclId) {
+    for name in ["from", "tryFrom"] {
+        let factory = walker.out.declare_in(ty, name, Shape::Function);
+        walker.out.decl(factory).declared = walker.out.term(Term::This(ty));
+    }
 }
 
 fn use_declaration<'t>(walker: &mut Walker<'t>, node: Node<'t>) {

@@ -14,7 +14,8 @@
 (const_declaration (const_element)+ @declarator) @declare.constant
 [(property_element name: (_ (name) @name) default_value: (_)? @value)
  (const_element (name) @name (_) @value)] @declarator
-(use_declaration [(name) (qualified_name)]+ @base) @mixin
+(use_declaration [(name) (qualified_name)]+ @base (use_list)? @also) @mixin
+(use_as_clause) @special
 (attribute (_) @name @type parameters: (_)? @value) @decorator
 [(namespace_definition) (namespace_use_declaration) (qualified_name)
  (require_expression) (require_once_expression) (include_expression) (include_once_expression)]
@@ -56,7 +57,8 @@
 [(conditional_expression condition: (_) @also body: (_) @value alternative: (_) @value)
  (binary_expression left: (_) @value "??" right: (_) @value) (union_type (_)* @value)
  (type_list (_)* @value)] @either
-[(argument name: (_) ":" (_) @value) (argument (_) @value) (parenthesized_expression (_) @value)
+(argument name: (_) @name ":" (_) @value) @keyword
+[(argument (_) @value) (parenthesized_expression (_) @value)
  (clone_expression (_) @value)
  (named_type (_) @value) (optional_type (_) @value)] @same
 (primitive_type (#eq? @text "static")) @this_type

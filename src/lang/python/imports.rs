@@ -7,15 +7,19 @@ use crate::lang::layout::*;
 
 pub const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "requirements.txt"];
 /// Modules of the standard library that projects like to name a file after.
-const STANDARD: &str = "abc argparse ast asyncio base64 calendar collections copy csv datetime \
-                        decimal email enum functools hashlib html http inspect io itertools json \
-                        locale logging math operator os pathlib pickle platform queue random re \
-                        secrets select signal socket ssl statistics string subprocess sys \
-                        threading time token types typing uuid xml";
+const STANDARD: &str = "abc argparse array ast asyncio base64 calendar code codecs collections \
+                        contextlib copy csv dataclasses datetime decimal email enum fnmatch \
+                        functools gettext glob gzip hashlib html http importlib inspect io \
+                        itertools json locale logging math mimetypes numbers operator os pathlib \
+                        pickle platform queue random re secrets select shutil signal socket \
+                        sqlite3 ssl statistics string struct subprocess sys tempfile threading \
+                        time token traceback types typing unittest urllib uuid warnings xml";
 
 struct Python {
     /// The folders that hold a manifest, each with its pyproject.toml if it has one.
     projects: Vec<(String, toml::Table)>,
+    /// The folders that manifests name as holding their packages.
+    source_roots: Vec<String>,
 }
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
@@ -25,7 +29,23 @@ pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
             projects.push((folder.to_owned(), text.parse().unwrap_or_default()));
         }
     }
-    Box::new(Python { projects })
+    let source_roots = projects
+        .iter()
+        .flat_map(|(folder, manifest)| source_roots(manifest).filter_map(|it| join(folder, it)))
+        .collect();
+    Box::new(Python { projects, source_roots })
+}
+
+/// Where setuptools, Poetry and pytest are told to look for packages.
+fn source_roots(manifest: &toml::Table) -> impl Iterator<Item = &str> {
+    let setting =
+        |path: &str| path.split('/').try_fold(manifest.get("tool")?, |table, key| table.get(key));
+    let list = |path| setting(path).and_then(toml::Value::as_array).into_iter().flatten();
+    list("setuptools/packages/find/where")
+        .chain(setting("setuptools/package-dir/"))
+        .chain(list("poetry/packages").filter_map(|package| package.get("from")))
+        .chain(list("pytest/ini_options/pythonpath"))
+        .filter_map(toml::Value::as_str)
 }
 
 impl Project for Python {
@@ -38,12 +58,25 @@ impl Project for Python {
         let dotted = import.specifier.trim_start_matches('.');
         let level = import.specifier.len() - dotted.len();
         let relative = dotted.replace('.', "/");
+        let top = dotted.split('.').next().unwrap_or_default();
+        let is_standard = STANDARD.split(' ').any(|name| name == top);
         let base = match level {
-            0 => self.root_of(finder, importer, dotted.split('.').next().unwrap_or_default()),
+            0 if is_standard => return ImportTarget::Outside,
+            0 => self.root_of(finder, importer, top, &relative),
             _ => folders_above(importer).nth(level - 1).map(String::from),
         };
         let Some(path) = base.and_then(|base| join(&base, &relative)) else {
-            return if level == 0 { ImportTarget::Outside } else { ImportTarget::Missing };
+            // A program may put any folder on `sys.path`, so a module of that name could be meant.
+            let has_namesake = || {
+                [format!("{top}.py"), format!("{top}/__init__.py")]
+                    .iter()
+                    .any(|it| finder.nearest_ending_in(it, importer).is_some())
+            };
+            return match level {
+                0 if has_namesake() => ImportTarget::Undeclared,
+                0 => ImportTarget::Outside,
+                _ => ImportTarget::Missing,
+            };
         };
         let submodule = join(&path, &import.item)
             .filter(|_| !import.item.is_empty())
@@ -97,10 +130,13 @@ impl Project for Python {
 impl Python {
     /// The folder on `sys.path` that holds a top-level module: one above the importer that is no
     /// package itself, its `src`, or that of another project in the repository.
-    fn root_of(&self, finder: &FileFinder<'_>, importer: &str, top: &str) -> Option<String> {
-        if STANDARD.split(' ').any(|name| name == top) {
-            return None;
-        }
+    fn root_of(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        top: &str,
+        whole: &str,
+    ) -> Option<String> {
         let above = folders_above(importer).filter(|folder| {
             folder.is_empty() || finder.file(&format!("{folder}/__init__.py")).is_none()
         });
@@ -108,14 +144,17 @@ impl Python {
         let roots: Vec<String> = candidates
             .flat_map(|folder| [Some(folder.to_owned()), join(folder, "src")])
             .flatten()
+            .chain(self.source_roots.iter().cloned())
             .collect();
-        let holds = |root: &&String, is_there: &dyn Fn(&str) -> bool| {
-            join(root, top).is_some_and(|path| is_there(&path))
+        let first_with = |path: &str, is_there: &dyn Fn(&str) -> bool| {
+            roots.iter().find(|root| join(root, path).is_some_and(|path| is_there(&path)))
         };
-        // A folder without `__init__.py` counts only where nothing else does.
-        let regular = roots.iter().find(|root| holds(root, &|path| file(finder, path).is_some()));
-        regular
-            .or_else(|| roots.iter().find(|root| holds(root, &|path| finder.has_folder(path))))
+        let is_module = |path: &str| file(finder, path).is_some();
+        // A folder without `__init__.py` counts only where nothing else does. It is a namespace
+        // package, whose parts may lie under several roots.
+        first_with(top, &is_module)
+            .or_else(|| first_with(whole, &|path| is_module(path) || finder.has_folder(path)))
+            .or_else(|| first_with(top, &|path| finder.has_folder(path)))
             .cloned()
     }
 }

@@ -18,7 +18,14 @@ pub static LANGUAGE: Language = Language {
     definition_keywords: "def class",
     test_names: &["test_*", "*_test", "tests", "conftest"],
     config_names: &["setup", "noxfile"],
-    read: |_, source| GRAMMAR.read(&Python { type_variables: TypeVariables::of(source) }, source),
+    read: |path, source| {
+        let is_script =
+            source.lines().next().is_some_and(|it| it.starts_with("#!") && it.contains("python"));
+        if super::suffix(path).is_empty() && !is_script {
+            return Err(super::OTHER_LANGUAGE.into());
+        }
+        GRAMMAR.read(&Python { type_variables: TypeVariables::of(source) }, source)
+    },
 };
 
 static FAMILY: Family = Family {
@@ -60,6 +67,10 @@ impl Dialect for Python<'_> {
             }
         }
         cuts
+    }
+
+    fn untyped_names(&self) -> &[&str] {
+        &["Any", "object"]
     }
 
     fn names_for_own_type(&self) -> &[&str] {
@@ -118,6 +129,7 @@ impl Dialect for Python<'_> {
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
         self.type_variables.apply_bounds(walker, decl);
+        yielded_context(walker, decl, declaration);
         for &decorator in &declaration.decorators {
             routes::decorator(walker, decorator, decl, declaration);
         }
@@ -133,6 +145,14 @@ impl Dialect for Python<'_> {
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let node = found.node;
+        if node.kind() == "yield" {
+            let value = walker.children(node);
+            if let Some(function) = walker.out.enclosing(|decl| decl.shape == Shape::Function) {
+                let yielded = walker.out.declare_in(function, YIELDED, Shape::Variable);
+                walker.out.decl(yielded).value = value;
+            }
+            return TermId::UNKNOWN;
+        }
         if node.kind() == "case_pattern" {
             captures(walker, node);
             return TermId::UNKNOWN;
@@ -159,7 +179,7 @@ impl Dialect for Python<'_> {
                         import.item = name.to_owned();
                     }
                     let target = walker.out.member(package, name);
-                    walker.out.site(crate::base::model::EdgeKind::Import, target, listed.start());
+                    walker.out.import_site(target, listed.start());
                     (alias.unwrap_or(name), target)
                 }
                 (None, Some(alias)) => (alias, module),
@@ -171,6 +191,19 @@ impl Dialect for Python<'_> {
             walker.out.alias(walker.out.scope, bound, target);
         }
         TermId::UNKNOWN
+    }
+}
+
+/// The hidden variable of a function that takes whatever it yields.
+const YIELDED: &str = "<yielded>";
+
+/// `with opened() as db` gives what the generator behind `@contextmanager` yields.
+fn yielded_context<'t>(walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+    let names = declaration.decorators.iter().map(|&it| walker.decorator_name(it));
+    if names.into_iter().any(|name| name.ends_with("contextmanager")) {
+        let declared = walker.out.decl(decl).declared;
+        walker.out.decl(decl).declared = walker.out.project(declared, protocol::ELEMENT);
+        walker.out.decl(decl).value = walker.inside(decl, |walker| walker.out.lookup(YIELDED));
     }
 }
 

@@ -9,7 +9,7 @@
   (generic_type (identifier) @name (_ (_)* @generic))])
   right: (_) @type) @declare.type
 (decorator [(call function: (_) @name) (_) @name] @value) @decorator
-[(import_statement) (import_from_statement) (case_pattern)] @special
+[(import_statement) (import_from_statement) (case_pattern) (yield)] @special
 [(future_import_statement) (global_statement) (nonlocal_statement) (keyword_separator)
  (positional_separator)] @skip
 
@@ -42,7 +42,8 @@
 (lambda parameters: (_ (_)* @parameter)? body: (_) @body) @lambda
 (subscript value: (_) @object subscript: (_)* @argument) @index
 (await (_) @value) @await
-[(parenthesized_expression (_) @value) (type (_) @value) (keyword_argument value: (_) @value)] @same
+[(parenthesized_expression (_) @value) (type (_) @value)] @same
+(keyword_argument name: (_) @name value: (_) @value) @keyword
 (conditional_expression (_) @value (_) @also (_) @value) @either
 [(boolean_operator (_)* @value) (union_type (_)* @value)
  (binary_operator left: (_) @value "|" right: (_) @value)] @either

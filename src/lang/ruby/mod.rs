@@ -103,6 +103,15 @@ impl Dialect for Ruby {
         let on_class = node.kind() == "singleton_method"
             || in_singleton.is_some_and(|it| it.kind() == "singleton_class");
         declaration.flags.set(SymbolFlags::STATIC, on_class);
+        // Of the files that open a class, the one that is named after it stands for it.
+        declaration.traits.set(Traits::PARTIAL, declaration.kind == SymbolKind::Class);
+        if node.kind() == "assignment" && declaration.kind == SymbolKind::Class {
+            let parent =
+                declaration.also.pop_if(|it| matches!(it.kind(), "constant" | "scope_resolution"));
+            declaration.bases.extend(parent.map(|base| (base, EdgeKind::Extends)));
+            let block = node.field("right").and_then(|call| call.field("block"));
+            declaration.head.end = block.map_or(node.end(), Node::start);
+        }
         declaration
             .traits
             .set(Traits::STATIC, on_class || declaration.name.starts_with(char::is_uppercase));

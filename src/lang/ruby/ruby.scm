@@ -1,6 +1,9 @@
 ; Declarations
 [(class name: (scope_resolution)) (module name: (scope_resolution)) (singleton_class)
  (block_argument (simple_symbol))] @special
+(assignment left: (constant) @name right: (call receiver: (constant) @text method: (_) @callee
+  arguments: (_ (_)* @also)? block: (_ body: (_) @body)?
+  (#any-of? @text "Struct" "Class" "Data") (#any-of? @callee "new" "define"))) @declare.class
 (class name: (_) @name superclass: (_ (_) @base)? body: (_)? @body) @declare.class
 (module name: (_) @name body: (_)? @body) @declare.namespace
 [(method name: (_) @name parameters: (_ (_)* @parameter)? body: (_)? @body)

@@ -1,6 +1,7 @@
 //! Which file a Rust module is, and which crates the repository holds.
 
 use crate::base::model::EntryRole;
+use crate::base::paths::folders_above;
 use crate::base::paths::{file_name, join, parent};
 use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
@@ -58,6 +59,8 @@ fn renamings(manifest: &toml::Table) -> impl Iterator<Item = (&str, &str)> {
     let lists = [manifest.get("dependencies"), manifest.get("dev-dependencies"), shared];
     let dependencies = lists.into_iter().flatten().filter_map(toml::Value::as_table).flatten();
     dependencies.filter_map(|(name, dependency)| {
+        // Without a path it is a release from a registry, even of this very crate.
+        dependency.get("path")?;
         Some((name.as_str(), dependency.get("package")?.as_str()?))
     })
 }
@@ -99,6 +102,12 @@ impl Project for Crates {
             |it: &&Crate| it.name == name || it.aliases.iter().any(|alias| alias == name);
         let found = self.0.iter().filter(|_| folder == ALL_CRATES).find(is_named)?;
         finder.file(&found.library).map(ImportTarget::File)
+    }
+
+    fn package_of(&self, path: &str) -> &str {
+        let own =
+            folders_above(path).find_map(|folder| self.0.iter().find(|it| it.folder == folder));
+        own.map_or("", |it| &it.folder)
     }
 
     fn packages(&self, finder: &FileFinder<'_>) -> Vec<PackageFacts> {

@@ -8,10 +8,15 @@ use crate::lang::treesitter::*;
 /// The repository-wide namespace of `macro_rules!` macros, which are seen by position and not by
 /// path.
 const MACROS: &str = "macros!";
+/// A macro of one of these names is the standard one, unless the file defines or imports its own.
+const STANDARD: &str = "assert assert_eq assert_ne dbg debug_assert debug_assert_eq eprint \
+                        eprintln format matches panic print println todo unimplemented \
+                        unreachable vec write writeln";
 
 pub fn definition<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
     let Some(name) = found.node.field("name") else { return };
     let declaration = walker.gather(SymbolKind::Macro, found, name);
+    mark_as_own(walker, name.text());
     walker.in_block(|walker| {
         walker.out.scope = walker.out.declare("", Shape::Block);
         walker.out.decl(walker.out.scope).traits |= Traits::GLOBAL;
@@ -36,8 +41,19 @@ pub fn invocation<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     }
 }
 
+/// From here on, the file means its own macro by this name.
+pub fn mark_as_own(walker: &mut Walker<'_>, name: &str) {
+    if STANDARD.split(' ').any(|it| it == name) {
+        let word = walker.out.name(format!("{name}!"));
+        walker.published.insert((DeclId::FILE, word));
+    }
+}
+
 fn call_macro<'t>(walker: &mut Walker<'t>, name: Node<'t>) {
-    let namespace = walker.absolute(MACROS);
+    let word = walker.out.name(format!("{}!", name.text()));
+    let is_standard = STANDARD.split(' ').any(|it| it == name.text())
+        && !walker.published.contains(&(DeclId::FILE, word));
+    let namespace = walker.absolute(if is_standard { "std" } else { MACROS });
     let callee = walker.out.member(namespace, name.text());
     let call = walker.out.result_of(callee);
     walker.out.site(EdgeKind::Call, call, name.start());
@@ -77,7 +93,13 @@ fn chains<'t>(walker: &mut Walker<'t>, tokens: &[Node<'t>]) -> TermId {
                     || matches!(before, "let" | "mut" | "fn" | "for")
                     || matches!(after, ":" | "=") =>
             {
-                if after != ":" && before != "." {
+                if before == "." || after == ":" && matches!(before, "{" | ",") {
+                    let field = walker.out.member(
+                        if before == "." { current } else { TermId::UNKNOWN },
+                        token.text(),
+                    );
+                    walker.out.key_site(field, token.start());
+                } else if after != ":" {
                     walker.local(token.text().into(), TermId::UNKNOWN, TermId::UNKNOWN);
                 }
             }
@@ -85,7 +107,10 @@ fn chains<'t>(walker: &mut Walker<'t>, tokens: &[Node<'t>]) -> TermId {
                 current = if matches!(before, "." | "::") {
                     walker.out.member(current, token.text())
                 } else {
-                    walker.named(token)
+                    let named = walker.named(token);
+                    let is_path =
+                        after == "::" && matches!(walker.out.facts.term(named), Term::Name { .. });
+                    if is_path { walker.out.term(Term::Qualifier(named)) } else { named }
                 };
                 if after.starts_with('(') {
                     current = walker.out.result_of(current);
@@ -96,9 +121,29 @@ fn chains<'t>(walker: &mut Walker<'t>, tokens: &[Node<'t>]) -> TermId {
                     token.start(),
                 );
             }
+            "string_literal" => {
+                format_arguments(walker, token);
+                current = TermId::UNKNOWN;
+            }
             "." | "::" | ")" | "]" | "," => {}
             _ => current = TermId::UNKNOWN,
         }
     }
     current
+}
+
+/// In `"{LIMIT} of {count:>4}"` the names are variables.
+fn format_arguments<'t>(walker: &mut Walker<'t>, literal: Node<'t>) {
+    let text = literal.text();
+    for word in crate::lang::blanking::words(text) {
+        let before = &text[..word.start];
+        let is_argument = before.ends_with('{')
+            && !before.ends_with("{{")
+            && text[word.end..].starts_with(['}', ':']);
+        // A lower-case name is a local, or else just text in braces.
+        if is_argument && text[word.clone()].starts_with(char::is_uppercase) {
+            let named = walker.out.lookup(&text[word.clone()]);
+            walker.out.site(EdgeKind::Reference, named, literal.start() + word.start);
+        }
+    }
 }

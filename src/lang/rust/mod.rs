@@ -1,5 +1,6 @@
 //! Rust.
 
+mod attributes;
 mod crates;
 mod fields;
 mod macros;
@@ -28,6 +29,8 @@ static FAMILY: Family = Family {
         remote_extensions: true,
         extension_methods: true,
         smart_pointers: true,
+        open_library_values: false,
+        variables_hold_types: false,
         ..Semantics::MODULAR
     },
     prelude: ("prelude.rs", include_str!("prelude.txt")),
@@ -66,8 +69,13 @@ impl Dialect for Rust {
         &["Self"]
     }
 
+    fn is_path(&self, member: Node<'_>) -> bool {
+        member.kind().starts_with("scoped_")
+    }
+
     fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
         walker.children(root);
+        blanket_traits(walker);
         // Last, since the file's own wildcards hide the names of crates.
         let crates = walker.out.silent_import(crates::ALL_CRATES);
         walker.open(crates);
@@ -79,6 +87,18 @@ impl Dialect for Rust {
         let is_hidden = self.visibility(walker, declaration) != Visibility::Public
             && declaration.kind != SymbolKind::Macro;
         declaration.traits.set(Traits::FILE_PRIVATE, is_hidden);
+        let is_private_macro = declaration.kind == SymbolKind::Macro
+            && self.visibility(walker, declaration) != Visibility::Public;
+        declaration.traits.set(Traits::PACKAGE_PRIVATE, is_private_macro);
+        let block = declaration.node.ancestors().nth(1).filter(|it| it.kind() == "impl_item");
+        let is_for_other_platform = attributes::is_for_other_platform(&declaration.decorators)
+            || block.is_some_and(|it| attributes::is_for_other_platform(&walker.decorators_of(it)));
+        declaration.traits.set(Traits::OTHER_PLATFORM, is_for_other_platform);
+        let has_receiver = declaration
+            .parameters
+            .first()
+            .is_some_and(|&it| walker.classify(it).role == Role::This);
+        declaration.traits.set(Traits::EXPLICIT_RECEIVER, has_receiver);
         declaration.flags.set(
             SymbolFlags::TEST,
             declaration.decorators.iter().any(|it| it.text() == "#[cfg(test)]"),
@@ -91,6 +111,11 @@ impl Dialect for Rust {
             if declaration.kind == SymbolKind::Method {
                 walker.out.decl(decl).traits |= Traits::EXTENSION_METHOD;
                 walker.out.decl(decl).expected = holder.value;
+            } else if declaration.name == "Item" {
+                // An iterator has the adapters of the prelude's collections.
+                let item = walker.out.decl(decl).value;
+                let sequence = walker.out.builtin(protocol::SEQUENCE, &[item]);
+                walker.add_base(sequence);
             } else if declaration.name == "Target" {
                 let pointee = walker.out.declare(protocol::POINTEE, Shape::Variable);
                 walker.out.decl(pointee).declared = walker.out.decl(decl).value;
@@ -118,6 +143,7 @@ impl Dialect for Rust {
         // These are mostly derived, so no declaration says what they give.
         match walker.out.facts.name(call.name) {
             "clone" | "to_owned" if call.arguments.is_empty() => call.receiver,
+            "clone" => call.arguments.first().map(|argument| argument.1),
             "default" => Some(walker.out.instance(call.receiver?, &[])),
             _ => None,
         }
@@ -130,6 +156,13 @@ impl Dialect for Rust {
                 return paths::keyword(walker, node);
             }
             "self" => return walker.this,
+            "bracketed_type" => return qualified_self(walker, node),
+            "shorthand_field_initializer" => {
+                let Some(name) = node.child("identifier") else { return TermId::UNKNOWN };
+                let field = walker.out.member(walker.literal, name.text());
+                walker.out.key_site(field, name.start());
+                return walker.value(name);
+            }
             "crate" | "super" => return paths::keyword(walker, node),
             "match_expression" => return arms(walker, node),
             "if_expression" => return branches(walker, node),
@@ -141,6 +174,42 @@ impl Dialect for Rust {
             _ => fields::declare(walker, node),
         }
         TermId::UNKNOWN
+    }
+}
+
+/// `<T>` or `<T as Trait>` at the start of a path. The trait has the members that `T` is not known
+/// to have.
+fn qualified_self<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
+    let Some(inner) = node.children().next() else { return TermId::UNKNOWN };
+    let types: Vec<TermId> = match inner.kind() {
+        "qualified_type" => inner.children().map(|part| walker.ty(part)).collect(),
+        _ => vec![walker.ty(inner)],
+    };
+    walker.out.intersection(&types)
+}
+
+/// After `impl<T: Bound> Trait for T`, the methods of the block and of the trait are any type's.
+fn blanket_traits(walker: &mut Walker<'_>) {
+    let facts = &walker.out.facts;
+    let is_blanket = |id: &DeclId| {
+        let block = facts.decl(*id);
+        block.shape == Shape::Extension
+            && facts.decls_in(block.generics).any(|it| facts.decl(it).name == block.name)
+    };
+    let blocks: Vec<DeclId> = facts.decl_ids().filter(is_blanket).collect();
+    let bases = blocks.iter().flat_map(|&block| facts.terms_in(facts.decl(block).items));
+    let traits: Vec<Name> = bases.filter_map(|base| walker.out.last_name(base)).collect();
+    let is_given = |id: &DeclId| {
+        let method = facts.decl(*id);
+        let holder = facts.decl(method.parent);
+        let is_default = holder.shape == Shape::Interface
+            && traits.contains(&holder.name)
+            && !method.traits.contains(Traits::BODILESS);
+        method.shape == Shape::Function && (is_default || blocks.contains(&method.parent))
+    };
+    for method in facts.decl_ids().filter(is_given).collect::<Vec<_>>() {
+        walker.out.decl(method).traits |= Traits::EXTENSION_METHOD | Traits::BLANKET;
+        walker.out.decl(method).expected = TermId::UNKNOWN;
     }
 }
 

@@ -98,7 +98,13 @@ fn use_tree<'t>(walker: &mut Walker<'t>, statement: Node<'t>, tree: Node<'t>, pr
 
 fn bind<'t>(walker: &mut Walker<'t>, statement: Node<'t>, name: &'t str, target: TermId) {
     let alias = walker.out.alias(walker.out.scope, name, target);
+    if statement.kind() == "use_declaration" && !statement.text().contains("std::") {
+        super::macros::mark_as_own(walker, name);
+    }
     walker.out.decl(alias).traits.set(Traits::FILE_PRIVATE, !is_public(statement));
+    let is_for_other_platform =
+        super::attributes::is_for_other_platform(&walker.decorators_of(statement));
+    walker.out.decl(alias).traits.set(Traits::OTHER_PLATFORM, is_for_other_platform);
 }
 
 fn is_public(statement: Node<'_>) -> bool {

@@ -23,7 +23,7 @@
 (attribute_item (attribute (_) @name)) @decorator
 (where_predicate left: (_) @name bounds: (_) @type) @bound
 [(mod_item) (use_declaration) (macro_definition) (macro_invocation) (token_tree) (crate) (super)
- (ordered_field_declaration_list)] @special
+ (ordered_field_declaration_list) (bracketed_type) (shorthand_field_initializer)] @special
 [(inner_attribute_item) (extern_crate_declaration) (lifetime) (lifetime_parameter) (label)
  (visibility_modifier)
  (mutable_specifier) (const_parameter) (range_pattern)] @skip
@@ -31,7 +31,7 @@
 ; Parameters
 [(self_parameter) (parameter pattern: (self))] @this
 (parameter pattern: [(_) @name "_"] type: (_) @type) @parameter
-(type_parameter name: (_) @name bounds: (_)? @type) @type_parameter
+(type_parameter name: (_) @name bounds: (_)? @type default_type: (_)? @value) @type_parameter
 
 ; Statements and patterns
 [(block) (unsafe_block) (while_expression)] @block
@@ -69,9 +69,10 @@
  (parenthesized_expression (_) @value) (await_expression (_) @value)
  (unary_expression "*" (_) @value)
  (abstract_type trait: (_) @value) (dynamic_type trait: (_) @value) (else_clause (_) @value)
- (field_initializer value: (_) @value) (type_binding type: (_) @value)] @same
+ (type_binding type: (_) @value)] @same
+(field_initializer field: (_) @name value: (_) @value) @entry
 [(trait_bounds (_)* @value) (bounded_type (_)* @value)] @both
-[(array_expression (_)* @value) (array_type element: (_) @value)] @list
+[(array_expression (_)* @value) (array_type element: (_) @value length: (_)? @also)] @list
 [(tuple_expression (_)* @value) (tuple_type (_)* @value) (tuple_pattern [(_) "_"]* @value)] @tuple
 [(string_literal) (raw_string_literal) (char_literal) (integer_literal) (float_literal)
  (boolean_literal) (primitive_type)] @primitive

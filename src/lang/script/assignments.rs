@@ -19,8 +19,9 @@ impl<'a> Reader<'a> {
             return value;
         }
         let Some(target) = assignment.left.as_simple_assignment_target() else {
-            self.visit_assignment_target(&assignment.left);
-            return self.expression(&assignment.right, TermId::UNKNOWN);
+            let value = self.expression(&assignment.right, TermId::UNKNOWN);
+            self.destructuring_assignment(&assignment.left, value);
+            return value;
         };
         let written = self.write(target);
         let untyped = match self.out.facts.term(written) {
@@ -45,6 +46,27 @@ impl<'a> Reader<'a> {
         let earlier = self.out.decl(variable).value.or(TermId::NOTHING);
         self.out.decl(variable).value = self.out.union(&[earlier, value]);
         value
+    }
+
+    /// `({ a, b: c } = value)` reads members of the value.
+    fn destructuring_assignment(&mut self, target: &AssignmentTarget<'a>, value: TermId) {
+        self.visit_assignment_target(target);
+        let AssignmentTarget::ObjectAssignmentTarget(pattern) = target else { return };
+        for property in &pattern.properties {
+            let name = match property {
+                AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) => {
+                    let variable = self.identifier(&it.binding);
+                    self.out.site(EdgeKind::Write, variable, it.span.start as usize);
+                    Some(it.binding.name.as_str().into())
+                }
+                AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => {
+                    it.name.static_name()
+                }
+            };
+            if let Some(name) = name {
+                self.read_member(value, name, property.span());
+            }
+        }
     }
 
     pub fn write(&mut self, target: &SimpleAssignmentTarget<'a>) -> TermId {

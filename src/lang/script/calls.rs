@@ -5,8 +5,10 @@ use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::functions::Callable;
+use super::modules::literal_text;
 use super::reader::Reader;
 use crate::base::model::{EdgeKind, ImportFlags};
+use crate::lang::Language;
 use crate::lang::facts::*;
 
 impl<'a> Reader<'a> {
@@ -18,6 +20,7 @@ impl<'a> Reader<'a> {
         {
             return result;
         }
+        self.glob_import(call);
         let callee = self.callee(&call.callee);
         let term = self.out.reserve();
         let (arguments, type_arguments) =
@@ -28,6 +31,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn construct(&mut self, it: &NewExpression<'a>) -> TermId {
+        self.script_by_url(it);
         let callee = self.callee(&it.callee);
         let term = self.out.reserve();
         let (arguments, type_arguments) =
@@ -122,56 +126,55 @@ impl<'a> Reader<'a> {
         Some(self.out.decl(decl).value)
     }
 
-    pub fn jsx_opening(&mut self, element: &JSXOpeningElement<'a>) {
-        let callee = match &element.name {
-            JSXElementName::IdentifierReference(id) => self.identifier(id),
-            JSXElementName::MemberExpression(member) => self.jsx_member(member),
-            _ => TermId::UNKNOWN,
-        };
-        self.type_arguments(element.type_arguments.as_deref());
-        let call = self.out.result_of(callee);
-        self.out.site(EdgeKind::Call, call, element.name.span().start as usize);
-        for item in &element.attributes {
-            if let JSXAttributeItem::Attribute(attribute) = item
-                && let JSXAttributeName::Identifier(name) = &attribute.name
-                && let Some(JSXAttributeValue::ExpressionContainer(container)) = &attribute.value
-                && let Some(value) =
-                    container.expression.as_expression().filter(|value| takes_context(value))
-                && call != TermId::UNKNOWN
-            {
-                let props = self.out.term(Term::Argument { call, index: 0 });
-                let expected = self.out.member(props, name.name.as_str());
-                self.expression(value, expected);
-            } else {
-                self.visit_jsx_attribute_item(item);
+    /// Vite's `import.meta.glob("./steps/*.ts")` imports each file that matches.
+    fn glob_import(&mut self, call: &CallExpression<'a>) -> Option<()> {
+        let Expression::StaticMemberExpression(callee) = &call.callee else { return None };
+        let is_glob = callee.property.name == "glob" && self.is_import_meta(&callee.object);
+        let first = call.arguments.first().filter(|_| is_glob)?.as_expression()?;
+        let patterns = match first {
+            Expression::ArrayExpression(list) => {
+                list.elements.iter().filter_map(|it| it.as_expression()).collect()
             }
+            only => vec![only],
+        };
+        let mut flags = ImportFlags::WHOLE;
+        flags.set(
+            ImportFlags::LAZY,
+            !call.span.source_text(self.out.source).contains("eager: true"),
+        );
+        for pattern in patterns
+            .into_iter()
+            .filter(|it| literal_text(it).is_some_and(|it| !it.starts_with('!')))
+        {
+            self.load(pattern, flags);
         }
+        Some(())
     }
 
-    fn jsx_member(&mut self, member: &JSXMemberExpression<'a>) -> TermId {
-        let mut names = vec![member.property.name.as_str()];
-        let mut object = &member.object;
-        let root = loop {
-            match object {
-                JSXMemberExpressionObject::IdentifierReference(id) => break self.identifier(id),
-                JSXMemberExpressionObject::ThisExpression(_) => break self.this,
-                JSXMemberExpressionObject::MemberExpression(inner) => {
-                    names.push(inner.property.name.as_str());
-                    object = &inner.object;
-                }
-            }
-        };
-        self.out.site(EdgeKind::Reference, root, member.span.start as usize);
-        names.into_iter().rev().fold(root, |of, name| self.out.member(of, name))
+    /// `new URL("./sum.worker.ts", import.meta.url)` is how a worker's script is named.
+    fn script_by_url(&mut self, it: &NewExpression<'a>) -> Option<TermId> {
+        let [path, Argument::StaticMemberExpression(base)] = &it.arguments[..] else { return None };
+        let path = path.as_expression()?;
+        let is_script = Language::of(literal_text(path)?).is_some();
+        (is_script && it.callee.is_specific_id("URL") && self.is_import_meta(&base.object))
+            .then(|| self.load(path, ImportFlags::LAZY))?
+    }
+
+    fn is_import_meta(&self, expression: &Expression<'a>) -> bool {
+        expression.span().source_text(self.out.source) == "import.meta"
     }
 }
 
 /// Whether the type that is expected of an expression says anything about its insides.
-fn takes_context(value: &Expression<'_>) -> bool {
+pub fn takes_context(value: &Expression<'_>) -> bool {
     use Expression as E;
+    let value = value.get_inner_expression();
     value.is_function()
         || matches!(
             value,
-            E::ObjectExpression(_) | E::ArrayExpression(_) | E::ConditionalExpression(_)
+            E::ObjectExpression(_)
+                | E::ArrayExpression(_)
+                | E::ConditionalExpression(_)
+                | E::LogicalExpression(_)
         )
 }

@@ -6,10 +6,8 @@ use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 
-use super::declarations::{kind_of_value, kind_of_wrapped};
-use super::functions::Callable;
 use super::reader::Reader;
-use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
+use crate::base::model::{EdgeKind, ImportFlags};
 use crate::lang::facts::*;
 
 impl<'a> Reader<'a> {
@@ -62,6 +60,7 @@ impl<'a> Reader<'a> {
                 let module = self
                     .load(&it.source, ImportFlags::LAZY)
                     .unwrap_or_else(|| self.unknown(&it.source));
+                self.lazy_default_export(module, expression);
                 self.out.builtin("Promise", &[module])
             }
             E::ConditionalExpression(it) => {
@@ -103,6 +102,16 @@ impl<'a> Reader<'a> {
                 walk::walk_expression(self, expression);
                 TermId::PRIMITIVE
             }
+        }
+    }
+
+    /// In `lazy(() => import("./Cart"))` and its like, what is wanted is the default export.
+    fn lazy_default_export(&mut self, module: TermId, import: &Expression<'a>) {
+        let start = import.span().start as usize;
+        let is_whole_body = self.out.source[..start].trim_end().ends_with("=>")
+            && !self.out.source[import.span().end as usize..].trim_start().starts_with('.');
+        if is_whole_body && module != TermId::UNKNOWN {
+            self.read_member(module, protocol::DEFAULT_EXPORT.into(), import.span());
         }
     }
 
@@ -201,10 +210,11 @@ impl<'a> Reader<'a> {
 
     fn array(&mut self, array: &ArrayExpression<'a>, expected: TermId) -> TermId {
         const LONGEST_TUPLE: usize = 6;
+        let collection_type = expected;
         let expected = self.out.project(expected, protocol::ELEMENT);
         let read = |element: &ArrayExpressionElement<'a>| match element {
             ArrayExpressionElement::SpreadElement(spread) => {
-                let collection = self.expression(&spread.argument, TermId::UNKNOWN);
+                let collection = self.expression(&spread.argument, collection_type);
                 self.out.project(collection, protocol::ELEMENT)
             }
             _ => element
@@ -223,90 +233,6 @@ impl<'a> Reader<'a> {
             self.out.union(&elements[..elements.len().min(LONGEST_TUPLE)])
         };
         self.out.builtin("Array", &[element])
-    }
-
-    pub fn object(&mut self, object: &ObjectExpression<'a>, expected: TermId) -> TermId {
-        let is_plain_data = |property: &ObjectPropertyKind<'a>| {
-            property
-                .as_property()
-                .is_some_and(|property| !property.computed && property.value.is_literal())
-        };
-        if !object.properties.is_empty() && object.properties.iter().all(is_plain_data) {
-            return TermId::PRIMITIVE;
-        }
-        let decl = self.out.declare("", Shape::Object);
-        self.out.decl(decl).expected = expected;
-        let mut spread = Vec::new();
-        for property in &object.properties {
-            match property {
-                ObjectPropertyKind::ObjectProperty(property) => self.property(decl, property),
-                ObjectPropertyKind::SpreadProperty(it) => {
-                    spread.push(self.expression(&it.argument, expected))
-                }
-            }
-        }
-        // The last spread wins, and bases are searched from the first.
-        spread.reverse();
-        self.out.decl(decl).items = self.out.terms(&spread);
-        self.out.term(Term::Decl(decl))
-    }
-
-    fn property(&mut self, object: DeclId, property: &ObjectProperty<'a>) {
-        let place = self.member_place(
-            &property.key,
-            property.computed,
-            property.span,
-            SymbolFlags::EXPORTED,
-        );
-        let decl = self.out.declare_in(object, place.name.clone(), Shape::Variable);
-        self.out.decl(decl).traits |= Traits::FORWARDS;
-        let asked = self.out.decl(object).expected;
-        let expected =
-            asked.known().map_or(asked, |asked| self.out.member(asked, place.name.clone()));
-        let value = &property.value;
-        if let Some(kind) = self.kind_of_property(property, asked) {
-            let signature = match Callable::of(value)
-                .filter(|_| property.method || property.kind != PropertyKind::Init)
-            {
-                Some(callable) => self.callable_signature(&callable, property.span.start),
-                None => {
-                    let head = Span::new(
-                        property.span.start,
-                        property.key.span().end + u32::from(property.computed),
-                    );
-                    self.value_signature(head, Some(value)).replacen(" = ", ": ", 1)
-                }
-            };
-            self.publish(decl, kind, &place, signature);
-        }
-        let this = self.out.term(Term::This(object));
-        let term = self.owned_by(decl, |reader| {
-            reader.function_value(value, expected, this, property.span.start)
-        });
-        self.out.decl(decl).value = match property.kind {
-            PropertyKind::Init => term,
-            PropertyKind::Get => self.out.result_of(term),
-            PropertyKind::Set => TermId::NOTHING,
-        };
-    }
-
-    /// Methods are symbols, save for one-line callbacks in an argument. So is what a shared object
-    /// builds by a call.
-    fn kind_of_property(
-        &self,
-        property: &ObjectProperty<'a>,
-        expected: TermId,
-    ) -> Option<SymbolKind> {
-        let is_one_line = !property.span.source_text(self.out.source).contains('\n');
-        let is_argument = matches!(self.out.facts.term(expected), Term::Argument { .. });
-        match kind_of_value(&property.value) {
-            _ if property.kind != PropertyKind::Init => Some(SymbolKind::Property),
-            Some(_) if is_one_line && is_argument && !property.method && self.is_local() => None,
-            Some(SymbolKind::Class) => Some(SymbolKind::Class),
-            Some(_) => Some(SymbolKind::Method),
-            None if self.is_local() || is_argument => None,
-            None => kind_of_wrapped(&property.value).map(|_| SymbolKind::Method),
-        }
     }
 
     /// Runs `read` where `test` is known to hold: after `a instanceof B`, the name `a` is a `B`.

@@ -18,6 +18,9 @@ pub fn read(source: &str) -> Result<Facts, String> {
 struct Script;
 
 impl Dialect for Script {
+    fn untyped_names(&self) -> &[&str] {
+        &["any", "object", "Object"]
+    }
     fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
         match walker.is_in_type() {
             true if declaration.has("private") || declaration.name.starts_with('#') => {

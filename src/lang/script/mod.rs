@@ -12,11 +12,10 @@ mod functions;
 mod jsdoc;
 mod modules;
 mod nesting;
-mod packages;
+mod objects;
+mod project;
 mod reader;
-mod resolve;
 mod routes;
-mod tsconfig;
 mod types;
 
 use oxc_allocator::Allocator;
@@ -31,6 +30,11 @@ const TEST_NAMES: &[&str] =
 const CONFIG_NAMES: &[&str] =
     &["*.config", "*.conf", ".*rc", "gulpfile", "Gruntfile", "jest.setup", "vitest.setup"];
 const KEYWORDS: &str = "function class interface type enum namespace const let var";
+
+/// The platform's globals whose members are its own.
+const GLOBALS: &str = "console document navigator location history localStorage sessionStorage \
+                       performance crypto process Buffer Math JSON Date Number String Boolean \
+                       Symbol BigInt RegExp Error Reflect Intl URL ArrayBuffer Uint8Array Deno Bun";
 
 pub static TYPESCRIPT: Language = Language {
     name: "typescript",
@@ -53,6 +57,8 @@ static FAMILY: Family = Family {
     name: "script",
     semantics: Semantics {
         ambient_globals: true,
+        known_globals: Some(GLOBALS),
+        default_exports: true,
         separate_types: true,
         namespaces_are_objects: true,
         variables_hold_types: false,
@@ -67,8 +73,10 @@ static FAMILY: Family = Family {
     },
     prelude: ("prelude.d.ts", include_str!("prelude.txt")),
     // A tsconfig may extend a JSON file of any name.
-    is_manifest: |name| name.ends_with(".json") || name.ends_with(".jsonc"),
-    project: resolve::project,
+    is_manifest: |name| {
+        name.ends_with(".json") || name.ends_with(".jsonc") || project::bundlers::is_config(name)
+    },
+    project: project::project,
     api_is_what_entries_export: true,
     imports_run: true,
     routers: Routers {

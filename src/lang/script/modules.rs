@@ -95,6 +95,7 @@ impl<'a> Reader<'a> {
                     }
                     self.used_whole.insert(self.out.name(local));
                     let target = self.out.lookup(local);
+                    self.out.site(EdgeKind::Import, target, specifier.span.start as usize);
                     self.export(specifier.exported.name().as_str(), target);
                 }
             }
@@ -215,7 +216,7 @@ impl<'a> Reader<'a> {
 
     fn imported(&mut self, module: TermId, name: &'a str, span: Span) -> TermId {
         let term = self.out.member(module, name);
-        self.out.site(EdgeKind::Import, term, span.start as usize);
+        self.out.import_site(term, span.start as usize);
         term
     }
 
@@ -300,7 +301,7 @@ impl<'a> Reader<'a> {
                 for property in &object.properties {
                     let name = property.key.static_name().filter(|_| !property.computed);
                     let part = name.map_or(TermId::UNKNOWN, |name| self.out.member(module, name));
-                    self.out.site(EdgeKind::Import, part, property.span.start as usize);
+                    self.out.import_site(part, property.span.start as usize);
                     self.bind_import(&property.value, part);
                 }
                 if let Some(rest) = &object.rest {

@@ -230,8 +230,7 @@ impl<'a> Visit<'a> for Reader<'a> {
 
     fn visit_jsx_element(&mut self, element: &JSXElement<'a>) {
         if self.out.descend() {
-            self.jsx_opening(&element.opening_element);
-            self.visit_jsx_children(&element.children);
+            self.jsx_element(element);
             self.out.ascend();
         }
     }

@@ -188,22 +188,52 @@ impl<'a> Reader<'a> {
         arguments: Option<&TSTypeParameterInstantiation<'a>>,
         kind: EdgeKind,
     ) -> TermId {
+        let written = arguments;
         let named = self.type_name(name);
         let arguments = self.type_arguments(arguments);
         let plain_name =
             if let TSTypeName::IdentifierReference(id) = name { id.name.as_str() } else { "" };
         match (plain_name, &arguments[..]) {
             ("ReturnType", &[function]) => self.out.result_of(function),
+            ("Pick" | "Omit", &[object, _]) => {
+                if let Some(keys) = written.and_then(|it| it.params.get(1)) {
+                    self.listed_keys(object, keys);
+                }
+                object
+            }
             ("InstanceType", &[class]) => self.out.project(class, protocol::PROTOTYPE),
             ("Awaited", &[promise]) => self.out.awaited(promise),
+            ("Parameters", &[of]) => {
+                let parameters =
+                    [0, 1, 2, 3].map(|index| self.out.term(Term::Parameter { of, index }));
+                self.out.tuple(&parameters)
+            }
+            ("__Global", []) => self.out.term(Term::Root),
             _ => {
-                self.out.site(kind, named, name.span().start as usize);
+                self.out.site(kind, named, name.span().end as usize - 1);
                 self.out.instance(named, &arguments)
             }
         }
     }
 
+    /// The `"a" | "b"` of `Pick<T, "a" | "b">` names members of `T`.
+    fn listed_keys(&mut self, object: TermId, keys: &TSType<'a>) {
+        let alternatives = match keys {
+            TSType::TSUnionType(union) => &union.types[..],
+            only => std::slice::from_ref(only),
+        };
+        for key in alternatives {
+            if let TSType::TSLiteralType(literal) = key
+                && let TSLiteral::StringLiteral(text) = &literal.literal
+                && is_identifier(&text.value)
+            {
+                self.read_member(object, text.value.as_str().into(), text.span);
+            }
+        }
+    }
+
     pub fn type_name(&mut self, mut name: &TSTypeName<'a>) -> TermId {
+        let start = name.span().start as usize;
         let mut members = Vec::new();
         let root = loop {
             match name {
@@ -215,7 +245,13 @@ impl<'a> Reader<'a> {
                 }
             }
         };
-        members.into_iter().rev().fold(root, |of, member| self.out.member(of, member))
+        let mut named = root;
+        for member in members.into_iter().rev() {
+            let qualifier = self.out.term(Term::Qualifier(named));
+            self.out.site(EdgeKind::UsesType, qualifier, start);
+            named = self.out.member(named, member);
+        }
+        named
     }
 
     fn imported_name(&mut self, it: &TSImportType<'a>) -> TermId {
@@ -263,11 +299,20 @@ impl<'a> Reader<'a> {
         if let (TSType::TSTypeOperatorType(keys), Some(TSType::TSIndexedAccessType(_))) =
             (&it.constraint, &it.type_annotation)
         {
-            return self.ty(&keys.type_annotation);
+            return self.in_block(|this| {
+                this.out.declare(it.key.name.as_str(), Shape::TypeParameter);
+                for ty in it.type_annotation.iter().chain(&it.name_type) {
+                    this.ty(ty);
+                }
+                this.ty(&keys.type_annotation)
+            });
         }
         self.anonymous_type(|this| {
             this.out.declare(it.key.name.as_str(), Shape::TypeParameter);
             this.ty(&it.constraint);
+            if let Some(name) = &it.name_type {
+                this.ty(name);
+            }
             if let Some(value) = &it.type_annotation {
                 this.index_signature(value);
             }
@@ -309,6 +354,18 @@ impl<'a> Reader<'a> {
                         ty.filter(|_| has_own_members).map_or(it.span.end, |ty| ty.span().start);
                     let kind = if is_callable { SymbolKind::Method } else { SymbolKind::Property };
                     self.declare(Shape::Variable, kind, &place, Span::new(it.span.start, end))
+                } else if self.stands_alone(it.span) {
+                    let end = ty
+                        .filter(|ty| matches!(ty, TSType::TSTypeLiteral(_)))
+                        .map_or(it.span.end, |ty| ty.span().start);
+                    let decl = self.declare(
+                        Shape::Variable,
+                        SymbolKind::Property,
+                        &place,
+                        Span::new(it.span.start, end),
+                    );
+                    self.mark_as_inline_member(decl);
+                    decl
                 } else {
                     self.out.declare(place.name, Shape::Variable)
                 };
@@ -322,9 +379,13 @@ impl<'a> Reader<'a> {
                     it.return_type.as_deref(),
                 );
                 let is_method = it.kind == TSMethodSignatureKind::Method;
-                let decl = if self.publishes_members {
+                let decl = if self.publishes_members || self.stands_alone(it.span) {
                     let kind = if is_method { SymbolKind::Method } else { SymbolKind::Property };
-                    self.declare_callable(&callable, kind, &place, it.span.start)
+                    let decl = self.declare_callable(&callable, kind, &place, it.span.start);
+                    if !self.publishes_members {
+                        self.mark_as_inline_member(decl);
+                    }
+                    decl
                 } else {
                     self.out.declare(place.name, Shape::Function)
                 };
@@ -350,6 +411,19 @@ impl<'a> Reader<'a> {
             TSSignature::TSIndexSignature(it) => {
                 self.index_signature(&it.type_annotation.type_annotation)
             }
+        }
+    }
+
+    /// A member of a type without a name is a symbol only when it starts its line. Otherwise it
+    /// would take that line from the declaration around it.
+    fn stands_alone(&self, member: Span) -> bool {
+        self.out.source[..member.start as usize].trim_end_matches([' ', '\t']).ends_with('\n')
+    }
+
+    fn mark_as_inline_member(&mut self, decl: DeclId) {
+        let symbol = self.out.decl(decl).symbol;
+        if let Some(symbol) = self.out.symbol(symbol) {
+            symbol.flags |= SymbolFlags::LOCAL;
         }
     }
 

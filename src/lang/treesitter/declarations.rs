@@ -267,17 +267,21 @@ impl<'t> Walker<'t> {
 
     fn decorator(&mut self, decorator: Node<'t>) {
         let found = self.classify(decorator);
-        for name in found.all(Part::Type) {
-            self.ty(name);
-        }
-        self.value_of(&found, Part::Value);
+
+        let annotation = found.get(Part::Type).map_or(TermId::UNKNOWN, |name| self.ty(name));
+        self.filling(annotation, |this| this.value_of(&found, Part::Value));
     }
 
     fn type_alias(&mut self, declaration: &Declaration<'t>) -> DeclId {
         let decl = self.publish(Shape::TypeAlias, declaration, Vec::new());
         self.inside(decl, |this| {
             this.generics(decl, &declaration.generics);
-            this.out.decl(decl).value = this.declared_type(declaration);
+            // A delegate is written like a function, and is the type of one.
+            let is_function = declaration.node.field("parameters").is_some();
+            this.out.decl(decl).value = match is_function {
+                true => this.lambda(&this.classify(declaration.node), TermId::UNKNOWN),
+                false => this.declared_type(declaration),
+            };
         });
         decl
     }
@@ -335,6 +339,7 @@ impl<'t> Walker<'t> {
     pub(super) fn extension(&mut self, found: &Match<'t>) {
         let Some(target) = found.get(Part::Receiver) else { return };
         let generics: Vec<Node<'t>> = found.all(Part::Generic).collect();
+        let first_site = self.out.facts.sites.len();
         let decl = self.extension_of(target, &[], &generics);
         self.inside(decl, |this| {
             this.enter_type(decl);
@@ -351,6 +356,9 @@ impl<'t> Walker<'t> {
                 .find(is_extended)
                 .and_then(|it| it.symbol)
                 .or(outer);
+            for site in &mut this.out.facts.sites[first_site..] {
+                site.from = this.out.owner;
+            }
             let bases: Vec<TermId> = found
                 .all(Part::Implements)
                 .map(|base| this.type_as(base, EdgeKind::Implements))
@@ -373,7 +381,7 @@ impl<'t> Walker<'t> {
         generics: &[Node<'t>],
     ) -> DeclId {
         let decl = self.out.declare("", Shape::Extension);
-        let sites = self.out.facts.sites.len();
+
         let outer = self.out.scope;
         let extended = self.inside(decl, |this| {
             this.generics(decl, generics);
@@ -385,13 +393,16 @@ impl<'t> Walker<'t> {
             if nested.is_empty() {
                 return this.ty(target);
             }
-            let outermost = this.named(target);
-            let names = nested.iter().map(|part| part.field("name").unwrap_or(*part).text());
-            let named = names.fold(outermost, |of, name| this.out.member(of, name));
+            let mut named = this.named(target);
+            for part in nested {
+                let qualifier = this.out.term(Term::Qualifier(named));
+                this.out.site(EdgeKind::UsesType, qualifier, part.start());
+                named = this.out.member(named, part.field("name").unwrap_or(*part).text());
+            }
+            this.out.site(EdgeKind::UsesType, named, target.start());
             this.out.instance(named, &[])
         });
-        // Giving a type a method is no use of it.
-        self.out.facts.sites.truncate(sites);
+
         self.out.decl(decl).name = self.out.last_name(extended).unwrap_or_default();
         self.out.decl(decl).value = extended;
         decl

@@ -2,6 +2,7 @@
 
 use super::{Match, Node, Part, Role, Walker};
 use crate::base::model::EdgeKind;
+use crate::lang::conversions::TEXT_LITERAL;
 use crate::lang::facts::*;
 
 /// A call that has been read.
@@ -24,11 +25,33 @@ impl<'t> Walker<'t> {
         match found.role {
             Role::Identifier | Role::Member | Role::Field | Role::Global | Role::Generic => {
                 let term = self.name_of(found);
-                self.out.site(EdgeKind::Reference, term, found.node.end().saturating_sub(1));
+                self.out.site(EdgeKind::Reference, term, self.last_name_at(found.node));
                 term
             }
+            Role::Entry => {
+                let name = found.get(Part::Name).unwrap_or(found.node);
+                let field = self.out.member(self.literal, name.text());
+                self.out.key_site(field, name.start());
+                let Some(value) = found.get(Part::Value) else { return TermId::UNKNOWN };
+                self.filling(field, |this| this.value_expecting(value, field))
+            }
+            Role::Keyword => {
+                if let Some((name, (call, _))) = found.get(Part::Name).zip(argument) {
+                    let keyword = Term::Keyword { call, name: self.out.name(name.text()) };
+                    let keyword = self.out.term(keyword);
+                    self.out.key_site(keyword, name.start());
+                }
+                found
+                    .get(Part::Value)
+                    .map_or(TermId::UNKNOWN, |value| self.value_as(value, argument))
+            }
+            Role::Operation => self.operation(found),
             Role::Call | Role::New => self.call(found),
-            Role::Lambda => self.lambda(found, argument),
+            Role::Lambda => {
+                let expected =
+                    argument.map(|(call, index)| self.out.term(Term::Argument { call, index }));
+                self.lambda(found, expected.unwrap_or_default())
+            }
             Role::This | Role::ThisType | Role::Super => self.name_of(found),
             Role::Same => {
                 self.value_of(found, Part::Also);
@@ -37,8 +60,11 @@ impl<'t> Walker<'t> {
                     .fold(TermId::UNKNOWN, |_, inner| self.value_as(inner, argument))
             }
             Role::Cast => {
-                self.value_of(found, Part::Value);
-                self.type_of(found, Part::Type)
+                let ty = self.type_of(found, Part::Type);
+                for value in found.all(Part::Value) {
+                    self.filling(ty, |this| this.value_expecting(value, ty));
+                }
+                ty
             }
             Role::Await => {
                 let awaited = self.value_of(found, Part::Value);
@@ -75,11 +101,44 @@ impl<'t> Walker<'t> {
         }
     }
 
-    pub(super) fn scalar(&mut self, ty: &'t str) -> TermId {
+    /// A comparison gives a truth value, a sum with a string gives a string, and any other operator
+    /// is taken to give the type of its first operand.
+    fn operation(&mut self, found: &Match<'t>) -> TermId {
+        let operands: Vec<TermId> = found.all(Part::Value).map(|it| self.value(it)).collect();
+        let operator = found.node.tokens().find(|it| !it.is_named()).map_or("", Node::text);
+        let string = self.scalar(TEXT_LITERAL);
+        match operator {
+            "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" | "!" => self.scalar("bool"),
+            "+" if operands.contains(&string) => self.scalar("String"),
+            "+" if operands.contains(&self.scalar("String")) => self.scalar("String"),
+            _ => operands.first().copied().unwrap_or_default(),
+        }
+    }
+
+    /// The `a` of `a.b`, or of the path `a::b`.
+    fn object(&mut self, member: &Match<'t>) -> TermId {
+        let Some(object) = member.get(Part::Object) else { return TermId::UNKNOWN };
+        match self.classify(object).role {
+            // In `List<T>.Empty` the arguments bind the type's parameters.
+            Role::Generic => self.ty(object),
+            Role::Identifier if self.dialect.is_path(member.node) => {
+                let named = self.named(object);
+                if !matches!(self.out.facts.term(named), Term::Name { .. }) {
+                    return named;
+                }
+                let qualifier = self.out.term(Term::Qualifier(named));
+                self.out.site(EdgeKind::Reference, qualifier, object.start());
+                qualifier
+            }
+            _ => self.value(object),
+        }
+    }
+
+    pub fn scalar(&mut self, ty: &str) -> TermId {
         if ty.is_empty() || self.dialect.assignment_declares() {
             return TermId::PRIMITIVE;
         }
-        let name = self.out.name(ty);
+        let name = self.out.name(ty.to_owned());
         self.out.term(Term::Scalar(name))
     }
 
@@ -116,7 +175,7 @@ impl<'t> Walker<'t> {
             }
             Role::Identifier => self.out.lookup(name.text()),
             Role::Member => {
-                let of = self.value_of(found, Part::Object);
+                let of = self.object(found);
                 self.member(of, name)
             }
             Role::Field => self.out.member(self.this, name.text()),
@@ -136,9 +195,16 @@ impl<'t> Walker<'t> {
     fn member(&mut self, of: TermId, name: Node<'t>) -> TermId {
         let found = self.classify(name);
         match (found.role, found.get(Part::Name)) {
-            (Role::Generic, Some(inner)) => self.deeper(|this| this.member(of, inner)),
+            (Role::Generic, Some(inner)) => self.deeper(|this| {
+                this.types_of(&found, Part::TypeArgument);
+                this.member(of, inner)
+            }),
             (Role::Member, Some(inner)) => self.deeper(|this| {
-                let of = found.get(Part::Object).map_or(of, |scope| this.member(of, scope));
+                let of = found.get(Part::Object).map_or(of, |scope| {
+                    let nested = this.member(of, scope);
+                    this.out.site(EdgeKind::UsesType, nested, scope.start());
+                    nested
+                });
                 this.member(of, inner)
             }),
             _ => self.out.member(of, name.text()),
@@ -186,14 +252,14 @@ impl<'t> Walker<'t> {
             Term::Name { .. } | Term::Member { .. } => self.out.site(EdgeKind::Call, call.term, at),
             _ => {}
         }
-        self.value_of(found, Part::Also);
+        self.filling(call.term, |this| this.value_of(found, Part::Also));
         if let Some(body) = found.get(Part::Body) {
             return self.anonymous_class(call.term, body);
         }
         self.dialect.called(self, &call).unwrap_or(call.term)
     }
 
-    fn last_name_at(&self, node: Node<'t>) -> usize {
+    pub(super) fn last_name_at(&self, node: Node<'t>) -> usize {
         let inner = |node: &Node<'t>| {
             Some(self.classify(*node))
                 .filter(|it| matches!(it.role, Role::Member | Role::Generic))?
@@ -214,7 +280,9 @@ impl<'t> Walker<'t> {
         let term = self.out.reserve();
         let read: Vec<(Node<'t>, TermId)> = arguments
             .zip(0..)
-            .map(|(it, index)| (it, self.value_as(it, Some((term, index)))))
+            .map(|(it, index)| {
+                (it, self.filling(TermId::UNKNOWN, |this| this.value_as(it, Some((term, index)))))
+            })
             .collect();
         let terms: Vec<TermId> = read.iter().map(|argument| argument.1).collect();
         let arguments = self.out.terms(&terms);
@@ -241,19 +309,26 @@ impl<'t> Walker<'t> {
 
 /// Empty when the node does not show it.
 fn literal_type(node: Node<'_>) -> &'static str {
-    let is_text = |node: Node<'_>| node.kind().contains("string");
+    let text = node.text();
     match node.kind() {
-        _ if is_text(node)
-            || node.field("operator").is_some_and(|it| it.text() == "+")
-                && node.children().any(is_text) =>
-        {
-            "string"
-        }
+        kind if kind.contains("string") => TEXT_LITERAL,
         "true" | "false" | "boolean_literal" => "bool",
+        "character_literal" | "char_literal" => "char",
+        "typeof_expression" => "Type",
+        "sizeof_expression" => "size_t",
         kind if kind.ends_with("literal")
-            && node.text().starts_with(|c: char| c.is_ascii_digit()) =>
+            && text.starts_with(|c: char| c.is_ascii_digit() || "-.".contains(c)) =>
         {
-            if node.text().contains('.') { "double" } else { "int" }
+            let is_fraction =
+                !text.contains(['x', 'X']) && text.contains(['.', 'e', 'E', 'f', 'F', 'd', 'D']);
+            match (is_fraction, text.contains(['u', 'U']), text.contains(['l', 'L'])) {
+                (true, ..) if text.ends_with(['f', 'F']) => "float",
+                (true, ..) => "double",
+                (_, true, true) => "ulong",
+                (_, true, false) => "uint",
+                (_, false, true) => "long",
+                (_, false, false) => "int",
+            }
         }
         _ => "",
     }

@@ -9,11 +9,18 @@ impl<'t> Walker<'t> {
         let [target, nested @ ..] = &declaration.receiver[..] else {
             return self.function_here(declaration);
         };
+        let first_site = self.out.facts.sites.len();
         let extension = self.extension_of(*target, nested, &declaration.receiver_generics);
-        self.inside(extension, |this| {
+        let receiver_sites = first_site..self.out.facts.sites.len();
+        let method = self.inside(extension, |this| {
             this.enter_type(extension);
             this.function_here(declaration)
-        })
+        });
+        let symbol = self.out.decl(method).symbol;
+        for site in &mut self.out.facts.sites[receiver_sites] {
+            site.from = symbol;
+        }
+        method
     }
 
     fn function_here(&mut self, declaration: &mut Declaration<'t>) -> DeclId {
@@ -75,11 +82,9 @@ impl<'t> Walker<'t> {
     }
 
     /// A function without a name, or the type of one.
-    pub fn lambda(&mut self, found: &Match<'t>, argument: Option<(TermId, u32)>) -> TermId {
+    pub fn lambda(&mut self, found: &Match<'t>, expected: TermId) -> TermId {
         let decl = self.out.declare("", Shape::Function);
-        if let Some((call, index)) = argument {
-            self.out.decl(decl).expected = self.out.term(Term::Argument { call, index });
-        }
+        self.out.decl(decl).expected = expected;
         let parameters: Vec<Match<'t>> =
             found.all(Part::Parameter).map(|node| self.classify(node)).collect();
         self.inside(decl, |this| {
@@ -99,6 +104,8 @@ impl<'t> Walker<'t> {
         }
         let last = body.map_or(TermId::UNKNOWN, |body| self.value(body));
         let mut results = std::mem::replace(&mut self.returned, outer);
+        let is_expression = body.is_some_and(|body| self.classify(body).role != Role::Block);
+        self.out.decl(decl).traits.set(Traits::EXPRESSION_BODY, is_expression);
         results.extend(last.known());
         if self.out.decl(decl).declared == TermId::UNKNOWN && !results.is_empty() {
             self.out.decl(decl).value = self.out.union(&results);
@@ -113,6 +120,7 @@ impl<'t> Walker<'t> {
             .iter()
             .filter(|found| !matches!(found.role, Role::Skip | Role::Decorator | Role::This))
         {
+            let first = DeclId(self.out.facts.decls.len() as u32);
             let has_parts = matches!(found.role, Role::Parameter | Role::Rest);
             // In the type of a function, a parameter may be nothing but its type.
             let is_type = !has_parts && found.node.kind().contains("type");
@@ -149,10 +157,14 @@ impl<'t> Walker<'t> {
                 decl.traits.set(Traits::OPTIONAL, default.is_some());
                 decl.traits.set(Traits::REST, found.role == Role::Rest);
                 decls.push(id);
+                if simple.is_some_and(|name| name.text() == self.this_name) {
+                    self.this_name = "";
+                }
                 if let (Some(pattern), None) = (name, simple) {
                     self.bind(pattern, declared.or(value));
                 }
             }
+            self.dialect.variables_bound(self, first, found.node);
         }
         self.out.decl(function).items = self.out.decls(&decls);
     }
@@ -182,6 +194,7 @@ impl<'t> Walker<'t> {
                 let decl = self.out.declare(name.text(), Shape::TypeParameter);
                 if found.role == Role::TypeParameter {
                     self.out.decl(decl).declared = self.type_of(&found, Part::Type);
+                    self.out.decl(decl).value = self.type_of(&found, Part::Value);
                 }
                 decls.push(decl);
             }

@@ -41,6 +41,15 @@ impl Grammar {
 
     /// Keeps what parsed of a text with syntax errors, and says where the first one is.
     pub fn read(&self, dialect: &dyn Dialect, source: &str) -> Result<Facts, String> {
+        self.read_counting_errors(dialect, source).map(|(facts, _)| facts)
+    }
+
+    /// The same, with how many bytes of the text were not understood.
+    pub fn read_counting_errors(
+        &self,
+        dialect: &dyn Dialect,
+        source: &str,
+    ) -> Result<(Facts, usize), String> {
         let language = (self.language)();
         let (query, vocabulary) = self.compiled.get_or_init(|| {
             (
@@ -49,7 +58,8 @@ impl Grammar {
             )
         });
         let tree = Tree::parse(&language, vocabulary, source, &dialect.cuts(source))?;
-        Ok(Walker::read(&tree, query, dialect))
+        let misread = tree.errors.iter().map(|error| error.length.max(1)).sum();
+        Ok((Walker::read(&tree, query, dialect), misread))
     }
 }
 
@@ -85,6 +95,19 @@ pub trait Dialect {
         &[]
     }
 
+    /// The names of the types that say nothing of a value.
+    fn untyped_names(&self) -> &[&str] {
+        &[]
+    }
+
+    /// Whether a node with the role of a member is a path, whose start is never a variable.
+    fn is_path(&self, _member: Node<'_>) -> bool {
+        false
+    }
+
+    /// Called after a parameter or a loop has declared its variables, from `first` on.
+    fn variables_bound<'t>(&self, _walker: &mut Walker<'t>, _first: DeclId, _holder: Node<'t>) {}
+
     /// Where a long text can be cut into pieces that parse by themselves, which is faster.
     fn cuts(&self, _source: &str) -> Vec<usize> {
         Vec::new()
@@ -105,6 +128,11 @@ pub trait Dialect {
         _decl: DeclId,
         _declaration: &Declaration<'t>,
     ) {
+    }
+
+    /// The type that a comment gives to the variable that a statement assigns to.
+    fn documented_type<'t>(&self, _walker: &mut Walker<'t>, _assignment: Node<'t>) -> TermId {
+        TermId::UNKNOWN
     }
 
     /// Called after a call was read. It may note a route, or give a better term for the result.

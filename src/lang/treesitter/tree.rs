@@ -56,6 +56,7 @@ pub struct Tree<'s> {
 
 pub struct SyntaxError {
     pub offset: usize,
+    pub length: usize,
     pub is_missing_semicolon: bool,
 }
 
@@ -116,8 +117,11 @@ impl<'s> Tree<'s> {
             let start = offset + node.start_byte();
             let end = offset + node.end_byte();
             if has_error && (node.is_error() || node.is_missing()) {
-                self.errors
-                    .push(SyntaxError { offset: start, is_missing_semicolon: node.kind() == ";" });
+                self.errors.push(SyntaxError {
+                    offset: start,
+                    length: end - start,
+                    is_missing_semicolon: node.kind() == ";",
+                });
             }
             let kind = node.kind_id();
             let known = self.vocabulary.kind(kind);

@@ -4,9 +4,6 @@ use super::{Declaration, Match, Node, Part, Role, Walker};
 use crate::base::model::EdgeKind;
 use crate::lang::facts::*;
 
-/// Types that say nothing of a value.
-const ANY_TYPE: [&str; 7] = ["var", "auto", "dynamic", "any", "Any", "object", "Object"];
-
 impl<'t> Walker<'t> {
     pub fn ty(&mut self, node: Node<'t>) -> TermId {
         self.type_as(node, EdgeKind::UsesType)
@@ -32,14 +29,16 @@ impl<'t> Walker<'t> {
     }
 
     /// Reads a type, and records the use of its outermost name as an edge of this kind.
-    pub(super) fn type_as(&mut self, node: Node<'t>, kind: EdgeKind) -> TermId {
+    pub fn type_as(&mut self, node: Node<'t>, kind: EdgeKind) -> TermId {
         self.deeper(|this| this.type_term(&this.classify(node), kind))
     }
 
     fn type_term(&mut self, found: &Match<'t>, kind: EdgeKind) -> TermId {
         let node = found.node;
         match found.role {
-            Role::Identifier | Role::Primitive if ANY_TYPE.contains(&node.text()) => {
+            Role::Identifier | Role::Primitive
+                if self.dialect.untyped_names().contains(&node.text()) =>
+            {
                 TermId::UNKNOWN
             }
             Role::Identifier | Role::Member | Role::Global | Role::Generic | Role::ThisType => {
@@ -58,6 +57,7 @@ impl<'t> Walker<'t> {
                 found.get(Part::Value).map_or(TermId::UNKNOWN, |inner| self.type_as(inner, kind))
             }
             Role::Either | Role::List | Role::Tuple => {
+                self.value_of(found, Part::Also);
                 let items = self.types_of(found, Part::Value);
                 self.combine(found.role, &items)
             }
@@ -66,9 +66,9 @@ impl<'t> Walker<'t> {
                 let entry = self.types_of(found, Part::Value);
                 self.out.builtin(protocol::MAP, &entry)
             }
-            Role::Primitive => {
-                self.quoted_type(node, kind).unwrap_or_else(|| self.scalar(node.text()))
-            }
+            Role::Primitive => self
+                .quoted_type(node, kind)
+                .unwrap_or_else(|| self.scalar(&node.text().replace(' ', "_"))),
             Role::Special if node.kind() == "qualified_name" => {
                 let named = self.value(node);
                 self.instance(named, &[], kind, node)
@@ -88,8 +88,9 @@ impl<'t> Walker<'t> {
         kind: EdgeKind,
         node: Node<'t>,
     ) -> TermId {
-        self.out.site(kind, named, node.start());
-        self.out.instance(named, arguments)
+        let instance = self.out.instance(named, arguments);
+        self.out.site(kind, instance, self.last_name_at(node));
+        instance
     }
 
     /// A forward reference, such as Python's `"Till"`.

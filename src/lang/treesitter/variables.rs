@@ -10,7 +10,7 @@ impl<'t> Walker<'t> {
     pub(super) fn variable(&mut self, declaration: &mut Declaration<'t>) -> DeclId {
         if self.is_local {
             let declared = self.declared_type(declaration);
-            let value = declaration.value.map_or(TermId::UNKNOWN, |value| self.value(value));
+            let value = self.initialiser(declaration, declared);
             return self.local(declaration.name.clone(), declared, value);
         }
         if declaration.kind == SymbolKind::Variable && self.is_in_type() {
@@ -33,12 +33,16 @@ impl<'t> Walker<'t> {
             this.in_block(|this| {
                 this.out.scope = scope;
                 this.is_local = true;
-                this.out.decl(decl).value =
-                    declaration.value.map_or(TermId::UNKNOWN, |value| this.value(value));
+                this.out.decl(decl).value = this.initialiser(declaration, declared);
                 this.body(code, &declaration.also, declaration.body);
             });
         });
         decl
+    }
+
+    fn initialiser(&mut self, declaration: &Declaration<'t>, declared: TermId) -> TermId {
+        let Some(value) = declaration.value else { return TermId::UNKNOWN };
+        self.filling(declared, |this| this.value_expecting(value, declared))
     }
 
     /// Where variables are declared, each opens a scope, so that in `let a = a.b()` the two are
@@ -46,6 +50,9 @@ impl<'t> Walker<'t> {
     pub fn local(&mut self, name: Cow<'t, str>, declared: TermId, value: TermId) -> DeclId {
         if !self.dialect.assignment_declares() {
             self.out.scope = self.out.declare("", Shape::Block);
+            if name == self.this_name {
+                self.this_name = "";
+            }
         }
         let id = self.out.declare(name, Shape::Variable);
         let decl = self.out.decl(id);
@@ -74,12 +81,14 @@ impl<'t> Walker<'t> {
         let declared = self.type_of(found, Part::Type);
         let collection = self.value_of(found, Part::Value);
         let element = self.out.project(collection, protocol::ELEMENT);
+        let first = DeclId(self.out.facts.decls.len() as u32);
         for key in found.all(Part::Name) {
             self.bind(key, TermId::UNKNOWN);
         }
         for target in found.all(Part::Target) {
             self.bind(target, declared.or(element));
         }
+        self.dialect.variables_bound(self, first, found.node);
         self.value_of(found, Part::Body);
         if found.get(Part::Body).is_some() {
             self.out.scope = outer;
@@ -150,14 +159,18 @@ impl<'t> Walker<'t> {
                 let declared = self.type_of(found, Part::Type);
                 let value = self.value_of(found, Part::Value);
                 match named.role {
-                    Role::Identifier => _ = self.local(target.text().into(), declared, value),
+                    Role::Identifier => {
+                        let declared = declared.or(self.dialect.documented_type(self, found.node));
+                        self.local(target.text().into(), declared, value);
+                    }
                     _ => self.bind(target, value),
                 }
                 value
             }
             (false, ..) => {
-                self.write(target);
-                self.value_of(found, Part::Value)
+                let written = self.write(target);
+                let Some(value) = found.get(Part::Value) else { return TermId::UNKNOWN };
+                self.filling(written, |this| this.value_expecting(value, written))
             }
         }
     }

@@ -21,9 +21,11 @@ pub struct Walker<'t> {
     pub this_name: &'t str,
     /// Inside a function or a lambda.
     pub is_local: bool,
+    /// The value whose fields the entries of a literal set.
+    pub literal: TermId,
     pub(super) returned: Vec<TermId>,
     /// The names that each scope has symbols for, so that assigning again makes no second one.
-    pub(super) published: FxHashSet<(DeclId, Name)>,
+    pub published: FxHashSet<(DeclId, Name)>,
 }
 
 impl<'t> Walker<'t> {
@@ -36,6 +38,7 @@ impl<'t> Walker<'t> {
             this: TermId::UNKNOWN,
             this_name: "",
             is_local: false,
+            literal: TermId::UNKNOWN,
             returned: Vec::new(),
             published: FxHashSet::default(),
         };
@@ -76,6 +79,22 @@ impl<'t> Walker<'t> {
         self.deeper(|this| this.act(&this.classify(node), argument))
     }
 
+    /// Reads a node whose context asks for a type, which types the parameters of a lambda.
+    pub fn value_expecting(&mut self, node: Node<'t>, expected: TermId) -> TermId {
+        self.deeper(|this| match this.classify(node) {
+            found if found.role == Role::Lambda => this.lambda(&found, expected),
+            found => this.act(&found, None),
+        })
+    }
+
+    /// Runs `read` with the entries that it meets setting the fields of `literal`.
+    pub fn filling<T>(&mut self, literal: TermId, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.literal, literal);
+        let result = read(self);
+        self.literal = outer;
+        result
+    }
+
     pub fn value_of(&mut self, found: &Match<'t>, part: Part) -> TermId {
         found.all(part).fold(TermId::UNKNOWN, |_, node| self.value(node))
     }
@@ -98,14 +117,21 @@ impl<'t> Walker<'t> {
                 for base in found.all(Part::Base) {
                     self.mix_in(base);
                 }
+                self.value_of(found, Part::Also);
             }
             // The declaration that a decorator stands on reads it.
             Role::Skip | Role::Decorator => {}
             Role::Block => return self.in_block(|this| this.children(found.node)),
             Role::Return => {
-                let value =
-                    found.get(Part::Value).map_or(TermId::NOTHING, |value| self.value(value));
+                let function = self.out.enclosing(|decl| decl.shape == Shape::Function);
+                let expected = function.map_or(TermId::UNKNOWN, |it| self.out.decl(it).declared);
+                let value = found
+                    .get(Part::Value)
+                    .map_or(TermId::NOTHING, |value| self.value_expecting(value, expected));
                 self.returned.push(value);
+                if let Some(function) = function.filter(|_| found.get(Part::Value).is_some()) {
+                    self.out.decl(function).traits |= Traits::RETURNS_VALUE;
+                }
                 return TermId::NOTHING;
             }
             Role::Assign | Role::Update => return self.assign(found),
@@ -119,9 +145,9 @@ impl<'t> Walker<'t> {
 
     /// Runs `read`, after which the locals that it declared are out of scope again.
     pub fn in_block<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.out.scope;
+        let outer = (self.out.scope, self.this_name);
         let result = read(self);
-        self.out.scope = outer;
+        (self.out.scope, self.this_name) = outer;
         result
     }
 
@@ -183,7 +209,7 @@ impl<'t> Walker<'t> {
         if let Some(import) = self.out.facts.imports.last_mut() {
             import.named = named;
         }
-        self.out.site(crate::base::model::EdgeKind::Import, named, node.start());
+        self.out.import_site(named, node.start());
     }
 
     /// Brings the members of `term` into the current scope.

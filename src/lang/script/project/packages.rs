@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use super::tsconfig::match_pattern;
+use crate::base::paths::join;
 
 pub struct Package {
     pub folder: String,
@@ -78,12 +79,25 @@ impl Package {
         })
     }
 
+    /// What it asks of the package that it imports by this name, such as a range of versions.
+    pub fn dependency(&self, name: &str) -> Option<&str> {
+        let lists = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+        lists.iter().find_map(|list| self.json[list][name].as_str())
+    }
+
+    /// Whether a folder is one of its workspaces. `None` when it lists none.
+    pub fn has_workspace(&self, folder: &str) -> Option<bool> {
+        let listed = &self.json["workspaces"];
+        let patterns = listed.as_array().or(listed["packages"].as_array())?;
+        let starts =
+            patterns.iter().filter_map(|it| join(&self.folder, it.as_str()?.split('*').next()?));
+        Some(starts.into_iter().any(|start| folder.starts_with(&start)))
+    }
+
     /// Whether it asks for a release of that package from a registry, rather than for the one in
     /// the workspace.
     pub fn is_aliased_to_registry(&self, name: &str) -> bool {
-        ["dependencies", "devDependencies"]
-            .iter()
-            .any(|list| self.json[list][name].as_str().is_some_and(|it| it.starts_with("npm:")))
+        self.dependency(name).is_some_and(|it| it.starts_with("npm:"))
     }
 }
 

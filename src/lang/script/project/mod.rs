@@ -5,14 +5,20 @@
 //! output, cannot lead into an ignored or denied file, and knows which new files could change an
 //! answer.
 
+pub mod bundlers;
+mod packages;
+mod tsconfig;
+
 use rustc_hash::FxHashMap;
 
-use super::packages::Package;
-use super::tsconfig::{Tsconfig, lenient_json};
 use crate::base::model::EntryRole;
 use crate::base::paths::{file_name, folders_above, join, parent, shared_folders};
 use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
+use crate::workspace::Globs;
+use bundlers::Alias;
+use packages::Package;
+use tsconfig::{Tsconfig, lenient_json};
 
 const EXTENSIONS: [&str; 9] =
     [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
@@ -23,6 +29,14 @@ const COMPILED: [(&str, &[&str]); 4] = [
     (".mjs", &[".mts", ".mjs", ".d.mts"]),
     (".cjs", &[".cts", ".cjs", ".d.cts"]),
 ];
+/// React Native takes `./pay` for `./pay.ios.ts` or its twin.
+const PLATFORMS: [&str; 4] = [".ios", ".android", ".native", ".web"];
+const LOCAL_PROTOCOLS: [&str; 4] = ["workspace:", "file:", "link:", "portal:"];
+const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants \
+                            crypto dgram diagnostics_channel dns domain events fs http http2 \
+                            https inspector module net os path perf_hooks process punycode \
+                            querystring readline repl stream string_decoder timers tls tty url \
+                            util v8 vm wasi worker_threads zlib bun";
 const OUTPUT_FOLDERS: [&str; 6] = ["dist", "build", "lib", "out", "esm", "cjs"];
 
 #[derive(Default)]
@@ -33,6 +47,8 @@ struct Scripts {
     by_name: FxHashMap<String, Vec<usize>>,
     /// For each folder with a config: that config, then those that it refers to.
     configs: FxHashMap<String, Vec<Tsconfig>>,
+    /// Those of the bundlers' configs in each folder.
+    aliases: FxHashMap<String, Vec<Alias>>,
 }
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
@@ -64,6 +80,10 @@ pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
             .configs
             .insert(parent(path).to_owned(), std::iter::once(own).chain(referred).collect());
     }
+    for path in manifests.paths().iter().filter(|path| bundlers::is_config(file_name(path))) {
+        let aliases = bundlers::aliases(parent(path), &manifests.read(path).unwrap_or_default());
+        scripts.aliases.entry(parent(path).to_owned()).or_default().extend(aliases);
+    }
     Box::new(scripts)
 }
 
@@ -76,6 +96,11 @@ impl Project for Scripts {
     ) -> ImportTarget {
         // Bundlers take a query, as in `./worker?url`.
         let specifier = import.specifier.split('?').next().unwrap_or_default();
+        if specifier.contains('*') {
+            return self
+                .glob(finder, importer, specifier)
+                .map_or(ImportTarget::Missing, ImportTarget::Files);
+        }
         let is_relative = matches!(specifier.split('/').next(), Some("." | ".."));
         let found = if is_relative {
             self.relative(finder, importer, specifier)
@@ -84,10 +109,12 @@ impl Project for Scripts {
         };
         let is_ours = is_relative
             || ["@/", "~/", "#", "$lib"].iter().any(|alias| specifier.starts_with(alias));
-        found.map_or(
-            if is_ours { ImportTarget::Missing } else { ImportTarget::Outside },
-            ImportTarget::File,
-        )
+        match found {
+            Some(file) => ImportTarget::File(file),
+            None if is_ours => ImportTarget::Missing,
+            None if self.is_library(importer, specifier) => ImportTarget::Outside,
+            None => ImportTarget::Undeclared,
+        }
     }
 
     fn route_by_layout<'e>(&self, file: &str, export: &'e str) -> Option<(&'e str, String)> {
@@ -111,6 +138,46 @@ impl Project for Scripts {
 }
 
 impl Scripts {
+    /// Whether a specifier names a module of the runtime, or a dependency from a registry.
+    fn is_library(&self, importer: &str, specifier: &str) -> bool {
+        let (name, _) = split_package_name(specifier);
+        let types = format!("@types/{name}");
+        let wanted = self
+            .packages_above(importer)
+            .find_map(|it| it.dependency(name).or(it.dependency(&types)));
+        let is_here = |range: &str| LOCAL_PROTOCOLS.iter().any(|it| range.starts_with(it));
+        specifier.contains(':')
+            || NODE_MODULES.split(' ').any(|it| it == name)
+            || wanted.is_some_and(|range| !is_here(range))
+    }
+
+    fn glob(&self, finder: &FileFinder<'_>, importer: &str, pattern: &str) -> Option<Vec<u32>> {
+        let top = self.packages_above(importer).next().map_or("", |package| &package.folder);
+        let pattern = join(if pattern.starts_with('/') { top } else { parent(importer) }, pattern)?;
+        let folder = parent(&pattern[..pattern.find(['*', '{', '[']).unwrap_or(0)]);
+        let glob = Globs::checked(&format!("/{pattern}")).ok()?;
+        let matching = finder.files_below(folder).filter(|(_, path)| glob.matches_file(path));
+        Some(matching.map(|(file, _)| file).collect())
+    }
+
+    fn packages_above<'a>(&'a self, file: &'a str) -> impl Iterator<Item = &'a Package> {
+        folders_above(file).filter_map(|folder| self.package_at(folder))
+    }
+
+    /// The package behind a dependency such as `"ui": "workspace:@acme/ui@*"` or `"file:../ui"`.
+    fn local_dependency(&self, importer: &str, specifier: &str) -> Option<(&Package, String)> {
+        let (name, subpath) = split_package_name(specifier);
+        let (own, range) =
+            self.packages_above(importer).find_map(|it| Some((it, it.dependency(name)?)))?;
+        let target = LOCAL_PROTOCOLS.iter().find_map(|it| range.strip_prefix(it))?;
+        let package = match target.rsplit_once('@').filter(|_| !target.starts_with('.')) {
+            Some((real_name, _)) => self.workspace_package(real_name, importer)?.0,
+            None => {
+                self.package_at(&join(&own.folder, target).filter(|_| target.contains('/'))?)?
+            }
+        };
+        Some((package, format!(".{subpath}")))
+    }
     fn relative(&self, finder: &FileFinder<'_>, importer: &str, specifier: &str) -> Option<u32> {
         let path = join(parent(importer), specifier)?;
         if matches!(file_name(specifier), "" | "." | "..") {
@@ -135,7 +202,12 @@ impl Scripts {
                 .chain(&from_base)
                 .find_map(|path| self.file_or_folder(finder, path))
         });
-        by_config.or_else(|| {
+        let by_bundler = || {
+            let mut aliases =
+                folders_above(importer).filter_map(|it| self.aliases.get(it)).flatten();
+            aliases.find_map(|alias| self.file_or_folder(finder, &alias.apply(specifier)?))
+        };
+        by_config.or_else(by_bundler).or_else(|| {
             if specifier.starts_with('#') {
                 let package = own_package()?;
                 return self.first_source(finder, package, &package.imported(specifier));
@@ -153,7 +225,18 @@ impl Scripts {
                     });
                 }
             }
+            if let Some((package, subpath)) = self.local_dependency(importer, specifier) {
+                return self.first_source(finder, package, &package.exported(&subpath));
+            }
             let (package, subpath) = self.workspace_package(specifier, importer)?;
+            // A package that the workspace does not list, such as an example, captures no library's
+            // name.
+            let is_listed = self.packages_above(importer).find_map(|root| {
+                Some(root.has_workspace(&package.folder)? || root.folder == package.folder)
+            });
+            if is_listed == Some(false) && self.is_library(importer, specifier) {
+                return None;
+            }
             if own_package().is_some_and(|own| own.is_aliased_to_registry(package.text("name"))) {
                 return None;
             }
@@ -174,12 +257,11 @@ impl Scripts {
 
     /// The package of this repository that a specifier names, and the subpath in it.
     fn workspace_package(&self, specifier: &str, importer: &str) -> Option<(&Package, String)> {
-        let parts = if specifier.starts_with('@') { 2 } else { 1 };
-        let end = specifier.match_indices('/').nth(parts - 1).map_or(specifier.len(), |(at, _)| at);
+        let (name, subpath) = split_package_name(specifier);
         let namesakes = self
             .by_name
-            .get(&specifier[..end])
-            .filter(|_| end > 0)?
+            .get(name)
+            .filter(|_| !name.is_empty())?
             .iter()
             .map(|&index| &self.packages[index]);
         let is_fixture = |package: &&Package| {
@@ -189,11 +271,12 @@ impl Scripts {
             |package: &&Package| shared_folders(&format!("{}/", package.folder), importer);
         let package =
             namesakes.filter(|package| !is_fixture(package)).rev().max_by_key(nearness)?;
-        Some((package, format!(".{}", &specifier[end..])))
+        Some((package, format!(".{subpath}")))
     }
 
     fn file_or_folder(&self, finder: &FileFinder<'_>, path: &str) -> Option<u32> {
-        file(finder, path).or_else(|| self.folder(finder, path))
+        let for_platform = || PLATFORMS.iter().find_map(|it| file(finder, &format!("{path}{it}")));
+        file(finder, path).or_else(|| self.folder(finder, path)).or_else(for_platform)
     }
 
     fn folder(&self, finder: &FileFinder<'_>, path: &str) -> Option<u32> {
@@ -322,6 +405,14 @@ fn file(finder: &FileFinder<'_>, path: &str) -> Option<u32> {
         Some((stem, sources)) => first_of(stem, sources),
         None => finder.file(path).or_else(|| first_of(path, &EXTENSIONS)),
     }
+}
+
+/// `@acme/ui/button` is `@acme/ui` and `/button`.
+fn split_package_name(specifier: &str) -> (&str, &str) {
+    let slashes_in_name = usize::from(specifier.starts_with('@'));
+    specifier.split_at(
+        specifier.match_indices('/').nth(slashes_in_name).map_or(specifier.len(), |(at, _)| at),
+    )
 }
 
 fn without_output_extension(path: &str) -> &str {
