@@ -174,6 +174,7 @@ impl Request<'_> {
             json(answer, provenance, limit(self.budget.unwrap_or(0)))?
         } else if answer.is_for_pipe() {
             warnings.extend(provenance.and_then(|provenance| provenance.caveat.clone()));
+            warnings.extend(answer.warnings());
             Page::render(usize::MAX, |page| answer.write(page))
         } else {
             let mut text =

@@ -13,4 +13,5 @@ pub mod reports;
 pub mod table;
 pub mod tools;
 pub mod upkeep;
+mod versions;
 pub mod worker;

@@ -30,7 +30,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
 pub use facts::{Facts, SymbolFacts};
-pub use file_kind::file_kind;
+pub use file_kind::{file_kind, is_generated};
 use layout::{Manifests, Project};
 pub use semantics::{Reach, Semantics};
 
@@ -143,6 +143,7 @@ impl Language {
             facts.fault = "merge conflict: only our side is indexed".into();
         }
         facts.is_generated = file_kind::is_generated(source);
+        facts.word_filter = crate::snapshot::word_filter::of(source);
         Ok(facts)
     }
 }

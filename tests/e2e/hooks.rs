@@ -218,8 +218,8 @@ fn a_rename_is_reported_even_after_a_refresh() {
         assert!(said.contains(place), "{place}: {said}");
     }
     assert!(
-        !said.contains("src/checkout.ts:11:") && !said.contains("skip"),
-        "a comment or a string is no use: {said}"
+        !said.contains("src/checkout.ts:11") && said.contains("src/checkout.ts:17 [string]"),
+        "a comment is no use, and a string is a possible one: {said}"
     );
 }
 
@@ -235,7 +235,7 @@ fn calls_that_no_longer_fit_are_found_after_a_refresh_too() {
         "tool_response": {"originalFile": "class Scale { void reset() {} }\n"},
     });
     let said = project.fire(POST_TOOL_USE, event, &[]).stdout;
-    assert!(said.contains("Shop.java:1:"), "{said}");
+    assert!(said.contains("Shop.java:1"), "{said}");
 }
 
 #[cfg(unix)]

@@ -13,6 +13,7 @@ mod memory;
 mod pages;
 mod proxy;
 mod queries;
+mod review;
 mod sandbox;
 mod upkeep;
 mod workspace;

@@ -219,12 +219,13 @@ fn a_branch_answers_for_its_own_changes_and_for_what_it_removed() {
     };
     expect![[r#"
         Changed since main: 1 symbol in 1 file
-          src/new.ts: fresh 2
         Removed:
           src/till.ts: close
         Still using a removed name: 2 uses in 1 file
         test/closing.test.ts:1 | import { close } from '../src/till';
           :2 | test('closes', () => close());
+        The riskiest first:
+          fresh src/new.ts:2 [no test reaches it]
         Changed but not indexed: data.csv
         Reaches 0 symbols in 0 files, 1 test file, 0 routes
         Public API: not among what remains
@@ -236,7 +237,7 @@ fn a_branch_answers_for_its_own_changes_and_for_what_it_removed() {
         Public API: no
         Direct: 1 use in 1 file
         src/new.ts:2 fresh | export const fresh = () => tax();
-        Not counted: 0 unresolved calls named tax; 0 files skipped.
+        Possible uses: none
     "#]]
     .assert_eq(&(impact("impact --since main") + &impact("impact tax --since main")));
 }

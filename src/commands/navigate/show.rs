@@ -17,9 +17,10 @@ use crate::graph::select::Selection;
 use crate::graph::{Context, edges, select};
 use crate::memory::anchor::Place;
 use crate::memory::target::SymbolOrPath;
-use crate::render::cite::{Definition, Doubts, Subject};
+use crate::render::cite::{Definition, Subject};
 use crate::render::outline::Outline;
 use crate::render::page::{bracketed, count, quoted, some_of};
+use crate::render::unconfirmed::Doubts;
 use crate::render::{Answer, Page, source};
 use crate::snapshot::{File, Symbol};
 

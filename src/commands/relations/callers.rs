@@ -10,9 +10,10 @@ use crate::base::model::{EdgeKind, SymbolFlags};
 use crate::commands::arguments::{Budget, Run, SYMBOL};
 use crate::commands::ask::{Reply, Request};
 use crate::graph::{Context, edges, select};
-use crate::render::cite::{Definition, Doubts, Subject, Use, spread, write_uses};
+use crate::render::cite::{Definition, Subject, Use, spread, write_uses};
 use crate::render::page::{count, some_of};
 use crate::render::source::Quoter;
+use crate::render::unconfirmed::Unconfirmed;
 use crate::render::{Answer, Page};
 
 pub const DEEPEST: u32 = 5;
@@ -27,7 +28,8 @@ pub struct Callers {
     overriders: Vec<Definition>,
     /// Whether a library, a decorator or the language may call it with no call written here.
     called_from_outside: bool,
-    doubts: Doubts,
+    #[serde(flatten)]
+    unconfirmed: Unconfirmed,
 }
 
 pub fn check_depth(depth: u32) -> Result<()> {
@@ -59,7 +61,7 @@ impl Callers {
             overriders: edges::overriders(first).into_iter().map(Definition::of).collect(),
             called_from_outside: first.flags().contains(SymbolFlags::CALLED_FROM_OUTSIDE)
                 || first.decorators().next().is_some(),
-            doubts: Doubts::about(cx, first),
+            unconfirmed: Unconfirmed::of(cx, &selection.all),
         })
     }
 }
@@ -71,14 +73,21 @@ impl Answer for Callers {
             Some(direct) => {
                 page.keep(format_args!("Callers of {subject}: {}", spread(direct, "site")))
             }
-            None => page.keep(format_args!("No callers of {subject} were found.")),
+            None if self.unconfirmed.is_empty() => {
+                page.keep(format_args!("No callers of {subject} were found."))
+            }
+            None => page.keep(format_args!("No confirmed callers of {subject} were found.")),
         }
         self.symbol.write_namesakes(page);
         for (hop, uses) in self.hops.iter().enumerate() {
             if hop > 0 {
                 page.keep(format_args!("Hop {}: {}", hop + 1, spread(uses, "site")));
             }
-            let share = if hop + 1 == self.hops.len() { 90 } else { 60 };
+            let share = if hop + 1 == self.hops.len() {
+                self.unconfirmed.share_left_to_confirmed()
+            } else {
+                60
+            };
             page.part(share, |page| {
                 if hop == 0 { write_uses(page, uses, mark) } else { write_by_callee(page, uses) }
             });
@@ -97,7 +106,7 @@ impl Answer for Callers {
         if self.hops.is_empty() && self.called_from_outside {
             page.keep("A library, a decorator or the language itself may call it.");
         }
-        self.doubts.write(page);
+        self.unconfirmed.write(page);
     }
 
     fn is_empty(&self) -> bool {
@@ -112,9 +121,9 @@ fn mark(used: &Use) -> String {
 /// Under the symbol of the hop before that they call.
 fn write_by_callee(page: &mut Page, uses: &[Use]) {
     let mut groups: BTreeMap<&str, Vec<&Use>> = BTreeMap::new();
-    uses.iter().for_each(|used| {
-        groups.entry(used.to.as_deref().unwrap_or_default()).or_default().push(used)
-    });
+    for used in uses {
+        groups.entry(used.to.as_deref().unwrap_or_default()).or_default().push(used);
+    }
     for (callee, uses) in groups {
         page.line(format_args!("via {callee}:"));
         write_uses(page, uses, mark);
@@ -180,7 +189,7 @@ function day() { till(); }
             Hop 3: 1 site in 1 file
             via day:
             a.ts:4 till | day();
-            Not counted: 0 unresolved calls named price; 0 files skipped.
+            Possible uses: none
         "#]]
         .assert_eq(&callers(files, "price", 5));
     }
@@ -203,7 +212,7 @@ function fax(to: Fax) { to.send(); }
             Callers of Smtp.send (method, a.ts:3): 2 sites in 1 file
             a.ts:7 notify [through Sender.send] | function notify(to: Sender) { to.send(); }
               :8 relay [through Base.send] | function relay(to: Base) { to.send(); }
-            Not counted: 0 unresolved calls named send; 0 files skipped.
+            Possible uses: none
         "#]]
         .assert_eq(&callers(files, "Smtp.send", 1));
     }
@@ -224,7 +233,7 @@ new Own();
             a.ts:3 Own.constructor | class Own extends Cart { constructor() { super(); } }
               :4 | new Cart();
               :5 | new Plain();
-            Not counted: 0 unresolved calls named Cart; 0 files skipped.
+            Possible uses: none
         "#]]
         .assert_eq(&callers(files, "Cart.constructor", 1));
     }
@@ -238,10 +247,9 @@ export function run(thing: any) { thing.deliver(); }
 //- old.min.js
 ";
         expect![[r#"
-            No callers of Van.deliver (method, a.ts:1) were found.
-            Not counted: 1 unresolved call named deliver; 1 file skipped.
-            Guesses, by name alone:
-            a.ts:2 run [guess] | export function run(thing: any) { thing.deliver(); }
+            No confirmed callers of Van.deliver (method, a.ts:1) were found.
+            Possible uses: 1 in 1 file; 1 file skipped
+            a.ts:2 run [unknown receiver] | export function run(thing: any) { thing.deliver(); }
         "#]]
         .assert_eq(&callers(files, "deliver", 1));
         assert_eq!(callers(files, "deliver", 6), "error: the depth must be from 1 to 5, not 6");

@@ -6,9 +6,11 @@ use serde::Serialize;
 use crate::base::model::EdgeKind;
 use crate::commands::arguments::{Budget, ONLY_KINDS, Run, SYMBOL, one_of};
 use crate::commands::ask::{Reply, Request};
+use crate::graph::uses::{self, Sought};
 use crate::graph::{Context, edges, select};
-use crate::render::cite::{Doubts, Subject, Use, spread, write_uses};
+use crate::render::cite::{Subject, Use, spread, write_uses};
 use crate::render::source::Quoter;
+use crate::render::unconfirmed::Unconfirmed;
 use crate::render::{Answer, Page};
 
 #[derive(Serialize)]
@@ -16,7 +18,8 @@ pub struct References {
     symbol: Subject,
     /// Source files before tests.
     uses: Vec<Use>,
-    doubts: Doubts,
+    #[serde(flatten)]
+    unconfirmed: Unconfirmed,
 }
 
 impl References {
@@ -24,15 +27,21 @@ impl References {
     pub fn of(cx: &Context<'_>, symbol: &str, kinds: &[EdgeKind]) -> Result<Self> {
         let selection = select::symbol(cx, symbol)?;
         let root = &cx.workspace.root;
+        let is_wanted = |kind| kinds.is_empty() || kinds.contains(&kind);
         let mut links: Vec<_> =
-            selection.all.iter().flat_map(|&symbol| edges::links_to(symbol)).collect();
-        links.retain(|link| kinds.is_empty() || kinds.contains(&link.site.kind()));
+            selection.all.iter().flat_map(|&symbol| edges::links_to_rename(symbol)).collect();
+        let confirmed = links.iter().map(|link| (link.site.file(), link.site.line())).collect();
+        let sought = [Sought { confirmed, ..Sought::of(selection.first, &selection.all) }];
+        let mut account = uses::account(cx, &sought).swap_remove(0);
+        // Only the linker can tell the kind of a use, so a line that it never saw may be of any.
+        account.possible.retain(|it| it.site.is_none_or(|site| is_wanted(site.kind())));
+        links.retain(|link| is_wanted(link.site.kind()));
         edges::in_reading_order(&mut links);
         let mut quoter = Quoter::new(root);
         Ok(Self {
             symbol: Subject::of(&selection),
             uses: links.into_iter().map(|link| Use::of_link(link, &mut quoter)).collect(),
-            doubts: Doubts::about(cx, selection.first),
+            unconfirmed: Unconfirmed::new(cx.graph, &sought[0].name, &account),
         })
     }
 
@@ -50,13 +59,16 @@ impl Answer for References {
     fn write(&self, page: &mut Page) {
         let subject = &self.symbol.definition;
         if self.uses.is_empty() {
-            page.keep(format_args!("No uses of {subject} were found."));
+            let confirmed = if self.unconfirmed.is_empty() { "" } else { " confirmed" };
+            page.keep(format_args!("No{confirmed} uses of {subject} were found."));
         } else {
             page.keep(format_args!("{subject}: {} ({})", spread(&self.uses, "use"), self.tally()));
         }
         self.symbol.write_namesakes(page);
-        page.part(90, |page| write_uses(page, &self.uses, |used| used.kind.to_string()));
-        self.doubts.write(page);
+        page.part(self.unconfirmed.share_left_to_confirmed(), |page| {
+            write_uses(page, &self.uses, |used| used.kind.to_string())
+        });
+        self.unconfirmed.write(page);
     }
 
     fn is_empty(&self) -> bool {
@@ -112,11 +124,11 @@ console.log(open);
               :2 one [uses-type] | let one: Basket;
               :3 [call] | one = new Basket();
               :4 Big [extends] | class Big extends Basket {}
-            Not counted: 0 unresolved calls named Cart; 0 files skipped.
+            Possible uses: none
             open (variable, a.ts:2): 2 uses in 2 files (1 reference, 1 write)
             a.ts:3 reset [write] | export function reset() { open = 1; }
             b.ts:5 [reference] | console.log(open);
-            Not counted: 0 unresolved calls named open; 0 files skipped.
+            Possible uses: none
         "#]]
         .assert_eq(&(refs("Cart", &[]) + &refs("open", &[EdgeKind::Write, EdgeKind::Reference])));
     }

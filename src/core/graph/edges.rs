@@ -12,36 +12,85 @@ use crate::snapshot::{File, Graph, Site, Symbol};
 pub struct Link<'a> {
     pub site: Site<'a>,
     pub to: Symbol<'a>,
-    /// What the site names, when that is a member that `to` overrides or implements.
+    /// What the site names, when that is a member that `to` overrides or is overridden by.
     pub through: Option<Symbol<'a>>,
 }
 
 /// Every use of a symbol, and the calls and reads that can arrive at it under another name.
-pub fn links_to<'a>(symbol: Symbol<'a>) -> Vec<Link<'a>> {
-    let link = |site, through| Link { site, to: symbol, through };
-    let mut links: Vec<Link<'a>> = symbol.incoming().map(|site| link(site, None)).collect();
-    links.extend(definitions(symbol).flat_map(Symbol::incoming).map(|site| link(site, None)));
-    for other in constructing(symbol) {
-        links.extend(
-            other
-                .incoming()
-                .filter(|site| site.kind() == EdgeKind::Call)
-                .map(|site| link(site, None)),
-        );
-    }
-
+pub fn links_to(symbol: Symbol<'_>) -> Vec<Link<'_>> {
+    let mut links = own_links(symbol);
     for base in overridden(symbol) {
-        let sites = base
-            .incoming()
-            .filter(|site| matches!(site.kind(), EdgeKind::Call | EdgeKind::Reference));
-        for site in sites {
-            let is_in_override = site.from().is_some_and(|from| from.name() == base.name());
-            if !(is_in_override && site.is_through_super()) {
-                links.push(link(site, Some(base)));
-            }
-        }
+        links.extend(dispatched_links(symbol, base));
     }
     links
+}
+
+/// The uses that need no dispatch to arrive at a symbol.
+pub fn own_links(symbol: Symbol<'_>) -> Vec<Link<'_>> {
+    let constructions = constructing(symbol).into_iter().flat_map(Symbol::incoming);
+    (symbol.incoming())
+        .chain(definitions(symbol).flat_map(Symbol::incoming))
+        .chain(constructions.filter(|site| site.kind() == EdgeKind::Call))
+        .map(|site| Link { site, to: symbol, through: None })
+        .collect()
+}
+
+/// The uses of `base` that can arrive at `symbol`, which overrides it.
+pub fn dispatched_links<'a>(
+    symbol: Symbol<'a>,
+    base: Symbol<'a>,
+) -> impl Iterator<Item = Link<'a>> {
+    let is_dispatched = move |site: &Site<'a>| {
+        let is_in_override = site.from().is_some_and(|from| from.name() == base.name());
+        matches!(site.kind(), EdgeKind::Call | EdgeKind::Reference | EdgeKind::Write)
+            && !(is_in_override && site.is_through_super())
+    };
+    base.incoming().filter(is_dispatched).map(move |site| Link {
+        site,
+        to: symbol,
+        through: Some(base),
+    })
+}
+
+/// Every use that must change when a symbol is renamed: its own, and those of the members that it
+/// overrides and of all their overrides.
+pub fn links_to_rename(symbol: Symbol<'_>) -> Vec<Link<'_>> {
+    let mut links = own_links(symbol);
+    let mut relatives = overridden(symbol);
+    // Go's types share an interface by chance, so there a sibling is a mere possibility.
+    let tops = if symbol.file().language().family == "go" { Vec::new() } else { relatives.clone() };
+    relatives.extend(tops.into_iter().chain([symbol]).flat_map(overriders));
+    relatives.sort_unstable();
+    relatives.dedup();
+    for relative in relatives.into_iter().filter(|&relative| relative != symbol) {
+        let sites = relative
+            .incoming()
+            .filter(|site| site.kind() != EdgeKind::Overrides || site.from() != Some(symbol));
+        links.extend(sites.map(|site| Link { site, to: symbol, through: Some(relative) }));
+    }
+    links
+}
+
+/// Whether two functions share a name and a scope, so that only their arguments tell them apart.
+pub fn are_overloads<'a>(one: Symbol<'a>, other: Symbol<'a>) -> bool {
+    let imports = |from: Symbol<'a>, to: Symbol<'a>| {
+        from.file().imports().any(|import| import.to == Some(to.file()))
+    };
+    // A header declares the overloads that the files which include it define.
+    let share_scope = || {
+        one.file() == other.file()
+            || one.flags().contains(SymbolFlags::ABSTRACT) && imports(other, one)
+            || other.flags().contains(SymbolFlags::ABSTRACT) && imports(one, other)
+    };
+    one != other
+        && one.kind().is_callable()
+        && other.kind().is_callable()
+        && !one.flags().contains(SymbolFlags::LOCAL)
+        && (one.file() != other.file()
+            || one.flags().contains(SymbolFlags::STATIC)
+                == other.flags().contains(SymbolFlags::STATIC))
+        && share_scope()
+        && one.qualified_name() == other.qualified_name()
 }
 
 /// The links that run a symbol, or hand it to something that may.
@@ -189,6 +238,24 @@ pub fn detached_methods<'a>(graph: Graph<'a>, owner: Symbol<'a>) -> Vec<Symbol<'
         .flat_map(File::symbols)
         .filter(|symbol| symbol.receiver() == Some(owner.name()))
         .collect()
+}
+
+/// The type or the object that a member belongs to, also where it is written outside of it.
+pub fn holders<'a>(graph: Graph<'a>, member: Symbol<'a>) -> Vec<Symbol<'a>> {
+    let Some(receiver) = member.receiver() else {
+        return member
+            .owner()
+            .filter(|it| it.kind() != SymbolKind::Namespace)
+            .into_iter()
+            .collect();
+    };
+    let file = member.file();
+    let is_near = |ty: &Symbol<'a>| {
+        parent(ty.file().path()) == parent(file.path())
+            || file.imports().any(|it| it.to == Some(ty.file()))
+    };
+    let types = graph.symbols_named(receiver).filter(|it| it.kind().is_type());
+    types.filter(is_near).collect()
 }
 
 pub fn is_in_test(site: Site<'_>) -> bool {

@@ -2,12 +2,16 @@
 //!
 //! Nothing here prints. What it finds is worded by `render`.
 
+pub mod barrels;
 pub mod components;
+pub mod conventions;
 pub mod cycles;
+pub mod diff;
 pub mod edges;
 pub mod miss;
 pub mod modules;
 pub mod select;
+pub mod uses;
 
 use crate::snapshot::Graph;
 use crate::workspace::Workspace;

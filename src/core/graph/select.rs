@@ -6,7 +6,8 @@ use super::Context;
 use super::miss::{Candidate, Cause, Miss};
 use crate::base::model::{FileKind, Lines, SymbolFlags};
 use crate::base::paths::stem;
-use crate::snapshot::{File, Graph, Symbol};
+use crate::base::text::around_word;
+use crate::snapshot::{File, Graph, Site, Symbol};
 use crate::workspace::Globs;
 
 const MOST_SUGGESTIONS: usize = 6;
@@ -18,6 +19,20 @@ pub struct Selection<'a> {
     pub all: Vec<Symbol<'a>>,
     /// Less likely meanings: members, locals and what tests define.
     pub passed_over: Vec<Symbol<'a>>,
+    pub loose_line: Option<LooseLine<'a>>,
+}
+
+/// How the line of a `path:line` fails to name just the symbol that was picked.
+pub enum LooseLine<'a> {
+    /// It lies in the symbol's body, where it uses these.
+    Inside {
+        line: u32,
+        used: Vec<Symbol<'a>>,
+    },
+    Shared {
+        line: u32,
+        others: Vec<Symbol<'a>>,
+    },
 }
 
 /// Reads `name`, `Class.method`, `path:name` or `path:line`.
@@ -39,7 +54,8 @@ pub fn symbol<'a>(cx: &Context<'a>, argument: &str) -> Result<Selection<'a>, Mis
         let spanning = line_range(argument)
             .and_then(|(_, lines)| file.symbols().find(|it| it.lines() == lines));
         let first = spanning.or_else(|| declared_at(file, line)).ok_or_else(nothing)?;
-        return Ok(Selection { first, all: vec![first], passed_over: Vec::new() });
+        let loose_line = spanning.is_none().then(|| loose_line(cx, first, line)).flatten();
+        return Ok(Selection { first, all: vec![first], passed_over: Vec::new(), loose_line });
     }
     let files = files_matching(cx, path);
     if files.is_empty() {
@@ -195,6 +211,31 @@ fn declared_at(file: File<'_>, line: u32) -> Option<Symbol<'_>> {
     file.symbols().find(|symbol| symbol.line() == line).or_else(|| file.symbol_at(line))
 }
 
+fn loose_line<'a>(cx: &Context<'a>, picked: Symbol<'a>, line: u32) -> Option<LooseLine<'a>> {
+    let file = picked.file();
+    if picked.line() == line {
+        let others = file.symbols().filter(|&it| it.line() == line && it != picked);
+        let others: Vec<_> = others.collect();
+        return (!others.is_empty()).then_some(LooseLine::Shared { line, others });
+    }
+    let sites = Site::within(file, Lines { start: line, end: line });
+    // A decorator above the name, or a further signature of an overloaded function, is the symbol's
+    // own.
+    let repeats_name = || {
+        let text = file.read(&cx.workspace.root).unwrap_or_default();
+        let written = text.lines().nth(line as usize - 1).unwrap_or_default();
+        around_word(written, picked.name())
+            .is_some_and(|(before, after)| !before.ends_with('.') && after.starts_with(['(', '<']))
+    };
+    let mut used: Vec<_> = sites.filter_map(Site::to).collect();
+    if line < picked.line() || !used.contains(&picked) && repeats_name() {
+        return None;
+    }
+    used.sort_unstable();
+    used.dedup();
+    Some(LooseLine::Inside { line, used })
+}
+
 fn nearest_to(file: File<'_>, line: u32) -> Vec<Candidate> {
     let top_level = || file.symbols().filter(|symbol| symbol.owner().is_none());
     let around = [
@@ -276,7 +317,7 @@ fn choose<'a>(argument: &str, mut matches: Vec<Symbol<'a>>) -> Option<Result<Sel
         return Some(Err(Miss::new(argument, Cause::SeveralSymbols, candidates)));
     }
     all.sort_unstable();
-    Some(Ok(Selection { first: likeliest, all, passed_over }))
+    Some(Ok(Selection { first: likeliest, all, passed_over, loose_line: None }))
 }
 
 pub fn is_same_declaration(a: Symbol<'_>, b: Symbol<'_>) -> bool {

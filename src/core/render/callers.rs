@@ -1,8 +1,8 @@
 //! The callers of a symbol in a line each, for answers that are about something else.
 
 use super::Page;
-use super::cite::Doubts;
 use super::page::count;
+use super::unconfirmed::Doubts;
 use crate::graph::edges::{Link, caller_hops};
 use crate::snapshot::{Graph, Symbol};
 

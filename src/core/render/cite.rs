@@ -9,13 +9,9 @@ use super::Page;
 use super::page::{bracketed, count, quoted, some_of};
 use super::source::Quoter;
 use crate::base::model::{EdgeKind, Lines, Resolution, SymbolKind};
-use crate::graph::Context;
 use crate::graph::edges::Link;
-use crate::graph::select::{Selection, is_same_declaration, named};
+use crate::graph::select::{LooseLine, Selection, is_same_declaration, named};
 use crate::snapshot::{Graph, Site, Symbol};
-
-/// More than this, and the name is too common for the list to help.
-const MOST_GUESSES_SHOWN: usize = 10;
 
 #[derive(Clone, Serialize)]
 pub struct Definition {
@@ -151,71 +147,6 @@ pub fn spread(uses: &[Use], noun: &str) -> String {
     )
 }
 
-/// Where a use of a symbol could hide from the graph.
-#[derive(Serialize)]
-pub struct Doubts {
-    pub name: String,
-    pub unresolved_calls: usize,
-    /// Uses of the name whose target is unknown, calls first. They are never counted as callers.
-    pub guesses: Vec<Use>,
-    pub skipped_files: usize,
-    pub partial_files: usize,
-}
-
-impl Doubts {
-    pub fn about<'a>(cx: &Context<'a>, symbol: Symbol<'a>) -> Self {
-        let mut sites: Vec<Site<'_>> = unresolved(cx.graph, symbol).collect();
-        sites.sort_by_key(|site| site.kind() != EdgeKind::Call);
-        let mut quoter = Quoter::new(&cx.workspace.root);
-        Self {
-            name: called_as(symbol).into(),
-            unresolved_calls: Self::unresolved_calls(cx.graph, symbol),
-            guesses: sites.into_iter().map(|site| Use::of(site, &mut quoter)).collect(),
-            skipped_files: cx.graph.skipped().len(),
-            partial_files: cx.graph.files().filter(|file| file.fault().is_some()).count(),
-        }
-    }
-
-    pub fn unresolved_calls<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> usize {
-        unresolved(graph, symbol).filter(|site| site.kind() == EdgeKind::Call).count()
-    }
-
-    pub fn write(&self, page: &mut Page) {
-        let reads = match self.guesses.len() - self.unresolved_calls {
-            0 => String::new(),
-            reads => format!(" and {}", count(reads, "other use")),
-        };
-        let partial = match self.partial_files {
-            0 => String::new(),
-            files => format!(", {files} partly parsed"),
-        };
-        let (calls, skipped) =
-            (count(self.unresolved_calls, "unresolved call"), count(self.skipped_files, "file"));
-        page.keep(format_args!(
-            "Not counted: {calls}{reads} named {}; {skipped} skipped{partial}.",
-            self.name
-        ));
-        if !self.guesses.is_empty() {
-            page.line("Guesses, by name alone:");
-            let shown = self.guesses.len().min(MOST_GUESSES_SHOWN);
-            write_uses(page, &self.guesses[..shown], |_| "guess".into());
-            page.more(self.guesses.len(), shown);
-        }
-    }
-}
-
-/// The unresolved uses of a symbol's name, in the languages that could mean it.
-fn unresolved<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> impl Iterator<Item = Site<'a>> {
-    let family = symbol.file().language().family;
-    graph
-        .unresolved_named(called_as(symbol))
-        .filter(move |site| site.file().language().family == family)
-}
-
-fn called_as(symbol: Symbol<'_>) -> &str {
-    symbol.owner().filter(|_| symbol.kind() == SymbolKind::Constructor).unwrap_or(symbol).name()
-}
-
 /// What an answer is about.
 #[derive(Serialize)]
 pub struct Subject {
@@ -223,6 +154,9 @@ pub struct Subject {
     pub definition: Definition,
     /// Selectors for the other symbols that the argument could have meant.
     pub namesakes: Vec<String>,
+    /// Set when `path:line` named a line that does not declare this symbol, or not it alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 impl Subject {
@@ -231,14 +165,33 @@ impl Subject {
         let mut namesakes: Vec<String> =
             others.map(|&other| Definition::of(other).selector()).collect();
         namesakes.dedup();
-        Self { definition: Definition::of(selection.first), namesakes }
+        let note = selection.loose_line.as_ref().map(|loose| match loose {
+            LooseLine::Inside { line, used } if used.is_empty() => {
+                format!("Line {line} declares no symbol; this is the one around it.")
+            }
+            LooseLine::Inside { line, used } => format!(
+                "Line {line} declares no symbol; this is the one around it. The line uses {}",
+                selectors(used)
+            ),
+            LooseLine::Shared { line, others } => {
+                format!("Line {line} also declares {}", selectors(others))
+            }
+        });
+        Self { definition: Definition::of(selection.first), namesakes, note }
     }
 
     pub fn write_namesakes(&self, page: &mut Page) {
+        if let Some(note) = &self.note {
+            page.keep(note);
+        }
         if !self.namesakes.is_empty() {
             page.keep(format_args!("Others of that name: {}", some_of(&self.namesakes, 3)));
         }
     }
+}
+
+fn selectors(symbols: &[Symbol<'_>]) -> String {
+    some_of(symbols.iter().map(|&symbol| Definition::of(symbol).selector()), 4)
 }
 
 /// The shortest SYMBOL argument that means just this symbol, ready for a shell.

@@ -7,6 +7,7 @@ mod miss;
 pub mod outline;
 pub mod page;
 pub mod source;
+pub mod unconfirmed;
 
 pub use page::Page;
 use serde::Serialize;
@@ -36,5 +37,10 @@ pub trait Answer: Serialize {
     /// Whether the text is meant for another program, and so is never cut, headed or signed.
     fn is_for_pipe(&self) -> bool {
         false
+    }
+
+    /// What the reader of a text for a pipe must be told beside it, on standard error.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
     }
 }

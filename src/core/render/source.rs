@@ -63,16 +63,21 @@ impl<'a> Quoter<'a> {
 
     /// Trimmed, and cut down to the part around `name`.
     pub fn quote(&mut self, file: File<'a>, line: u32, name: &str) -> String {
-        let line = self.line(file, line).trim();
-        match line
-            .find(name)
-            .filter(|at| line.len() > LONGEST_QUOTE && at + name.len() > LONGEST_QUOTE * 3 / 4)
-        {
-            Some(at) => {
-                let start = line.floor_char_boundary(at.saturating_sub(LONGEST_QUOTE / 3));
-                format!("…{}", clip(&line[start..], LONGEST_QUOTE))
-            }
-            None => clip(line, LONGEST_QUOTE).into_owned(),
+        quote(self.line(file, line), name)
+    }
+}
+
+/// Trims a line, and cuts it down to the part around `name`.
+pub fn quote(line: &str, name: &str) -> String {
+    let line = line.trim();
+    match line
+        .find(name)
+        .filter(|at| line.len() > LONGEST_QUOTE && at + name.len() > LONGEST_QUOTE * 3 / 4)
+    {
+        Some(at) => {
+            let start = line.floor_char_boundary(at.saturating_sub(LONGEST_QUOTE / 3));
+            format!("…{}", clip(&line[start..], LONGEST_QUOTE))
         }
+        None => clip(line, LONGEST_QUOTE).into_owned(),
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::format::{ArchivedFileRow, ArchivedImportRow};
 use super::graph::{numbered, rows};
+use super::word_filter::Probe;
 use super::{Graph, Language, Site, Symbol, SymbolId};
 use crate::base::model::{ContentHash, FileKind, ImportFlags, Stamp, content_hash, name_hash};
 use crate::base::text;
@@ -105,6 +106,11 @@ impl<'a> File<'a> {
     /// Why the file is only partly parsed, if it is.
     pub fn fault(self) -> Option<&'a str> {
         Some(self.graph.text(&self.row.fault)).filter(|fault| !fault.is_empty())
+    }
+
+    /// Whether a name may stand in its text as a word. A yes is wrong about one time in twenty.
+    pub fn may_hold(self, name: &Probe) -> bool {
+        name.may_be_in(self.graph.bytes(&self.row.words))
     }
 
     /// Whether it can be run: it has a `main` function, a `__main__` guard or a `#!` line.

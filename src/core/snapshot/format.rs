@@ -124,6 +124,8 @@ pub struct FileRow {
     pub doc: Span,
     /// Why the file is only partly parsed. Empty when it is whole.
     pub fault: Span,
+    /// A Bloom filter of its words, in the pool.
+    pub words: Span,
     pub language: u16,
     pub kind: u8,
     pub has_main: u8,

@@ -12,6 +12,7 @@ mod route;
 mod site;
 mod storage;
 mod symbol;
+pub mod word_filter;
 
 pub use file::{File, FileId, Import};
 pub use graph::{Graph, Input, Language, rows};

@@ -87,6 +87,7 @@ impl<'a> Writer<'a> {
         FileRow {
             doc: self.text(&facts.doc),
             fault: self.text(&facts.fault),
+            words: self.text(&facts.word_filter),
             language: LANGUAGES.iter().position(|known| known.name == language.name).unwrap_or(0)
                 as u16,
             kind: file_kind(language, path, facts.is_generated) as u8,

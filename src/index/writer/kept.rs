@@ -99,6 +99,7 @@ impl<'a> Writer<'a> {
         FileRow {
             doc: self.text(graph.bytes(&row.doc)),
             fault: self.text(graph.bytes(&row.fault)),
+            words: self.text(graph.bytes(&row.words)),
             language: row.language.into(),
             kind: row.kind,
             has_main: row.has_main,

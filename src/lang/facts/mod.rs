@@ -19,6 +19,7 @@ pub struct Facts {
     pub line_count: u32,
     pub has_main: bool,
     pub is_generated: bool,
+    pub word_filter: Vec<u8>,
     /// A name that resolves to nothing may still be the repository's, as in a script that a web
     /// page loads.
     pub has_unseen_names: bool,

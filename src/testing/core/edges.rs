@@ -31,25 +31,25 @@ void as_value() { use(Till(3)); }
     let callers = ["Till.Till", "till.h:3", "Till.open", "till.h:4"]
         .map(|it| answer(&repo, |cx| Callers::of(cx, it, 1)));
     expect![[r#"
-            Callers of Till.Till (constructor, till.cc:2): 3 sites in 1 file
-            Others of that name: till.h:Till.Till
-            shop.cc:2 on_heap | void on_heap() { auto* till = new Till(1); }
-              :3 on_stack | void on_stack() { Till till(2); till.open(); }
-              :4 as_value | void as_value() { use(Till(3)); }
-            Not counted: 0 unresolved calls named Till; 0 files skipped.
-            Callers of Till.Till (constructor, till.h:3): 3 sites in 1 file
-            shop.cc:2 on_heap | void on_heap() { auto* till = new Till(1); }
-              :3 on_stack | void on_stack() { Till till(2); till.open(); }
-              :4 as_value | void as_value() { use(Till(3)); }
-            Not counted: 0 unresolved calls named Till; 0 files skipped.
-            Callers of Till.open (method, till.cc:3): 1 site in 1 file
-            Others of that name: till.h:Till.open
-            shop.cc:3 on_stack | void on_stack() { Till till(2); till.open(); }
-            Not counted: 0 unresolved calls named open; 0 files skipped.
-            Callers of Till.open (method, till.h:4): 1 site in 1 file
-            shop.cc:3 on_stack | void on_stack() { Till till(2); till.open(); }
-            Not counted: 0 unresolved calls named open; 0 files skipped.
-        "#]]
+        Callers of Till.Till (constructor, till.cc:2): 3 sites in 1 file
+        Others of that name: till.h:Till.Till
+        shop.cc:2 on_heap | void on_heap() { auto* till = new Till(1); }
+          :3 on_stack | void on_stack() { Till till(2); till.open(); }
+          :4 as_value | void as_value() { use(Till(3)); }
+        Possible uses: none
+        Callers of Till.Till (constructor, till.h:3): 3 sites in 1 file
+        shop.cc:2 on_heap | void on_heap() { auto* till = new Till(1); }
+          :3 on_stack | void on_stack() { Till till(2); till.open(); }
+          :4 as_value | void as_value() { use(Till(3)); }
+        Possible uses: none
+        Callers of Till.open (method, till.cc:3): 1 site in 1 file
+        Others of that name: till.h:Till.open
+        shop.cc:3 on_stack | void on_stack() { Till till(2); till.open(); }
+        Possible uses: none
+        Callers of Till.open (method, till.h:4): 1 site in 1 file
+        shop.cc:3 on_stack | void on_stack() { Till till(2); till.open(); }
+        Possible uses: none
+    "#]]
     .assert_eq(&callers.concat());
 }
 

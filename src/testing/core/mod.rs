@@ -7,3 +7,4 @@ mod outlines;
 mod select;
 mod summary;
 mod usage;
+mod uses;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::log::{Commit, Log};
 use crate::base::model::{SymbolFlags, SymbolKind};
-use crate::commands::relations::impact::changes::{old_symbols, owned_name};
+use crate::commands::versions::declarations;
 use crate::graph::Context;
 use crate::render::cite::Definition;
 use crate::render::page::some_of;
@@ -104,9 +104,9 @@ impl Area {
 fn changed_by<'a>(log: &Log<'_>, commit: &Commit, file: File<'a>) -> Vec<Symbol<'a>> {
     let bodies = |commit: &str| {
         let text = log.text_at(commit, file.path()).unwrap_or_default();
-        let mut bodies: FxHashMap<(String, String), String> = FxHashMap::default();
-        for symbol in old_symbols(file.path(), &text)? {
-            let body = bodies.entry((symbol.name, symbol.receiver.into())).or_default();
+        let mut bodies: FxHashMap<String, String> = FxHashMap::default();
+        for symbol in declarations(file.path(), &text)? {
+            let body = bodies.entry(symbol.qualified_name).or_default();
             body.extend(source::slice(&text, symbol.lines).flat_map(str::split_whitespace));
         }
         Some(bodies)
@@ -116,7 +116,7 @@ fn changed_by<'a>(log: &Log<'_>, commit: &Commit, file: File<'a>) -> Vec<Symbol<
         return Vec::new();
     };
     let is_changed = |symbol: &Symbol<'a>| {
-        let key = (owned_name(*symbol), symbol.receiver().unwrap_or_default().into());
+        let key = symbol.qualified_name();
         !symbol.flags().contains(SymbolFlags::LOCAL)
             && !matches!(symbol.kind(), SymbolKind::Property | SymbolKind::Variant)
             && after.get(&key).is_some_and(|body| before.get(&key) != Some(body))

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::base::model::Lines;
 use crate::commands::arguments::{Budget, Run};
 use crate::commands::ask::{Reply, Request};
-use crate::commands::relations::impact::changes::{old_symbols, owned_name};
+use crate::commands::versions::declarations;
 use crate::graph::Context;
 use crate::memory::target::SymbolOrPath;
 use crate::render::cite::Definition;
@@ -102,12 +102,10 @@ fn committed_lines(cx: &Context<'_>, log: &Log<'_>, symbol: Symbol<'_>) -> (Vec<
     if old.lines().eq(new.lines()) {
         return (now, false);
     }
-    let (name, receiver) = (owned_name(symbol), symbol.receiver().unwrap_or_default());
-    let before = old_symbols(file.path(), &old).unwrap_or_default().into_iter();
-    let then: Vec<Lines> = before
-        .filter(|it| it.name == name && *it.receiver == *receiver)
-        .map(|it| it.lines)
-        .collect();
+    let name = symbol.qualified_name();
+    let before = declarations(file.path(), &old).unwrap_or_default().into_iter();
+    let then: Vec<Lines> =
+        before.filter(|it| it.qualified_name == name).map(|it| it.lines).collect();
     let text = |text, ranges: &[Lines]| {
         Vec::from_iter(ranges.iter().flat_map(|&it| crate::render::source::slice(text, it)))
     };

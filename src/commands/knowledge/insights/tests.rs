@@ -128,3 +128,87 @@ fn show_marks_a_hub_and_what_may_be_dead() {
         spare (function, price.ts:2) [possibly dead]"#]]
     .assert_eq(&["round", "spare"].map(heading).join("\n"));
 }
+
+/// The names that `dead` lists, with no flag.
+fn dead(files: &str) -> String {
+    let text = insight(files, Kind::Dead);
+    let rows = text.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let mut names: Vec<&str> = rows.collect();
+    names.sort_unstable();
+    names.join(" ")
+}
+
+#[test]
+fn a_manifest_tells_an_application_from_a_library() {
+    for (code, application, library) in [
+        ("a.py\ndef spare(): ...", "manage.py\n", "setup.py\n"),
+        ("a.rb\ndef spare; end", "Gemfile\n", "Gemfile\n//- a.gemspec\n"),
+        (
+            "a.php\n<?php function spare() {}",
+            "composer.json\n{\"type\": \"project\"}",
+            "composer.json\n{}",
+        ),
+        (
+            "src/a.rs\npub fn spare() {}",
+            "Cargo.toml\n//- src/main.rs\nmod a;",
+            "Cargo.toml\n[package]\nname = \"a\"\n//- src/lib.rs\npub mod a;",
+        ),
+    ] {
+        assert_eq!(dead(&format!("//- {code}\n//- {application}")), "spare", "{code}");
+        assert_eq!(dead(&format!("//- {code}\n//- {library}")), "", "{code}");
+    }
+}
+
+#[test]
+fn a_go_method_that_a_library_could_call_is_alive() {
+    let files = "
+//- go.mod
+module shop
+//- retry.go
+package main
+type retrier struct{}
+type Order struct{}
+func (retrier) Unwrap() error { return nil }
+func (retrier) Refund(order Order) {}
+func (retrier) spare() {}
+//- main.go
+package main
+func main() { println(retrier{}) }
+";
+    assert_eq!(dead(files), "retrier.Refund retrier.spare");
+}
+
+#[test]
+fn what_a_framework_holds_assembles_or_is_patched_with_is_alive() {
+    let files = r#"
+//- composer.json
+{"type": "project"}
+//- Search.php
+<?php
+class Composer { public function compose() {} }
+class Search {
+    public function run($key) { $this->{camel('filter_' . $key)}(); }
+    protected function filterOwner() {}
+    protected function spare() {}
+}
+View::composer('page', Composer::class);
+(new Search())->run('owner');
+//- Gemfile
+//- sponge.rb
+module Net
+  class HTTP
+    def conn_address; end
+    def peek; end
+  end
+end
+Net::HTTP.new.peek
+//- Web.csproj
+<Project Sdk="Microsoft.NET.Sdk.Web" />
+//- Setup.cs
+public static class Setup { public static void AddShop(this IServices services) {} }
+public class PayHandler : IHandler<int> {}
+//- Page.cshtml
+@Model.Services.AddShop()
+"#;
+    assert_eq!(dead(files), "Search.spare");
+}

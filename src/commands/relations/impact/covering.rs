@@ -14,7 +14,7 @@ use crate::snapshot::{File, Graph, Site};
 
 /// The calls that open a test or a group of them, where a test is a callback and so has a title and
 /// no name.
-const OPENERS: &[&str] =
+pub(super) const OPENERS: &[&str] =
     &["it", "test", "describe", "context", "specify", "scenario", "suite", "bench"];
 const LONGEST_TITLE: usize = 60;
 /// A title further up than this is not looked for.
@@ -34,7 +34,9 @@ pub enum Reason {
     Changed,
     /// In this many hops.
     Reaches(usize),
-    /// It loads a file whose top-level code is affected.
+    /// It may get there by a way that no edge confirms: an unknown receiver, a fixture, a request.
+    Possible,
+    /// It imports code from which nothing leads to any test.
     Imports,
     /// It is named after an affected file, and nothing more is known.
     Name,
@@ -50,6 +52,7 @@ impl TestFile {
             Reason::Reaches(1) => String::new(),
             Reason::Reaches(hops) => format!(" [{hops} hops]"),
             Reason::Changed => " [changed]".into(),
+            Reason::Possible => " [possibly]".into(),
             Reason::Imports => " [by import]".into(),
             Reason::Name => " [by file name]".into(),
         };

@@ -1,29 +1,37 @@
 //! The blast radius of a change: who depends on it, which tests and routes get there, and whether
 //! it is public.
 
-pub mod changes;
+mod cause;
+mod changes;
 pub mod covering;
+mod execution;
 mod reach;
+mod review;
+mod suite;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
-use changes::{Changes, Removed};
+use cause::{Cause, Start};
+use changes::Changes;
 use covering::{Reason, TestFile};
-use rustc_hash::FxHashSet;
+use execution::Execution;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::base::model::{EdgeKind, FileKind};
-use crate::commands::arguments::{Budget, Run, SYMBOL};
+use crate::base::model::{EdgeKind, FileKind, SymbolKind};
+use crate::commands::arguments::{Budget, Run};
 use crate::commands::ask::{Reply, Request};
 use crate::commands::navigate::routes::Route;
 use crate::graph::edges::Link;
 use crate::graph::{Context, edges, select};
-use crate::render::cite::{Definition, Doubts, Subject, Use};
+use crate::render::cite::Use;
 use crate::render::source::Quoter;
 use crate::render::{Answer, Page};
-use crate::snapshot::{File, Graph, Site, Symbol};
+use crate::snapshot::{self, File, Graph, Site, Symbol};
 use crate::workspace::git::diff::Diff;
 
 #[derive(Serialize)]
@@ -32,6 +40,8 @@ pub struct Impact {
     cause: Cause,
     /// With a symbol, only files changed since this ref are reported.
     since: Option<String>,
+    /// Whether the clone is too shallow to tell this branch's changes from those of that ref.
+    shallow: bool,
     /// The symbols in question that code outside the repository can name.
     public_api: Vec<String>,
     /// How many of their dependents it can name.
@@ -40,28 +50,10 @@ pub struct Impact {
     direct: Vec<Use>,
     transitive: Vec<Dependent>,
     tests: Vec<TestFile>,
+    /// The symbols in question that no test is known to run.
+    untested: Vec<String>,
     routes: Vec<Route>,
     totals: Totals,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Cause {
-    Symbol { symbol: Box<Subject>, doubts: Doubts },
-    Changes(ChangeSet),
-}
-
-#[derive(Serialize)]
-struct ChangeSet {
-    changed_files: Vec<String>,
-    changed: Vec<Definition>,
-    removed: Vec<Removed>,
-    /// Uses that lead nowhere and bear a removed name.
-    orphans: Vec<Use>,
-    /// Changed files whose effect the graph cannot tell.
-    unindexed: Vec<String>,
-    unresolved_calls: usize,
-    skipped_files: usize,
 }
 
 #[derive(Serialize)]
@@ -81,187 +73,157 @@ struct Totals {
     files: usize,
 }
 
-/// What is in question, before anything is followed.
-struct Start<'a> {
-    seeds: Vec<Symbol<'a>>,
-    /// Affected, though no edge leads from them to a seed.
-    orphans: Vec<Site<'a>>,
-    /// Tests that are affected whatever they call.
-    tests: Vec<(File<'a>, Reason)>,
-    /// The only files to report.
-    only: Option<FxHashSet<File<'a>>>,
-}
-
 impl Impact {
-    /// Of a symbol, of a symbol on the files changed since a ref, or of all that changed since a
-    /// ref.
-    pub fn of(cx: &Context<'_>, symbol: Option<&str>, since: Option<&str>) -> Result<Self> {
+    /// Of a symbol or a file, of either on the files changed since a ref, or of all that changed
+    /// since a ref.
+    pub fn of(cx: &Context<'_>, subject: Option<&str>, since: Option<&str>) -> Result<Self> {
         let diff = since.map(|since| Diff::since(cx.workspace, since)).transpose()?;
-        let (cause, start) = match (symbol, &diff) {
-            (Some(symbol), diff) => from_symbol(cx, symbol, diff.as_ref())?,
-            (None, Some(diff)) => from_changes(cx, &Changes::of(cx, diff)),
+        let mut changes = None;
+        let (cause, mut start) = match (subject, &diff) {
+            (Some(file), _) if select::is_file(cx, file) => cause::of_file(cx, file)?,
+            (Some(symbol), _) => cause::of_symbol(cx, symbol)?,
+            (None, Some(diff)) => cause::of_changes(cx, changes.insert(Changes::of(cx, diff))),
             (None, None) => {
-                bail!("name a SYMBOL, or pass --since REF for the impact of what changed")
+                bail!("name a SYMBOL or a FILE, or pass --since REF for the impact of what changed")
             }
         };
-        Ok(Self::follow(cx, cause, start, since))
+        if let Some(diff) = diff.as_ref().filter(|_| subject.is_some()) {
+            let files = |path: &String| {
+                cx.graph.file_at(path).into_iter().chain(cx.graph.files_under(path))
+            };
+            start.only = Some(diff.paths.iter().flat_map(files).collect());
+        }
+        Ok(Self {
+            since: since.map(str::to_owned),
+            shallow: diff.is_some_and(|diff| diff.lacks_merge_base),
+            ..Self::follow(cx, cause, &start, changes.as_ref())
+        })
     }
 
-    fn follow<'a>(cx: &Context<'a>, cause: Cause, start: Start<'a>, since: Option<&str>) -> Self {
-        let root = &cx.workspace.root;
-        let is_reported =
-            |file: File<'a>| start.only.as_ref().is_none_or(|only| only.contains(&file));
+    fn follow<'a>(
+        cx: &Context<'a>,
+        mut cause: Cause,
+        start: &Start<'a>,
+        changes: Option<&Changes<'a>>,
+    ) -> Self {
         let broken: Vec<Symbol<'a>> = start.orphans.iter().filter_map(|site| site.from()).collect();
-        let mut hops = reach::hops(&start.seeds, &broken);
-        hops.iter_mut().for_each(|links| links.retain(|link| is_reported(link.site.file())));
-        let links = || {
-            hops.iter().zip(1..).flat_map(|(links, hop)| links.iter().map(move |&link| (hop, link)))
-        };
-        let in_source = || links().filter(|(_, link)| !edges::is_in_test(link.site));
+        let mut links: Vec<(usize, Link<'a>)> = Vec::new();
+        for (in_hop, hop) in reach::hops(&start.seeds, &broken).into_iter().zip(1..) {
+            let reported = in_hop.into_iter().filter(|link| start.reports(link.site.file()));
+            links.extend(reported.map(|link| (hop, link)));
+        }
+        let in_source = || links.iter().copied().filter(|(_, link)| !edges::is_in_test(link.site));
 
-        let sites = links()
-            .map(|(hop, link)| (hop, link.site))
-            .chain(start.orphans.iter().map(|&site| (1, site)));
-        let mut tests = covering::reached(root, sites);
-        let likely = likely_tests(cx.graph, &start, in_source().map(|(_, link)| link.site));
-        let mut listed: FxHashSet<String> = tests.iter().map(|test| test.file.clone()).collect();
-        let likely = likely
-            .into_iter()
-            .filter(|&(file, _)| is_reported(file) && listed.insert(file.path().into()));
-        tests.extend(likely.map(|(file, reason)| TestFile::new(file, reason)));
-
+        let execution = Execution::of(cx, &start.seeds, &start.orphans, &start.loaded);
+        let untested = untested(&start.reviewed, &start.seeds, &execution);
         let api = cx.graph.public_api();
-        let dependents: FxHashSet<Symbol<'a>> =
-            in_source().filter_map(|(_, link)| link.site.from()).collect();
+        let mut routes = routes(cx.graph, &start.seeds, links.iter().map(|(_, link)| link.site));
+        routes.retain(|route| {
+            start.reports(route.file) || route.handler.is_some_and(|it| start.reports(it.file()))
+        });
+        if let (Cause::Changes(set), Some(changes)) = (&mut cause, changes) {
+            let behind_routes = &behind(&routes, &links);
+            let evidence =
+                review::Evidence { public_api: &api, behind_routes, untested: &untested };
+            set.risks = review::risks(cx, changes, &start.reviewed, &evidence);
+        }
+
         let is_public = |symbol: &&Symbol<'a>| api.contains(&symbol.id());
         let public = outermost(&start.seeds.iter().filter(is_public).copied().collect::<Vec<_>>());
-        let mut routes = routes(cx.graph, &start.seeds, links().map(|(_, link)| link.site));
-        routes.retain(|route| {
-            is_reported(route.file) || route.handler.is_some_and(|it| is_reported(it.file()))
-        });
-        let direct: Vec<Link<'a>> =
-            in_source().filter(|&(hop, _)| hop == 1).map(|(_, link)| link).collect();
-        let mut quoter = Quoter::new(root);
+        let public: BTreeSet<String> = public.into_iter().map(Symbol::qualified_name).collect();
+        let dependents: FxHashSet<_> =
+            in_source().filter_map(|(_, link)| link.site.from()).collect();
+        let files: FxHashSet<_> = in_source().map(|(_, link)| link.site.file()).collect();
+        let direct: Vec<_> = in_source().filter(|&(hop, _)| hop == 1).map(|it| it.1).collect();
+        let mut quoter = Quoter::new(&cx.workspace.root);
         Self {
             cause,
-            since: since.map(str::to_owned),
-            public_api: public
-                .into_iter()
-                .map(Symbol::qualified_name)
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect(),
+            since: None,
+            shallow: false,
+            public_api: public.into_iter().collect(),
             public_dependents: dependents.iter().filter(is_public).count(),
             direct: without_plain_imports(&direct)
-                .map(|link| Use::of_link(link, &mut quoter))
+                .map(|it| Use::of_link(it, &mut quoter))
                 .collect(),
             transitive: transitive(in_source()),
-            tests,
+            tests: tests(cx, start, &links, &execution, &untested),
+            untested: untested.iter().map(|symbol| symbol.qualified_name()).collect(),
             routes: routes.into_iter().map(Route::of).collect(),
-            totals: Totals {
-                symbols: dependents.len(),
-                files: in_source()
-                    .map(|(_, link)| link.site.file())
-                    .collect::<FxHashSet<_>>()
-                    .len(),
-            },
+            totals: Totals { symbols: dependents.len(), files: files.len() },
         }
     }
 
     pub fn into_test_files(self) -> TestFiles {
-        TestFiles { tests: self.tests.into_iter().map(|test| test.file).collect() }
+        let warnings = self.warnings_about_tests();
+        TestFiles { tests: self.tests.into_iter().map(|test| test.file).collect(), warnings }
     }
 }
 
-fn from_symbol<'a>(
+/// Those of the `reviewed` symbols with code to run, of which no test runs any part.
+fn untested<'a>(
+    reviewed: &[Symbol<'a>],
+    seeds: &[Symbol<'a>],
+    execution: &Execution<'a>,
+) -> Vec<Symbol<'a>> {
+    let tested = seeds.iter().filter(|&&seed| execution.is_tested(seed));
+    let tested: FxHashSet<_> = tested.flat_map(|seed| seed.with_owners()).collect();
+    let has_code = |it: &Symbol<'a>| !matches!(it.kind(), SymbolKind::Interface | SymbolKind::Type);
+    reviewed.iter().copied().filter(|it| has_code(it) && !tested.contains(it)).collect()
+}
+
+/// Each test file once, under the surest reason that it has.
+fn tests<'a>(
     cx: &Context<'a>,
-    symbol: &str,
-    diff: Option<&Diff<'_>>,
-) -> Result<(Cause, Start<'a>)> {
-    let selection = select::symbol(cx, symbol)?;
-    let is_part =
-        |symbol: &Symbol<'a>| symbol.with_owners().any(|owner| selection.all.contains(&owner));
-    let changed =
-        |path: &String| cx.graph.file_at(path).into_iter().chain(cx.graph.files_under(path));
-    let start = Start {
-        seeds: selection
-            .first
-            .file()
-            .symbols()
-            .filter(is_part)
-            .chain(edges::detached_methods(cx.graph, selection.first))
-            .collect(),
-        orphans: Vec::new(),
-        tests: Vec::new(),
-        only: diff.map(|diff| diff.paths.iter().flat_map(changed).collect()),
-    };
-    Ok((
-        Cause::Symbol {
-            symbol: Box::new(Subject::of(&selection)),
-            doubts: Doubts::about(cx, selection.first),
-        },
-        start,
-    ))
-}
-
-fn from_changes<'a>(cx: &Context<'a>, changes: &Changes<'a>) -> (Cause, Start<'a>) {
-    let orphans = changes.orphans(cx.graph);
-    let mut quoter = Quoter::new(&cx.workspace.root);
-    let names: BTreeMap<&str, Symbol<'a>> =
-        changes.symbols.iter().map(|&symbol| (symbol.name(), symbol)).collect();
-    let described = ChangeSet {
-        changed_files: changes.files.iter().map(|file| file.path().into()).collect(),
-        changed: outermost(&changes.symbols).into_iter().map(Definition::of).collect(),
-        removed: changes.removed.clone(),
-        orphans: orphans.iter().map(|&site| Use::of(site, &mut quoter)).collect(),
-        unindexed: changes.unindexed.clone(),
-        unresolved_calls: names
-            .into_values()
-            .map(|symbol| Doubts::unresolved_calls(cx.graph, symbol))
-            .sum(),
-        skipped_files: cx.graph.skipped().len(),
-    };
-    let has_changed_test = |file: &&File<'a>| {
-        file.kind() == FileKind::Test
-            || changes.symbols.iter().any(|&it| it.file() == **file && edges::is_test(it))
-    };
-    let loaders = |&file: &File<'a>| {
-        edges::closure(file, |file| {
-            file.importers().filter(|import| import.is_eager()).map(|import| import.from)
-        })
-    };
-    let loading =
-        changes.loaded.iter().flat_map(loaders).filter(|file| file.kind() == FileKind::Test);
-    let changed_tests =
-        changes.files.iter().filter(has_changed_test).map(|&file| (file, Reason::Changed));
-    let tests = changed_tests.chain(loading.map(|file| (file, Reason::Imports))).collect();
-    (
-        Cause::Changes(described),
-        Start { seeds: changes.symbols.clone(), orphans, tests, only: None },
-    )
-}
-
-/// Tests that no edge leads from: those that load affected top-level code, and those named after a
-/// file in question.
-fn likely_tests<'a>(
-    graph: Graph<'a>,
     start: &Start<'a>,
-    sites: impl Iterator<Item = Site<'a>>,
-) -> Vec<(File<'a>, Reason)> {
-    let run_on_load = sites.filter(|site| site.from().is_none() && site.kind() != EdgeKind::Import);
-    let loaded: BTreeSet<File<'a>> = run_on_load.map(Site::file).collect();
-    let loading = loaded.into_iter().flat_map(File::importers).map(|import| import.from);
-    let homes: BTreeSet<File<'a>> = start.seeds.iter().map(|seed| seed.file()).collect();
-    let named = covering::named_after(graph, &Vec::from_iter(homes));
-    let loading =
-        loading.filter(|file| file.kind() == FileKind::Test).map(|file| (file, Reason::Imports));
-    start
-        .tests
-        .iter()
-        .copied()
-        .chain(loading)
-        .chain(named.into_iter().map(|file| (file, Reason::Name)))
-        .collect()
+    links: &[(usize, Link<'a>)],
+    execution: &Execution<'a>,
+    untested: &[Symbol<'a>],
+) -> Vec<TestFile> {
+    let homes = |symbols: &[Symbol<'a>]| -> BTreeSet<File<'a>> {
+        symbols.iter().map(|it| it.file()).collect()
+    };
+    let named = covering::named_after(cx.graph, &Vec::from_iter(homes(&start.seeds)));
+    let importing = homes(untested).into_iter().flat_map(execution::nearest_importing);
+    let likely = (start.changed_tests.iter().map(|&file| (file, Reason::Changed)))
+        .chain(execution.tests.iter().map(|&file| (file, Reason::Possible)))
+        .chain(importing.map(|file| (file, Reason::Imports)))
+        .chain(named.into_iter().map(|file| (file, Reason::Name)));
+    let mut reasons = BTreeMap::new();
+    for (file, reason) in likely.filter(|&(file, _)| start.reports(file)) {
+        reasons.entry(file.path()).or_insert((file, reason));
+    }
+    let sites = links.iter().map(|&(hop, link)| (hop, link.site));
+    let sites = sites.chain(start.orphans.iter().map(|&site| (1, site)));
+    let mut tests = covering::reached(&cx.workspace.root, sites);
+    for test in &tests {
+        reasons.remove(test.file.as_str());
+    }
+    let mut others: Vec<_> = reasons.into_values().collect();
+    others.sort_by_key(|&(_, reason)| reason);
+    tests.extend(others.into_iter().map(|(file, reason)| TestFile::new(file, reason)));
+    tests.retain(|test| cx.graph.file_at(&test.file).is_some_and(suite::is_runnable));
+    tests
+}
+
+/// The symbols that some routes run, as far as the links tell.
+fn behind<'a>(
+    routes: &[snapshot::Route<'a>],
+    links: &[(usize, Link<'a>)],
+) -> FxHashSet<Symbol<'a>> {
+    // The key `None` stands for the routes themselves.
+    let mut used: FxHashMap<Option<Symbol<'a>>, Vec<Symbol<'a>>> = FxHashMap::default();
+    used.insert(None, routes.iter().filter_map(|route| route.handler).collect());
+    for (_, Link { site, to, .. }) in links {
+        let is_inline = |route: &snapshot::Route<'a>| {
+            route.file == site.file() && route.lines.contains(site.line())
+        };
+        let users = site.from().into_iter().flat_map(edges::runners).map(Some);
+        for user in users.chain(routes.iter().any(is_inline).then_some(None)) {
+            used.entry(user).or_default().push(*to);
+        }
+    }
+    let step = |user| used.get(&user).into_iter().flatten().copied().map(Some);
+    edges::closure(None, step).into_iter().flatten().flat_map(Symbol::with_owners).collect()
 }
 
 /// The routes whose handler is affected, or whose registration holds an affected line.
@@ -269,7 +231,7 @@ fn routes<'a>(
     graph: Graph<'a>,
     seeds: &[Symbol<'a>],
     sites: impl Iterator<Item = Site<'a>>,
-) -> Vec<crate::snapshot::Route<'a>> {
+) -> Vec<snapshot::Route<'a>> {
     let mut symbols: FxHashSet<Symbol<'a>> =
         seeds.iter().copied().flat_map(edges::runners).collect();
     let mut lines = BTreeSet::new();
@@ -331,22 +293,31 @@ fn transitive<'a>(links: impl Iterator<Item = (usize, Link<'a>)>) -> Vec<Depende
 #[derive(Serialize)]
 pub struct TestFiles {
     tests: BTreeSet<String>,
+    /// Why passing these tests may not mean that the change is safe.
+    warnings: Vec<String>,
 }
 
 impl Answer for TestFiles {
     fn write(&self, page: &mut Page) {
-        self.tests.iter().for_each(|file| page.line(file));
+        for file in &self.tests {
+            page.line(file);
+        }
     }
 
     fn is_for_pipe(&self) -> bool {
         true
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
     }
 }
 
 /// What a change reaches: dependents, tests, routes and public API
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(help = SYMBOL, required_unless_present = "since")]
+    /// A name, Class.method, path:name or path:line; or a file, for all that is in it
+    #[arg(required_unless_present = "since")]
     symbol: Option<String>,
     /// Start from what changed since this git ref; with a SYMBOL, report only the files changed
     /// since
@@ -368,88 +339,5 @@ impl Run for Arguments {
             true => request.ask(|cx| impact(cx).map(Impact::into_test_files)),
             false => request.ask(impact),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use expect_test::expect;
-
-    use super::*;
-    use crate::testing::{Repo, answer};
-
-    fn impact(files: &str, symbol: &str) -> String {
-        answer(&Repo::new(files), |cx| Impact::of(cx, Some(symbol), None))
-    }
-
-    #[test]
-    fn it_reaches_callers_routes_tests_and_the_public_api() {
-        let files = r#"
-//- package.json
-{"name": "shop", "main": "src/till.ts"}
-//- src/price.ts
-export function round() {}
-//- src/till.ts
-import { round } from './price';
-export function close() { round(); }
-export function open() {}
-//- src/web.ts
-import express from 'express';
-import { close, open } from './till';
-const app = express();
-function endDay() { close(); }
-app.post('/end', endDay);
-app.get('/inline', () => {
-  close();
-});
-app.get('/open', open);
-//- test/till.test.ts
-import { close, open } from '../src/till';
-test('closes', () => close());
-test('opens', () => open());
-//- test/price.test.ts
-//- test/other.test.ts
-"#;
-        expect![[r#"
-            Impact of round (function, src/price.ts:1)
-            Reaches 2 symbols in 2 files, 2 test files, 2 routes
-            Public API: no; it reaches 1 public symbol
-            Direct: 1 use in 1 file
-            src/till.ts:2 close | export function close() { round(); }
-            Routes:
-              POST /end → endDay src/web.ts:4
-              GET /inline → src/web.ts:6
-            Tests:
-              test/till.test.ts [2 hops] ("closes")
-              test/price.test.ts [by file name]
-            Transitive:
-              src/web.ts:4 endDay, (top level) [hop 2, via close]
-            Not counted: 0 unresolved calls named round; 0 files skipped.
-        "#]]
-        .assert_eq(&impact(files, "round"));
-    }
-
-    #[test]
-    fn a_type_reaches_the_types_made_of_it_and_the_users_of_its_members() {
-        let files = "
-//- a.ts
-interface Money { cents: number }
-type Price = { net: Money };
-function format(price: Price) {}
-function print() { format(JSON.parse('')); }
-function unrelated() {}
-";
-        expect![[r#"
-            Impact of Money (interface, a.ts:1)
-            Reaches 3 symbols in 1 file, 0 test files, 0 routes
-            Public API: no
-            Direct: 1 use in 1 file
-            a.ts:2 Price.net [uses-type] | type Price = { net: Money };
-            Transitive:
-              a.ts:3 format [hop 2, via Price]
-              a.ts:4 print [hop 3, via format]
-            Not counted: 0 unresolved calls named Money; 0 files skipped.
-        "#]]
-        .assert_eq(&impact(files, "Money"));
     }
 }

@@ -49,10 +49,18 @@ pub fn hops<'a>(seeds: &[Symbol<'a>], broken: &[Symbol<'a>]) -> Vec<Vec<Link<'a>
     frontier.extend(outer.filter(|&next| seen.insert(next)));
 
     let (mut hops, mut cited) = (Vec::new(), FxHashSet::default());
+    let mut dispatched = FxHashSet::default();
     while !frontier.is_empty() {
         let mut links = Vec::new();
         for (symbol, change) in std::mem::take(&mut frontier) {
-            for link in edges::links_to(symbol) {
+            // Every override of one member shares its calls, which need to be followed only once.
+            let mut reaching = edges::own_links(symbol);
+            for base in edges::overridden(symbol) {
+                if dispatched.insert((base, change)) {
+                    reaching.extend(edges::dispatched_links(symbol, base));
+                }
+            }
+            for link in reaching {
                 let from = link.site.from();
                 let is_inside = from.is_some_and(|from| is_seed.contains(&from));
                 if change.spreads(link.site.kind(), symbol) && !is_inside && cited.insert(link.site)

@@ -1,24 +1,34 @@
 //! An impact as text: the totals first, then each list with a share of the budget.
 
-use super::{Cause, ChangeSet, Dependent, Impact};
+use super::cause::{Cause, ChangeSet, Removed};
+use super::{Dependent, Impact};
 use crate::base::model::EdgeKind;
-use crate::render::cite::{Use, spread, write_uses};
+use crate::render::cite::{Definition, Use, spread, write_uses};
 use crate::render::page::{count, some_of};
+use crate::render::unconfirmed::{PossibleUse, tally, write_possible};
 use crate::render::{Answer, Page};
 
 const MOST_NAMES_SHOWN: usize = 5;
 const MOST_TESTS_SHOWN: usize = 3;
+const MOST_POSSIBLE_QUOTED: usize = 10;
+const SHALLOW: &str = "This clone is shallow and lacks the commit where the branches parted, so \
+                       what changed on the other branch is counted too; `git fetch --unshallow` \
+                       mends that.";
 
 impl Answer for Impact {
     fn write(&self, page: &mut Page) {
         let since = self.since.as_deref();
+        let scope =
+            since.map_or_else(String::new, |since| format!(" on files changed since {since}"));
+        if self.shallow {
+            page.keep(SHALLOW);
+        }
         match &self.cause {
             Cause::Symbol { symbol, .. } => {
-                let scope = since
-                    .map_or_else(String::new, |since| format!(" on files changed since {since}"));
                 page.keep(format_args!("Impact of {}{scope}", symbol.definition));
                 symbol.write_namesakes(page);
             }
+            Cause::File { file, .. } => page.keep(format_args!("Impact of {file}{scope}")),
             Cause::Changes(changes) if changes.is_empty() => {
                 return page.keep(format_args!(
                     "Nothing has changed since {}.",
@@ -42,10 +52,13 @@ impl Answer for Impact {
         let by_file = self.transitive.chunk_by(|a, b| (a.hop, &a.file) == (b.hop, &b.file));
         write_list(page, "Transitive", 60, by_file.map(dependents_row).collect());
         match &self.cause {
-            Cause::Symbol { doubts, .. } => doubts.write(page),
+            Cause::Symbol { unconfirmed, .. } => {
+                unconfirmed.write_at_most(page, MOST_POSSIBLE_QUOTED)
+            }
+            Cause::File { possible, .. } => write_possible_uses(page, "Possible uses", possible),
             Cause::Changes(ChangeSet { unresolved_calls, skipped_files, .. }) => {
-                let (calls, files) =
-                    (count(*unresolved_calls, "unresolved call"), count(*skipped_files, "file"));
+                let calls = count(*unresolved_calls, "unresolved call");
+                let files = count(*skipped_files, "file");
                 page.keep(format_args!(
                     "Not counted: {calls} of the changed names; {files} skipped."
                 ));
@@ -55,19 +68,50 @@ impl Answer for Impact {
 }
 
 impl Impact {
+    /// An empty or a short list of tests must not read as "safe".
+    pub(super) fn warnings_about_tests(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        warnings.extend(self.shallow.then(|| SHALLOW.into()));
+        if !self.untested.is_empty() {
+            warnings.push(format!(
+                "No test is known to run {}.",
+                some_of(&self.untested, 2 * MOST_NAMES_SHOWN)
+            ));
+        }
+        let is_unchanged = matches!(&self.cause, Cause::Changes(changes) if changes.is_empty());
+        if let Cause::Changes(ChangeSet { unindexed, .. }) = &self.cause
+            && !unindexed.is_empty()
+        {
+            warnings.push(format!(
+                "Changed outside the graph, so any test may be affected: {}",
+                some_of(unindexed, 2 * MOST_NAMES_SHOWN)
+            ));
+        }
+        if warnings.is_empty() && self.tests.is_empty() && !is_unchanged {
+            warnings.push("No test is known to reach this, which does not make it safe.".into());
+        }
+        warnings
+    }
+
     fn write_totals(&self, page: &mut Page) {
         let (symbols, files) =
             (count(self.totals.symbols, "symbol"), count(self.totals.files, "file"));
         let (tests, routes) =
             (count(self.tests.len(), "test file"), count(self.routes.len(), "route"));
         page.keep(format_args!("Reaches {symbols} in {files}, {tests}, {routes}"));
+        if !self.untested.is_empty() && !matches!(self.cause, Cause::Changes(_)) {
+            page.keep(format_args!(
+                "No test is known to run {}",
+                some_of(&self.untested, MOST_NAMES_SHOWN)
+            ));
+        }
         let verdict = match (&self.cause, self.public_api.as_slice()) {
             (Cause::Changes(changes), []) if !changes.removed.is_empty() => {
                 "not among what remains".into()
             }
             (_, []) => "no".into(),
             (Cause::Symbol { .. }, _) => "yes".into(),
-            (Cause::Changes(_), names) => some_of(names, 2 * MOST_NAMES_SHOWN),
+            (_, names) => some_of(names, 2 * MOST_NAMES_SHOWN),
         };
         match self.public_dependents {
             0 => page.keep(format_args!("Public API: {verdict}")),
@@ -98,22 +142,11 @@ impl ChangeSet {
     }
 
     fn write(&self, page: &mut Page, since: &str) {
-        let (symbols, files) =
-            (count(self.changed.len(), "symbol"), count(self.changed_files.len(), "file"));
+        let symbols = count(self.changed.len(), "symbol");
+        let files = count(self.changed_files.len() - self.generated.len(), "file");
         page.keep(format_args!("Changed since {since}: {symbols} in {files}"));
-        page.part(20, |page| {
-            for changed in self.changed.chunk_by(|a, b| a.file == b.file) {
-                let names =
-                    changed.iter().map(|symbol| format!("{} {}", symbol.name, symbol.lines));
-                page.line(format_args!(
-                    "  {}: {}",
-                    changed[0].file,
-                    some_of(names, 2 * MOST_NAMES_SHOWN)
-                ));
-            }
-        });
         let removed = self.removed.chunk_by(|a, b| a.file == b.file);
-        let row = |all: &[super::Removed]| {
+        let row = |all: &[Removed]| {
             format!("{}: {}", all[0].file, some_of(all.iter().map(|it| &it.name), MOST_NAMES_SHOWN))
         };
         write_list(page, "Removed", 10, removed.map(row).collect());
@@ -121,13 +154,39 @@ impl ChangeSet {
             page.keep(format_args!("Still using a removed name: {}", spread(&self.orphans, "use")));
             page.part(20, |page| write_uses(page, &self.orphans, |_| String::new()));
         }
-        if !self.unindexed.is_empty() {
-            page.keep(format_args!(
-                "Changed but not indexed: {}",
-                some_of(&self.unindexed, MOST_NAMES_SHOWN)
-            ));
+        if !self.risks.is_empty() {
+            page.keep("The riskiest first:");
+            page.part(35, |page| {
+                for risk in &self.risks {
+                    risk.write(page);
+                }
+            });
+        }
+        if !self.possible.is_empty() {
+            let title = "Possible uses of what is gone or has a new signature";
+            page.part(20, |page| write_possible_uses(page, title, &self.possible));
+        }
+        let is_calm = |symbol: &&Definition| !self.risks.iter().any(|risk| risk.is_about(symbol));
+        let calm: Vec<&Definition> = self.changed.iter().filter(is_calm).collect();
+        let row = |all: &[&Definition]| {
+            let names = all.iter().map(|symbol| format!("{} {}", symbol.name, symbol.lines));
+            format!("{}: {}", all[0].file, some_of(names, 2 * MOST_NAMES_SHOWN))
+        };
+        let title = if self.risks.is_empty() { "Changed" } else { "Also changed" };
+        write_list(page, title, 20, calm.chunk_by(|a, b| a.file == b.file).map(row).collect());
+        for (title, paths) in
+            [("Generated", &self.generated), ("Changed but not indexed", &self.unindexed)]
+        {
+            if !paths.is_empty() {
+                page.keep(format_args!("{title}: {}", some_of(paths, MOST_NAMES_SHOWN)));
+            }
         }
     }
+}
+
+fn write_possible_uses(page: &mut Page, title: &str, possible: &[PossibleUse]) {
+    page.keep(format_args!("{title}: {}", tally(possible)));
+    write_possible(page, possible, MOST_POSSIBLE_QUOTED);
 }
 
 fn write_list(page: &mut Page, title: &str, share: usize, rows: Vec<String>) {

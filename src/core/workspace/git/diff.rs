@@ -1,5 +1,7 @@
 //! What a branch and its working tree changed since they parted from a ref.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow, ensure};
 
 use crate::base::text;
@@ -11,29 +13,23 @@ pub struct Diff<'a> {
     /// Changed, added, deleted or untracked, from the root and sorted. Denied files are not among
     /// them.
     pub paths: Vec<String>,
+    /// Whether the clone is too shallow to hold the commit where the two parted. The paths then
+    /// include what changed on the other side.
+    pub lacks_merge_base: bool,
 }
 
 impl<'a> Diff<'a> {
     pub fn since(workspace: &'a Workspace, reference: &str) -> Result<Self> {
         let root = &workspace.root;
         let commit = commit_of(workspace, reference)?;
-        // What happened on the other branch meanwhile is not this one's change. A shallow clone may
-        // have no merge base.
-        let base = git::run(root, ["merge-base", &commit, "HEAD"])
-            .map_or(commit, |base| base.trim().into());
-        let diff = [
-            "diff",
-            "--name-only",
-            "-z",
-            "--no-renames",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--relative",
-        ];
-        let changed = git::run(root, diff.into_iter().chain([base.as_str(), "--"]))?;
+        // What happened on the other branch meanwhile is not this one's change.
+        let merge_base = git::run(root, ["merge-base", &commit, "HEAD"]);
+        let lacks_merge_base = merge_base.is_err() && git::is_shallow(root);
+        let base = merge_base.map_or(commit, |base| base.trim().into());
+        let changed = changed_since(root, &base)?;
         let untracked = git::run(root, ["ls-files", "-z", "--others", "--exclude-standard"])?;
         let deny = workspace.deny_rules();
-        let paths = changed.split_terminator('\0').chain(untracked.split_terminator('\0'));
+        let paths = changed.iter().map(String::as_str).chain(untracked.split_terminator('\0'));
         let mut paths: Vec<String> = paths
             .map(|path| path.trim_end_matches('/'))
             .filter(|path| !deny.denies(path))
@@ -41,7 +37,7 @@ impl<'a> Diff<'a> {
             .collect();
         paths.sort_unstable();
         paths.dedup();
-        Ok(Self { workspace, base, paths })
+        Ok(Self { workspace, base, paths, lacks_merge_base })
     }
 
     /// `None` for a file that did not exist then.
@@ -53,6 +49,39 @@ impl<'a> Diff<'a> {
         .ok()?;
         Some(text::decode(&bytes)?.into_owned())
     }
+}
+
+/// The tracked paths whose content differs from a commit's.
+///
+/// Queries run without the user's approval, so this must start no program that the repository names
+/// and write nothing. `git diff` would run clean filters, and rewrite the index and fire its hook.
+fn changed_since(root: &Path, base: &str) -> Result<Vec<String>> {
+    let mut arguments = Vec::new();
+    let filters = git::run(root, ["config", "-z", "--name-only", "--get-regexp", r"^filter\."]);
+    for key in filters.unwrap_or_default().split_terminator('\0') {
+        ensure!(
+            !key.contains('='),
+            "git's setting `{key}` cannot be switched off; rename that filter"
+        );
+        let value = if key.ends_with(".required") { "false" } else { "" };
+        arguments.extend(["-c".into(), format!("{key}={value}")]);
+    }
+    // Counting lines makes git compare the content of a file that was only touched.
+    let diff = [
+        "diff-index",
+        "--numstat",
+        "-z",
+        "--no-renames",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--relative",
+        base,
+        "--",
+    ];
+    arguments.extend(diff.map(String::from));
+    let rows = git::run(root, arguments)?;
+    let path = |row: &str| row.splitn(3, '\t').nth(2).map(String::from);
+    Ok(rows.split_terminator('\0').filter_map(path).collect())
 }
 
 /// The hash of the commit that a ref names. The ref comes from an agent, so it must never reach git
