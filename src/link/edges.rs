@@ -75,9 +75,10 @@ impl<'a> Evaluator<'a> {
         let mut outcomes = Vec::new();
         self.outcomes(&found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
         // A test that the linker does not follow may have narrowed a union, so alternatives that
-        // disagree prove nothing.
+        // disagree prove nothing. A tag is what such a test reads, so it is read from them all.
         let mut targets = outcomes.iter().filter_map(|outcome| outcome.target()?.symbol());
-        if targets.next().is_some_and(|first| targets.any(|other| other != first)) {
+        let disagree = targets.next().is_some_and(|first| targets.any(|other| other != first));
+        if disagree && (call.is_some() || !site.is_key && !self.are_tags(&found)) {
             outcomes = vec![Outcome::Ambiguous];
         }
         let is_through_super = match unit.facts.term(named) {
@@ -110,7 +111,11 @@ impl<'a> Evaluator<'a> {
             linked.edges.push(edge);
             // The twin is what runs on another platform, where this very line uses it.
             let kind = if kind == EdgeKind::Call { EdgeKind::Reference } else { kind };
-            for twin in platform_twins(target, &found) {
+            let alternatives = outcomes
+                .iter()
+                .filter_map(|it| it.target())
+                .filter(|it| it.symbol() != target.symbol());
+            for twin in platform_twins(target, &found).chain(alternatives) {
                 let to = twin.symbol();
                 linked.edges.push(Edge { kind, to, resolution: Resolution::Inferred, ..edge });
             }
@@ -129,6 +134,19 @@ impl<'a> Evaluator<'a> {
             None if site.kind == EdgeKind::Call || is_member => linked.edges.push(unresolved),
             None => linked.other_meanings.push(name_hash(unit.facts.name(site.name))),
         }
+    }
+
+    fn are_tags(&mut self, found: &Lookup<'a>) -> bool {
+        matches!(found, Lookup::Any(all) if all.iter().any(|it| self.value_of(it.clone()).is_tag()))
+    }
+
+    /// A key of `{ [K in keyof T]: … }` is a use of the member of `T`.
+    fn mapped_member(&mut self, named: TermId) -> Option<Lookup<'a>> {
+        let Term::Member { of, name } = self.unit.facts.term(named) else { return None };
+        let mapped = self.eval(self.unit, of, &Env::default());
+        let source = self.read(&mapped, protocol::KEYS);
+        Some(self.member(&source, self.unit.word(name), Space::Value))
+            .filter(|it| !it.decls().is_empty())
     }
 
     /// The term of a site's name, the call that it is the callee of, and what it leads to.
@@ -158,6 +176,9 @@ impl<'a> Evaluator<'a> {
             },
         };
         let found = match found {
+            Lookup::Value(_) if self.semantics.index_signatures => {
+                self.mapped_member(named).unwrap_or(found)
+            }
             // Without a call, nothing says which overload a name stands for.
             Lookup::Decls(decls, env)
                 if self.semantics.overloads

@@ -188,6 +188,10 @@ impl<'a> Evaluator<'a> {
                 }
             }
             Term::Root => Value::Namespace(unit.root),
+            Term::Tagged { of, name, tag } => {
+                let whole = self.eval(unit, of, env);
+                self.with_tag(whole, unit.facts.name(name), unit.facts.name(tag))
+            }
             Term::Unwrap { of, name } => {
                 let of = self.eval(unit, of, env);
                 Value::union(
@@ -265,6 +269,27 @@ impl<'a> Evaluator<'a> {
             },
             (None, _) => Value::Object(owner, env.clone()),
         }
+    }
+
+    /// Drops the alternatives whose member is known to hold another tag, unless that leaves none.
+    fn with_tag(&mut self, whole: Value<'a>, name: &'a str, tag: &str) -> Value<'a> {
+        let narrowed = match &whole {
+            Value::Union(parts) => {
+                let mut kept = parts.to_vec();
+                kept.retain(|part| {
+                    let held = self.read(part, name);
+                    !held.is_tag() || held.library_name() == tag
+                });
+                Some(kept).filter(|kept| !kept.is_empty()).map(Value::union)
+            }
+            Value::Intersection(parts) => self.step(|this| {
+                Value::Intersection(
+                    parts.iter().map(|part| this.with_tag(part.clone(), name, tag)).collect(),
+                )
+            }),
+            _ => None,
+        };
+        narrowed.unwrap_or(whole)
     }
 
     fn unwrap(&mut self, value: &Value<'a>, word: Word<'a>) -> Value<'a> {
@@ -443,6 +468,7 @@ impl<'a> Evaluator<'a> {
         let Some(&ty) = best else {
             return match self.value_of(Lookup::Decls(decls, env)) {
                 Value::Type(class, env) => Value::Object(class, self.bind(class, arguments, env)),
+                case if case.is_tag() => case,
                 _ => Value::Unknown,
             };
         };

@@ -483,6 +483,9 @@ impl<'a> Evaluator<'a> {
                 Shape::Variable | Shape::Function | Shape::Extension,
                 Space::Value | Space::Callee,
             ) => true,
+            (Shape::Variable, Space::Type) if self.semantics.separate_types => {
+                decl.is(Traits::VARIANT)
+            }
             (Shape::Variable, _) => {
                 self.semantics.variables_hold_types
                     && decl.decl().declared == TermId::UNKNOWN

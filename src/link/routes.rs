@@ -115,6 +115,7 @@ impl<'a> Evaluator<'a> {
                 Term::Instance { of, .. }
                 | Term::Parameter { of, .. }
                 | Term::Unwrap { of, .. }
+                | Term::Tagged { of, .. }
                 | Term::Argument { call: of, .. } => of,
                 Term::Union(parts) => unit.facts.terms_in(parts).next().unwrap_or_default(),
                 Term::Name { .. } | Term::Member { .. } | Term::Import(_) => {

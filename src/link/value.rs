@@ -140,6 +140,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Whether it is a type with a single value.
+    pub fn is_tag(&self) -> bool {
+        self.library_name().starts_with(protocol::TAG)
+    }
+
     /// Whether nothing is known of its type.
     pub fn is_vague(&self) -> bool {
         matches!(self, Self::Unknown) || self.is_foreign() && self.library_name().is_empty()
@@ -167,7 +172,14 @@ impl<'a> Value<'a> {
                 match part {
                     Self::Nothing => {}
                     Self::Unknown => fallback = Self::Unknown,
-                    _ if parts.iter().any(|other| other.is_same(part)) => {}
+                    _ if let Some(same) = parts.iter_mut().find(|other| other.is_same(part)) => {
+                        // Built-in types all count as one alternative, which then has no name.
+                        if same.library_name() != part.library_name()
+                            && let Self::Outside(name) | Self::Opaque(name) = same
+                        {
+                            *name = "";
+                        }
+                    }
                     _ if parts.len() == MOST => return Self::Unknown,
                     _ => parts.push(part.clone()),
                 }

@@ -292,6 +292,12 @@ pub enum Term {
         call: TermId,
         name: Name,
     },
+    /// The alternatives of a union whose member of this name may hold this tag.
+    Tagged {
+        of: TermId,
+        name: Name,
+        tag: Name,
+    },
     /// The member when there is one, or else the value itself, as with `await`.
     Unwrap {
         of: TermId,
@@ -370,6 +376,10 @@ pub mod protocol {
     pub const PACKAGE: &str = "<package>";
     /// The built-in type whose type arguments are its items.
     pub const PAIR: &str = "pair";
+    /// The type whose members give a mapped type its keys.
+    pub const KEYS: &str = "__keys";
+    /// Starts the name of a type with a single value, which can tell a union's alternatives apart.
+    pub const TAG: char = '\'';
     /// The built-in dictionary.
     pub const MAP: &str = "__Map";
     /// The built-in collection whose members a tuple has.

@@ -88,8 +88,9 @@ impl<'a> Reader<'a> {
             SymbolFlags::EXPORTED,
         );
         let decl = self.declare(Shape::Variable, SymbolKind::Variant, &place, member.id.span());
-        self.out.decl(decl).traits |= Traits::STATIC;
-        self.out.decl(decl).declared = TermId::PRIMITIVE;
+        self.out.decl(decl).traits |= Traits::STATIC | Traits::VARIANT;
+        let tag = Term::Scalar(self.tag(&place.name));
+        self.out.decl(decl).declared = self.out.term(tag);
         if let Some(value) = &member.initializer {
             self.visit_expression(value);
         }

@@ -94,8 +94,11 @@ impl<'a> Reader<'a> {
                 self.type_arguments(Some(&it.type_arguments));
                 self.expression(&it.expression, expected)
             }
-            E::YieldExpression(_) => {
-                walk::walk_expression(self, expression);
+            E::YieldExpression(it) => {
+                let element = self.out.project(self.expected_return, protocol::ELEMENT);
+                if let Some(value) = &it.argument {
+                    self.expression(value, element);
+                }
                 TermId::UNKNOWN
             }
             _ => {
@@ -233,77 +236,6 @@ impl<'a> Reader<'a> {
             self.out.union(&elements[..elements.len().min(LONGEST_TUPLE)])
         };
         self.out.builtin("Array", &[element])
-    }
-
-    /// Runs `read` where `test` is known to hold: after `a instanceof B`, the name `a` is a `B`.
-    pub fn narrowed_by<T>(
-        &mut self,
-        test: &Expression<'a>,
-        read: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let outer = self.out.scope;
-        self.narrow(test, true);
-        let result = read(self);
-        self.out.scope = outer;
-        result
-    }
-
-    /// Reads statements, of which one such as `if (!(a instanceof B)) return` narrows all that
-    /// follow.
-    pub fn block_with_guards(&mut self, statements: &[Statement<'a>]) {
-        let outer = self.out.scope;
-        for (index, statement) in statements.iter().enumerate() {
-            self.visit_statement(statement);
-            let Statement::IfStatement(guard) = statement else { continue };
-            let last = match &guard.consequent {
-                Statement::BlockStatement(block) => block.body.last(),
-                single => Some(single),
-            };
-            // A function declared further down is hoisted, so it has to stay in the outer scope.
-            let hoists = || {
-                statements[index..]
-                    .iter()
-                    .any(|later| matches!(later, Statement::FunctionDeclaration(_)))
-            };
-            if last.is_some_and(Statement::is_jump_statement)
-                && guard.alternate.is_none()
-                && !hoists()
-            {
-                self.narrow(&guard.test, false);
-            }
-        }
-        self.out.scope = outer;
-    }
-
-    fn narrow(&mut self, test: &Expression<'a>, holds: bool) {
-        if !self.out.descend() {
-            return;
-        }
-        match test {
-            Expression::UnaryExpression(it) if it.operator == UnaryOperator::LogicalNot => {
-                self.narrow(&it.argument, !holds)
-            }
-            Expression::LogicalExpression(it)
-                if it.operator
-                    == if holds { LogicalOperator::And } else { LogicalOperator::Or } =>
-            {
-                self.narrow(&it.left, holds);
-                self.narrow(&it.right, holds);
-            }
-            Expression::BinaryExpression(it)
-                if holds && it.operator == BinaryOperator::Instanceof && self.is_local() =>
-            {
-                if let (Expression::Identifier(variable), Some(class)) =
-                    (&it.left, self.dotted_name(&it.right))
-                {
-                    self.out.scope = self.out.declare("", Shape::Block);
-                    let narrowed = self.out.declare(variable.name.as_str(), Shape::Variable);
-                    self.out.decl(narrowed).declared = self.out.member(class, protocol::PROTOTYPE);
-                }
-            }
-            _ => {}
-        }
-        self.out.ascend();
     }
 
     /// The term of `a` or `a.b`, without recording a use.

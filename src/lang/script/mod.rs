@@ -11,6 +11,7 @@ mod fallback;
 mod functions;
 mod jsdoc;
 mod modules;
+mod narrowing;
 mod nesting;
 mod objects;
 mod project;

@@ -14,6 +14,7 @@ use crate::lang::facts::*;
 
 impl<'a> Reader<'a> {
     pub fn object(&mut self, object: &ObjectExpression<'a>, expected: TermId) -> TermId {
+        let expected = self.alternative_for(object, expected);
         let is_plain_data = |property: &ObjectPropertyKind<'a>| {
             property
                 .as_property()
@@ -91,6 +92,10 @@ impl<'a> Reader<'a> {
         expected: TermId,
     ) -> Option<SymbolKind> {
         let is_one_line = !property.span.source_text(self.out.source).contains('\n');
+        let expected = match self.out.facts.term(expected) {
+            Term::Tagged { of, .. } => of,
+            _ => expected,
+        };
         let is_argument = matches!(self.out.facts.term(expected), Term::Argument { .. });
         match kind_of_value(&property.value) {
             _ if property.kind != PropertyKind::Init => Some(SymbolKind::Property),
@@ -100,6 +105,18 @@ impl<'a> Reader<'a> {
             None if self.is_local() || is_argument => None,
             None => kind_of_wrapped(&property.value).map(|_| SymbolKind::Method),
         }
+    }
+
+    /// Of a union that is expected, the alternatives that have the literal's first tag.
+    fn alternative_for(&mut self, object: &ObjectExpression<'a>, expected: TermId) -> TermId {
+        let Some(of) = expected.known() else { return expected };
+        let mut properties = object.properties.iter().filter_map(ObjectPropertyKind::as_property);
+        let tagged = properties.find_map(|property| {
+            let name = property.key.static_name().filter(|name| is_identifier(name))?;
+            let tag = self.tag_of(&property.value)?;
+            Some(Term::Tagged { of, name: self.out.name(name), tag })
+        });
+        tagged.map_or(expected, |term| self.out.term(term))
     }
 
     /// Records the key of a property as a use of the member that it sets.

@@ -274,9 +274,8 @@ impl<'a> Reader<'a> {
                     self.visit_statement(alternate);
                 }
             }
-            Statement::ForStatement(_)
-            | Statement::ForInStatement(_)
-            | Statement::SwitchStatement(_) => {
+            Statement::SwitchStatement(switch) => self.in_block(|this| this.switch(switch)),
+            Statement::ForStatement(_) | Statement::ForInStatement(_) => {
                 self.in_block(|this| walk::walk_statement(this, statement));
             }
             _ => walk::walk_statement(self, statement),

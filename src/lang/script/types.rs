@@ -87,6 +87,10 @@ impl<'a> Reader<'a> {
             T::TSTypeReference(it) => {
                 self.type_reference(&it.type_name, it.type_arguments.as_deref(), EdgeKind::UsesType)
             }
+            T::TSLiteralType(it) if let TSLiteral::StringLiteral(text) = &it.literal => {
+                let tag = Term::Scalar(self.tag(&text.value));
+                self.out.term(tag)
+            }
             T::TSArrayType(it) => {
                 let element = self.ty(&it.element_type);
                 self.out.builtin("Array", &[element])
@@ -309,7 +313,13 @@ impl<'a> Reader<'a> {
         }
         self.anonymous_type(|this| {
             this.out.declare(it.key.name.as_str(), Shape::TypeParameter);
-            this.ty(&it.constraint);
+            match &it.constraint {
+                TSType::TSTypeOperatorType(keys) if it.name_type.is_none() => {
+                    let source = this.out.declare(protocol::KEYS, Shape::Variable);
+                    this.out.decl(source).declared = this.ty(&keys.type_annotation);
+                }
+                constraint => _ = this.ty(constraint),
+            }
             if let Some(name) = &it.name_type {
                 this.ty(name);
             }
