@@ -53,6 +53,9 @@ pub struct Semantics {
     /// A library's type may have bases that are not seen, so an extension method for one of a
     /// library's types may suit any other.
     pub library_subtyping: bool,
+    /// The methods that many of the library's types have of their own, separated by spaces. An
+    /// extension method of such a name is only taken for the very type that it extends.
+    pub common_library_methods: &'static str,
     /// Types of one name are different types when they have different numbers of type parameters.
     pub generic_arity: bool,
 
@@ -139,6 +142,7 @@ impl Semantics {
         spreads_results: false,
         open_library_values: true,
         library_subtyping: false,
+        common_library_methods: "",
         generic_arity: false,
         default_exports: false,
         wildcards_bring_namespaces: false,

@@ -74,6 +74,7 @@ impl<'a> Evaluator<'a> {
                 (is_open || value.alternatives().len() > 1).then_some(Doubt::Library)
             }
             Value::Intersection(_) => Some(Doubt::Library),
+            Value::Function(..) if is_open => Some(Doubt::Library),
             _ => None,
         };
         value.alternatives().iter().find_map(doubt_about)

@@ -192,12 +192,22 @@ impl<'a> Evaluator<'a> {
                 let whole = self.eval(unit, of, env);
                 self.with_tag(whole, unit.facts.name(name), unit.facts.name(tag))
             }
-            Term::Unwrap { of, name } => {
-                let of = self.eval(unit, of, env);
+            Term::Unwrap { of: term, name } => {
+                let of = self.eval(unit, term, env);
+                let mut word = unit.word(name);
+                if word.text == protocol::OFFSET {
+                    let is_pointer = |it: &DeclRef<'a>| it.is(Traits::POINTER);
+                    if of.is_own()
+                        && self.lookup(unit, term, env, Space::Value).decls().iter().any(is_pointer)
+                    {
+                        return of;
+                    }
+                    word = Word::new(protocol::INDEX);
+                }
                 Value::union(
                     of.alternatives()
                         .iter()
-                        .map(|part| self.unwrap(part, unit.word(name)))
+                        .map(|part| self.unwrap(part, word))
                         .collect::<Vec<_>>(),
                 )
             }

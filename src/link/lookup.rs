@@ -60,7 +60,15 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let is_name = matches!(unit.facts.term(term), Term::Name { .. } | Term::Member { .. });
         if !is_name || matches!(space, Space::Value | Space::Callee) {
-            return self.eval(unit, term, env);
+            return match (self.eval(unit, term, env), unit.facts.term(term)) {
+                // A library's types have capitals. Any other name may be a variable that was not seen.
+                (Value::Undeclared, Term::Name { name, .. })
+                    if !unit.facts.name(name).starts_with(char::is_uppercase) =>
+                {
+                    Value::FromLibrary
+                }
+                (value, _) => value,
+            };
         }
         let space = if space == Space::Any { Space::Any } else { Space::Qualifier };
         let found = self.step(|this| this.lookup(unit, term, env, space));

@@ -398,6 +398,7 @@ impl<'a> Evaluator<'a> {
     pub fn extension_method(&mut self, receiver: &Value<'a>, word: Word<'a>) -> Option<Lookup<'a>> {
         let key = self.unit.root.named(registry::EXTENSION_METHODS).child(word);
         let Some(candidates) = self.all_declared_as(key) else { return Some(Lookup::UNKNOWN) };
+        let is_common = self.semantics.common_library_methods.split(' ').any(|it| it == word.text);
         let mut is_possible = false;
         let mut suited: Vec<(u32, DeclRef<'a>)> = Vec::new();
         for function in candidates {
@@ -411,6 +412,8 @@ impl<'a> Evaluator<'a> {
                 Some(0)
             } else if wanted.is_own() || matches!(receiver, Value::Type(..)) {
                 continue;
+            } else if is_common {
+                None
             } else if self.semantics.library_subtyping {
                 self.conversion_cost(receiver, &wanted, true).filter(|&it| it < cost::USER_DEFINED)
             } else {

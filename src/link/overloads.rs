@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
         if !self.semantics.overloads && !are_rivals
             || first.unit.is_prelude
             || decls.iter().any(|it| it.shape() != Shape::Function)
-            || decls.iter().all(|it| it.is(Traits::NEVER_OVERLOADED))
+            || decls.iter().any(|it| it.is(Traits::NEVER_OVERLOADED))
         {
             return found;
         }
@@ -267,6 +267,8 @@ impl<'a> Evaluator<'a> {
     /// Whether two declarations have the same parameters, as a prototype and its definition do.
     pub fn are_alike(&mut self, one: DeclRef<'a>, other: DeclRef<'a>) -> bool {
         one == other
+            || one.is(Traits::NEVER_OVERLOADED)
+            || other.is(Traits::NEVER_OVERLOADED)
             || one.parameters().len() == other.parameters().len()
                 && one.is(Traits::CONST_RECEIVER) == other.is(Traits::CONST_RECEIVER)
                 && (one.generics().len() > 0) == (other.generics().len() > 0)

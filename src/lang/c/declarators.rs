@@ -76,7 +76,7 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             let flags = SymbolFlags::TEST;
             let body = node.field("body");
             let head = node.start()..body.map_or(node.end(), Node::start);
-            walker.declare(Declaration {
+            let decl = walker.declare(Declaration {
                 kind,
                 name,
                 name_at,
@@ -86,6 +86,7 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
                 head,
                 ..declaration
             });
+            hide_name(walker, decl);
             continue;
         }
         declaration.ty = ty;
@@ -125,9 +126,8 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
                 .inside(decl, |walker| arguments.children().map(|it| walker.ty(it)).collect());
             walker.out.decl(decl).expected = walker.out.tuple(&types);
         }
-        // In `BENCHMARK(copy) { … }` the macro makes up the name, which is not plain `copy`.
         if kind == SymbolKind::Function && parameters.is_none() {
-            walker.out.decl(decl).name = walker.out.name(format!("({})", declarator.name.text()));
+            hide_name(walker, decl);
         }
         let is_arguments = |it: &Node<'t>| {
             it.kind() == "argument_list"
@@ -153,6 +153,11 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             }
         }
     }
+}
+
+/// In `BENCHMARK(copy) { … }` the macro makes up the function's name, so `copy()` means another.
+fn hide_name(walker: &mut Walker<'_>, decl: DeclId) {
+    walker.out.decl(decl).name = Name::default();
 }
 
 /// The grammar takes the arguments of `Till till(coins, open())` for parameters.

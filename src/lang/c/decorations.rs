@@ -152,7 +152,11 @@ impl<'s> Tokens<'s> {
         let text = self.text(at);
         let is_qt_keyword = text == "emit" && self.is_word(at + 1) && !is_type(before)
             || matches!(text, "slots" | "Q_SLOTS") && lists("public protected private", before);
-        if is_qt_keyword {
+        let is_format =
+            before.starts_with('"') && (text.starts_with("PRI") || text.starts_with("SCN"));
+        // Only a macro takes a type as an argument, as in `container_of(node, struct till, link)`.
+        let is_tag_in_argument = text == "struct" && before == "," && self.text(at + 2) == ",";
+        if is_qt_keyword || is_format || is_tag_in_argument {
             return Some(at);
         }
         if !self.is_macro(at) {
@@ -163,12 +167,11 @@ impl<'s> Tokens<'s> {
         let next = self.text(last + 1);
         let precedes_name = self.is_word(last + 1) && !lists(QUALIFIERS, next);
         let after_name = self.text(last + 2);
+        let ends_head = matches!(before, ")" | "override" | "noexcept")
+            || before == "const" && self.text(at.wrapping_sub(2)) == ")";
         let is_decoration = if matches!(before, "class" | "struct") {
             precedes_name && matches!(after_name, "{" | ":" | "final")
-        } else if matches!(before, ")" | "const" | "override" | "noexcept")
-            && matches!(next, ";" | "{" | "=")
-            || text.ends_with("GUARDED_BY")
-        {
+        } else if ends_head && matches!(next, ";" | "{" | "=") || text.ends_with("GUARDED_BY") {
             // After a condition, a macro is a statement.
             text.ends_with("GUARDED_BY") || self.follows_parameters(at)
         } else if is_type(before) || matches!(before, "*" | "&" | ">") {

@@ -324,7 +324,13 @@ impl Dialect for Clike {
             // A pointer is its own element, and a container has one.
             "subscript_expression" => {
                 let of = node.children().map(|part| walker.value(part)).collect::<Vec<_>>();
-                let name = walker.out.name(protocol::INDEX);
+                let is_dereferenced =
+                    node.field("argument").is_some_and(|it| it.text().starts_with("(*"));
+                let name = walker.out.name(if is_dereferenced {
+                    protocol::INDEX
+                } else {
+                    protocol::OFFSET
+                });
                 return of
                     .first()
                     .map_or(TermId::UNKNOWN, |&of| walker.out.term(Term::Unwrap { of, name }));

@@ -36,7 +36,7 @@
 [(operator_declaration parameters: (_ (_)* @parameter) body: (_)? @body)
  (conversion_operator_declaration parameters: (_ (_)* @parameter) body: (_)? @body)
  (indexer_declaration parameters: (_ (_)* @parameter) accessors: (_)? @body value: (_)? @body)
- (destructor_declaration body: (_)? @body) (global_statement (_) @body)] @lambda
+ (destructor_declaration body: (_)? @body)] @lambda
 [(namespace_declaration) (file_scoped_namespace_declaration) (using_directive)] @special
 [(global_attribute) (attribute_list) (type_parameter_constraints_clause)] @skip
 
@@ -48,7 +48,8 @@
 ; Statements
 [(block) (for_statement) (using_statement) (catch_clause) (switch_section) (switch_expression_arm)]
    @block
-(foreach_statement type: (_)? @type left: (_) @target right: (_) @value body: (_) @body) @each
+(foreach_statement type: (_)? @type left: (_) @target right: [(_) "this"] @value body: (_) @body)
+  @each
 [(catch_declaration type: (_) @type name: (_)? @target)
  (declaration_pattern type: (_) @type name: (_)? @target)
  (declaration_expression type: (_) @type name: (_)? @target)] @bind
@@ -57,8 +58,8 @@
 (subpattern (identifier) @name (_) @value) @entry
 [(argument name: (_) @name ":" [(_) "this"] @value)
  (attribute_argument name: (_) @name ["=" ":"] (_) @value)] @keyword
-(assignment_expression left: (_) @target right: (_) @value) @assign
-(return_statement (_)? @value) @return
+(assignment_expression left: (_) @target right: [(_) "this"] @value) @assign
+(return_statement [(_) "this"]? @value) @return
 
 ; Expressions and types
 [(identifier) (implicit_parameter)] @identifier
@@ -78,9 +79,9 @@
 (lambda_expression parameters: [(implicit_parameter) @parameter (parameter_list (_)* @parameter)]
   body: (_) @body) @lambda
 (anonymous_method_expression parameters: (_ (_)* @parameter)? (block) @body) @lambda
-[(cast_expression type: (_) @type value: (_) @value)
- (as_expression left: (_) @value right: (_) @type)] @cast
-(element_access_expression expression: (_) @object subscript: (_) @argument) @index
+[(cast_expression type: (_) @type value: [(_) "this"] @value)
+ (as_expression left: [(_) "this"] @value right: (_) @type)] @cast
+(element_access_expression expression: [(_) "this" "base"] @object subscript: (_) @argument) @index
 (await_expression (_) @value) @await
 (conditional_expression condition: (_) @also consequence: (_) @value alternative: (_) @value)
   @either

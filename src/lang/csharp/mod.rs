@@ -24,6 +24,7 @@ static FAMILY: Family = Family {
         extension_methods: true,
         inherits_overloads: true,
         library_subtyping: true,
+        common_library_methods: COMMON_METHODS,
         generic_arity: true,
         conversions: &CONVERSIONS,
         ..Semantics::NAMESPACED
@@ -33,6 +34,11 @@ static FAMILY: Family = Family {
     prelude: ("prelude.cs", include_str!("prelude.txt")),
     ..Family::PLAIN
 };
+
+const COMMON_METHODS: &str = "Add AddRange Any Append Clear Close Contains ContainsKey CopyTo \
+                              Count Dispose Equals First Get GetValue IndexOf Insert Invoke Read \
+                              Remove Replace Select Set SetValue Split ToArray ToList ToString \
+                              Trim TryAdd TryGetValue Where Write";
 
 static GRAMMAR: Grammar =
     Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), include_str!("csharp.scm"));
@@ -102,6 +108,23 @@ impl Dialect for CSharp {
             Visibility::Internal
         };
         Visibility::by_modifiers(walker, declaration, unmarked)
+    }
+
+    /// The statements at the top level of a file are the body of one function.
+    fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
+        let mut program = None;
+        for child in root.children() {
+            if child.kind() != "global_statement" {
+                walker.value(child);
+                continue;
+            }
+            let scope = program.unwrap_or_else(|| walker.out.declare("", Shape::Function));
+            program = Some(walker.inside(scope, |walker| {
+                walker.is_local = true;
+                walker.value(child);
+                walker.out.scope
+            }));
+        }
     }
 
     fn adjust<'t>(&self, _: &mut Walker<'t>, declaration: &mut Declaration<'t>) {

@@ -357,6 +357,8 @@ pub mod protocol {
     pub const ELEMENT: &str = "__element";
     /// What subscripting gives.
     pub const INDEX: &str = "__index";
+    /// The same, except that a variable which is a pointer gives what it points to.
+    pub const OFFSET: &str = "__offset";
     pub const AWAITED: &str = "__awaited";
     /// What a smart pointer lends its members from.
     pub const POINTEE: &str = "__pointee";

@@ -29,6 +29,7 @@ static FAMILY: Family = Family {
         remote_extensions: true,
         extension_methods: true,
         smart_pointers: true,
+        common_library_methods: COMMON_METHODS,
         open_library_values: false,
         variables_hold_types: false,
         ..Semantics::MODULAR
@@ -39,6 +40,11 @@ static FAMILY: Family = Family {
     api_is_what_entries_export: true,
     ..Family::PLAIN
 };
+
+const COMMON_METHODS: &str = "and_then as_mut as_ref borrow chain clone cmp collect contains \
+                              count eq extend filter find flush fmt get hash insert into \
+                              into_iter is_empty iter join len map next parse push read take \
+                              to_string try_into write";
 
 static GRAMMAR: Grammar =
     Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), include_str!("rust.scm"));

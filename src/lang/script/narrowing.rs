@@ -119,8 +119,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Opens a scope in which a local has a narrower type. A symbol is left alone, since its uses must
-    /// still lead to it.
+    /// Opens a scope in which a local has a narrower type. A symbol is left alone, since its uses
+    /// must still lead to it.
     fn redeclare(&mut self, variable: &IdentifierReference<'a>, ty: TermId) {
         const FARTHEST: usize = 2000;
         let name = self.out.name(variable.name.as_str());
