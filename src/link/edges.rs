@@ -8,6 +8,7 @@ use super::value::*;
 use super::{Edge, Linked, SymbolRef};
 use crate::base::model::{EdgeKind, Resolution, SymbolKind, name_hash};
 use crate::base::paths::file_name;
+use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
 
 /// Where a use of a name ends.
@@ -74,11 +75,12 @@ impl<'a> Evaluator<'a> {
         let (named, call, found) = self.lookup_site(site);
         let mut outcomes = Vec::new();
         self.outcomes(&found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
-        // A test that the linker does not follow may have narrowed a union, so alternatives that
-        // disagree prove nothing. A tag is what such a test reads, so it is read from them all.
+        // A call runs one function, and a test that the linker does not follow may have narrowed a
+        // union, so alternatives that disagree prove nothing. Any other use of a union's member
+        // holds for every alternative, which can only be renamed together.
         let mut targets = outcomes.iter().filter_map(|outcome| outcome.target()?.symbol());
         let disagree = targets.next().is_some_and(|first| targets.any(|other| other != first));
-        if disagree && (call.is_some() || !site.is_key && !self.are_tags(&found)) {
+        if disagree && (site.kind == EdgeKind::Call || self.semantics.bare_calls) {
             outcomes = vec![Outcome::Ambiguous];
         }
         let is_through_super = match unit.facts.term(named) {
@@ -136,8 +138,23 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn are_tags(&mut self, found: &Lookup<'a>) -> bool {
-        matches!(found, Lookup::Any(all) if all.iter().any(|it| self.value_of(it.clone()).is_tag()))
+    /// Adds the member of each part of a union or an intersection, which all declare the same one.
+    fn member_of_each_part(
+        &mut self,
+        receiver: &Value<'a>,
+        word: Word<'a>,
+        all: &mut Vec<Lookup<'a>>,
+    ) {
+        match receiver {
+            Value::Union(parts) | Value::Intersection(parts) => {
+                for part in parts.iter() {
+                    self.step(|this| this.member_of_each_part(part, word, all));
+                }
+            }
+            _ => all.extend(
+                Some(self.member(receiver, word, Space::Value)).filter(|it| !it.decls().is_empty()),
+            ),
+        }
     }
 
     /// A key of `{ [K in keyof T]: … }` is a use of the member of `T`.
@@ -178,6 +195,17 @@ impl<'a> Evaluator<'a> {
         let found = match found {
             Lookup::Value(_) if self.semantics.index_signatures => {
                 self.mapped_member(named).unwrap_or(found)
+            }
+            Lookup::Decls(..) | Lookup::Any(_)
+                if matches!(site.kind, EdgeKind::Reference | EdgeKind::Write)
+                    && self.semantics.index_signatures
+                    && let Term::Member { of, name } = unit.facts.term(named)
+                    && let receiver @ (Value::Union(_) | Value::Intersection(_)) =
+                        self.eval(unit, of, &env) =>
+            {
+                let mut all = vec![found];
+                self.member_of_each_part(&receiver, unit.word(name), &mut all);
+                Lookup::Any(all)
             }
             // Without a call, nothing says which overload a name stands for.
             Lookup::Decls(decls, env)

@@ -61,7 +61,8 @@ impl<'a> Evaluator<'a> {
         let is_name = matches!(unit.facts.term(term), Term::Name { .. } | Term::Member { .. });
         if !is_name || matches!(space, Space::Value | Space::Callee) {
             return match (self.eval(unit, term, env), unit.facts.term(term)) {
-                // A library's types have capitals. Any other name may be a variable that was not seen.
+                // A library's types have capitals. Any other name may be a variable that was not
+                // seen.
                 (Value::Undeclared, Term::Name { name, .. })
                     if !unit.facts.name(name).starts_with(char::is_uppercase) =>
                 {
@@ -497,7 +498,7 @@ impl<'a> Evaluator<'a> {
             (Shape::Variable, _) => {
                 self.semantics.variables_hold_types
                     && decl.decl().declared == TermId::UNKNOWN
-                    && decl.symbol().is_some()
+                    && decl.decl().symbol.is_some()
             }
             (Shape::Extension, Space::Type) => self.semantics.prototypes,
             (Shape::Function | Shape::Extension, _) => false,

@@ -4,7 +4,6 @@ mod literals;
 mod modules;
 
 use super::facts::*;
-use super::layout::*;
 use super::platforms;
 use super::treesitter::*;
 use super::{Family, Language, Reach, Routers, Semantics};

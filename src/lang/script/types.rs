@@ -10,6 +10,9 @@ use super::reader::{Place, Reader};
 use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
 
+/// The prelude's name for the namespace of the repository's global declarations.
+const GLOBAL: &str = "__Global";
+
 impl<'a> Reader<'a> {
     pub fn interface(
         &mut self,
@@ -212,7 +215,7 @@ impl<'a> Reader<'a> {
                     [0, 1, 2, 3].map(|index| self.out.term(Term::Parameter { of, index }));
                 self.out.tuple(&parameters)
             }
-            ("__Global", []) => self.out.term(Term::Root),
+            (GLOBAL, []) => named,
             _ => {
                 self.out.site(kind, named, name.span().end as usize - 1);
                 self.out.instance(named, &arguments)
@@ -241,6 +244,9 @@ impl<'a> Reader<'a> {
         let mut members = Vec::new();
         let root = loop {
             match name {
+                TSTypeName::IdentifierReference(id) if id.name == GLOBAL => {
+                    break self.out.term(Term::Root);
+                }
                 TSTypeName::IdentifierReference(id) => break self.out.lookup(id.name.as_str()),
                 TSTypeName::ThisExpression(_) => break self.this,
                 TSTypeName::QualifiedName(qualified) => {
