@@ -68,6 +68,7 @@ impl<'a> Evaluator<'a> {
             Value::Library(_) if is_open && !names_an_export => Some(Doubt::Library),
             Value::Unresolved(_) => Some(Doubt::Package),
             Value::Module(_) | Value::Folder(_) if is_unknown => Some(Doubt::Import),
+            _ if is_unknown && site.kind == EdgeKind::Import => Some(Doubt::Import),
             _ if is_unknown => Some(Doubt::Receiver),
             // The type lacks the member, and a library's base or another alternative may have it.
             Value::Object(ty, _) | Value::Type(ty, _) if !ty.unit.is_prelude => {

@@ -195,19 +195,13 @@ impl<'a> Reader<'a> {
         arguments: Option<&TSTypeParameterInstantiation<'a>>,
         kind: EdgeKind,
     ) -> TermId {
-        let written = arguments;
         let named = self.type_name(name);
         let arguments = self.type_arguments(arguments);
         let plain_name =
             if let TSTypeName::IdentifierReference(id) = name { id.name.as_str() } else { "" };
         match (plain_name, &arguments[..]) {
             ("ReturnType", &[function]) => self.out.result_of(function),
-            ("Pick" | "Omit", &[object, _]) => {
-                if let Some(keys) = written.and_then(|it| it.params.get(1)) {
-                    self.listed_keys(object, keys);
-                }
-                object
-            }
+
             ("InstanceType", &[class]) => self.out.project(class, protocol::PROTOTYPE),
             ("Awaited", &[promise]) => self.out.awaited(promise),
             ("Parameters", &[of]) => {
@@ -219,22 +213,6 @@ impl<'a> Reader<'a> {
             _ => {
                 self.out.site(kind, named, name.span().end as usize - 1);
                 self.out.instance(named, &arguments)
-            }
-        }
-    }
-
-    /// The `"a" | "b"` of `Pick<T, "a" | "b">` names members of `T`.
-    fn listed_keys(&mut self, object: TermId, keys: &TSType<'a>) {
-        let alternatives = match keys {
-            TSType::TSUnionType(union) => &union.types[..],
-            only => std::slice::from_ref(only),
-        };
-        for key in alternatives {
-            if let TSType::TSLiteralType(literal) = key
-                && let TSLiteral::StringLiteral(text) = &literal.literal
-                && is_identifier(&text.value)
-            {
-                self.read_member(object, text.value.as_str().into(), text.span);
             }
         }
     }

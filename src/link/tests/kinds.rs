@@ -59,7 +59,7 @@ export function run(pay: () => void) { return pay; }
 "#,
     );
     expect![[r#"
-        uses.ts:3 import receiver
+        uses.ts:3 import import
         uses.ts:5 call outside
         uses.ts:6 call library
         uses.ts:7 call package
