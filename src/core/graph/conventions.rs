@@ -125,11 +125,15 @@ pub fn assembles(source: &str, name: &str) -> bool {
         })
     };
     // A name in camel case is often put together in snake case first.
-let in_snake_case = |start: &str| {
-let letters = start.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
-String::from_iter(letters.chain(['_']))
-};
-borders().any(|at| has_start(&name[..at]) || has_start(&in_snake_case(&name[..at])) || has_end(&name[at..]))
+    let in_snake_case = |start: &str| {
+        let letters = start
+            .chars()
+            .flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
+        String::from_iter(letters.chain(['_']))
+    };
+    borders().any(|at| {
+        has_start(&name[..at]) || has_start(&in_snake_case(&name[..at])) || has_end(&name[at..])
+    })
 }
 
 #[cfg(test)]
@@ -144,7 +148,7 @@ mod tests {
             assert!(assembles(source, "visit_call"), "{source}");
         }
         assert!(assembles("camel('sort_by_' . $term)", "sortByLastSeen"));
-for source in ["'visit_'", "revisit_{", "'a call'"] {
+        for source in ["'visit_'", "revisit_{", "'a call'"] {
             assert!(!assembles(source, "visit_call"), "{source}");
         }
     }
