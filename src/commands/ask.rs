@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::several::Several;
 use crate::graph::Context;
 use crate::graph::miss::Miss;
 use crate::index::{self, Refreshed};
@@ -116,6 +117,20 @@ impl Request<'_> {
         reply
     }
 
+    /// Asks the same about each argument, and about each of a few namesakes that one may mean.
+    pub fn ask_each<A: Answer>(
+        &self,
+        arguments: &[String],
+        question: impl Fn(&Context<'_>, &str) -> Result<A>,
+    ) -> Result<Reply> {
+        self.ask(|cx| Several::of(cx, arguments, question))
+    }
+
+    /// In bytes, for an answer that chooses what to hold by its room. `usual` is in tokens.
+    pub fn room(&self, usual: usize) -> usize {
+        room_within(limit(self.budget.unwrap_or(usual)))
+    }
+
     /// Without a reply, it is a failure. Without a workspace, it is logged where the caller stands.
     pub fn log(&self, workspace: Option<Workspace>, took: Duration, reply: Option<&Reply>) {
         let Invocation { kind, name, arguments } = &self.invocation;
@@ -143,8 +158,7 @@ impl Request<'_> {
             Err(Ok(miss)) => self.fit(&miss, Some(&provenance), !miss.is_ambiguous()),
             Err(Err(error)) => Err(error),
         }?;
-        let problems = session.workspace.config.problems.iter();
-        reply.warnings.extend(problems.map(|problem| problem.replace(char::is_control, " ")));
+        reply.warnings.extend(session.workspace.config.problems);
         Ok(reply)
     }
 
@@ -167,9 +181,6 @@ impl Request<'_> {
         provenance: Option<&Provenance>,
         is_dead_end: bool,
     ) -> Result<Reply> {
-        let limit = |tokens: usize| {
-            if tokens == 0 { usize::MAX } else { tokens.saturating_mul(CHARS_PER_TOKEN) }
-        };
         let mut warnings = Vec::new();
         let text = if self.json {
             json(answer, provenance, limit(self.budget.unwrap_or(0)))?
@@ -219,7 +230,7 @@ fn project(cx: &Context<'_>) -> String {
 
 fn text(answer: &impl Answer, provenance: Option<&Provenance>, limit: usize) -> String {
     let whole = Page::render(usize::MAX, |page| answer.write(page)).len();
-    let room = limit - RESERVE.min(limit / 2);
+    let room = room_within(limit);
     // An answer that fits as a whole is not held to the shares of its parts.
     let mut page = Page::new(if whole <= room { usize::MAX } else { room });
     if let Some(project) = provenance.and_then(|provenance| provenance.project.as_ref()) {
@@ -279,4 +290,13 @@ fn shorten_lists(value: &mut Value, longest: usize) -> usize {
         }
         _ => 0,
     }
+}
+
+/// A budget in bytes.
+fn limit(tokens: usize) -> usize {
+    if tokens == 0 { usize::MAX } else { tokens.saturating_mul(CHARS_PER_TOKEN) }
+}
+
+fn room_within(limit: usize) -> usize {
+    limit - RESERVE.min(limit / 2)
 }

@@ -10,6 +10,7 @@ pub mod knowledge;
 pub mod navigate;
 pub mod relations;
 pub mod reports;
+pub mod several;
 pub mod table;
 pub mod tools;
 pub mod upkeep;

@@ -48,7 +48,7 @@ macro_rules! commands {
     };
 }
 
-const HOPS: &[Field] = &[one("target", "symbol"), one("depth", "depth")];
+const HOPS: &[Field] = &[one("target", "symbols"), one("depth", "depth")];
 const INSIGHT: &[Field] = &[one("target", "within"), one("application", "application")];
 const LEVELS: &[&str] = &["trace", "debug", "info", "warn", "error", "fatal"];
 
@@ -78,12 +78,14 @@ commands! {
         ]),
     ];
     Show "show" navigate::show::Arguments, PreAllowed, [
-        SHOW.offer(Always, &[one("target", "target")]),
+        SHOW.offer(Always, &[one("target", "targets"), list("targets", "targets")]),
     ];
     Grep "grep" navigate::grep::arguments::Arguments, PreAllowed, [
         FIND.offer(Named("text"), &[
             one("query", "pattern"), one("path", "paths"), list("globs", "globs"),
             one("ignore_case", "ignore_case"), one("whole_word", "word_regexp"),
+            one("source", "source"), one("context", "context"),
+            one("files_only", "files_with_matches"),
         ]),
     ];
     Search "search" navigate::search::Arguments, PreAllowed, [
@@ -94,19 +96,22 @@ commands! {
     ];
 
     Refs "refs" relations::refs::Arguments, PreAllowed, [
-        TRACE.offer(Named("refs"), &[one("target", "symbol"), list("kinds", "kind")]),
+        TRACE.offer(Named("refs"), &[one("target", "symbols"), list("kinds", "kind")]),
     ];
     Callers "callers" relations::callers::Arguments, PreAllowed, [
         TRACE.offer(Named("callers"), HOPS),
     ];
     Callees "callees" relations::callees::Arguments, PreAllowed, [
         TRACE.offer(Named("callees"), &[
-            one("target", "symbol"), one("depth", "depth"), one("unresolved", "unresolved"),
+            one("target", "symbols"), one("depth", "depth"), one("unresolved", "unresolved"),
         ]),
+    ];
+    Trace "trace" relations::trace::Arguments, PreAllowed, [
+        TRACE.offer(Named("path"), &[one("target", "from"), one("to", "to")]),
     ];
     Impact "impact" relations::impact::Arguments, PreAllowed, [
         TRACE.offer(Named("impact"), &[
-            one("target", "symbol"), one("since", "since"), one("tests", "tests"),
+            one("target", "symbols"), one("since", "since"), one("tests", "tests"),
         ]),
     ];
 
@@ -149,6 +154,7 @@ commands! {
     ];
 
     Stats "stats" reports::stats::Arguments, Prompted, [PROJECT.offer(Named("stats"), &[])];
+    Audit "audit" reports::audit::Arguments, Prompted, [];
     Bench "bench" reports::bench::Arguments, Prompted, [];
     Export "export" reports::export::Arguments, Prompted, [];
     // Their tool runs without a prompt, so there they take no path and start no browser.

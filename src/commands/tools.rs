@@ -112,6 +112,8 @@ pub const FIND: Tool = Tool {
         ("path", "Only this folder or file"),
         ("kinds", "By name: function, class, type…"),
         ("globs", "By text"),
+        ("source", "By text: each enclosing symbol whole"),
+        ("context", "By text: lines around a hit"),
     ],
     is_always_loaded: true,
     ..Tool::PLAIN
@@ -123,6 +125,7 @@ pub const SHOW: Tool = Tool {
                   source.",
     field_descriptions: &[
         ("target", "Symbol, path or path:start-end"),
+        ("targets", "Several in one call"),
         ("outline", "Only the file's symbols and line ranges"),
     ],
     is_always_loaded: true,
@@ -132,11 +135,12 @@ pub const SHOW: Tool = Tool {
 pub const TRACE: Tool = Tool {
     name: "trace",
     description: "Follow the graph: a symbol's callers, callees or refs (every use), the impact \
-                  of changing it (dependents, tests, routes), or a file's deps (imports and \
-                  importers).",
+                  of changing it (dependents, tests, routes), the call path to another with its \
+                  source, or a file's deps (imports and importers).",
     selector: Some("relation"),
     field_descriptions: &[
-        ("target", "Symbol, or file for deps"),
+        ("target", "Symbol, or file for deps and impact"),
+        ("to", "Where the path ends"),
         ("depth", "Hops of calls, 1-5"),
         ("since", "Impact of all changes since this git ref"),
         ("kinds", "Of refs: call, import, write…"),

@@ -98,12 +98,7 @@ impl Survey {
             .files()
             .all(|file| is_unchanged(file.path(), file.hash(), file.stamp(), stamp_of(file.path())))
             && graph.inputs().all(|input| {
-                if input.was_read() {
-                    is_unchanged(input.path, input.hash, input.stamp, self.stamp(input.path))
-                } else {
-                    self.stamp(input.path) == Some(input.stamp)
-                        && fs::read(root.join(input.path)).is_err()
-                }
+                is_unchanged(input.path, input.hash, input.stamp, self.stamp(input.path))
             })
             && racy.len() <= MOST_RACY
             && racy.iter().all(|(path, hash)| {

@@ -4,16 +4,23 @@
 //! Both rankings live in side caches that the first question builds, so an index costs no more for
 //! them and no hook maps them.
 
+mod history;
+pub mod intent;
 mod keywords;
 #[cfg(feature = "embeddings")]
 pub mod meaning;
 #[cfg(not(feature = "embeddings"))]
 #[path = "no_meaning.rs"]
 pub mod meaning;
+pub mod neighbours;
+pub mod path;
+mod places;
 mod question;
 pub mod relevance;
 mod segments;
+pub mod spread;
 mod terms;
+pub mod weights;
 mod word_index;
 
 use std::fs;
@@ -29,9 +36,9 @@ use crate::workspace::Workspace;
 /// Its presence says that the want of a model was mentioned.
 const HINTED: &str = "model-hinted";
 /// A text that is less like the question than this is about something else.
-const LEAST_LIKENESS: f32 = 0.3;
-/// A symbol gains nothing by its meaning below this share of the best likeness, nor below this
-/// likeness.
+const LEAST_COSINE: f32 = 0.3;
+/// A symbol gains nothing by its meaning below this share of the best cosine, nor below this
+/// cosine.
 const FLOOR_SHARE: f32 = 0.45;
 const FLOOR: f32 = 0.2;
 /// Of a fused score. The rest comes from keywords.
@@ -42,7 +49,7 @@ pub struct Ranking {
     /// From 0 for no match to about 1 for the best.
     scores: Vec<f32>,
     /// A bit for each word of the question that the symbol holds.
-    words: Vec<u32>,
+    words: Vec<u64>,
     pub unknown_words: Vec<String>,
     meaning: Option<Meaning>,
     pub method: Method,
@@ -63,9 +70,9 @@ impl Ranking {
             keywords::matches(workspace, graph, question);
         scale(&mut scores);
         let (meaning, notice) = match Meaning::of(workspace, &question.text) {
-            Ok(Some(meaning)) => match meaning.likeness_of_symbols(workspace, graph) {
-                Ok((likeness, notice)) => {
-                    fuse(&mut scores, &likeness);
+            Ok(Some(meaning)) => match meaning.cosine_of_symbols(workspace, graph) {
+                Ok((cosine, notice)) => {
+                    fuse(&mut scores, &cosine);
                     (Some(meaning), notice)
                 }
                 Err(error) => (None, Some(format!("Ranked by keywords alone: {error:#}"))),
@@ -82,7 +89,7 @@ impl Ranking {
     }
 
     /// A bit for each word of the question that the symbol holds.
-    pub fn words_in(&self, symbol: Symbol<'_>) -> u32 {
+    pub fn words_in(&self, symbol: Symbol<'_>) -> u64 {
         self.words.get(symbol.id().index()).copied().unwrap_or(0)
     }
 
@@ -102,12 +109,12 @@ impl Ranking {
         texts: &[String],
     ) -> Vec<f32> {
         let mut scores = by_keywords(question, texts);
-        let likeness = self
+        let cosine = self
             .meaning
             .as_ref()
-            .and_then(|meaning| meaning.likeness_of_texts(workspace, texts).ok());
-        for (score, likeness) in scores.iter_mut().zip(likeness.unwrap_or_default()) {
-            *score += if likeness < LEAST_LIKENESS { 0.0 } else { likeness };
+            .and_then(|meaning| meaning.cosine_of_texts(workspace, texts).ok());
+        for (score, cosine) in scores.iter_mut().zip(cosine.unwrap_or_default()) {
+            *score += if cosine < LEAST_COSINE { 0.0 } else { cosine };
         }
         scores
     }
@@ -130,11 +137,11 @@ fn scale(scores: &mut [f32]) {
 
 /// Scores are added and not ranks, so that one clear match stays well ahead of a crowd of poor
 /// ones.
-fn fuse(scores: &mut [f32], likeness: &[f32]) {
-    let best = likeness.iter().copied().fold(0.0, f32::max);
+fn fuse(scores: &mut [f32], cosine: &[f32]) {
+    let best = cosine.iter().copied().fold(0.0, f32::max);
     let floor = (best * FLOOR_SHARE).max(FLOOR);
-    for (score, &likeness) in scores.iter_mut().zip(likeness) {
-        let meaning = if likeness > floor { (likeness - floor) / (best - floor) } else { 0.0 };
+    for (score, &cosine) in scores.iter_mut().zip(cosine) {
+        let meaning = if cosine > floor { (cosine - floor) / (best - floor) } else { 0.0 };
         *score = (1.0 - MEANING_SHARE) * *score + MEANING_SHARE * meaning;
     }
     scale(scores);

@@ -17,7 +17,7 @@ impl Meaning {
         Ok(None)
     }
 
-    pub fn likeness_of_symbols(
+    pub fn cosine_of_symbols(
         &self,
         _: &Workspace,
         _: Graph<'_>,
@@ -25,7 +25,7 @@ impl Meaning {
         match *self {}
     }
 
-    pub fn likeness_of_texts(&self, _: &Workspace, _: &[String]) -> Result<Vec<f32>> {
+    pub fn cosine_of_texts(&self, _: &Workspace, _: &[String]) -> Result<Vec<f32>> {
         match *self {}
     }
 }

@@ -3,6 +3,9 @@
 
 use anyhow::{Result, ensure};
 
+use super::intent::Intent;
+use super::places;
+use super::weights;
 use super::{Question, Ranking};
 use crate::base::mentions::mentions;
 use crate::base::model::{FileKind, SymbolFlags, SymbolKind};
@@ -14,6 +17,9 @@ use crate::snapshot::{Graph, Symbol};
 const LONGEST_TEXT: usize = 4000;
 /// A name with more meanings than this is ranked as a word.
 const MOST_NAMESAKES: usize = 12;
+/// In lines. Beyond this, more code makes a symbol no likelier.
+const LONG: f32 = 80.0;
+const OPENING_WORDS: usize = 12;
 const MEANINGS_KEPT: usize = 3;
 
 pub struct Relevance<'a> {
@@ -21,6 +27,9 @@ pub struct Relevance<'a> {
     pub ranking: Ranking,
     /// For each name that the text spells out, its likeliest meanings.
     pub named: Vec<Vec<Symbol<'a>>>,
+    pub intent: Intent,
+    /// By file id.
+    file_factors: Vec<f32>,
     wants_tests: bool,
     wants_side_code: bool,
 }
@@ -36,11 +45,16 @@ impl<'a> Relevance<'a> {
             "the text is over {LONGEST_TEXT} characters; shorten it"
         );
         let question = Question::new(text);
+        // Further down, a report speaks of tests and examples in passing.
+        let opening =
+            Question::new(&Vec::from_iter(text.split_whitespace().take(OPENING_WORDS)).join(" "));
         let mut relevance = Self {
             ranking: Ranking::of(cx.workspace, cx.graph, &question),
             named: Vec::new(),
-            wants_tests: question.says(&["test", "tests", "tested", "testing", "spec", "specs"]),
-            wants_side_code: question.says(&[
+            intent: Intent::Flow,
+            file_factors: Vec::new(),
+            wants_tests: opening.says(&["test", "tests", "tested", "testing"]),
+            wants_side_code: opening.says(&[
                 "generated",
                 "example",
                 "examples",
@@ -52,12 +66,23 @@ impl<'a> Relevance<'a> {
         };
         relevance.named =
             names(text).filter_map(|name| relevance.meanings(cx.graph, name)).collect();
+        relevance.named.extend(cited_lines(cx.graph, text).map(|symbol| vec![symbol]));
+        relevance.intent = Intent::of(&relevance);
+        // What changes often is likely to change again, which says less about how the code works.
+        let history_weight =
+            if relevance.intent == Intent::Task { 1.0 } else { weights::HISTORY_IN_QUESTION };
+        relevance.file_factors =
+            places::factors(cx, &relevance.question, &relevance.ranking, history_weight);
         Ok(relevance)
     }
 
-    /// About 1 for the best match.
+    /// Only its ratio to the score of another symbol means anything.
     pub fn score(&self, symbol: Symbol<'_>) -> f32 {
-        self.ranking.score(symbol) * self.prior(symbol)
+        self.ranking.score(symbol) * self.prior(symbol) * self.file_factor(symbol)
+    }
+
+    fn file_factor(&self, symbol: Symbol<'_>) -> f32 {
+        self.file_factors.get(symbol.file().id().index()).copied().unwrap_or(1.0)
     }
 
     /// What the text names, and then what matches it, the best first.
@@ -67,7 +92,7 @@ impl<'a> Relevance<'a> {
             .matches(graph)
             .filter(|&(it, score)| score > 0.1 && !self.is_named(it))
             .collect();
-        found.iter_mut().for_each(|(symbol, score)| *score *= self.prior(*symbol));
+        found.iter_mut().for_each(|(symbol, score)| *score = self.score(*symbol));
         by_score(&mut found);
         let top = found.first().map_or(1.0, |&(_, score)| score);
         let named = self.named.iter().flatten().map(|&symbol| (symbol, top));
@@ -88,25 +113,29 @@ impl<'a> Relevance<'a> {
     pub fn prior(&self, symbol: Symbol<'_>) -> f32 {
         let length = symbol.lines().count() as f32;
         let kind = match symbol.kind() {
-            _ if symbol.flags().contains(SymbolFlags::LOCAL) => 0.7,
-            kind if kind.is_callable() && symbol.flags().contains(SymbolFlags::ABSTRACT) => 0.65,
+            _ if symbol.flags().contains(SymbolFlags::LOCAL) => weights::LOCAL,
+            kind if kind.is_callable() && symbol.flags().contains(SymbolFlags::ABSTRACT) => {
+                weights::DECLARATION
+            }
             kind if kind.is_callable() => 1.0,
-            SymbolKind::Class | SymbolKind::Struct | SymbolKind::Trait => 0.9,
-            kind if kind.is_type() => 0.65,
+            SymbolKind::Class | SymbolKind::Struct | SymbolKind::Trait => weights::CLASS,
+            kind if kind.is_type() => weights::DECLARATION,
             // A value that is long enough to hold code.
-            _ if length > 5.0 => 0.9,
-            _ => 0.6,
+            _ if length > 5.0 => weights::LONG_VALUE,
+            _ => weights::VALUE,
         };
         let place = match (edges::is_test(symbol), symbol.file().kind()) {
-            (true, _) if self.wants_tests => 0.9,
-            (true, _) => 0.4,
+            (true, _) if self.wants_tests => weights::WANTED_TEST,
+            (true, _) => weights::TEST,
             (_, FileKind::Source) => 1.0,
-            (_, FileKind::Config) => 0.7,
+            (_, FileKind::Config) => weights::CONFIG,
             _ if self.wants_side_code => 1.0,
-            _ => 0.5,
+            _ => weights::SIDE_CODE,
         };
-        let centrality = 1.0 + 0.03 * (symbol.incoming_count().min(30) as f32).ln_1p();
-        let substance = (1.0 + 0.05 * length.min(40.0).ln()) / 1.2;
+        let centrality =
+            1.0 + weights::CENTRALITY * (symbol.incoming_count().min(30) as f32).ln_1p();
+        let substance = (1.0 + weights::SUBSTANCE * length.min(LONG).ln())
+            / (1.0 + weights::SUBSTANCE * LONG.ln());
         kind * place * centrality * substance
     }
 
@@ -140,6 +169,19 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
     let alone = alone.map(|word| word.trim_matches(|c| !is_name_char(c)));
     let mentioned = if alone.is_some() { Vec::new() } else { mentions(text) };
     alone.into_iter().chain(mentioned.into_iter().map(|mention| mention.text))
+}
+
+/// The symbols on the lines that a text cites, as `src/a.ts:12` or as a Python traceback does.
+fn cited_lines<'a>(graph: Graph<'a>, text: &str) -> impl Iterator<Item = Symbol<'a>> {
+    let text = text.replace("\", line ", ":");
+    let cited = |mention: &str| {
+        let mut parts = mention.split(':');
+        let (path, line) = (parts.next()?, parts.next()?.parse().ok()?);
+        let [file] = places::files_ending_in(graph, path)[..] else { return None };
+        edges::outside_bodies(file.symbol_at(line)?)
+    };
+    Vec::from_iter(mentions(&text).into_iter().filter_map(|mention| cited(mention.text)))
+        .into_iter()
 }
 #[cfg(test)]
 mod tests {

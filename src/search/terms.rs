@@ -101,6 +101,14 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The term for two terms that follow each other, as in `max connections` and `maxConnections`.
+pub fn phrase(first: Term, second: Term) -> Term {
+    FxBuildHasher.hash_one((first, second)) as Term
+}
+
+pub fn phrases(terms: &[Term]) -> impl Iterator<Item = Term> {
+    terms.windows(2).map(|pair| phrase(pair[0], pair[1]))
+}
 #[cfg(test)]
 mod tests {
     use super::*;

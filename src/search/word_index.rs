@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rkyv::{Archive, Serialize};
 
 use super::segments::{Content, SegmentStore};
+use super::terms::phrases;
 use super::terms::{Term, Vocabulary};
 use crate::base::model::SymbolFlags;
 use crate::base::text;
@@ -137,7 +138,7 @@ impl Bags {
             let mut bag = marked(vocabulary, symbol.name(), Places::NAME);
             let mut document = Document {
                 symbol: at as u32,
-                name_length: bag.len() as u16,
+                name_length: vocabulary.terms(symbol.name()).count() as u16,
                 ..Document::default()
             };
             let owner = symbol.receiver().or(symbol.owner().map(Symbol::name));
@@ -147,17 +148,16 @@ impl Bags {
             for (line, is_prose) in own_lines.into_iter().map(|at| lines.lines[at]) {
                 let length =
                     if is_prose { &mut document.prose_length } else { &mut document.code_length };
-                for term in vocabulary.terms(line) {
-                    *length = length.saturating_add(1);
-                    bag.push((
-                        term,
-                        Posting {
-                            prose: is_prose.into(),
-                            code: (!is_prose).into(),
-                            ..Posting::default()
-                        },
-                    ));
-                }
+                let terms: Vec<Term> = vocabulary.terms(line).collect();
+                *length = length.saturating_add(terms.len().try_into().unwrap_or(u16::MAX));
+                let posting = Posting {
+                    prose: is_prose.into(),
+                    code: (!is_prose).into(),
+                    ..Posting::default()
+                };
+                bag.extend(
+                    terms.iter().copied().chain(phrases(&terms)).map(|term| (term, posting)),
+                );
             }
             bags.add(document, bag);
         }
@@ -180,10 +180,9 @@ impl Bags {
 }
 
 fn marked(vocabulary: &mut Vocabulary, text: &str, place: Places) -> Vec<(Term, Posting)> {
-    vocabulary
-        .terms(text)
-        .map(|term| (term, Posting { places: place.bits(), ..Posting::default() }))
-        .collect()
+    let terms: Vec<Term> = vocabulary.terms(text).collect();
+    let posting = Posting { places: place.bits(), ..Posting::default() };
+    terms.iter().copied().chain(phrases(&terms)).map(|term| (term, posting)).collect()
 }
 
 fn is_local(symbol: Symbol<'_>) -> bool {
@@ -197,13 +196,7 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn of(source: &'a str) -> Self {
-        let mut is_in_docstring = false;
-        let mut is_prose = |line: &str| {
-            let quotes = line.matches("\"\"\"").count();
-            is_in_docstring ^= quotes % 2 == 1;
-            is_in_docstring || quotes > 0 || text::is_comment(line)
-        };
-        Self { lines: source.lines().map(|line| (line, is_prose(line))).collect() }
+        Self { lines: text::mark_prose(source.lines()).collect() }
     }
 
     /// For each symbol of the file, the indexes of the comment above it and of its lines, less

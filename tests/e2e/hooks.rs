@@ -71,7 +71,7 @@ fn the_usage_log_follows_a_denial_to_its_end_and_holds_nothing_private() {
     };
     project.bash("sed -n 1,9p src/tax.ts");
     let denied_unlogged = json!({
-        "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "grep -rn formatPrice ."},
+        "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "grep -rn sealEntry ."},
     });
     assert!(
         project
@@ -91,7 +91,7 @@ fn the_usage_log_follows_a_denial_to_its_end_and_holds_nothing_private() {
     assert_eq!(counts(), [0, 0, 1, 1, 2, 1, 0]);
     assert!(stats()["estimated_saving"]["net_tokens"].as_i64().unwrap() < 0);
 
-    project.bash("grep -rn roundCents .");
+    project.bash("grep -rn postEntry .");
     project.sandbox.codegraph(&project.root, &["grep", "return (unclosed"]);
     assert!(
         stats()["commands"]
@@ -105,7 +105,7 @@ fn the_usage_log_follows_a_denial_to_its_end_and_holds_nothing_private() {
     let log = fs::read_to_string(Path::new(data.as_str().unwrap()).join("usage.jsonl")).unwrap();
     assert!(
         log.contains("identifier-search")
-            && !log.contains("roundCents")
+            && !log.contains("postEntry")
             && !log.contains("unclosed"),
         "{log}"
     );
@@ -199,7 +199,7 @@ fn a_stale_file_is_indexed_again_in_the_background() {
         std::thread::sleep(Duration::from_millis(50));
         project.bash("cat src/tax.ts")
     });
-    assert!(later.find(|(rule, _)| rule != "stale").unwrap().1.contains("5-8 netOf"));
+    assert!(later.find(|(rule, _)| rule != "stale").unwrap().1.contains("netOf 5-8"));
 }
 
 #[test]

@@ -10,11 +10,11 @@ mod mcp;
 #[cfg(feature = "embeddings")]
 mod meaning;
 mod memory;
+mod one_call;
 mod pages;
 mod proxy;
 mod queries;
 mod review;
-mod safety;
 mod sandbox;
 mod upkeep;
 mod workspace;

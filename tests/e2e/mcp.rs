@@ -89,6 +89,33 @@ fn each_tool_answers_as_its_command_does() {
             "grep -i ROUNDcents",
         ),
         ("show", json!({"target": "formatPrice"}), "show formatPrice"),
+        ("show", json!({"targets": ["formatPrice", "refund"]}), "show formatPrice refund"),
+        (
+            "find",
+            json!({"query": "toFixed", "by": "text", "source": true}),
+            "grep --source toFixed",
+        ),
+        (
+            "trace",
+            json!({"relation": "path", "target": "checkOut", "to": "formatPrice"}),
+            "trace checkOut formatPrice",
+        ),
+        (
+            "trace",
+            json!({"relation": "refs", "target": "roundCents", "kinds": ["import"]}),
+            "refs roundCents --kind import",
+        ),
+        (
+            "trace",
+            json!({"relation": "callees", "target": "formatPrice", "unresolved": true}),
+            "callees formatPrice --unresolved",
+        ),
+        (
+            "trace",
+            json!({"relation": "impact", "target": "roundCents", "tests": true}),
+            "impact roundCents --tests",
+        ),
+        ("project", json!({"report": "cycles", "all": true}), "cycles --all"),
         (
             "show",
             json!({"target": "src/tax.ts", "outline": true, "budget": 100}),

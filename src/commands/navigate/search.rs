@@ -14,6 +14,8 @@ use crate::render::{Answer, Page, outline};
 use crate::search::Method;
 use crate::search::relevance::Relevance;
 
+/// In tokens.
+const BUDGET: usize = 1500;
 const MOST_SYMBOLS: usize = 15;
 const MOST_NOTES: usize = 8;
 /// Of the best score. Below it, a match is by chance.
@@ -79,7 +81,7 @@ impl Answer for Results {
     }
 
     fn usual_budget(&self) -> usize {
-        explore::BUDGET
+        BUDGET
     }
 
     fn is_empty(&self) -> bool {

@@ -5,6 +5,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::base::model::Lines;
+use crate::base::paths::file_name;
+use crate::base::text::mark_prose;
 use crate::commands::arguments::{Budget, Run};
 use crate::commands::ask::{Reply, Request};
 use crate::commands::knowledge::remarks::Remarks;
@@ -20,13 +22,15 @@ use crate::memory::target::SymbolOrPath;
 use crate::render::cite::{Definition, Subject};
 use crate::render::outline::Outline;
 use crate::render::page::{bracketed, count, quoted, some_of};
-use crate::render::unconfirmed::Doubts;
+use crate::render::unconfirmed::{Doubts, Unconfirmed};
 use crate::render::{Answer, Page, source};
 use crate::snapshot::{File, Symbol};
 
 /// In lines. It stays when a long comment is folded.
 const COMMENT_OPENING: usize = 2;
+const LONGEST_COMMENT_AMONG_OTHERS: usize = 8;
 const MOST_SHOWN: usize = 5;
+const MOST_SHOWN_AMONG_OTHERS: usize = 3;
 const MOST_METHODS_SHOWN: usize = 40;
 /// How many calls away a test may be and still count as covering.
 const TEST_DEPTH: u32 = 3;
@@ -71,6 +75,8 @@ struct Surroundings {
     uses: usize,
     unresolved_calls: usize,
     skipped_files: usize,
+    #[serde(flatten)]
+    unconfirmed: Unconfirmed,
     #[serde(skip)]
     is_callable: bool,
 }
@@ -82,6 +88,13 @@ struct Caller {
     line: u32,
     #[serde(skip)]
     row: String,
+}
+
+/// What becomes of long comments while there is room for them.
+#[derive(Clone, Copy)]
+enum Comments {
+    Whole,
+    Folded,
 }
 
 impl Shown {
@@ -169,12 +182,22 @@ impl Shown {
     }
 
     /// What is too long gives way to its outline, or else loses its long comments and then its end.
-    fn write_source(&self, page: &mut Page) {
+    fn write_source(&self, page: &mut Page, comments: Comments) {
         let numbered =
             self.source.iter().flat_map(|it| (it.start..).zip(it.lines.iter().map(String::as_str)));
         let lines: Vec<(u32, &str)> = numbered.collect();
-        let mut rows: Vec<(u32, String)> =
-            lines.iter().map(|&(at, line)| (at, source::row(at, line))).collect();
+        let folding = |longest: usize| -> Vec<(u32, String)> {
+            let marked = Vec::from_iter(
+                lines.iter().copied().zip(mark_prose(lines.iter().map(|it| it.1)).map(|it| it.1)),
+            );
+            let runs = marked.chunk_by(|a, b| a.1 && b.1);
+            runs.flat_map(|run| folded(&Vec::from_iter(run.iter().map(|it| it.0)), longest))
+                .collect()
+        };
+        let mut rows = folding(match comments {
+            Comments::Whole => usize::MAX,
+            Comments::Folded => LONGEST_COMMENT_AMONG_OTHERS,
+        });
         let size =
             |rows: &[(u32, String)]| rows.iter().map(|(_, row)| row.len() + 1).sum::<usize>();
         if size(&rows) > page.room() {
@@ -186,10 +209,7 @@ impl Shown {
                 ));
                 return outline.write_symbols(page);
             }
-            rows = lines
-                .chunk_by(|a, b| source::is_comment(a.1) && source::is_comment(b.1))
-                .flat_map(folded)
-                .collect();
+            rows = folding(2 * COMMENT_OPENING);
         }
         let last = lines.last().map_or(0, |&(at, _)| at);
         let rest = |from: u32| {
@@ -209,20 +229,18 @@ impl Shown {
 }
 
 /// The rows of one line of code, or of one comment with all but its opening left out.
-fn folded(lines: &[(u32, &str)]) -> Vec<(u32, String)> {
-    let (kept, left_out) = lines.split_at(if lines.len() > 2 * COMMENT_OPENING {
-        COMMENT_OPENING
-    } else {
-        lines.len()
-    });
+fn folded(lines: &[(u32, &str)], longest: usize) -> Vec<(u32, String)> {
+    let (kept, left_out) =
+        lines.split_at(if lines.len() > longest { COMMENT_OPENING } else { lines.len() });
     let mark = left_out
         .first()
         .map(|&(at, _)| (at, format!("\t… {} more lines of comment", left_out.len())));
     kept.iter().map(|&(at, line)| (at, source::row(at, line))).chain(mark).collect()
 }
 
-impl Answer for Shown {
-    fn write(&self, page: &mut Page) {
+impl Shown {
+    /// All but the symbol's neighbours.
+    fn write_own(&self, page: &mut Page, comments: Comments) {
         let Some(surroundings) = &self.symbol else {
             page.keep(format_args!(
                 "{}{}",
@@ -230,7 +248,7 @@ impl Answer for Shown {
                 if self.is_empty() { " has no such lines." } else { "" }
             ));
             self.write_remarks(page);
-            return self.write_source(page);
+            return self.write_source(page, comments);
         };
         let definition = &surroundings.symbol.definition;
         page.keep(format_args!("{definition}{}", bracketed(&surroundings.marks)));
@@ -247,8 +265,32 @@ impl Answer for Shown {
         if !is_doc_printed {
             page.line(&definition.doc);
         }
-        page.part(SOURCE_SHARE, |page| self.write_source(page));
-        surroundings.write(page);
+        page.part(SOURCE_SHARE, |page| self.write_source(page, comments));
+    }
+}
+
+impl Answer for Shown {
+    fn write(&self, page: &mut Page) {
+        self.write_own(page, Comments::Whole);
+        if let Some(surroundings) = &self.symbol {
+            surroundings.write(page);
+        }
+    }
+
+    /// Whoever names several things has found them already, and wants their source above all.
+    fn write_among_others(&self, page: &mut Page) {
+        self.write_own(
+            page,
+            if self.symbol.is_some() { Comments::Folded } else { Comments::Whole },
+        );
+        let Some(Surroundings { callers, unconfirmed, .. }) = &self.symbol else { return };
+        if !callers.is_empty() {
+            let rows = callers
+                .iter()
+                .map(|caller| caller.row.replacen(&caller.file, file_name(&caller.file), 1));
+            let doubt = if unconfirmed.is_empty() { "" } else { "; `refs` has possible others" };
+            page.line(format_args!("Called by: {}{doubt}", some_of(rows, MOST_SHOWN_AMONG_OTHERS)));
+        }
     }
 
     fn is_empty(&self) -> bool {
@@ -308,6 +350,7 @@ impl Surroundings {
             uses: uses().count(),
             unresolved_calls: Doubts::unresolved_calls(cx.graph, first),
             skipped_files: cx.graph.skipped().len(),
+            unconfirmed: Unconfirmed::of(cx, &selection.all),
             is_callable: selection.all.iter().any(|symbol| symbol.kind().is_callable()),
         }
     }
@@ -329,28 +372,24 @@ impl Surroundings {
         list("Called by", self.callers.iter().map(|caller| caller.row.clone()).collect());
         list("Calls", self.callees.iter().map(cite).collect());
         list("Tests", self.tests.iter().map(|test| test.row(2)).collect());
-        let (uses, unresolved) =
-            (count(self.uses, "use"), count(self.unresolved_calls, "unresolved call"));
-        if self.callers.is_empty() && self.is_callable {
-            let skipped = count(self.skipped_files, "file");
-            page.keep(format_args!(
-                "No callers outside tests ({uses} in all; {unresolved} of that name, {skipped} \
-                 skipped)."
-            ));
-        } else if self.unresolved_calls > 0 {
-            page.keep(format_args!("Not counted: {unresolved} of that name."));
-        } else if !self.is_callable {
+        let uses = count(self.uses, "use");
+        if !self.is_callable {
             page.line(format_args!("{uses}; `codegraph refs` lists them."));
+        } else if self.callers.is_empty() {
+            page.keep(format_args!("No confirmed callers outside tests ({uses} in all)."));
+        }
+        if self.callers.is_empty() || !self.unconfirmed.is_empty() {
+            self.unconfirmed.write_at_most(page, MOST_SHOWN_AMONG_OTHERS);
         }
     }
 }
 
-/// A symbol's source with its callers, callees and tests, or a file's source
+/// The source of symbols with their callers, callees and tests, or of files and line ranges
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// name, Class.method, path:name, path:line, path:start-end or a path
-    #[arg(value_name = "SYMBOL|FILE")]
-    target: String,
+    /// name, Class.method, path:name, path:line, path:start-end or a path. Any number of them
+    #[arg(required = true, value_name = "SYMBOL|FILE")]
+    targets: Vec<String>,
     /// Add the last commit that changed it
     #[arg(long)]
     history: bool,
@@ -361,10 +400,7 @@ pub struct Arguments {
 impl Run for Arguments {
     fn run(self, request: Request<'_>) -> Result<Reply> {
         let request = request.within(self.budget);
-        request.ask(|cx| match self.history {
-            true => Shown::with_history(cx, &self.target),
-            false => Shown::of(cx, &self.target),
-        })
+        request.ask_each(&self.targets, if self.history { Shown::with_history } else { Shown::of })
     }
 }
 
@@ -447,7 +483,8 @@ describe('the till', () => {
             	… 18 more lines of comment
             22	  console.log(1);
             … the rest: codegraph show a.ts:23-52
-            No callers outside tests (0 uses in all; 0 unresolved calls of that name, 0 files skipped).
+            No confirmed callers outside tests (0 uses in all).
+            Possible uses: none
         "#]]
         .assert_eq(&Page::render(300, |page| shown.write(page)));
     }

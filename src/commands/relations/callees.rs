@@ -211,7 +211,9 @@ pub struct Arguments {
 impl Run for Arguments {
     fn run(self, request: Request<'_>) -> Result<Reply> {
         let request = request.within(self.budget);
-        request.ask(|cx| Callees::of(cx, &self.hops.symbol, self.hops.depth, self.unresolved))
+        request.ask_each(&self.hops.symbols, |cx, symbol| {
+            Callees::of(cx, symbol, self.hops.depth, self.unresolved)
+        })
     }
 }
 

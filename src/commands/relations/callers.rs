@@ -141,8 +141,8 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 pub struct Hops {
-    #[arg(help = SYMBOL)]
-    pub symbol: String,
+    #[arg(help = SYMBOL, required = true, value_name = "SYMBOL")]
+    pub symbols: Vec<String>,
     /// How many hops to follow, from 1 to 5
     #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(DEEPEST)))]
@@ -152,7 +152,7 @@ pub struct Hops {
 impl Run for Arguments {
     fn run(self, request: Request<'_>) -> Result<Reply> {
         let request = request.within(self.budget);
-        request.ask(|cx| Callers::of(cx, &self.hops.symbol, self.hops.depth))
+        request.ask_each(&self.hops.symbols, |cx, symbol| Callers::of(cx, symbol, self.hops.depth))
     }
 }
 

@@ -4,3 +4,4 @@ pub mod callees;
 pub mod callers;
 pub mod impact;
 pub mod refs;
+pub mod trace;

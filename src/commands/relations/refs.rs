@@ -79,8 +79,8 @@ impl Answer for References {
 /// Every use of a symbol: calls, imports, types, reads and writes
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(help = SYMBOL)]
-    symbol: String,
+    #[arg(help = SYMBOL, required = true, value_name = "SYMBOL")]
+    symbols: Vec<String>,
     #[arg(long, value_delimiter = ',', value_parser = one_of(EdgeKind::ALL, EdgeKind::name), help = ONLY_KINDS)]
     kind: Vec<EdgeKind>,
     #[command(flatten)]
@@ -90,7 +90,7 @@ pub struct Arguments {
 impl Run for Arguments {
     fn run(self, request: Request<'_>) -> Result<Reply> {
         let request = request.within(self.budget);
-        request.ask(|cx| References::of(cx, &self.symbol, &self.kind))
+        request.ask_each(&self.symbols, |cx, symbol| References::of(cx, symbol, &self.kind))
     }
 }
 

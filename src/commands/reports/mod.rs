@@ -1,5 +1,6 @@
 //! The repository, and how codegraph was used on it, for people and for other programs.
 
+pub mod audit;
 pub mod bench;
 pub mod dashboard;
 pub mod export;

@@ -1,5 +1,6 @@
 //! The other side of a [`Job`], in the `codegraph` binary. No hook binary reaches this module.
 
+mod chain_denial;
 mod edit_guard;
 mod rule_guard;
 mod search_denial;
@@ -40,6 +41,9 @@ pub fn serve() -> Result<()> {
         }
         Job::Search { search, folder } => reply(&with_fresh_graph(&workspace, |graph| {
             answer_search(&workspace, graph, &search, folder)
+        })),
+        Job::Chain { parts } => reply(&with_fresh_graph(&workspace, |graph| {
+            chain_denial::answer(&Context { graph, workspace: &workspace }, &parts)
         })),
         Job::Edit { path, before } => guard_edit(&workspace, &path, &before),
     }
@@ -85,19 +89,10 @@ fn answer_search(
     folder: String,
 ) -> Decision {
     let lookup = policy::look_up(search, graph, workspace.config.mode)?;
-    let query = grep::Query {
-        pattern: lookup.named.regex.clone(),
-        literal: false,
-        ignore_case: search.ignore_case,
-        whole_word: search.whole_word,
-        paths: search.paths.clone(),
-        globs: search.globs.clone(),
-        types: search.types.clone(),
-        folder,
-    };
+    let query = search_denial::query(search, lookup.named.regex.clone(), folder);
     let hits = grep::search(workspace, graph, &query).map_err(|_| Rule::UnknownArgument)?;
     // A path that is ignored, denied or mistyped was named on purpose, and the scan has nothing to
     // say of it.
     require(hits.unreached.is_empty() && !hits.sources.is_empty(), Rule::NoSourceCovered)?;
-    search_denial::answer(workspace, graph, search, lookup, hits)
+    search_denial::answer(workspace, graph, search, lookup, hits, &query.folder)
 }

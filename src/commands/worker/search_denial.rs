@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::model::Lines;
 use crate::commands::navigate::grep::Hits;
+use crate::commands::navigate::grep::Query;
 use crate::graph::Context;
 use crate::memory::anchor::Place;
 use crate::memory::note_view::Notes;
@@ -16,6 +17,7 @@ use crate::steer::call::Search;
 use crate::steer::denial::{framed, place, write_notes};
 use crate::steer::policy::Lookup;
 use crate::steer::rule::{Decision, Rule, require};
+use crate::workspace::Mode;
 use crate::workspace::Workspace;
 
 const UNRELATED: &str = "Symbols of that name, which no hit is known to use:";
@@ -39,7 +41,27 @@ const OPENING_LINES: u32 = 20;
 /// Past this many lines around a hit, its file has as a rule ended.
 const MOST_CONTEXT: usize = 200;
 
+/// In `balanced` mode, the hits for a name are worth a denial only when they take less room.
 pub fn answer(
+    workspace: &Workspace,
+    graph: Graph<'_>,
+    search: &Search,
+    lookup: Lookup<'_>,
+    hits: Hits,
+    folder: &str,
+) -> Decision {
+    let is_lenient = workspace.config.mode != Mode::Strict;
+    if search.names_only {
+        return file_names(lookup.rule, &lookup.named.name, search, &hits);
+    }
+    let raw = least_raw_size(&hits, search, folder);
+    let must_be_shorter = is_lenient && lookup.rule != Rule::DefinitionSearch;
+    let output = symbols_and_hits(workspace, graph, search, lookup, hits)?;
+    require(!must_be_shorter || output.text.len() < raw, Rule::RawIsShorter)?;
+    Ok(output)
+}
+
+fn symbols_and_hits(
     workspace: &Workspace,
     graph: Graph<'_>,
     search: &Search,
@@ -193,4 +215,47 @@ fn write_sources(
         hits.leave_out(symbol.file().path(), lines);
     }
     Ok(())
+}
+
+pub fn query(search: &Search, pattern: String, folder: String) -> Query {
+    Query {
+        pattern,
+        literal: false,
+        ignore_case: search.ignore_case,
+        whole_word: search.whole_word,
+        paths: search.paths.clone(),
+        globs: search.globs.clone(),
+        types: search.types.clone(),
+        folder,
+    }
+}
+
+/// The least that the search itself would have printed. Its paths may be longer, never shorter.
+fn least_raw_size(hits: &Hits, search: &Search, folder: &str) -> usize {
+    let rows = hits.files.iter().flat_map(|file| {
+        let path = file.path.strip_prefix(folder).unwrap_or(&file.path).trim_start_matches('/');
+        let number = if search.numbered { "1:".len() } else { 0 };
+        std::iter::repeat_n(
+            path.len() + ":".len() + number + file.bytes / file.count.max(1),
+            file.count,
+        )
+    });
+    rows.take(search.head.map_or(usize::MAX, |lines| lines as usize)).sum()
+}
+
+fn file_names(rule: Rule, name: &str, search: &Search, hits: &Hits) -> Decision {
+    require(!hits.files.is_empty(), Rule::NoHits)?;
+    let given = format!("the files that hold {name}");
+    framed(
+        rule,
+        raw_size(hits, search),
+        &given,
+        "for the raw output, repeat the same call.",
+        |page| {
+            hits.files.iter().for_each(|file| page.line(&file.path));
+            require(!page.is_cut(), Rule::TooManyHits)?;
+            page.keep(hits.caveat());
+            Ok(())
+        },
+    )
 }

@@ -8,4 +8,3 @@ pub mod programs;
 pub mod secrets;
 pub mod state;
 pub mod text;
-pub mod threads;

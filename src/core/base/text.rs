@@ -65,6 +65,24 @@ pub fn around_word<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a str)> 
         .find(|(before, after)| !before.ends_with(is_name_char) && !after.starts_with(is_name_char))
 }
 
+/// Each line with whether it is prose: a comment, or part of a docstring.
+pub fn mark_prose<'a>(
+    lines: impl Iterator<Item = &'a str>,
+) -> impl Iterator<Item = (&'a str, bool)> {
+    let mut quoting = None;
+    lines.map(move |line| {
+        let quotes = line.matches("\"\"\"").count();
+        // Only a string that opens its line is a docstring. Any other is a value, such as a query.
+        let is_docstring = quoting
+            .unwrap_or_else(|| line.trim_start().trim_start_matches('r').starts_with("\"\"\""));
+        let is_prose =
+            if quoting.is_some() || quotes > 0 { is_docstring } else { is_comment(line) };
+        if quotes % 2 == 1 {
+            quoting = quoting.xor(Some(is_docstring));
+        }
+        (line, is_prose)
+    })
+}
 #[cfg(test)]
 mod tests {
     use super::decode;

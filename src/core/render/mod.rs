@@ -3,6 +3,8 @@
 pub mod callers;
 pub mod cite;
 mod cycles;
+pub mod excerpt;
+mod fold;
 mod miss;
 pub mod outline;
 pub mod page;
@@ -22,6 +24,11 @@ pub trait Answer: Serialize {
     /// In tokens, for a caller who sets none.
     fn usual_budget(&self) -> usize {
         USUAL_BUDGET
+    }
+
+    /// Writes it as one of several answers to one call, which may call for less detail.
+    fn write_among_others(&self, page: &mut Page) {
+        self.write(page);
     }
 
     /// Whether nothing was found.

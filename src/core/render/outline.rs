@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::page::{clip, count, some_of};
 use super::{Answer, Page};
+use crate::base::model::SymbolFlags;
 use crate::base::model::{Lines, SymbolKind};
 use crate::snapshot::{File, Symbol};
 
@@ -13,6 +14,11 @@ const LONGEST_SIGNATURE: usize = 110;
 const LONGEST_DOC: usize = 100;
 const PACKED_WIDTH: usize = 200;
 const MOST_IMPORTERS_SHOWN: usize = 5;
+const MOST_IMPORTERS_IN_BRIEF: usize = 2;
+/// In lines. A brief outline leaves out a shorter nested function, and the one-line methods of a
+/// shorter type.
+const SHORTEST_BRIEF_LOCAL: u32 = 20;
+const LONG_OWNER: u32 = 60;
 
 #[derive(Serialize)]
 pub struct Outline {
@@ -79,6 +85,28 @@ impl Outline {
             .symbols()
             .filter(|symbol| symbol.with_owners().any(|owner| owner == outer));
         Self { symbols: inside.map(OutlinedSymbol::of).collect(), ..Self::of(outer.file()) }
+    }
+
+    /// For an agent that did not ask for it: names and ranges, without what is too short to be read
+    /// by itself.
+    pub fn in_brief(file: File<'_>) -> Self {
+        let is_read_alone = |symbol: &Symbol<'_>| match symbol.owner() {
+            None => true,
+            Some(_) if symbol.flags().contains(SymbolFlags::LOCAL) => {
+                symbol.lines().count() >= SHORTEST_BRIEF_LOCAL
+            }
+            Some(owner) => {
+                symbol.lines().count() > 1
+                    || symbol.kind().is_callable() && owner.lines().count() >= LONG_OWNER
+            }
+        };
+        let symbols =
+            file.symbols().filter(|symbol| symbol.with_owners().all(|it| is_read_alone(&it)));
+        Self {
+            symbols: symbols.map(OutlinedSymbol::of).collect(),
+            richest: Detail::Names,
+            ..Self::of(file)
+        }
     }
 
     pub fn with_docs(self) -> Self {
@@ -170,16 +198,23 @@ fn rows(entries: &[&OutlinedSymbol], detail: Detail) -> Vec<String> {
 
 impl Answer for Outline {
     fn write(&self, page: &mut Page) {
-        let (lines, symbols) =
-            (count(self.lines as usize, "line"), count(self.symbols.len(), "symbol"));
-        page.line(format_args!("{}: {lines}, {symbols}", self.file));
+        let is_brief = self.richest == Detail::Names;
+        let symbols = if is_brief {
+            String::new()
+        } else {
+            format!(", {}", count(self.symbols.len(), "symbol"))
+        };
+        page.line(format_args!("{}: {}{symbols}", self.file, count(self.lines as usize, "line")));
         if let Some(fault) = &self.fault {
             page.keep(format_args!("Only partly parsed, so symbols may be missing: {fault}"));
         }
         if !self.importers.is_empty() {
             page.line(format_args!(
                 "Imported by {}",
-                some_of(&self.importers, MOST_IMPORTERS_SHOWN)
+                some_of(
+                    &self.importers,
+                    if is_brief { MOST_IMPORTERS_IN_BRIEF } else { MOST_IMPORTERS_SHOWN }
+                )
             ));
         }
         self.write_symbols(page);

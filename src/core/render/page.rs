@@ -60,6 +60,16 @@ impl Page {
         self.limit = whole;
     }
 
+    /// The same for a part that may take this many bytes. It is written as on a page of its own, so
+    /// that it can tell whether it was cut.
+    pub fn section(&mut self, room: usize, write: impl FnOnce(&mut Self)) {
+        let mut section = Self::new(room.saturating_add(CUT_MARK));
+        write(&mut section);
+        self.mark_cut();
+        self.is_cut |= section.is_cut;
+        self.text += &section.finish();
+    }
+
     pub fn room(&self) -> usize {
         self.limit.saturating_sub(self.text.len() + CUT_MARK)
     }

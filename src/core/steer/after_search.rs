@@ -12,12 +12,15 @@ use super::shell::RanSearch;
 use crate::render::source;
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::Workspace;
+use std::path::{Component, Path, PathBuf};
 
 const MOST_CHARS: usize = 1500;
-const HEADING: &str = "codegraph: the symbols around these hits, with their line ranges\n";
+const HEADING: &str = "codegraph: these hits are in\n";
 /// After a wider search the next step is a narrower one, not a read.
 const MOST_HITS: usize = 60;
-const MOST_SYMBOLS: usize = 15;
+/// With more, a read follows only for a definition that was searched for.
+const MOST_SYMBOLS: usize = 3;
+const MOST_DEFINITIONS: usize = 6;
 const LONGEST_BODY: u32 = 20;
 /// The range of a longer type is of no use for a hit between its members.
 const LONGEST_OWNER: u32 = 200;
@@ -43,8 +46,11 @@ pub fn decide(event: &Event, searches: &[RanSearch], stdout: &str) -> Decision {
     let workspace = event.workspace()?;
     let decision = with_graph(&workspace, |graph| {
         let finder = Finder { workspace: &workspace, graph, event, searches, stdout };
-        let facts = finder.facts(&printed)?;
-        require(facts.len() <= MOST_SYMBOLS, Rule::TooManyHits)?;
+        let mut facts = finder.facts(&printed)?;
+        if facts.len() > MOST_SYMBOLS {
+            facts.retain(|fact| fact.body.is_some());
+        }
+        require((1..=MOST_DEFINITIONS).contains(&facts.len()), Rule::TooManyHits)?;
         require_permitted(&workspace, graph)?;
         tell(facts, graph.root(), &event.ledger(&workspace)?)
     });
@@ -112,7 +118,12 @@ impl<'g> Finder<'_, 'g> {
         let paths = self.searches.iter().flat_map(|search| {
             let operands =
                 search.operands.iter().map(String::as_str).filter(|_| printed.is_empty());
-            operands.chain([printed]).map(|path| self.event.cwd.join(&search.folder).join(path))
+            let cwd = &self.event.cwd;
+            let folders =
+                [cwd.join(&search.folder), self.start().join(&search.folder), cwd.clone()];
+            operands
+                .chain([printed])
+                .flat_map(move |path| folders.clone().map(|folder| folder.join(path)))
         });
         let files = paths.filter_map(|path| self.graph.file_at(&self.workspace.relative(&path)?));
         let mut files: Vec<File<'g>> = files.filter(|file| file.fault().is_none()).collect();
@@ -121,15 +132,37 @@ impl<'g> Finder<'_, 'g> {
         files
     }
 
+    /// Where the command line began, if the client has followed its `cd`s, as Claude Code does.
+    /// Whether it has is not known, so hits are sought from each folder that it may mean.
+    fn start(&self) -> &Path {
+        let cwd = self.event.cwd.as_path();
+        let moved_by = self.searches.last().map(|search| search.folder.components());
+        let parts = moved_by.into_iter().flatten().filter(|part| *part != Component::CurDir);
+        let moved_by: PathBuf = parts.collect();
+        let depth = if cwd.ends_with(&moved_by) { moved_by.components().count() } else { 0 };
+        cwd.ancestors().nth(depth).unwrap_or(cwd)
+    }
+
+    /// Whether the output has a line of a file: as a hit with the mark `:`, or as context with `-`.
+    fn shows(&self, path: &str, line: u32, mark: char) -> bool {
+        let start = if path.is_empty() {
+            format!("{line}{mark}")
+        } else {
+            format!("{path}{mark}{line}{mark}")
+        };
+        self.stdout.lines().any(|output| output.starts_with(&start))
+    }
+
     fn fact(&self, file: File<'g>, text: &str, hit: &Printed<'_>) -> Option<Fact<'g>> {
         let symbol =
             file.symbol_at(hit.line)?.with_owners().find(|symbol| symbol.lines().count() > 1)?;
         let lines = symbol.lines();
         let is_between_members =
             lines.count() > LONGEST_OWNER && hit.line != symbol.line() && symbol.kind().is_type();
-        if is_between_members
-            || self.shows(hit.path, symbol.line()) && self.shows(hit.path, lines.end)
-        {
+        let is_shown = |line| self.shows(hit.path, line, ':') || self.shows(hit.path, line, '-');
+        // An agent that asked for context has what it wanted, and seldom reads on.
+        let has_context = self.shows(hit.path, hit.line + 1, '-');
+        if is_between_members || has_context || is_shown(symbol.line()) && is_shown(lines.end) {
             return None;
         }
         let mut operands = self.searches.iter().flat_map(|search| &search.operands);
@@ -138,18 +171,6 @@ impl<'g> Finder<'_, 'g> {
         let body = (was_sought && lines.count() <= LONGEST_BODY)
             .then(|| source::numbered(text, lines, usize::MAX));
         Some(Fact { symbol, body })
-    }
-
-    /// Whether the output has a line of a file, as a hit or as context.
-    fn shows(&self, path: &str, line: u32) -> bool {
-        [':', '-'].into_iter().any(|mark| {
-            let start = if path.is_empty() {
-                format!("{line}{mark}")
-            } else {
-                format!("{path}{mark}{line}{mark}")
-            };
-            self.stdout.lines().any(|output| output.starts_with(&start))
-        })
     }
 }
 

@@ -14,6 +14,36 @@ pub enum Call {
         lines: Option<Lines>,
     },
     Search(Search),
+    /// Several commands that only read, search and echo, with a whole read among them.
+    Chain(Vec<Part>),
+}
+
+/// One command of a chain.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Part {
+    Echo(String),
+    Read { path: String, lines: Option<Lines> },
+    Search(Search),
+}
+
+impl Call {
+    pub fn paths_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Read { path, .. } => vec![path],
+            Self::Search(search) => search.paths.iter_mut().collect(),
+            Self::Chain(parts) => parts.iter_mut().flat_map(Part::paths_mut).collect(),
+        }
+    }
+}
+
+impl Part {
+    pub fn paths_mut(&mut self) -> &mut [String] {
+        match self {
+            Self::Echo(_) => &mut [],
+            Self::Read { path, .. } => std::slice::from_mut(path),
+            Self::Search(search) => &mut search.paths,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +61,7 @@ pub struct Search {
     pub lines_before: u32,
     pub lines_after: u32,
     pub names_only: bool,
+    pub numbered: bool,
     /// How many lines of output the caller keeps.
     pub head: Option<u32>,
 }

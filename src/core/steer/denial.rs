@@ -33,31 +33,41 @@ pub fn framed(
 }
 
 pub fn outline(cx: &Context<'_>, file: File<'_>) -> Decision {
-    let show = format!("`codegraph show {}`", quoted(&format!("{}:NAME", file.path())));
-    let next = format!(
-        "Read with offset and limit for the lines you need (enough for an Edit), or {show}. For \
-         the whole file, repeat the same call."
-    );
-    let outline = Outline::of(file);
-    require((outline.text(usize::MAX).len() as u64) < file.size() / 3, Rule::PoorOutline)?;
+    let outline = worthwhile_outline(file)?;
     let shortened =
         format!("Shortened; `codegraph outline {} --budget 0` gives all.", quoted(file.path()));
     framed(
         Rule::LargeRead,
         file.size(),
-        "this large file's outline, with line ranges",
-        &next,
+        "this large file's outline",
+        &after_outline(file),
         |page| {
-            write_notes(
-                page,
-                &Notes::those(cx, |_, at| at.is_some_and(|at| at.path() == file.path())),
-            );
-            page.part(97, |page| outline.write(page));
+            page.part(97, |page| write_outline(page, cx, file, &outline));
             if page.is_cut() {
                 page.line(shortened);
             }
             Ok(())
         },
+    )
+}
+
+pub fn worthwhile_outline(file: File<'_>) -> Result<Outline, Rule> {
+    let outline = Outline::in_brief(file);
+    require((outline.text(usize::MAX).len() as u64) < file.size() / 3, Rule::PoorOutline)?;
+    Ok(outline)
+}
+
+pub fn write_outline(page: &mut Page, cx: &Context<'_>, file: File<'_>, outline: &Outline) {
+    write_notes(page, &Notes::those(cx, |_, at| at.is_some_and(|at| at.path() == file.path())));
+    outline.write(page);
+}
+
+/// The next steps. They name a Read too, since some agents must make one before they may edit.
+pub fn after_outline(file: File<'_>) -> String {
+    let name = quoted(file.path());
+    format!(
+        "Read with offset and limit (enough for an Edit), or get several parts at once with \
+         `codegraph show NAME {name}:START-END …`. For the whole file, repeat the same call."
     )
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::call::Part;
 use super::call::Search;
 use super::rule::{Decision, Rule};
 use crate::base::programs::Late;
@@ -24,6 +25,8 @@ pub enum Job {
     Refresh { verify: bool },
     /// Paths start at the root, as does the `folder` that the search was to run in.
     Search { search: Search, folder: String },
+    /// Paths start at the root.
+    Chain { parts: Vec<Part> },
     /// The file at `path` had the content `before`.
     Edit { path: String, before: String },
 }
@@ -33,7 +36,7 @@ impl Job {
         let chosen =
             state::variable(DEADLINE_VARIABLE).and_then(|value| value.to_str()?.parse().ok());
         Duration::from_millis(chosen.unwrap_or(match self {
-            Self::Search { .. } => 1000,
+            Self::Search { .. } | Self::Chain { .. } => 1000,
             Self::Refresh { .. } => 1500,
             Self::Edit { .. } => 2000,
         }))

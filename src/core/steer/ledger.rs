@@ -39,6 +39,8 @@ pub struct Ledger {
     path: PathBuf,
     denials: Vec<Denial>,
     told: Vec<Topic>,
+    /// Outlines that came with the denial of a chain, besides the one that it is known by.
+    outlines: Vec<Topic>,
     /// Files, each with the denial that pointed the agent to it.
     leads: Vec<(Topic, Topic)>,
 }
@@ -77,6 +79,7 @@ impl Ledger {
             let mut topic = || Some(Topic(u64::from_str_radix(fields.next()?, 16).ok()?));
             match (kind, topic(), topic()) {
                 ("told", Some(topic), _) => ledger.told.push(topic),
+                ("outlined", Some(topic), _) => ledger.outlines.push(topic),
                 ("lead", Some(file), Some(denial)) => ledger.leads.push((file, denial)),
                 ("denied", Some(topic), Some(tool_use)) if !ledger.was_denied(topic) => {
                     ledger.denials.push(Denial { topic, tool_use, overridden: false });
@@ -93,7 +96,7 @@ impl Ledger {
     }
 
     pub fn was_denied(&self, topic: Topic) -> bool {
-        self.denials.iter().any(|denial| denial.topic == topic)
+        self.denials.iter().any(|denial| denial.topic == topic) || self.outlines.contains(&topic)
     }
 
     pub fn was_told(&self, topic: Topic) -> bool {
@@ -139,6 +142,10 @@ impl Ledger {
         let leads: String =
             leads.iter().map(|file| format!("\nlead {:x} {:x}", file.0, topic.0)).collect();
         self.append(&format!("\ndenied {:x} {:x}{leads}", topic.0, tool_use_topic(tool_use).0))
+    }
+
+    pub fn record_outline(&self, topic: Topic) -> Result<(), Rule> {
+        self.append(&format!("\noutlined {:x}", topic.0))
     }
 
     pub fn record_repeat(&self, topic: Topic, tool_use: Option<&str>) -> Result<(), Rule> {

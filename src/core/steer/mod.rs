@@ -8,6 +8,7 @@ mod after_search;
 pub mod after_tool;
 pub mod call;
 pub mod denial;
+pub mod dialect;
 pub mod event;
 pub mod greeting;
 pub mod grounding;

@@ -1,6 +1,7 @@
 //! What a search pattern asks for: a name, the definition of one, or just text.
 
 use super::call::Dialect;
+use super::dialect::alternatives;
 use crate::base::text::{around_word, is_name_char};
 use crate::snapshot::Symbol;
 
@@ -11,6 +12,7 @@ const MODIFIERS: [&str; 9] =
 /// A pattern that is plain enough to be read as a name.
 #[derive(Debug, PartialEq)]
 pub struct Named {
+    /// For an alternation of names, all of them with `|` between.
     pub name: String,
     /// The words before the name, as in `export class`. Empty for a bare identifier.
     lead: Vec<String>,
@@ -35,6 +37,22 @@ enum Piece {
 
 impl Named {
     pub fn read(pattern: &str, dialect: Dialect) -> Option<Self> {
+        let all =
+            alternatives(pattern, dialect).into_iter().map(|one| Self::read_one(one, dialect));
+        let all: Vec<Self> = all.collect::<Option<_>>()?;
+        (all.len() == 1 || all.iter().all(Self::is_identifier)).then_some(())?;
+        all.into_iter().reduce(|first, next| Self {
+            name: format!("{}|{}", first.name, next.name),
+            regex: format!("{}|{}", first.regex, next.regex),
+            ..first
+        })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.name.split('|')
+    }
+
+    fn read_one(pattern: &str, dialect: Dialect) -> Option<Self> {
         use Piece::*;
         let pieces = pieces(pattern, dialect)?;
         let regex = pieces.iter().map(Piece::regex).collect();
@@ -210,6 +228,7 @@ mod tests {
         for (pattern, dialect, lead, name, regex) in [
             ("pay", Basic, "", "pay", "pay"),
             (r"\<pay\>", Basic, "", "pay", r"\bpay\b"),
+            (r"pay\|\brefund", Basic, "", "pay|refund", r"pay|\brefund"),
             ("user$", Fixed, "", "user$", r"user\$"),
             ("^export function pay(", Basic, "export function", "pay", r"^export function pay\("),
             (r"def\s+pay\(", Extended, "def", "pay", r"def\s+pay\("),
@@ -229,7 +248,9 @@ mod tests {
     fn any_other_operator_makes_it_text() {
         for pattern in [
             "",
-            r"a\|b",
+            r"a\|b.c",
+            r"a\|",
+            r"a\|def b",
             "a.b",
             "pay$",
             "^pay",
@@ -243,7 +264,7 @@ mod tests {
         ] {
             assert_eq!(Named::read(pattern, Basic), None, "{pattern}");
         }
-        for pattern in ["a|b", "def (a)", "a+", "a?", r"def \w"] {
+        for pattern in ["(a|b)", "def (a)", "a+", "a?", r"def \w"] {
             assert_eq!(Named::read(pattern, Extended), None, "{pattern}");
         }
     }

@@ -6,15 +6,13 @@ use super::access::{require_permitted, with_graph};
 use super::call::{Call, Placed};
 use super::event::Event;
 use super::job::{self, Job};
+use super::ledger::Topic;
 use super::policy::{self, Answer};
 use super::rule::{Decision, Rule, require};
 use super::{account, denial};
 use crate::graph::Context;
 use crate::snapshot::Graph;
 use crate::workspace::Workspace;
-
-/// Each costs a `stat`, and a hub has thousands.
-const MOST_IMPORTERS_CHECKED: usize = 32;
 
 pub fn decide(event: &Event, Placed { folder, call }: Placed) -> Decision {
     policy::screen(&call, None)?;
@@ -54,7 +52,17 @@ fn judge(
     let output = speak(&answer, call, folder, graph, workspace)?;
     require(output.text.len() <= denial::MOST_CHARS, Rule::NoAnswer)?;
     ledger.record_denial(topic, tool_use, &answer.leads(graph.root()))?;
-    let read = if let Call::Read { path, .. } = call { Some(path.as_str()) } else { None };
+    let read = match &answer {
+        Answer::Outline(file) => Some(file.path()),
+        Answer::Source(symbol) => Some(symbol.file().path()),
+        Answer::Hits(_) => None,
+        Answer::Parts(files) => {
+            for file in files.iter().skip(1) {
+                ledger.record_outline(Topic::outline(graph.root(), file.path()))?;
+            }
+            files.first().map(|file| file.path())
+        }
+    };
     account::denial(event, workspace, &output, ledger.id_of(topic), read);
     Ok(output)
 }
@@ -68,10 +76,7 @@ fn speak(
 ) -> Decision {
     match (answer, call) {
         (Answer::Outline(file), _) => {
-            // The outline names importers, which may have changed or gone.
-            let importers = file.importers().map(|import| import.from).take(MOST_IMPORTERS_CHECKED);
-            let is_fresh = importers.chain([*file]).all(|it| it.is_fresh(&workspace.root));
-            require(is_fresh, Rule::Stale)?;
+            require(file.is_fresh(&workspace.root), Rule::Stale)?;
             require_permitted(workspace, graph)?;
             denial::outline(&Context { graph, workspace }, *file)
         }
@@ -84,19 +89,20 @@ fn speak(
             let folder = workspace.relative(folder).ok_or(Rule::OutsideRoot)?;
             Job::Search { search: search.clone(), folder }.decision(workspace)
         }
-        (Answer::Hits(_), Call::Read { .. }) => Err(Rule::NoAnswer),
+        (Answer::Parts(_), Call::Chain(parts)) => {
+            Job::Chain { parts: parts.clone() }.decision(workspace)
+        }
+        (Answer::Hits(_) | Answer::Parts(_), _) => Err(Rule::NoAnswer),
     }
 }
 
 /// Rewrites a call's paths to start at the root.
 fn locate(mut call: Call, folder: &Path, workspace: &Workspace) -> Result<Call, Rule> {
-    let paths = match &mut call {
-        Call::Read { path, .. } => std::slice::from_mut(path),
-        Call::Search(search) => &mut search.paths[..],
-    };
-    for path in paths.iter_mut() {
+    for path in call.paths_mut() {
         *path = workspace.relative(&folder.join(&path)).ok_or(Rule::OutsideRoot)?;
     }
-    paths.sort_unstable();
+    if let Call::Search(search) = &mut call {
+        search.paths.sort_unstable();
+    }
     Ok(call)
 }

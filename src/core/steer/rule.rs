@@ -53,6 +53,7 @@ macro_rules! rules {
 rules! {
     Deny {
         LargeRead = "large-read",
+        ChainedRead = "chained-read",
         SymbolRead = "symbol-read",
         IdentifierSearch = "identifier-search",
         DefinitionSearch = "definition-search",
@@ -95,6 +96,8 @@ rules! {
         NoSourceCovered = "no-source-covered",
         NoHits = "no-hits",
         TooManyHits = "too-many-hits",
+        RawIsShorter = "raw-is-shorter",
+        IncompleteChain = "incomplete-chain",
         Repeated = "repeated",
         AlreadyOutlined = "already-outlined",
         OverriddenTwice = "overridden-twice",

@@ -21,7 +21,13 @@ use crate::snapshot::{File, Graph, Site, Symbol};
 use crate::workspace::{Workspace, trust};
 
 /// What a session is told at its start, guidance included.
-pub const BRIEFING: usize = 2400;
+pub const BRIEFING: usize = 1500;
+pub const GUIDANCE: &str = "\
+Instead of rounds of grep, sed and cat, ask codegraph in the shell. One call prints whole, \
+                            numbered source, with callers:
+codegraph explore 'question, bug or task' | show A B.c path:10-40 (any number) | grep --source \
+                            'a|b' | trace FROM TO | refs A B (every use, for a rename) | impact A
+";
 const MOST_MODULES: usize = 10;
 const MOST_ABSTRACTIONS: usize = 8;
 const MOST_ENTRIES: usize = 4;
@@ -36,13 +42,6 @@ const NAMES_WIDTH: usize = 64;
 const MAIN_STEMS: &[&str] =
     &["index", "main", "__init__", "mod", "lib", "doc", "package-info", "app", "server", "cli"];
 
-pub const GUIDANCE: &str = "\
-Run these in the shell in place of grep and whole-file reads; answers are always fresh:
-codegraph explore 'QUESTION' (key symbols, call path, source) | outline FILE | show SYMBOL \
-                        (source, callers, tests) | find NAME | grep PATTERN
-codegraph refs|callers|callees|history SYMBOL | impact SYMBOL (before a change) | deps FILE | note \
-                        add TEXT --on SYMBOL. SYMBOL: name, Class.method, path:line
-";
 const OTHER_ROOTS: &str = "Add --root PATH to ask about a dependency's source; `codegraph status` \
                            lists the trusted roots.\n";
 

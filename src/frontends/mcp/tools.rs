@@ -276,7 +276,18 @@ mod tests {
             (&TRACE, json!({"relation": "callers", "target": "a", "depth": 9})),
         ];
         let faults = faulty.map(|(tool, given)| read(tool, given).err().unwrap().to_string());
-        expect![[r#""#]].assert_eq(&faults.join("\n"));
+        expect![[r#"
+            `action` is missing
+            `text` is missing
+            `action` must be one of add_note, remove_note, set_label, remove_label, not "add_label"
+            `query` is empty
+            `query` must be a string, not 7
+            `query` is too long: 5000 characters, and the limit is 4000
+            `globs` has an item that must be a string, not 1
+            `exported` must be true or false, not "yes"
+            `depth` must be a whole number from 0 to 1000000, not -1
+            invalid value '9' for '--depth <N>': 9 is not in 1..=5"#]]
+        .assert_eq(&faults.join("\n"));
     }
 
     #[test]

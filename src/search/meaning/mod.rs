@@ -44,7 +44,7 @@ impl Meaning {
     }
 
     /// Gives the cosines by symbol id, with a notice when some symbols are left without a vector.
-    pub fn likeness_of_symbols(
+    pub fn cosine_of_symbols(
         &self,
         workspace: &Workspace,
         graph: Graph<'_>,
@@ -61,7 +61,7 @@ impl Meaning {
         Ok((store.cosines(&self.question), notice))
     }
 
-    pub fn likeness_of_texts(&self, workspace: &Workspace, texts: &[String]) -> Result<Vec<f32>> {
+    pub fn cosine_of_texts(&self, workspace: &Workspace, texts: &[String]) -> Result<Vec<f32>> {
         let path = workspace.cache_dir().join(TEXT_VECTORS);
         let stored = fs::read(&path).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok());
         let mut known: FxHashMap<u64, Vector> = stored.unwrap_or_default();

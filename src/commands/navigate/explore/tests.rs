@@ -5,6 +5,7 @@ use crate::commands::navigate::search::Results;
 use crate::render::{Answer, Page};
 use crate::testing::{Repo, answer};
 
+const ROOM: usize = 9000;
 const SHOP: &str = "
 //- web/checkout.py
 from orders.flow import advance
@@ -38,14 +39,10 @@ fn shop(more: &str) -> Repo {
 #[test]
 fn a_question_gets_the_path_with_a_step_that_holds_none_of_its_words() {
     let text = answer(&shop(""), |cx| {
-        Exploration::of(cx, "How does a submitted checkout get the card charged?")
+        Exploration::of(cx, "How does a submitted checkout get the card charged?", ROOM)
     });
     expect![[r#"
-        Call path:
-          submit_basket web/checkout.py:2-3
-          → advance orders/flow.py:2-3
-          → charge_card bank/card.py:1-3 — Takes the money
-        Tests: tests/test_card.py (test_charge_card)
+        Call path: submit_basket → advance → charge_card
         submit_basket web/checkout.py:2-3
         2	def submit_basket(request):
         3	    return advance(request.basket)
@@ -56,6 +53,7 @@ fn a_question_gets_the_path_with_a_step_that_holds_none_of_its_words() {
         1	def charge_card(cents):
         2	    """Takes the money."""
         3	    return cents
+        Tests: tests/test_card.py (test_charge_card)
     "#]]
     .assert_eq(&text);
 }
@@ -78,7 +76,7 @@ fn tests_rank_low_unless_they_are_asked_for_and_comments_count() {
 #[test]
 fn a_question_for_users_gets_no_namesake_and_unknown_words_are_told() {
     let repo = shop("//- games/poker.py\ndef deal_card(): ...\n");
-    let text = answer(&repo, |cx| Exploration::of(cx, "Who calls charge_card on holidays?"));
+    let text = answer(&repo, |cx| Exploration::of(cx, "Who calls charge_card on holidays?", ROOM));
     assert!(text.contains("[calls charge_card at :3]") && !text.contains("poker"), "{text}");
     assert!(text.starts_with("Words that no symbol holds: holidays\n"), "{text}");
 }
@@ -97,8 +95,8 @@ fn a_long_function_keeps_its_telling_lines_within_any_room() {
     let filler = "    step = step + 1\n".repeat(200);
     let repo = shop(&format!("//- long.py\ndef settle(step):\n{filler}    refund(step)\n{filler}"));
     let cx = Context { graph: repo.graph(), workspace: &repo.workspace };
-    let exploration = Exploration::of(&cx, "Where is the refund?").unwrap();
     for room in [800, 2000, 5000] {
+        let exploration = Exploration::of(&cx, "Where is the refund?", room).unwrap();
         let text = Page::render(room, |page| exploration.write(page));
         assert!(text.len() <= room && text.contains("refund(step)"), "{text}");
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{FileHits, Group, Hits};
+use crate::render::excerpt::size;
 use crate::render::page::{count, some_of};
 use crate::render::{Answer, Page};
 
@@ -26,7 +27,6 @@ impl Answer for Hits {
         let caveat = self.caveat();
         self.write_files(page, page.room().saturating_sub(caveat.len()));
         page.keep(caveat);
-        self.hint.into_iter().for_each(|hint| page.keep(hint));
     }
 
     fn is_empty(&self) -> bool {
@@ -94,10 +94,6 @@ impl Hits {
     fn split(&self) -> (&[FileHits], &[FileHits]) {
         self.files.split_at(self.files.partition_point(|file| file.kind.is_some()))
     }
-}
-
-fn size(rows: &[String]) -> usize {
-    rows.iter().map(|row| row.len() + 1).sum()
 }
 
 fn rows(file: &FileHits, detail: Detail) -> Vec<String> {

@@ -3,6 +3,7 @@
 
 pub mod arguments;
 mod layout;
+mod listing;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,8 @@ use crate::base::text;
 use crate::graph::Context;
 use crate::render::outline;
 use crate::snapshot::{File, FileId, Graph, Symbol};
+use crate::steer::call::Dialect;
+use crate::steer::dialect::to_regex;
 use crate::workspace::{Globs, WalkEntry, Workspace, walk};
 
 /// Later hits in a file are counted only.
@@ -43,7 +46,7 @@ pub struct Query {
     pub folder: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Hits {
     /// Those that define what was found come first, then source, tests, and files that are not
     /// indexed.
@@ -56,28 +59,29 @@ pub struct Hits {
     pub not_scanned: Vec<String>,
     /// The query's paths that are missing, ignored or denied.
     pub unreached: Vec<String>,
-    #[serde(skip)]
-    hint: Option<&'static str>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct FileHits {
     pub path: String,
     /// Of matching lines.
     pub count: usize,
+    /// Of those lines, with their line ends.
+    #[serde(skip)]
+    pub bytes: usize,
     /// `None` for a file that is not indexed source. Nothing of such a file is quoted.
     pub kind: Option<FileKind>,
     pub groups: Vec<Group>,
 }
 
 /// Hits that follow each other in one symbol, or outside any.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Group {
     pub symbol: Option<Enclosing>,
     pub hits: Vec<Hit>,
 }
 
-#[derive(Serialize, PartialEq)]
+#[derive(Clone, Serialize, PartialEq)]
 pub struct Enclosing {
     /// With its owners.
     pub name: String,
@@ -88,7 +92,7 @@ pub struct Enclosing {
     heading: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Hit {
     pub line: u32,
     pub text: String,
@@ -118,11 +122,16 @@ pub fn as_typed(cx: &Context<'_>, mut query: Query) -> Result<Hits> {
     if query.paths.is_empty() {
         query.paths.push(String::new());
     }
-    let mut hits = search(workspace, cx.graph, &query)?;
-    if hits.files.is_empty() && !query.literal && query.pattern.contains("\\|") {
-        hits.hint = Some("Here `\\|` is the character itself; write alternatives as `a|b`.");
+    let hits = search(workspace, cx.graph, &query);
+    // Agents write alternatives as plain grep does, where a bracket is itself.
+    let is_basic = !query.literal && query.pattern.contains("\\|");
+    if is_basic
+        && !hits.as_ref().is_ok_and(|hits| !hits.files.is_empty())
+        && let Some(pattern) = to_regex(&query.pattern, Dialect::Basic)
+    {
+        return search(workspace, cx.graph, &Query { pattern, ..query });
     }
-    Ok(hits)
+    hits
 }
 
 pub fn search(workspace: &Workspace, graph: Graph<'_>, query: &Query) -> Result<Hits> {
@@ -154,7 +163,7 @@ pub fn search(workspace: &Workspace, graph: Graph<'_>, query: &Query) -> Result<
     let mut files: Vec<FileHits> = scanned.flatten().collect();
     files.sort_by_key(|file| (file.kind.is_none(), file.kind, !file.hits().any(|hit| hit.defines)));
     let sources = paths.iter().filter_map(|path| graph.file_at(path)).map(File::id).collect();
-    Ok(Hits { files, sources, not_scanned, unreached, hint: None })
+    Ok(Hits { files, sources, not_scanned, unreached })
 }
 
 impl FileHits {
@@ -295,9 +304,12 @@ struct Scanner<'a> {
 impl Scanner<'_> {
     fn file(&self, searcher: &mut Searcher, path: &str) -> Option<FileHits> {
         let bytes = fs::read(self.workspace.root.join(path)).ok()?;
-        let (mut count, mut kept) = (0, Vec::new());
+        let mut count = 0;
+        let mut line_bytes = 0;
+        let mut kept = Vec::new();
         let sink = sinks::Lossy(|line, text| {
             count += 1;
+            line_bytes += text.len();
             kept.extend((count <= KEPT_PER_FILE).then(|| (line as u32, self.matcher.quote(text))));
             Ok(true)
         });
@@ -306,7 +318,13 @@ impl Scanner<'_> {
             .then(|| self.graph.file_at(path))?
             .filter(|file| file.hash() == content_hash(&bytes));
         let groups = indexed.map(|file| self.groups(file, kept)).unwrap_or_default();
-        Some(FileHits { path: path.into(), count, kind: indexed.map(File::kind), groups })
+        Some(FileHits {
+            path: path.into(),
+            count,
+            bytes: line_bytes,
+            kind: indexed.map(File::kind),
+            groups,
+        })
     }
 
     fn groups(&self, file: File<'_>, lines: Vec<(u32, String)>) -> Vec<Group> {

@@ -317,8 +317,8 @@ impl Answer for TestFiles {
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A name, Class.method, path:name or path:line; or a file, for all that is in it
-    #[arg(required_unless_present = "since")]
-    symbol: Option<String>,
+    #[arg(required_unless_present = "since", value_name = "SYMBOL")]
+    symbols: Vec<String>,
     /// Start from what changed since this git ref; with a SYMBOL, report only the files changed
     /// since
     #[arg(long, value_name = "REF")]
@@ -333,11 +333,16 @@ pub struct Arguments {
 impl Run for Arguments {
     fn run(self, request: Request<'_>) -> Result<Reply> {
         let request = request.within(self.budget);
-        let impact =
-            |cx: &Context<'_>| Impact::of(cx, self.symbol.as_deref(), self.since.as_deref());
-        match self.tests {
-            true => request.ask(|cx| impact(cx).map(Impact::into_test_files)),
-            false => request.ask(impact),
+        let since = self.since.as_deref();
+        let of_change = |cx: &Context<'_>| Impact::of(cx, None, since);
+        let of_target = |cx: &Context<'_>, target: &str| Impact::of(cx, Some(target), since);
+        match (&self.symbols[..], self.tests) {
+            ([], true) => request.ask(|cx| of_change(cx).map(Impact::into_test_files)),
+            ([], false) => request.ask(of_change),
+            (targets, true) => {
+                request.ask_each(targets, |cx, it| of_target(cx, it).map(Impact::into_test_files))
+            }
+            (targets, false) => request.ask_each(targets, of_target),
         }
     }
 }

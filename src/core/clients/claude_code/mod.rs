@@ -4,11 +4,11 @@ mod deny_rules;
 pub mod proxy;
 mod shell_path;
 pub mod tools;
+pub mod transcripts;
 mod wire;
 
 use std::path::{Path, PathBuf};
 
-pub use self::deny_rules::managed_files;
 use self::wire::Payload;
 use super::{Client, Reading, SettingsPlace};
 use crate::base::state;
@@ -59,10 +59,6 @@ impl Client for ClaudeCode {
 
     fn hidden_paths(&self, workspace: &Workspace) -> Vec<Pattern> {
         deny_rules::read_rules(workspace)
-    }
-
-    fn additional_folders(&self) -> Vec<PathBuf> {
-        deny_rules::additional_folders()
     }
 
     fn settings_file(&self, place: SettingsPlace<'_>) -> Option<PathBuf> {

@@ -30,7 +30,7 @@ struct GrepInput {
     file_type: Option<String>,
     output_mode: Option<String>,
     #[serde(rename = "-n")]
-    _numbered: Option<bool>,
+    numbered: Option<bool>,
     #[serde(rename = "-i")]
     ignore_case: Option<bool>,
     #[serde(rename = "-A")]
@@ -89,6 +89,7 @@ pub fn grep_tool(input: &str) -> Result<Search, Rule> {
         lines_before: input.before.or(input.context).unwrap_or(0),
         lines_after: input.after.or(input.context).unwrap_or(0),
         names_only,
+        numbered: input.numbered != Some(false),
         head: input.head_limit.filter(|&limit| limit > 0),
     })
 }

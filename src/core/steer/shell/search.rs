@@ -1,4 +1,5 @@
-//! The arguments of `grep` and `rg`. Any flag that is not listed here lets the call through.
+//! The arguments of `grep`, `git grep` and `rg`. Any flag that is not listed here lets the call
+//! through.
 
 use super::words::Word;
 use crate::steer::call::{Dialect, Search};
@@ -6,18 +7,25 @@ use crate::steer::call::{Dialect, Search};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Program {
     Grep(Dialect),
+    GitGrep,
     Ripgrep,
 }
 
 impl Program {
-    pub fn named(name: &str) -> Option<Self> {
-        match name {
-            "grep" => Some(Self::Grep(Dialect::Basic)),
-            "egrep" => Some(Self::Grep(Dialect::Extended)),
-            "fgrep" => Some(Self::Grep(Dialect::Fixed)),
-            "rg" => Some(Self::Ripgrep),
-            _ => None,
-        }
+    /// The search program that a command runs, and its arguments.
+    pub fn run_by(command: &[Word]) -> Option<(Self, &[Word])> {
+        let (name, arguments) = command.split_first()?;
+        let program = match name.text.as_str() {
+            "grep" => Self::Grep(Dialect::Basic),
+            "egrep" => Self::Grep(Dialect::Extended),
+            "fgrep" => Self::Grep(Dialect::Fixed),
+            "rg" => Self::Ripgrep,
+            "git" if arguments.first()?.text == "grep" => {
+                return Some((Self::GitGrep, &arguments[1..]));
+            }
+            _ => return None,
+        };
+        Some((program, arguments))
     }
 
     fn takes_value(self, flag: &str) -> bool {
@@ -26,6 +34,7 @@ impl Program {
             "A" | "B" | "C" | "e" | "after-context" | "before-context" | "context" | "regexp"
         ) || match self {
             Self::Grep(_) => matches!(flag, "include" | "exclude" | "exclude-dir"),
+            Self::GitGrep => false,
             Self::Ripgrep => matches!(flag, "g" | "glob" | "t" | "type"),
         }
     }
@@ -40,6 +49,7 @@ struct Reader {
 pub fn read(program: Program, arguments: &[Word]) -> Option<Search> {
     let search = match program {
         Program::Grep(dialect) => Search { dialect, ..Search::default() },
+        Program::GitGrep => Search { recursive: true, ..Search::default() },
         Program::Ripgrep => {
             Search { dialect: Dialect::Extended, recursive: true, ..Search::default() }
         }
@@ -93,7 +103,8 @@ impl Reader {
     fn switch(&mut self, flag: &str) -> Option<()> {
         let (search, is_grep) = (&mut self.search, self.program != Program::Ripgrep);
         match flag {
-            "n" | "line-number" | "H" | "with-filename" => {}
+            "n" | "line-number" => search.numbered = true,
+            "H" | "with-filename" => {}
             "i" | "ignore-case" => search.ignore_case = true,
             "w" | "word-regexp" => search.whole_word = true,
             "l" | "files-with-matches" => search.names_only = true,
@@ -110,7 +121,9 @@ impl Reader {
     fn set(&mut self, flag: &str, value: &str) -> Option<()> {
         let (search, is_grep) = (&mut self.search, self.program != Program::Ripgrep);
         // grep matches its filters against a base name, and so does a glob without a slash.
-        let is_base_name = is_grep && !value.contains('/') && !value.starts_with(['!', '#']);
+        let is_base_name = matches!(self.program, Program::Grep(_))
+            && !value.contains('/')
+            && !value.starts_with(['!', '#']);
         match flag {
             "A" | "after-context" => search.lines_after = value.parse().ok()?,
             "B" | "before-context" => search.lines_before = value.parse().ok()?,
@@ -130,13 +143,20 @@ impl Reader {
         Some(())
     }
 
-    fn finish(self, operands: &[&Word]) -> Option<Search> {
+    fn finish(mut self, operands: &[&Word]) -> Option<Search> {
         if operands.iter().any(|word| word.expands || word.text.is_empty() || word.text == "-") {
             return None;
         }
         let mut operands = operands.iter().map(|word| word.text.clone());
         let pattern = self.pattern.or_else(|| operands.next())?;
         let mut paths: Vec<String> = operands.collect();
+        if self.program == Program::GitGrep
+            && paths.iter().any(|path| path.contains(['*', '?', '[', ':']))
+        {
+            // Pathspecs add up where filters narrow, so only patterns of names alone mean the same.
+            paths.iter().all(|path| path.starts_with("*.") && !path.contains('/')).then_some(())?;
+            self.search.globs = std::mem::take(&mut paths);
+        }
         if paths.is_empty() {
             // Without `-r` it would read its standard input.
             paths.push(self.search.recursive.then(|| ".".into())?);

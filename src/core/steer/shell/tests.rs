@@ -1,7 +1,10 @@
 use super::*;
 use crate::steer::call::{Dialect, Search};
 
-const UNDERSTOOD: [&str; 8] = [
+const UNDERSTOOD: [&str; 11] = [
+    "git grep -n alpha -- src",
+    "nl -ba a.ts | sed -n 1,9p",
+    "cat a.ts; sed -n 1,9p b.ts && grep -n alpha c.ts",
     "cat src/a.ts",
     "cd src && cat -n a.ts 2>/dev/null",
     "sed -n 10,20p src/a.ts",
@@ -26,15 +29,16 @@ fn flags_may_be_joined_split_or_late() {
         paths: vec!["my src".into()],
         globs: vec!["*.ts".into(), "!dist/".into()],
         recursive: true,
+        numbered: true,
         lines_after: 20,
         head: Some(5),
         ..Search::default()
     };
     for line in [
         "grep -rnA20 --exclude-dir=dist --include=*.ts 'class A' 'my src' | head -5",
-        "grep \"class A\" my\\ src -r -A 20 --include '*.ts' --exclude-dir dist|head -n5",
-        "grep --recursive \\\n --after-context=20 --include=\"*.ts\" --exclude-dir=dist -e \
-         class\\ A my' 'src | head -n 5\n",
+        "grep \"class A\" my\\ src -rn -A 20 --include '*.ts' --exclude-dir dist|head -n5",
+        "grep --recursive --line-number \\\n --after-context=20 --include=\"*.ts\" \
+         --exclude-dir=dist -e class\\ A my' 'src | head -n 5\n",
     ] {
         assert_eq!(search(line), expected, "{line}");
     }
@@ -53,6 +57,41 @@ fn each_program_has_its_own_flags() {
         "grep -r --n alpha",
     ] {
         assert_eq!(understand(line), Err(Rule::UnknownArgument), "{line}");
+    }
+}
+
+#[test]
+fn git_grep_takes_paths_or_patterns_of_names_but_not_both() {
+    let search = search("git grep -nw alpha -- '*.go' '*.ts'");
+    assert_eq!(
+        (search.globs, search.paths),
+        (vec!["*.go".into(), "*.ts".into()], vec![".".into()])
+    );
+    for line in ["git grep alpha -- '*.go' src", "git grep alpha ':!vendor'", "git grep --cached a"]
+    {
+        assert_eq!(understand(line), Err(Rule::UnknownArgument), "{line}");
+    }
+}
+
+#[test]
+fn a_chain_keeps_each_part_in_its_own_folder() {
+    let read = |path: &str, lines| Part::Read {
+        path: PathBuf::from_iter(path.split('/')).display().to_string(),
+        lines,
+    };
+    let parts = vec![
+        read("a.ts", None),
+        Part::Echo("--- b".into()),
+        read("lib/b.ts", Some(Lines { start: 1, end: 5 })),
+    ];
+    assert_eq!(
+        understand("cat a.ts; echo --- b && cd lib && head -5 b.ts").unwrap().call,
+        Call::Chain(parts)
+    );
+    for line in
+        ["cat a.ts || cat b.ts", "cat a.ts; ls", "head a.ts; head b.ts", "cat a.ts; echo -e x"]
+    {
+        assert_eq!(understand(line), Err(Rule::SeveralCommands), "{line}");
     }
 }
 

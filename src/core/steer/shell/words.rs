@@ -16,8 +16,16 @@ pub struct Word {
 pub struct Pipeline {
     /// No stage is empty.
     pub stages: Vec<Vec<Word>>,
-    /// Whether `&&` follows it.
-    pub guards_next: bool,
+    /// When the pipeline after it runs.
+    pub next_runs: Condition,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Condition {
+    #[default]
+    Always,
+    OnSuccess,
+    OnFailure,
 }
 
 const HARMLESS_REDIRECTS: [&str; 3] = ["2>/dev/null", "2> /dev/null", "2>&1"];
@@ -31,7 +39,11 @@ pub fn split(line: &str) -> Option<Vec<Pipeline>> {
         if let Some(after) = rest.strip_prefix("\\\n").or_else(|| after_harmless_redirect(rest)) {
             rest = after;
         } else if let Some(after) = rest.strip_prefix("&&").or_else(|| rest.strip_prefix("||")) {
-            script.end_pipeline(rest.starts_with('&'))?;
+            script.end_pipeline(if rest.starts_with('&') {
+                Condition::OnSuccess
+            } else {
+                Condition::OnFailure
+            })?;
             script.needs_more = true;
             rest = after;
         } else if let Some(after) = rest.strip_prefix('|') {
@@ -40,7 +52,7 @@ pub fn split(line: &str) -> Option<Vec<Pipeline>> {
             rest = after;
         } else if let Some(after) = rest.strip_prefix([';', '\n']) {
             if rest.starts_with(';') || !script.words.is_empty() {
-                script.end_pipeline(false)?;
+                script.end_pipeline(Condition::Always)?;
             }
             rest = after;
         } else if rest.is_empty() {
@@ -67,15 +79,15 @@ impl Script {
         (!self.words.is_empty()).then(|| self.stages.push(mem::take(&mut self.words)))
     }
 
-    fn end_pipeline(&mut self, guards_next: bool) -> Option<()> {
+    fn end_pipeline(&mut self, next_runs: Condition) -> Option<()> {
         self.end_stage()?;
-        self.pipelines.push(Pipeline { stages: mem::take(&mut self.stages), guards_next });
+        self.pipelines.push(Pipeline { stages: mem::take(&mut self.stages), next_runs });
         Some(())
     }
 
     fn finish(mut self) -> Option<Vec<Pipeline>> {
         if self.needs_more || !self.words.is_empty() {
-            self.end_pipeline(false)?;
+            self.end_pipeline(Condition::Always)?;
         }
         Some(self.pipelines)
     }

@@ -114,8 +114,25 @@ pub fn run<S: AsRef<OsStr>>(dir: &Path, args: impl IntoIterator<Item = S>) -> Re
     Ok(String::from_utf8_lossy(&output(dir, args)?).into_owned())
 }
 
-pub fn output<S: AsRef<OsStr>>(dir: &Path, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+/// The same for what nobody asked git for: a partial clone must not fetch what it lacks.
+pub fn run_offline<S: AsRef<OsStr>>(
+    dir: &Path,
+    args: impl IntoIterator<Item = S>,
+) -> Result<String> {
     let mut git = Command::new("git");
+    git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+    Ok(String::from_utf8_lossy(&output_of(git, dir, args)?).into_owned())
+}
+
+pub fn output<S: AsRef<OsStr>>(dir: &Path, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+    output_of(Command::new("git"), dir, args)
+}
+
+fn output_of<S: AsRef<OsStr>>(
+    mut git: Command,
+    dir: &Path,
+    args: impl IntoIterator<Item = S>,
+) -> Result<Vec<u8>> {
     // A repository's config can name a monitor program, and queries run without the user's
     // approval.
     git.args([

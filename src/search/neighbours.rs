@@ -20,7 +20,7 @@ pub struct Step<'a> {
     pub symbol: Symbol<'a>,
     pub site: Site<'a>,
     /// From 0 to 1: how surely the call runs this very callee.
-    pub sureness: f32,
+    pub confidence: f32,
 }
 
 impl Step<'_> {
@@ -66,9 +66,9 @@ fn callees<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> Vec<Step<'a>> {
         _ => vec![symbol],
     };
     for site in bodies.into_iter().flat_map(Symbol::outgoing) {
-        let mut add = |targets: Vec<Symbol<'a>>, sureness: f32| {
-            let sureness = sureness / (targets.len() as f32).sqrt();
-            steps.extend(targets.into_iter().map(|symbol| Step { symbol, site, sureness }));
+        let mut add = |targets: Vec<Symbol<'a>>, confidence: f32| {
+            let confidence = confidence / (targets.len() as f32).sqrt();
+            steps.extend(targets.into_iter().map(|symbol| Step { symbol, site, confidence }));
         };
         match site.to() {
             Some(to) if leads_to(site, to) => {
@@ -88,9 +88,9 @@ fn callees<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> Vec<Step<'a>> {
 
 fn callers<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> Vec<Step<'a>> {
     let mut steps = Vec::new();
-    let mut add = |sites: &mut dyn Iterator<Item = Site<'a>>, sureness: f32| {
+    let mut add = |sites: &mut dyn Iterator<Item = Site<'a>>, confidence: f32| {
         let step = |site: Site<'a>| {
-            Some(Step { symbol: edges::outside_bodies(site.from()?)?, site, sureness })
+            Some(Step { symbol: edges::outside_bodies(site.from()?)?, site, confidence })
         };
         steps.extend(sites.take(MOST_CALLERS).filter_map(step));
     };
@@ -142,7 +142,7 @@ fn distinct<'a>(of: Symbol<'a>, mut steps: Vec<Step<'a>>) -> Rc<[Step<'a>]> {
     steps.retain(|step| {
         step.symbol != of && edges::outside_bodies(step.symbol) == Some(step.symbol)
     });
-    steps.sort_by(|a, b| a.symbol.cmp(&b.symbol).then(b.sureness.total_cmp(&a.sureness)));
+    steps.sort_by(|a, b| a.symbol.cmp(&b.symbol).then(b.confidence.total_cmp(&a.confidence)));
     steps.dedup_by_key(|step| step.symbol);
     steps.into()
 }

@@ -6,7 +6,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::neighbours::{Neighbours, Step};
-use crate::search::relevance::Relevance;
+use super::relevance::Relevance;
+use super::weights;
 use crate::snapshot::Symbol;
 
 const LONGEST: usize = 8;
@@ -14,12 +15,6 @@ const LONGEST: usize = 8;
 const BEAM: usize = 60;
 /// How many symbols a search from one name to another looks at.
 const MOST_VISITED: usize = 3000;
-/// Of a step's worth, what comes from its own words. The rest is its weight.
-const MATCH_SHARE: f32 = 0.4;
-/// What each step costs, so that it has to earn its place, and what a chain gains by each word that
-/// it covers.
-const TOLL: f32 = 0.2;
-const COVER: f32 = 0.1;
 
 #[derive(Clone)]
 pub struct Chain<'a> {
@@ -32,7 +27,7 @@ impl<'a> Chain<'a> {
         [self.start].into_iter().chain(self.steps.iter().map(|step| step.symbol))
     }
 
-    fn end(&self) -> Symbol<'a> {
+    pub fn end(&self) -> Symbol<'a> {
         self.steps.last().map_or(self.start, |step| step.symbol)
     }
 }
@@ -89,19 +84,29 @@ fn heaviest<'a>(
         .map(|&(symbol, _)| relevance.score(symbol))
         .fold(f32::MIN_POSITIVE, f32::max);
     let share = |symbol, weight: f32| {
-        (1.0 - MATCH_SHARE) * weight / top + MATCH_SHARE * relevance.score(symbol) / best_match
+        (1.0 - weights::PATH_MATCH_SHARE) * weight / top
+            + weights::PATH_MATCH_SHARE * relevance.score(symbol) / best_match
     };
     let weight: FxHashMap<Symbol<'a>, f32> =
         weights.iter().map(|&(it, weight)| (it, share(it, weight))).collect();
     let worth = |chain: &Chain<'a>| {
         let words =
             chain.symbols().fold(0, |words, symbol| words | relevance.ranking.words_in(symbol));
-        let doubt: f32 = chain.steps.iter().map(|step| 1.0 - step.sureness).sum();
-        let gain: f32 =
-            chain.symbols().map(|symbol| weight.get(&symbol).unwrap_or(&0.0) - TOLL).sum();
+        let doubt: f32 = chain.steps.iter().map(|step| 1.0 - step.confidence).sum();
+        let gain: f32 = chain
+            .symbols()
+            .map(|symbol| weight.get(&symbol).unwrap_or(&0.0) - weights::PATH_TOLL)
+            .sum();
         let is_on_topic =
             relevance.named.is_empty() || chain.symbols().any(|symbol| relevance.is_named(symbol));
-        gain - 0.5 * doubt + COVER * words.count_ones() as f32 + f32::from(is_on_topic)
+        gain - 0.5 * doubt
+            + weights::PATH_COVER * words.count_ones() as f32
+            + f32::from(is_on_topic)
+            + if chain.start.with_owners().any(|it| relevance.is_named(it)) {
+                weights::PATH_FROM_NAMED
+            } else {
+                0.0
+            }
     };
     let mut beam: Vec<Chain<'a>> =
         weights.iter().take(BEAM).map(|&(start, _)| Chain { start, steps: vec![] }).collect();
