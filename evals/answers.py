@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How many of the symbols that answer a question `explore` names within its default budget.
+"""How many of the symbols that answer a question `explore` names, and shows whole, within its default budget.
 
     evals/answers.py [--model] [--misses] [SET...]
 
@@ -19,6 +19,7 @@ from typing import TypedDict
 from common import CACHE, CODEGRAPH, EVALS, corpus, environment
 
 QUESTIONS = EVALS / "questions"
+LONGEST_WHOLE = 80
 
 
 class Symbol(TypedDict):
@@ -38,9 +39,18 @@ def is_named(symbol: Symbol, answer: str) -> bool:
     return symbol["file"] in answer and bool(re.search(rf"(?<![\w$]){re.escape(symbol['name'])}(?![\w$])", answer))
 
 
-def is_cited(symbol: Symbol, answer: str) -> bool:
-    """Stricter: both on one line, or in a call path that has just named the file."""
-    return any(is_named(symbol, row) for row in re.split(r"\n(?!  → \S+ :)", answer))
+def has_source(lines: list[tuple[int, str]], answer: str) -> bool:
+    """The answer must hold each line that is not blank, numbered. Of a long symbol, ten will do."""
+    numbered = {(int(number), text.strip()) for number, text in re.findall(r"^(\d+)\t(.*)$", answer, re.MULTILINE)}
+    held = [(number, text.strip()) in numbered for number, text in lines if text.strip()]
+    return all(held) if len(held) <= LONGEST_WHOLE else sum(held) >= 10
+
+
+def is_shown(name: str, symbol: Symbol, answer: str, scratch: Path) -> bool:
+    found = json.loads(codegraph(name, scratch, "outline", symbol["file"], "--json"))["symbols"]
+    lines = list(enumerate((corpus(name) / symbol["file"]).read_text("utf-8", "replace").split("\n"), 1))
+    namesakes = [it for it in found if it["name"].rpartition(".")[2] == symbol["name"]]
+    return any(has_source(lines[it["start"] - 1 : it["end"]], answer) for it in namesakes)
 
 
 def codegraph(name: str, scratch: Path, *arguments: str) -> str:
@@ -66,13 +76,16 @@ def load(name: str) -> list[Question]:
 def score(title: str, questions: list[Question], scratch: Path, shows_misses: bool) -> dict[str, float]:
     answers = [(entry, codegraph(entry["corpus"], scratch, "explore", entry["question"])) for entry in questions]
     named = [mean(is_named(symbol, answer) for symbol in entry["expect"]) for entry, answer in answers]
-    cited = [mean(is_cited(symbol, answer) for symbol in entry["expect"]) for entry, answer in answers]
+    shown = [
+        mean(is_shown(entry["corpus"], symbol, answer, scratch) for symbol in entry["expect"])
+        for entry, answer in answers
+    ]
     size = mean(len(answer) for _, answer in answers)
-    print(f"{title}: {len(questions)} questions, {mean(named):.1%} named, {mean(cited):.1%} cited, {size:.0f} characters")
+    print(f"{title}: {len(questions)} questions, {mean(named):.1%} named, {mean(shown):.1%} shown, {size:.0f} characters")
     for entry, answer in answers if shows_misses else []:
         if missed := [symbol["name"] for symbol in entry["expect"] if not is_named(symbol, answer)]:
             print(f"  {entry['corpus']}: {entry['question']} lacks {', '.join(missed)}")
-    return {"named": mean(named), "cited": mean(cited)}
+    return {"named": mean(named), "shown": mean(shown)}
 
 
 def main() -> None:

@@ -76,11 +76,15 @@ class Imports(unittest.TestCase):
 
 
 class Answers(unittest.TestCase):
-    def test_a_name_must_be_whole_and_a_citation_on_one_line(self) -> None:
+    def test_a_name_must_be_whole(self) -> None:
         symbol: answers.Symbol = {"file": "billing.py", "name": "charge"}
         self.assertFalse(answers.is_named(symbol, "billing.py:3 recharge"))
         self.assertTrue(answers.is_named(symbol, "billing.py:3 refund\nshop.py:1 charge"))
-        self.assertFalse(answers.is_cited(symbol, "billing.py:3 refund\nshop.py:1 charge"))
+
+    def test_source_must_have_every_line_under_its_own_number(self) -> None:
+        lines = [(1, "def charge():"), (2, ""), (3, "    pass")]
+        self.assertTrue(answers.has_source(lines, "1\tdef charge():\n3\t    pass"))
+        self.assertFalse(answers.has_source(lines, "1\tdef charge():\n4\t    pass"))
 
 
 class Floors(unittest.TestCase):
