@@ -158,7 +158,8 @@ impl Request<'_> {
             Err(Ok(miss)) => self.fit(&miss, Some(&provenance), !miss.is_ambiguous()),
             Err(Err(error)) => Err(error),
         }?;
-        reply.warnings.extend(session.workspace.config.problems);
+        let problems = session.workspace.config.problems.iter();
+        reply.warnings.extend(problems.map(|problem| problem.replace(char::is_control, " ")));
         Ok(reply)
     }
 

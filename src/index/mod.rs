@@ -15,12 +15,12 @@ mod writer;
 
 use std::fs;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use build::Failure;
 use lock::Lock;
 use survey::Survey;
 
-use crate::base::state;
+use crate::base::{state, threads};
 use crate::clients;
 use crate::lang::STACK_BYTES;
 use crate::snapshot::Snapshot;
@@ -89,15 +89,12 @@ fn rebuild(
     lock: &Result<Lock>,
     options: Options<'_>,
 ) -> Result<Refreshed> {
-    let threads = rayon::ThreadPoolBuilder::new()
-        .stack_size(STACK_BYTES)
-        .build()
-        .context("cannot start threads")?;
     let old = Snapshot::of(workspace).ok().filter(|old| !options.force && old.is_intact());
     let mut fault = String::from("files kept changing while they were indexed");
     for _ in 0..ATTEMPTS {
         let graph = old.as_ref().and_then(|old| old.graph().ok());
-        match threads.install(|| build::build(workspace, &survey, graph, lock.is_ok(), options)) {
+        let build = || build::build(workspace, &survey, graph, lock.is_ok(), options);
+        match threads::with_pool(STACK_BYTES, |pool| pool.install(build))? {
             Ok((checked, parsed)) => {
                 // Windows does not replace a file that is mapped.
                 drop(old);

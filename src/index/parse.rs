@@ -30,8 +30,10 @@ pub enum Reading<'a> {
 
 impl<'a> SourceReader<'a> {
     pub fn new(root: &'a Path, old: Option<Graph<'a>>, cache: &'a FactCache) -> Self {
-        let skipped =
-            old.iter().flat_map(|old| old.inputs()).filter(|input| !input.reason.is_empty());
+        let skipped = old
+            .iter()
+            .flat_map(|old| old.inputs())
+            .filter(|input| !input.reason.is_empty() && input.was_read());
         Self {
             root,
             old,

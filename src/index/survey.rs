@@ -98,7 +98,12 @@ impl Survey {
             .files()
             .all(|file| is_unchanged(file.path(), file.hash(), file.stamp(), stamp_of(file.path())))
             && graph.inputs().all(|input| {
-                is_unchanged(input.path, input.hash, input.stamp, self.stamp(input.path))
+                if input.was_read() {
+                    is_unchanged(input.path, input.hash, input.stamp, self.stamp(input.path))
+                } else {
+                    self.stamp(input.path) == Some(input.stamp)
+                        && fs::read(root.join(input.path)).is_err()
+                }
             })
             && racy.len() <= MOST_RACY
             && racy.iter().all(|(path, hash)| {

@@ -75,7 +75,21 @@ pub fn first_sentence(comment: &str) -> String {
 
 /// A comment above a declaration may be code that was switched off.
 fn looks_like_code(text: &str) -> bool {
-    text.ends_with([';', '{']) && text.contains(['(', '='])
+    // The value of an assignment may be a secret.
+    let assigns = text.split_once(['=', ':']).is_some_and(|(target, value)| {
+        let is_literal = value.trim_start_matches(['=', '>', ' ']).starts_with(['"', '\'']);
+        let is_constant =
+            !target.contains(char::is_lowercase) && text[target.len()..].starts_with('=');
+        let is_one_word = value.split_whitespace().count() == 1;
+        let is_quoted_to_end = value.trim_end_matches([',', ';']).ends_with(['"', '\'', '`']);
+        let may_be_typed = value.contains("= \"") || value.contains("= '");
+        target.split_whitespace().count() <= 5
+            && (is_literal && (is_quoted_to_end || is_constant)
+                || is_constant && is_one_word
+                || may_be_typed && is_quoted_to_end)
+    });
+    assigns
+        || text.ends_with([';', '{']) && text.contains(['(', '='])
         || text.starts_with("import ") && text.contains(['"', '\''])
 }
 

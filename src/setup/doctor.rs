@@ -15,7 +15,8 @@ use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules};
 use super::server::{Registry, ServerStatus};
 use super::{eval, settings, skills};
 use crate::base::paths::resolve;
-use crate::base::programs;
+use crate::base::{programs, state};
+use crate::clients::{claude_code, hooks};
 use crate::index;
 use crate::snapshot::{Snapshot, Unreadable};
 use crate::workspace::{Mode, Workspace};
@@ -51,6 +52,8 @@ pub fn examine(workspace: &Result<Workspace>) -> Examination {
     let commands = examination.settings(workspace);
     examination.programs(&commands);
     examination.path();
+    examination.policy();
+    examination.last_panic();
     if let Ok(workspace) = workspace {
         examination.config(workspace);
         examination.snapshot(workspace);
@@ -78,6 +81,34 @@ impl Examination {
 
     fn fault(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
         self.findings.push(Finding { level: Level::Fault, subject, detail, fix: Some(fix.into()) });
+    }
+
+    /// An organisation can keep every hook from running, whatever the user's settings say.
+    fn policy(&mut self) {
+        for path in claude_code::managed_files() {
+            let text = state::read_text(&path).unwrap_or_default();
+            let policy: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+            for key in ["allowManagedHooksOnly", "disableAllHooks"]
+                .into_iter()
+                .filter(|&key| policy[key] == true)
+            {
+                let detail =
+                    format!("{} sets {key}, so codegraph's hooks do not run", path.display());
+                self.fault(
+                    "policy",
+                    detail,
+                    "ask your administrator; the commands and the MCP server still work",
+                );
+            }
+        }
+    }
+
+    fn last_panic(&mut self) {
+        let path = hooks::panic_file();
+        if let Some(message) = state::read_text(&path) {
+            let detail = format!("a hook failed, and let its call through: {message}");
+            self.warn("hooks", detail, format!("please report it, then delete {}", path.display()));
+        }
     }
 
     /// Gives the commands that are registered, in any scope.

@@ -13,6 +13,7 @@ use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules, tool_rules}
 use super::server::{Registry, ServerStatus};
 use super::{proxy, settings, skills};
 use crate::base::programs;
+use crate::clients::claude_code::proxy::MANAGED_SETTINGS_OFF;
 use crate::workspace::Workspace;
 
 const PROXY_COSTS: &str = "The proxy removes at most 2 to 3% of a history. Claude Code turns \
@@ -83,6 +84,7 @@ pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
             Some(reason) => advice.push(format!("The proxy was not set up: {reason}.")),
             None => {
                 added += &format!("; the proxy on port {port}");
+                advice.push(format!("Note that {MANAGED_SETTINGS_OFF}."));
                 advice.push(PROXY_COSTS.into());
             }
         }

@@ -15,6 +15,17 @@ use crate::clients::claude_code::proxy::{BASE_URL_VARIABLE, PREFIX, port_of};
 
 const HEALTH_DEADLINE: Duration = Duration::from_secs(2);
 
+/// Variables that ask of the connection what the proxy cannot give, each group with why.
+const UNSERVED: [(&[&str], &str); 4] = [
+    (&["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"], "can only connect directly"),
+    (&["NODE_EXTRA_CA_CERTS"], "trusts only the system's certificates"),
+    (&["CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY"], "presents no client certificate"),
+    (
+        &["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"],
+        "serves only Anthropic's own API",
+    ),
+];
+
 /// Sets the base URL. Gives the reason, if it did not.
 pub fn register(root: &CstObject, scope: Scope, port: u16) -> Result<Option<String>> {
     ensure!(
@@ -33,8 +44,10 @@ pub fn register(root: &CstObject, scope: Scope, port: u16) -> Result<Option<Stri
         state::variable(name).is_some()
             || root.object_value("env").is_some_and(|variables| variables.get(name).is_some())
     };
-    if let Some(name) = ["HTTPS_PROXY", "https_proxy"].into_iter().find(is_set) {
-        return Ok(Some(format!("{name} is set, and codegraph's proxy can only connect directly")));
+    for (names, limit) in UNSERVED {
+        if let Some(name) = names.iter().copied().find(is_set) {
+            return Ok(Some(format!("{name} is set, and codegraph's proxy {limit}")));
+        }
     }
     match variable(root) {
         Some(_) if registered_port(root) == Some(port) => {}

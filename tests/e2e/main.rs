@@ -15,6 +15,7 @@ mod pages;
 mod proxy;
 mod queries;
 mod review;
+mod safety;
 mod sandbox;
 mod upkeep;
 mod workspace;

@@ -1,11 +1,16 @@
 //! `codegraph note`: notes that outlive a conversation.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
+use serde::Serialize;
 
 use crate::commands::arguments::{Budget, Run};
 use crate::commands::ask::{Reply, Request};
 use crate::graph::Context;
 use crate::memory::note_view::{Changed, Notes};
+use crate::memory::notes;
+use crate::render::{Answer, Page};
 use crate::search::{self, Question};
 
 /// The notes that hold some words, the best first. The very phrase counts for more than its words.
@@ -18,6 +23,23 @@ pub fn search(cx: &Context<'_>, text: &str) -> Notes {
         *score += f32::from(text.to_lowercase().contains(&wanted));
     }
     all.best(&scores, 0.0, usize::MAX)
+}
+
+#[derive(Serialize)]
+struct Exported {
+    lines: Vec<String>,
+}
+
+impl Answer for Exported {
+    fn write(&self, page: &mut Page) {
+        for line in &self.lines {
+            page.line(line);
+        }
+    }
+
+    fn is_for_pipe(&self) -> bool {
+        true
+    }
 }
 
 /// Notes that outlive a conversation
@@ -63,6 +85,10 @@ enum Action {
         /// As `note list` gives it
         id: String,
     },
+    /// Print the notes as JSON Lines, for a colleague or for .codegraph/notes.jsonl
+    Export,
+    /// Add the notes of such a file to your own
+    Import { file: PathBuf },
 }
 
 impl Run for Arguments {
@@ -76,6 +102,13 @@ impl Run for Arguments {
             }
             Action::Search { words, budget } => {
                 request.within(budget).ask(|cx| Ok(search(cx, &words.join(" "))))
+            }
+            Action::Export => {
+                request.ask(|cx| Ok(Exported { lines: notes::export(cx.workspace)? }))
+            }
+            Action::Import { file } => {
+                let file = request.working_directory.join(file);
+                request.ask(|cx| notes::import(cx.workspace, &file))
             }
             Action::Remove { id } => request.ask(|cx| Changed::by_removing(cx, &id)),
         }

@@ -8,3 +8,4 @@ pub mod programs;
 pub mod secrets;
 pub mod state;
 pub mod text;
+pub mod threads;

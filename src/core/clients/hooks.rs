@@ -2,6 +2,7 @@
 //! one line, and never fails.
 
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::{env, panic};
 
 use super::{CLIENTS, Client, Reading};
@@ -46,10 +47,19 @@ pub fn pre_tool_use_rule(payload: &str, host: Host) -> &'static str {
     rule_of(&decision).name()
 }
 
+/// Where a hook leaves word of its last panic, for `doctor`.
+pub fn panic_file() -> PathBuf {
+    state::cache_home().join("hook-panic")
+}
+
 /// Nothing may escape from here: exit code 2 would block the user's call, and any other would show
 /// as a fault.
 fn run<T>(host: Host, reader: Reader<T>, decide: fn(&dyn Client, &Event, T) -> Decision) {
-    panic::set_hook(Box::new(|_| {}));
+    // The message may quote a file, so only the place in this program is kept.
+    panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        let _ = state::replace_private(&panic_file(), format!("a panic at {place}").as_bytes());
+    }));
     let _ = panic::catch_unwind(|| {
         if env::args_os().nth(1).is_some_and(|argument| argument == "--version") {
             return println!("{}", programs::build(host.extractor_version));

@@ -37,6 +37,9 @@ pub trait Client: Sync {
     /// What its settings keep from its agent, as absolute patterns.
     fn hidden_paths(&self, workspace: &Workspace) -> Vec<Pattern>;
 
+    /// The folders outside the project that its user's settings open to its agent.
+    fn additional_folders(&self) -> Vec<PathBuf>;
+
     /// The file with its hooks and permissions. `None` for the user's when there is no home folder.
     fn settings_file(&self, place: SettingsPlace<'_>) -> Option<PathBuf>;
 
@@ -65,7 +68,7 @@ pub const fn host(extractor_version: &str) -> Host {
     let Ok(extractor_version) = u32::from_str_radix(extractor_version, 10) else {
         panic!("the build script sets a number")
     };
-    Host { extractor_version, hidden_paths, launch_folder }
+    Host { extractor_version, hidden_paths, launch_folder, additional_folders }
 }
 
 /// Who is running this process.
@@ -80,6 +83,10 @@ pub fn caller() -> Caller {
 /// One index serves every agent, so what is hidden from any of them is hidden from all.
 fn hidden_paths(workspace: &Workspace) -> Vec<Pattern> {
     CLIENTS.iter().flat_map(|client| client.hidden_paths(workspace)).collect()
+}
+
+fn additional_folders() -> Vec<PathBuf> {
+    CLIENTS.iter().flat_map(|client| client.additional_folders()).collect()
 }
 
 fn launch_folder() -> Option<PathBuf> {

@@ -109,8 +109,7 @@ pub fn assembles(source: &str, name: &str) -> bool {
     };
     let has_start = |start: &str| {
         source.match_indices(start).any(|(at, _)| {
-            // A name in camel case is often put together in snake case first.
-            let rest = source[at + start.len()..].trim_start_matches('_');
+            let rest = &source[at + start.len()..];
             let is_joined =
                 rest.strip_prefix(QUOTES).is_some_and(|it| it.trim_start().starts_with(['+', '.']));
             source[..at].ends_with(QUOTES) && (is_joined || rest.starts_with(['%', '{', '$', '#']))
@@ -125,7 +124,16 @@ pub fn assembles(source: &str, name: &str) -> bool {
                 && (is_joined || before.ends_with('}') || before.ends_with("%s"))
         })
     };
-    borders().any(|at| has_start(&name[..at]) || has_end(&name[at..]))
+    // A name in camel case is often put together in snake case first.
+    let in_snake_case = |start: &str| {
+        let letters = start
+            .chars()
+            .flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
+        String::from_iter(letters.chain(['_']))
+    };
+    borders().any(|at| {
+        has_start(&name[..at]) || has_start(&in_snake_case(&name[..at])) || has_end(&name[at..])
+    })
 }
 
 #[cfg(test)]
@@ -139,6 +147,7 @@ mod tests {
         {
             assert!(assembles(source, "visit_call"), "{source}");
         }
+        assert!(assembles("camel('sort_by_' . $term)", "sortByLastSeen"));
         for source in ["'visit_'", "revisit_{", "'a call'"] {
             assert!(!assembles(source, "visit_call"), "{source}");
         }

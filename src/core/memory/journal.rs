@@ -43,7 +43,11 @@ impl<T: Record> Journal<T> {
     }
 
     fn at(folder: &Path) -> Result<Self> {
-        let path = folder.join(T::FILE);
+        Self::open(folder.join(T::FILE))
+    }
+
+    /// A file that does not exist is an empty journal.
+    pub fn open(path: PathBuf) -> Result<Self> {
         let bytes = match fs::read(&path) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
@@ -95,7 +99,7 @@ impl<T: Record> Journal<T> {
     }
 
     pub fn push(&mut self, record: &T) -> Result<()> {
-        self.lines.push(serde_json::to_string(&Versioned { v: VERSION, record })?);
+        self.lines.push(line_of(record)?);
         Ok(())
     }
 
@@ -107,6 +111,10 @@ impl<T: Record> Journal<T> {
         });
         removed
     }
+}
+
+pub fn line_of<T: Record>(record: &T) -> Result<String> {
+    Ok(serde_json::to_string(&Versioned { v: VERSION, record })?)
 }
 
 fn parse<T: Record>(line: &str) -> Result<T, String> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::anchor::{Anchor, Place};
 use super::notes;
-use super::notes::Note;
+use super::notes::{Imported, Note};
 use super::target::SymbolOrPath;
 use crate::graph::Context;
 use crate::render::page::{clip, count};
@@ -33,6 +33,8 @@ pub struct PlacedNote {
     /// Where that is now.
     on: Option<String>,
     state: State,
+    /// Whether the repository says it, and not the user.
+    committed: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -136,7 +138,7 @@ impl PlacedNote {
             .map(|place| place.to_string())
             .or_else(|| note.on.as_ref().map(Anchor::to_string));
         let Note { id, time, text, tags, .. } = note.clone();
-        Self { id, time, text, tags, on, state }
+        Self { id, time, text, tags, on, state, committed: note.is_committed }
     }
 
     fn subject(&self) -> String {
@@ -145,7 +147,8 @@ impl PlacedNote {
             State::Changed => " [its body has changed since]",
             State::Gone => " [now gone]",
         };
-        self.on.as_ref().map_or_else(String::new, |on| format!(" on {on}{state}"))
+        let on = self.on.as_ref().map_or_else(String::new, |on| format!(" on {on}{state}"));
+        if self.committed { format!("{on} [the repository's words]") } else { on }
     }
 
     fn write(&self, page: &mut Page) {
@@ -190,6 +193,17 @@ impl Changed {
         let note = notes::remove(cx.workspace, id.trim())?.ok_or_else(unknown)?;
         let place = note.on.as_ref().and_then(|anchor| anchor.follow(cx.graph, &cx.workspace.root));
         Ok(Self { action: "removed", note: PlacedNote::of(cx, &note, place) })
+    }
+}
+
+impl Answer for Imported {
+    fn write(&self, page: &mut Page) {
+        let added = count(self.added, "note");
+        let lines = count(self.left_out, "line");
+        page.keep(format_args!(
+            "Added {added}; {} were here already, and {lines} held no note.",
+            self.known
+        ));
     }
 }
 

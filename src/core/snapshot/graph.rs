@@ -61,6 +61,13 @@ pub struct Input<'a> {
     pub reason: &'a str,
 }
 
+impl Input<'_> {
+    /// A file that could not be read may be readable later, though its stamp stays the same.
+    pub fn was_read(&self) -> bool {
+        self.hash != ContentHash::default()
+    }
+}
+
 impl<'a> Graph<'a> {
     pub(super) fn new(columns: &'a ArchivedColumns) -> Self {
         Self { columns }

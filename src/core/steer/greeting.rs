@@ -12,6 +12,8 @@ const BUILDING: &str = "codegraph is still building this repository's index. In 
                         `codegraph summary` gives the architecture; until then use your built-in \
                         read and search.";
 
+const MAY_BE_STALE: &str = "This summary is from the last snapshot, and may be out of date.\n";
+
 pub fn decide(event: &Event, start: Start, workspace: Workspace) -> Decision {
     if start == Start::EmptiedSession
         && let Ok(ledger) = event.ledger(&workspace)
@@ -33,7 +35,10 @@ pub fn decide(event: &Event, start: Start, workspace: Workspace) -> Decision {
             Rule::DenyRulesChanged,
         )?;
         require(graph.file_count() > 0, Rule::NoSource)?;
-        Ok(HookOutput::new(Rule::Summary, summary::briefing(graph, &workspace)))
+        let caveat = if may_index && !is_building { "" } else { MAY_BE_STALE };
+        let briefing =
+            summary::briefing_within(graph, &workspace, summary::BRIEFING - caveat.len());
+        Ok(HookOutput::new(Rule::Summary, format!("{caveat}{briefing}")))
     });
     match summary {
         Err(Rule::NoIndex | Rule::DenyRulesChanged) if is_building => {

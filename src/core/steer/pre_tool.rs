@@ -14,6 +14,9 @@ use crate::graph::Context;
 use crate::snapshot::Graph;
 use crate::workspace::Workspace;
 
+/// Each costs a `stat`, and a hub has thousands.
+const MOST_IMPORTERS_CHECKED: usize = 32;
+
 pub fn decide(event: &Event, Placed { folder, call }: Placed) -> Decision {
     policy::screen(&call, None)?;
     let workspace = event.workspace()?;
@@ -76,7 +79,10 @@ fn speak(
 ) -> Decision {
     match (answer, call) {
         (Answer::Outline(file), _) => {
-            require(file.is_fresh(&workspace.root), Rule::Stale)?;
+            // The outline names importers, which may have changed or gone.
+            let importers = file.importers().map(|import| import.from).take(MOST_IMPORTERS_CHECKED);
+            let is_fresh = importers.chain([*file]).all(|it| it.is_fresh(&workspace.root));
+            require(is_fresh, Rule::Stale)?;
             require_permitted(workspace, graph)?;
             denial::outline(&Context { graph, workspace }, *file)
         }

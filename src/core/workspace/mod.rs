@@ -60,6 +60,8 @@ pub struct Host {
     pub hidden_paths: fn(&Workspace) -> Vec<Pattern>,
     /// The folder that the agent's client was started in, when one is running this program.
     pub launch_folder: fn() -> Option<PathBuf>,
+    /// The folders outside the project that the user's settings open to their agents.
+    pub additional_folders: fn() -> Vec<PathBuf>,
 }
 
 /// A folder of source code, with the options that apply to it.

@@ -23,8 +23,12 @@ struct Identity {
     checkouts: Vec<Checkout>,
     /// Those that were checked out when something was stored, the oldest first.
     commits: Vec<String>,
-    /// Projects made from one template share it, so it only counts at the same path.
+    /// Projects made from one template share it, so it only counts at the same path or with the
+    /// same remote.
     first_commit: Option<String>,
+    /// A hash of the URL that it was cloned from, since the URL may hold a password.
+    #[serde(default)]
+    remote: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize, Clone, PartialEq)]
@@ -114,31 +118,55 @@ impl<'a> Repository<'a> {
         folders.filter_map(|folder| read(&folder).map(|identity| (folder, identity)))
     }
 
-    /// Data whose repository is no longer where it was, and has commits in common with this one.
+    /// Data whose repository is no longer where it was, and that this one is a new clone of.
     fn orphan(&self) -> Option<(PathBuf, Identity)> {
         let is_gone = |checkout: &Checkout| {
             !Path::new(&checkout.path).exists()
                 || !checkout.is(&Checkout::at(Path::new(&checkout.path)))
         };
-        let mut orphans: Vec<_> =
-            self.claimed().filter(|(_, identity)| identity.checkouts.iter().all(is_gone)).collect();
         let stood_here =
             |identity: &Identity| identity.checkouts.iter().any(|it| it.path == self.checkout.path);
+        // Another clone may have taken the data over meanwhile. The two then share it.
+        let is_free =
+            |identity: &Identity| stood_here(identity) || identity.checkouts.iter().all(is_gone);
+        let mut orphans: Vec<_> =
+            self.claimed().filter(|(_, identity)| is_free(identity)).collect();
+        if orphans.is_empty() {
+            return None;
+        }
         orphans.sort_by_key(|(folder, identity)| (!stood_here(identity), folder.clone()));
+        let remote = self.remote();
+        let has_same_remote = |identity: &Identity| remote.is_some() && identity.remote == remote;
         let proofs = |identity: &Identity| -> Vec<String> {
-            identity
-                .commits
+            let first = identity
+                .first_commit
                 .iter()
-                .chain(identity.first_commit.iter().filter(|_| stood_here(identity)))
-                .cloned()
-                .collect()
+                .filter(|_| stood_here(identity) || has_same_remote(identity));
+            identity.commits.iter().chain(first).cloned().collect()
         };
         let held =
             self.commits_among(orphans.iter().flat_map(|(_, identity)| proofs(identity)).collect());
-        orphans.into_iter().find(|(_, identity)| match proofs(identity).as_slice() {
-            [] => stood_here(identity),
-            proofs => proofs.iter().any(|commit| held.contains(commit.as_str())),
+        let is_shallow = git::is_shallow(self.root);
+        orphans.into_iter().find(|(_, identity)| {
+            let proofs = proofs(identity);
+            // A shallow clone lacks the commits that would prove it, so its remote or its place
+            // must do.
+            let is_likely =
+                has_same_remote(identity) || identity.remote.is_none() && stood_here(identity);
+            proofs.is_empty() && stood_here(identity)
+                || is_shallow && is_likely
+                || proofs.iter().any(|commit| held.contains(commit.as_str()))
         })
+    }
+
+    fn remote(&self) -> Option<u64> {
+        if !git::is_worktree_top(self.root) {
+            return None;
+        }
+        let url = git::run(self.root, ["config", "--get", "remote.origin.url"]).ok()?;
+        Some(state::stable_hash(
+            url.trim().trim_end_matches('/').trim_end_matches(".git").as_bytes(),
+        ))
     }
 
     fn commits_among(&self, mut hashes: Vec<String>) -> String {
@@ -161,6 +189,7 @@ impl<'a> Repository<'a> {
                 git::run(self.root, ["rev-list", "--max-parents=0", "--first-parent", "HEAD"]).ok()
             };
             new.first_commit = new.first_commit.or_else(|| Some(first()?.trim().into()));
+            new.remote = self.remote().or(new.remote);
             new.commits.push(commit);
             if new.commits.len() > MOST_COMMITS {
                 new.commits.remove(1);

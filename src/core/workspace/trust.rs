@@ -73,16 +73,20 @@ fn is_open(root: &Path, working_directory: &Path, host: Host) -> bool {
     let Some(start) =
         launched_in.as_deref().or(Some(working_directory).filter(|folder| !is_too_wide(folder)))
     else {
-        return is_trusted(root);
+        return is_trusted(root, host);
     };
     let project = super::project_top(start);
     root.starts_with(project)
         || git::sibling_worktrees(project).iter().any(|sibling| root.starts_with(sibling))
-        || is_trusted(root)
+        || is_trusted(root, host)
 }
 
-fn is_trusted(root: &Path) -> bool {
-    trusted_roots(&Config::load(None)).iter().any(|trusted| root.starts_with(trusted))
+fn is_trusted(root: &Path, host: Host) -> bool {
+    let added = (host.additional_folders)().into_iter().map(|folder| resolve(&folder));
+    trusted_roots(&Config::load(None))
+        .into_iter()
+        .chain(added)
+        .any(|trusted| root.starts_with(trusted))
 }
 
 fn named_folder(path: &Path) -> Result<PathBuf> {

@@ -72,6 +72,9 @@ pub fn main() -> ExitCode {
         Err(usage) => return report_usage(&usage),
     };
     global.root = global.root.or_else(|| state::variable("CODEGRAPH_ROOT").map(PathBuf::from));
+    if !matches!(command, Command::Proxy(_)) {
+        crate::base::threads::start_global_pool();
+    }
     let outcome = match command {
         Command::Table(command) => {
             let reply = command.run(global.request());
@@ -154,6 +157,8 @@ fn print(text: &str) -> Result<()> {
     Ok(write!(io::stdout().lock(), "{text}{end}")?)
 }
 
+/// A message may quote a repository's config, which must not steer the terminal.
 fn warn(message: impl Display) {
+    let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
     let _ = writeln!(io::stderr(), "codegraph: {message}");
 }

@@ -10,7 +10,7 @@ use clap::{Args, Subcommand};
 use super::warn;
 use crate::base::state;
 use crate::clients::claude_code::proxy::{
-    BASE_URL_VARIABLE, base_url_in_environment, base_url_in_settings, port_of,
+    BASE_URL_VARIABLE, MANAGED_SETTINGS_OFF, base_url_in_environment, base_url_in_settings, port_of,
 };
 use crate::frontends::proxy;
 use crate::frontends::proxy::{ANTHROPIC, Options};
@@ -76,6 +76,7 @@ impl Command {
                          proxy"
                     ));
                 }
+                warn(MANAGED_SETTINGS_OFF);
                 // The program was going to use this gateway, and its keys are meant for it.
                 let gateway = base_url_in_environment().filter(|url| port_of(url).is_none());
                 proxy::wrap(&route.options(gateway), &command_line[0], &command_line[1..])

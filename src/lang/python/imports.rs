@@ -24,9 +24,16 @@ struct Python {
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
     let mut projects: Vec<(String, toml::Table)> = Vec::new();
-    for (folder, text) in MANIFESTS.iter().flat_map(|name| manifests.named(name)) {
-        if projects.iter().all(|known| known.0 != folder) {
-            projects.push((folder.to_owned(), text.parse().unwrap_or_default()));
+    for name in MANIFESTS {
+        for (folder, text) in manifests.named(name) {
+            if projects.iter().any(|known| known.0 == folder) {
+                continue;
+            }
+            let table = text.parse().ok();
+            if table.is_none() && name.ends_with(".toml") {
+                manifests.reject(&join(folder, name).unwrap_or_default());
+            }
+            projects.push((folder.to_owned(), table.unwrap_or_default()));
         }
     }
     let source_roots = projects

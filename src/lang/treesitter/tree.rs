@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
 
@@ -168,11 +168,11 @@ fn run_parser(language: &Language, text: &[u8]) -> Result<tree_sitter::Tree, Str
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     // Twenty times what valid code takes. Error recovery can take for ever.
     let allowed = Duration::from_secs(3) + Duration::from_micros(4 * text.len() as u64);
-    let start = Instant::now();
+    let start = processor_time();
     let mut checks = 0_u32;
     let mut is_in_time = |_: &ParseState| {
         checks += 1;
-        if checks.is_multiple_of(16) && start.elapsed() > allowed {
+        if checks.is_multiple_of(16) && processor_time().saturating_sub(start) > allowed {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -189,6 +189,28 @@ fn run_parser(language: &Language, text: &[u8]) -> Result<tree_sitter::Tree, Str
         )
     });
     parsed.ok_or_else(|| format!("parsing was cut off after {} s", allowed.as_secs()))
+}
+
+/// What this thread has used. A busy machine or a sleeping laptop must not cut a parse off, since
+/// the outcome is kept until the file changes.
+#[cfg(unix)]
+fn processor_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call only writes to `time`, which outlives it.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// Elsewhere the clock stands in, less any long pause between two readings.
+#[cfg(not(unix))]
+fn processor_time() -> Duration {
+    use std::time::Instant;
+    thread_local!(static LAST: RefCell<(Instant, Duration)> = RefCell::new((Instant::now(), Duration::ZERO)));
+    LAST.with_borrow_mut(|(read_at, total)| {
+        *total += read_at.elapsed().min(Duration::from_millis(250));
+        *read_at = Instant::now();
+        *total
+    })
 }
 
 impl PartialEq for Node<'_> {

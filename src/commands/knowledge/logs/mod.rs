@@ -112,9 +112,10 @@ impl Logs {
             let mut lines = entry.text.lines();
             let first = lines.next().unwrap_or_default();
             let later = lines.find(|line| !pattern.is_match(first) && pattern.is_match(line));
+            // A secret that is cut short no longer looks like one, so masking comes first.
             let message = masked(later.map_or_else(
                 || first.into(),
-                |later| format!("{} … {}", clip(first, 100), later.trim()),
+                |later| format!("{} … {}", clip(&masked(first.into()), 100), later.trim()),
             ));
             Hit {
                 file: path.clone(),

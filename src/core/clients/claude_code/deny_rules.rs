@@ -1,4 +1,5 @@
-//! The `deny` and `ask` Read rules of Claude Code's settings, as absolute patterns.
+//! The `deny` and `ask` Read rules of Claude Code's settings and the paths that its sandbox hides,
+//! as absolute patterns.
 //!
 //! Where the client's reading depends on something that we cannot see, such as the folder it was
 //! started in, the reading that hides more wins.
@@ -8,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use crate::base::paths::resolve;
 use crate::base::state;
-use crate::workspace::{Pattern, Workspace, git};
+use crate::workspace::{DenyRules, Pattern, Workspace, git};
 
 const SHARED: &str = ".claude/settings.json";
 const LOCAL: &str = ".claude/settings.local.json";
+const RESTRICTIONS: &[&str] = &["deny", "ask"];
 const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode"
 } else if cfg!(windows) {
@@ -24,6 +26,8 @@ const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
 #[derive(Clone, Copy)]
 enum Scope<'a> {
     Project(&'a Path),
+    /// Local settings lie at the top, and are read from whichever folder the client was started in.
+    Local(&'a Path),
     /// User and managed settings bind every project, and the client may start in any folder of it.
     Everywhere {
         settings_folder: &'a Path,
@@ -32,25 +36,73 @@ enum Scope<'a> {
 }
 
 pub(super) fn read_rules(workspace: &Workspace) -> Vec<Pattern> {
-    let mut patterns = Vec::new();
+    let root = &workspace.root;
+    let mut rules = Rules::default();
     let projects = project_folders(workspace);
     for project in &projects {
-        for file in [SHARED, LOCAL] {
-            read_file(&project.join(file), Scope::Project(project), &mut patterns);
+        rules.read(&project.join(SHARED), Scope::Project(project));
+        rules.read(&project.join(LOCAL), Scope::Local(project));
+    }
+    // Another worktree holds the same secrets, though its branch may be older than the rule.
+    if let Some(main) = git::main_worktree(root) {
+        let is_sibling = |project: &&PathBuf| {
+            *project != root && git::main_worktree(project).as_ref() == Some(&main)
+        };
+        let siblings =
+            projects.iter().filter(is_sibling).chain(Some(&main).filter(|&it| it != root));
+        for sibling in siblings {
+            rules.read(&sibling.join(SHARED), Scope::Project(root));
+            rules.read(&sibling.join(LOCAL), Scope::Local(root));
         }
     }
-    // Local settings are not checked out, so a linked worktree is bound by those of the main one.
-    if let Some(main) = git::main_worktree(&workspace.root).filter(|main| *main != workspace.root) {
-        read_file(&main.join(LOCAL), Scope::Project(&workspace.root), &mut patterns);
-    }
-    let holders = projects.iter().filter(|project| workspace.root.starts_with(project));
-    let project =
-        holders.min_by_key(|project| project.as_os_str().len()).unwrap_or(&workspace.root);
+    let holders = projects.iter().filter(|project| root.starts_with(project));
+    let project = holders.min_by_key(|project| project.as_os_str().len()).unwrap_or(root);
     for file in global_files() {
         let settings_folder = file.parent().unwrap_or(project);
-        read_file(&file, Scope::Everywhere { settings_folder, project }, &mut patterns);
+        rules.read(&file, Scope::Everywhere { settings_folder, project });
     }
-    patterns
+    rules.binding(root)
+}
+
+/// The folders that the user or their organisation has added to every session. A repository's own
+/// settings do not count, since it must not widen what an agent may ask about.
+pub(super) fn additional_folders() -> Vec<PathBuf> {
+    let texts = global_files().into_iter().filter_map(|file| state::read_text(&file));
+    let folders = texts.flat_map(|text| strings_in(&text, &["additionalDirectories"]));
+    folders.map(|it| state::expand_home(Path::new(&it))).filter(|it| it.is_absolute()).collect()
+}
+
+#[derive(Default)]
+struct Rules {
+    denied: Vec<Pattern>,
+    sandbox_denied: Vec<Pattern>,
+    sandbox_allowed: Vec<Pattern>,
+}
+
+impl Rules {
+    fn read(&mut self, file: &Path, scope: Scope<'_>) {
+        let Some(text) = state::read_text(file) else { return };
+        for rule in strings_in(&text, RESTRICTIONS) {
+            self.denied.extend(read_path(&rule).into_iter().flat_map(|path| scope.read(path)));
+        }
+        for path in strings_in(&text, &["denyRead"]) {
+            self.sandbox_denied.extend(scope.read_in_sandbox(&path));
+        }
+        for path in strings_in(&text, &["allowRead"]) {
+            self.sandbox_allowed.extend(scope.read_in_sandbox(&path));
+        }
+    }
+
+    /// A sandbox often hides the whole home folder and opens the project again. Nothing narrower
+    /// than the root is ever uncovered.
+    fn binding(mut self, root: &Path) -> Vec<Pattern> {
+        let covers_root =
+            |pattern: &Pattern| DenyRules::new(root, vec![pattern.clone()]).denies("");
+        if self.sandbox_allowed.iter().any(covers_root) {
+            self.sandbox_denied.retain(|pattern| !covers_root(pattern));
+        }
+        [self.denied, self.sandbox_denied].concat()
+    }
 }
 
 /// The folders that the client may have been started in.
@@ -80,29 +132,25 @@ fn project_folders(workspace: &Workspace) -> Vec<PathBuf> {
     folders
 }
 
-fn global_files() -> Vec<PathBuf> {
+/// The files in which an organisation sets its policy, those that its console sends included.
+pub fn managed_files() -> Vec<PathBuf> {
     let managed = Path::new(MANAGED_FOLDER);
     let drop_ins = fs::read_dir(managed.join("managed-settings.d")).into_iter().flatten().flatten();
     let drop_ins = drop_ins
         .map(|entry| entry.path())
         .filter(|path| path.extension().is_some_and(|end| end == "json"));
+    let remote = super::config_dir().map(|folder| folder.join("remote-settings.json"));
+    remote.into_iter().chain([managed.join("managed-settings.json")]).chain(drop_ins).collect()
+}
+
+fn global_files() -> Vec<PathBuf> {
     let user = super::config_dir().map(|folder| folder.join("settings.json"));
-    user.into_iter().chain([managed.join("managed-settings.json")]).chain(drop_ins).collect()
+    user.into_iter().chain(managed_files()).collect()
 }
 
-fn read_file(file: &Path, scope: Scope<'_>, patterns: &mut Vec<Pattern>) {
-    let text = state::read_text(file).unwrap_or_default();
-    patterns.extend(
-        restrictions(&text)
-            .iter()
-            .filter_map(|rule| read_path(rule))
-            .flat_map(|path| scope.read(path)),
-    );
-}
-
-/// The strings of every `deny` and `ask` list. This is no JSON parser, so that a slip elsewhere in
-/// the file, which makes the client drop all of it, uncovers nothing here.
-fn restrictions(mut text: &str) -> Vec<String> {
+/// The strings of every list with one of these names. This is no JSON parser, so that a slip
+/// elsewhere in the file, which makes the client drop all of it, uncovers nothing here.
+fn strings_in(mut text: &str, lists: &[&str]) -> Vec<String> {
     let (mut rules, mut last_string, mut in_list) = (Vec::new(), "", false);
     while let Some(at) = text.find(['"', '[', ']', '/']) {
         text = &text[at..];
@@ -120,7 +168,7 @@ fn restrictions(mut text: &str) -> Vec<String> {
             [b'/', ..] => 1,
             bracket => {
                 in_list =
-                    bracket.starts_with(b"[") && matches!(last_string, r#""deny""# | r#""ask""#);
+                    bracket.starts_with(b"[") && lists.contains(&last_string.trim_matches('"'));
                 1
             }
         };
@@ -154,6 +202,19 @@ fn read_path(rule: &str) -> Option<&str> {
 }
 
 impl Scope<'_> {
+    /// The sandbox takes `/tmp` for an absolute path, where a Read rule needs `//tmp`.
+    fn read_in_sandbox(self, path: &str) -> Vec<Pattern> {
+        match (self, path) {
+            (_, "~") => self.read("~/"),
+            (_, path) if path.starts_with('/') => self.read(&format!("/{path}")),
+            (_, path) if path.starts_with("~/") => self.read(path),
+            (Self::Project(folder) | Self::Local(folder), _) => through_links(folder, path),
+            (Self::Everywhere { settings_folder, project }, _) => {
+                [through_links(settings_folder, path), through_links(project, path)].concat()
+            }
+        }
+    }
+
     fn read(self, path: &str) -> Vec<Pattern> {
         let path = if cfg!(windows) { &path.replace('\\', "/") } else { path };
         if let Some(glob) = path.strip_prefix("//") {
@@ -163,41 +224,56 @@ impl Scope<'_> {
             return state::real_home().map_or_else(Vec::new, |home| through_links(home, glob));
         }
         let relative = path.strip_prefix("./").unwrap_or(path);
-        let anywhere = |folder| Pattern::new(folder, &format!("**/{relative}"));
+        let at_any_depth = |folder| {
+            let mut patterns = through_links(folder, relative);
+            // Where it leads through no link and does not leave the folder, the last pattern covers
+            // it.
+            patterns
+                .retain(|it| relative.starts_with("..") || *it != Pattern::new(folder, relative));
+            patterns.push(Pattern::new(folder, &format!("**/{relative}")));
+            patterns
+        };
         match self {
             Self::Everywhere { settings_folder, project } if path.starts_with('/') => {
-                vec![Pattern::new(&resolve(settings_folder), path), Pattern::new(project, path)]
+                [through_links(settings_folder, path), through_links(project, path)].concat()
             }
-            Self::Everywhere { project, .. } => vec![anywhere(project)],
+            Self::Everywhere { project, .. } => at_any_depth(project),
+            Self::Local(folder) => at_any_depth(folder),
             // As in .gitignore, a single name matches at any depth. The client drops a final `/**`
             // first.
             Self::Project(folder)
                 if !relative.trim_end_matches("/**").trim_end_matches('/').contains('/') =>
             {
-                vec![anywhere(folder)]
+                at_any_depth(folder)
             }
-            Self::Project(folder) => vec![Pattern::new(folder, path)],
+            Self::Project(folder) => through_links(folder, path),
         }
     }
 }
 
-/// A root has no symlink in its path, but the user may know it by a name that has.
+/// A root has no symlink in its path and the walk follows none, but a rule may name one.
 fn through_links(base: &Path, glob: &str) -> Vec<Pattern> {
-    let wild = glob.find(['*', '?', '[', '\\']).unwrap_or(glob.len());
-    let (folders, rest) = glob.split_at(glob[..wild].rfind('/').unwrap_or(0));
-    vec![Pattern::new(base, glob), Pattern::new(&resolve(&base.join(folders)), rest)]
+    let fixed = glob
+        .find(['*', '?', '[', '\\'])
+        .map_or(glob.len(), |wild| glob[..wild].rfind('/').unwrap_or(0));
+    let (folders, rest) = glob.split_at(fixed);
+    let real = resolve(&base.join(folders.trim_start_matches('/')));
+    vec![Pattern::new(base, glob), Pattern::new(&real, rest)]
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-    use crate::workspace::DenyRules;
 
     const ROOT: &str = "/nowhere/shop";
 
     fn rules(scope: Scope<'_>, rules: &[&str]) -> DenyRules {
         let paths = rules.iter().filter_map(|rule| read_path(rule));
         DenyRules::new(Path::new(ROOT), paths.flat_map(|path| scope.read(path)).collect())
+    }
+
+    fn restrictions(text: &str) -> Vec<String> {
+        strings_in(text, RESTRICTIONS)
     }
 
     fn project() -> Scope<'static> {

@@ -9,6 +9,7 @@ mod wire;
 
 use std::path::{Path, PathBuf};
 
+pub use self::deny_rules::managed_files;
 use self::wire::Payload;
 use super::{Client, Reading, SettingsPlace};
 use crate::base::state;
@@ -59,6 +60,10 @@ impl Client for ClaudeCode {
 
     fn hidden_paths(&self, workspace: &Workspace) -> Vec<Pattern> {
         deny_rules::read_rules(workspace)
+    }
+
+    fn additional_folders(&self) -> Vec<PathBuf> {
+        deny_rules::additional_folders()
     }
 
     fn settings_file(&self, place: SettingsPlace<'_>) -> Option<PathBuf> {

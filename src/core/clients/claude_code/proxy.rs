@@ -12,6 +12,8 @@ use serde::Deserialize;
 use crate::base::{programs, state};
 
 pub const BASE_URL_VARIABLE: &str = "ANTHROPIC_BASE_URL";
+pub const MANAGED_SETTINGS_OFF: &str = "behind another base URL, Claude Code fetches none of the \
+                                        settings that an organisation manages on its server";
 /// The proxy takes this off the front of a path. At the end of a base URL it tells ours from any
 /// other.
 pub const PREFIX: &str = "/codegraph-proxy";

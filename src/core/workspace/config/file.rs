@@ -84,6 +84,10 @@ fn put(document: &mut DocumentMut, name: &str, value: Option<Value>) -> Result<(
 
 fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
     let untouched = || format!("{} was left as it is", file.display());
+    // The file itself is replaced by a rename, so the lock must be another. Where none can be had,
+    // as with a read-only state folder, a project's file can still be edited.
+    let lock = state::open_private(&state::data_home().join("config.lock"));
+    let _held = lock.and_then(|lock| lock.lock().map(|()| lock));
     let bytes = match fs::read(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         read => read.with_context(untouched)?,

@@ -102,6 +102,11 @@ impl<T: Send, Pick: Fn(WalkEntry<'_>) -> Option<T> + Sync> Walker<'_, Pick> {
             };
             if name.to_str().is_none() {
                 picked.extend(self.skip(&child, "its name is not valid Unicode"));
+            } else if child[name_start..].contains(char::is_control) {
+                // Printed anywhere, such a name could pass for a line of ours.
+                let mut shown = child.replace(char::is_control, "\u{FFFD}");
+                shown.extend(kind.is_dir().then_some('/'));
+                picked.extend(self.skip(&shown, "its name holds a control character"));
             } else if kind.is_symlink() {
                 picked.extend(self.link(&child));
             } else if kind.is_file() {
