@@ -15,11 +15,15 @@ const TEMPLATE: Template = Template {
 #[derive(Serialize)]
 struct Dashboard {
     coverage: String,
+    /// In RFC 3339.
+    written: String,
     #[serde(flatten)]
     stats: Stats,
 }
 
 pub fn page(cx: &Context<'_>) -> Result<String> {
     let stats = Stats::of(cx);
-    TEMPLATE.fill(cx, &[("stats", &json(&Dashboard { coverage: stats.coverage(), stats })?)])
+    let written = format!("{:.0}", jiff::Timestamp::now());
+    TEMPLATE
+        .fill(cx, &[("stats", &json(&Dashboard { coverage: stats.coverage(), written, stats })?)])
 }

@@ -22,6 +22,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::files::FileSummary;
+use self::symbols::RowIndex;
 use self::views::{View, ViewBuilder};
 use super::html::{Template, json};
 use crate::base::model::FileKind;
@@ -58,6 +59,7 @@ struct Atlas<'a> {
     folders: Vec<View<'a>>,
     starts: Vec<Start<'a>>,
     files_a_pack: usize,
+    most_related: usize,
 }
 
 /// A good place to begin reading.
@@ -72,15 +74,17 @@ struct Start<'a> {
 pub fn page(cx: &Context<'_>) -> Result<String> {
     let graph = cx.graph;
     let files: Vec<File<'_>> = graph.files().collect();
-    let symbols: Vec<String> = files.par_chunks(FILES_PER_PACK).map(pack).collect::<Result<_>>()?;
+    let index = RowIndex::of(&files);
+    let symbols: Vec<String> =
+        files.par_chunks(FILES_PER_PACK).map(|it| pack(it, &index)).collect::<Result<_>>()?;
     TEMPLATE
         .fill(cx, &[("atlas", &json(&Atlas::of(graph, &files))?), ("symbols", &symbols.join("\n"))])
 }
 
 /// The symbols of some files as one line. They are most of the page, and a browser is slow to read
 /// even unused text.
-fn pack(files: &[File<'_>]) -> Result<String> {
-    let rows: Vec<_> = files.iter().map(|&file| symbols::of(file)).collect();
+fn pack(files: &[File<'_>], index: &RowIndex) -> Result<String> {
+    let rows: Vec<_> = files.iter().map(|&file| symbols::of(file, index)).collect();
     Ok(BASE64_STANDARD.encode(compress_to_vec_zlib(&serde_json::to_vec(&rows)?, COMPRESSION_LEVEL)))
 }
 
@@ -100,6 +104,7 @@ impl<'a> Atlas<'a> {
             starts: starts(graph, &modules),
             files: summaries,
             files_a_pack: FILES_PER_PACK,
+            most_related: symbols::MOST_RELATED,
         }
     }
 }

@@ -1,20 +1,27 @@
 //! The symbols that the map shows of one file, and what each calls and uses.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::files::distinct;
 use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
+use crate::graph::edges;
 use crate::render::page::clip;
-use crate::snapshot::{File, Symbol};
+use crate::snapshot::{File, Symbol, SymbolId};
 
 const LONGEST_SIGNATURE: usize = 160;
 
+/// A hub has thousands of callers, which the `callers` command lists.
+pub const MOST_RELATED: usize = 100;
+
 /// A list and not an object, since a large repository has hundreds of thousands: name, kind, first
-/// and last line, the owner's row, signature and doc; then the rows that it calls, the files that
-/// it uses and the files that use it.
+/// and last line, the owner's row, signature and doc; the rows that it calls, the files that it
+/// uses and the files that use it; its callers and its callees, each as a file's id and a row
+/// there.
 #[derive(Serialize)]
 pub struct Row<'a>(
     String,
@@ -27,20 +34,51 @@ pub struct Row<'a>(
     Vec<u32>,
     Vec<u32>,
     Vec<u32>,
+    Vec<[u32; 2]>,
+    Vec<[u32; 2]>,
 );
 
-/// In source order. What is not shown counts as a part of its owner.
-pub fn of<'a>(file: File<'a>) -> Vec<Row<'a>> {
-    let shown: Vec<Symbol<'a>> = file.symbols().filter(|&symbol| is_shown(symbol)).collect();
-    let rows: FxHashMap<_, u32> = shown.iter().map(|symbol| symbol.id()).zip(0..).collect();
-    let row_of =
-        |symbol: Symbol<'_>| symbol.with_owners().find_map(|it| rows.get(&it.id()).copied());
+/// The row of every symbol that is shown, in its own file.
+pub struct RowIndex(FxHashMap<SymbolId, u32>);
 
+impl RowIndex {
+    pub fn of(files: &[File<'_>]) -> Self {
+        let rows = |file: &File<'_>| -> Vec<(SymbolId, u32)> {
+            file.symbols().filter(|&symbol| is_shown(symbol)).map(Symbol::id).zip(0..).collect()
+        };
+        Self(files.par_iter().flat_map_iter(rows).collect())
+    }
+
+    /// What is not shown counts as a part of its owner.
+    fn row_of(&self, symbol: Symbol<'_>) -> Option<u32> {
+        symbol.with_owners().find_map(|it| self.0.get(&it.id()).copied())
+    }
+
+    /// Gives the files and rows of some symbols, those of source before those of tests.
+    fn places<'a>(&self, symbols: impl Iterator<Item = Symbol<'a>>) -> Vec<[u32; 2]> {
+        let place = |it: Symbol<'a>| Some((it.file().kind(), [it.file().id().0, self.row_of(it)?]));
+        let places: BTreeSet<_> = symbols.filter_map(place).collect();
+        places.into_iter().map(|(_, place)| place).take(MOST_RELATED).collect()
+    }
+}
+
+/// Gives the rows in source order.
+pub fn of<'a>(file: File<'a>, index: &RowIndex) -> Vec<Row<'a>> {
+    let rows = &index.0;
+    let shown: Vec<Symbol<'a>> = file.symbols().filter(|it| rows.contains_key(&it.id())).collect();
+    let row_of = |symbol: Symbol<'_>| index.row_of(symbol);
+    let mut callees: Vec<Vec<Symbol<'a>>> = vec![Vec::new(); shown.len()];
     let [mut calls, mut uses, mut users] = [(); 3].map(|()| vec![Vec::new(); shown.len()]);
     for site in file.sites().filter(|site| site.kind() != EdgeKind::Import) {
         let (Some(from), Some(target)) = (site.from().and_then(row_of), site.to()) else {
             continue;
         };
+        if edges::runs(site.kind(), target) && !target.flags().contains(SymbolFlags::LOCAL) {
+            callees[from as usize].push(target);
+            if !site.is_through_super() && target.kind() != SymbolKind::Constructor {
+                callees[from as usize].extend(edges::overriders(target));
+            }
+        }
         if target.file() != file {
             uses[from as usize].push(target.file().id().0);
         } else if site.kind() == EdgeKind::Call {
@@ -71,17 +109,29 @@ pub fn of<'a>(file: File<'a>) -> Vec<Row<'a>> {
             calls,
             uses,
             users,
+            index.places(edges::calls_to(symbol).into_iter().filter_map(|link| link.site.from())),
+            index.places(callees[at].iter().copied()),
         )
     };
     shown.iter().enumerate().map(row).collect()
 }
 
-/// Fields, variants and locals would bury the rest, unless something calls them.
+/// Fields, variants and locals would bury the rest, unless something calls them or they hold code,
+/// as a field with a wrapped function does.
 fn is_shown(symbol: Symbol<'_>) -> bool {
     let is_minor = symbol.flags().contains(SymbolFlags::LOCAL)
         || symbol.owner().is_some()
             && matches!(symbol.kind(), SymbolKind::Property | SymbolKind::Variant);
+    let holds_code = || {
+        symbol.kind() == SymbolKind::Property
+            && !symbol.flags().contains(SymbolFlags::LOCAL)
+            && symbol.lines().count() > 1
+            && symbol
+                .outgoing()
+                .any(|site| site.kind() == EdgeKind::Call && site.line() > symbol.line())
+    };
     !is_minor
+        || holds_code()
         || symbol.kind() != SymbolKind::Variant
             && symbol.incoming().any(|site| site.kind() == EdgeKind::Call)
 }

@@ -95,12 +95,13 @@ fn a_folder_shows_its_files_and_collapses_its_neighbours() {
 #[test]
 fn a_file_has_its_symbols_with_their_calls_and_no_plain_fields() {
     let repo = Repo::new(SHOP);
-    let rows = symbols::of(repo.graph().file_at("src/books/ledger.ts").unwrap());
+    let index = symbols::RowIndex::of(&Vec::from_iter(repo.graph().files()));
+    let rows = symbols::of(repo.graph().file_at("src/books/ledger.ts").unwrap(), &index);
     let lines: String = rows.iter().map(|row| serde_json::to_string(row).unwrap() + "\n").collect();
     expect![[r#"
-        ["Ledger","class",2,7,null,"class Ledger","",[],[],[4]]
-        ["post","method",4,4,0,"post()","",[2],[],[]]
-        ["check","method",6,6,0,"check()","Throws if it is off.",[],[0],[]]
+        ["Ledger","class",2,7,null,"class Ledger","",[],[],[4],[[4,0]],[]]
+        ["post","method",4,4,0,"post()","",[2],[],[],[],[[2,2]]]
+        ["check","method",6,6,0,"check()","Throws if it is off.",[],[0],[],[[2,1]],[[0,0]]]
     "#]]
     .assert_eq(&lines);
 }

@@ -8,6 +8,7 @@ import { blockText, counted, figure, html, pageHeader, project, rounded, sum } f
 /**
  * @typedef {object} Stats
  * @property {string} coverage
+ * @property {string} written
  * @property {{net_tokens: number, method: string, items: {what: string, count: number, tokens: number}[]}} estimated_saving
  * @property {Day[]} activity
  * @property {Tally[]} commands
@@ -181,7 +182,13 @@ document.body.append(
   html(
     "main",
     {},
-    html("div", {}, html("h1", {}, "Usage and savings"), html("p", "muted", stats.coverage)),
+    html(
+      "div",
+      {},
+      html("h1", {}, "Usage and savings"),
+      html("p", "muted", stats.coverage),
+      html("p", "muted", `Written ${new Date(stats.written).toLocaleString()}`),
+    ),
     html("div", "row headlines", ...headlines),
     html("div", "row wide", account(), activity()),
     html("div", "row", ...usage),

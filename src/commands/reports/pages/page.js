@@ -63,8 +63,20 @@ export const counted = (value, noun) =>
 /** @param {number[]} values */
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
+const THEME_KEY = "codegraph-theme";
+
+/** @param {(storage: Storage) => void} use */
+function withStorage(use) {
+  try {
+    use(localStorage);
+  } catch {
+    // A browser may deny storage to a local file. The choice of theme then lasts until the page is closed.
+  }
+}
+
 /** @param {Child[]} children */
 export function pageHeader(...children) {
+  withStorage((storage) => (document.documentElement.style.colorScheme = storage.getItem(THEME_KEY) ?? ""));
   const toggle = html(
     "button",
     { title: "Light or dark", "aria-label": "Switch between light and dark" },
@@ -76,6 +88,7 @@ export function pageHeader(...children) {
       ? style.colorScheme === "dark"
       : matchMedia("(prefers-color-scheme: dark)").matches;
     style.colorScheme = isDark ? "light" : "dark";
+    withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
   });
   const commit =
     project.commit && html("span", { class: "commit", title: "The working tree on this commit" }, project.commit);

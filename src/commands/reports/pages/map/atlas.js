@@ -20,10 +20,11 @@ import { blockText, counted } from "../page.js";
  * @property {number[]} imports
  * @property {string} [fault]
  */
-/** @typedef {[string, string, number, number, number | null, string, string, number[], number[], number[]]} Row */
+/** @typedef {[string, string, number, number, number | null, string, string, number[], number[], number[], Spot[], Spot[]]} Row */
+/** @typedef {[file: number, row: number]} Spot */
 /** @typedef {ReturnType<typeof symbolsFrom>[number]} FileSymbol */
 
-/** @type {{files: SourceFile[], overview: View, folders: View[], starts: Start[], files_a_pack: number}} */
+/** @type {{files: SourceFile[], overview: View, folders: View[], starts: Start[], files_a_pack: number, most_related: number}} */
 export const atlas = JSON.parse(blockText("atlas"));
 
 export const fileIds = new Map(atlas.files.map((file, id) => [file.path, id]));
@@ -54,14 +55,61 @@ export async function unpackSymbols(id) {
   return new Map(files.map((rows, at) => [pack * atlas.files_a_pack + at, symbolsFrom(rows)]));
 }
 
+/**
+ * Each symbol with its file's path, in the same order.
+ * @param {Spot[]} spots
+ */
+export async function symbolsAt(spots) {
+  /** @type {Map<number, FileSymbol[]>} */
+  const files = new Map();
+  for (const [id] of spots)
+    if (!files.has(id)) for (const [other, all] of await unpackSymbols(id)) files.set(other, all);
+  return spots.flatMap(
+    ([id, row]) =>
+      files
+        .get(id)
+        ?.slice(row, row + 1)
+        .map((symbol) => ({ path: atlas.files[id].path, symbol })) ?? [],
+  );
+}
+
+/** A link names a symbol by its `key`. Among namesakes in a file, the first with a body has the plain name. */
+const SHAPES = ["interface", "type", "namespace"];
+
 /** @param {Row[]} rows */
 function symbolsFrom(rows) {
   /** @type {string[]} */
   const fullNames = [];
-  return rows.map(([name, kind, start, end, owner, signature, doc, calls, uses, users], row) => {
-    const fullName = (fullNames[row] = owner === null ? name : `${fullNames[owner]}.${name}`);
-    return { row, name, fullName, kind, start, end, owner, signature, doc, calls, uses, users };
-  });
+  const symbols = rows.map(
+    ([name, kind, start, end, owner, signature, doc, calls, uses, users, callers, callees], row) => {
+      const fullName = (fullNames[row] = owner === null ? name : `${fullNames[owner]}.${name}`);
+      return {
+        row,
+        name,
+        fullName,
+        key: fullName,
+        kind,
+        start,
+        end,
+        owner,
+        signature,
+        doc,
+        calls,
+        uses,
+        users,
+        callers,
+        callees,
+      };
+    },
+  );
+  const taken = new Set();
+  for (const symbol of symbols
+    .slice()
+    .sort((a, b) => Number(SHAPES.includes(a.kind)) - Number(SHAPES.includes(b.kind)))) {
+    if (taken.has(symbol.fullName)) symbol.key += `:${symbol.start}`;
+    taken.add(symbol.fullName);
+  }
+  return symbols;
 }
 
 /** @param {string} path */

@@ -1,10 +1,13 @@
 // Pans and zooms the scene, by pointer, wheel and keyboard.
 
 /** @typedef {import("./arrows.js").Rectangle} Rectangle */
+/** @typedef {{x: number, y: number, scale: number}} Position */
 
 const MARGIN = 22;
 /** A scene that would fit only below this scale is shown from its top, and not whole. */
 const LEGIBLE_SCALE = 0.75;
+/** In a narrow window a scene is wider than the view, so that its text can still be read. */
+const LEAST_FITTED_SCALE = 0.7;
 const DRAG_THRESHOLD = 4;
 
 /** @type {(value: number, least: number, most: number) => number} */
@@ -14,6 +17,8 @@ export class Camera {
   x = 0;
   y = 0;
   scale = 1;
+  /** @type {Map<number, PointerEvent>} The last event of each finger that is down. */
+  fingers = new Map();
 
   /**
    * @param {HTMLElement} viewport
@@ -25,14 +30,35 @@ export class Camera {
     this.viewport = viewport;
     this.world = world;
     viewport.addEventListener("pointerdown", (event) => this.drag(event));
+    viewport.addEventListener(
+      "pointerdown",
+      (event) => event.pointerType === "touch" && this.fingers.set(event.pointerId, event),
+    );
+    addEventListener("pointermove", (event) => this.pinch(event));
+    addEventListener("pointerup", (event) => this.fingers.delete(event.pointerId));
+    addEventListener("pointercancel", (event) => this.fingers.delete(event.pointerId));
     viewport.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+  }
+
+  /** @returns {Position} */
+  position() {
+    return { x: this.x, y: this.y, scale: this.scale };
+  }
+
+  /** @param {Position} position */
+  restore(position) {
+    Object.assign(this, position);
+    this.pan(0, 0);
   }
 
   /** @param {Rectangle} bounds */
   fit({ width, height }) {
     const room = { width: this.viewport.clientWidth - 2 * MARGIN, height: this.viewport.clientHeight - 2 * MARGIN };
     const whole = Math.min(room.width / width, room.height / height, 1.1);
-    this.scale = whole >= LEGIBLE_SCALE ? whole : clamp(room.width / width, 0.3, height > 2 * room.height ? 1 : 0.9);
+    this.scale =
+      whole >= LEGIBLE_SCALE
+        ? whole
+        : clamp(room.width / width, LEAST_FITTED_SCALE, height > 2 * room.height ? 1 : 0.9);
     this.x = MARGIN + (room.width - width * this.scale) / 2;
     this.y = MARGIN + Math.max(0, (room.height - height * this.scale) * 0.4);
     this.pan(0, 0);
@@ -84,6 +110,23 @@ export class Camera {
     this.zoom(Math.exp(-step), event.clientX - left, event.clientY - top);
   }
 
+  /** @param {PointerEvent} event */
+  pinch(event) {
+    const last = this.fingers.get(event.pointerId);
+    if (!last) return;
+    this.fingers.set(event.pointerId, event);
+    const other = [...this.fingers.values()].find((it) => it.pointerId !== event.pointerId);
+    if (!other) return;
+    /** @param {PointerEvent} finger */
+    const gap = (finger) => Math.max(1, Math.hypot(finger.clientX - other.clientX, finger.clientY - other.clientY));
+    const { left, top } = this.viewport.getBoundingClientRect();
+    this.zoom(
+      gap(event) / gap(last),
+      (event.clientX + other.clientX) / 2 - left,
+      (event.clientY + other.clientY) / 2 - top,
+    );
+  }
+
   /** @param {PointerEvent} start */
   drag(start) {
     if (start.button !== 0 || !start.isPrimary) return;
@@ -94,7 +137,7 @@ export class Camera {
       if (event.pointerId !== start.pointerId) return;
       isDragging ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > DRAG_THRESHOLD;
       if (!isDragging) return;
-      this.pan(event.clientX - last.clientX, event.clientY - last.clientY);
+      if (this.fingers.size < 2) this.pan(event.clientX - last.clientX, event.clientY - last.clientY);
       last = event;
     };
     /** @param {MouseEvent} event */

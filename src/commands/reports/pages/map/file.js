@@ -1,6 +1,6 @@
 // One file: its symbols in source order with the calls between them, its importers on the left and its imports on the right.
 import { counted, html, icon } from "../page.js";
-import { atlas, hueOf, importers, lastPart, parentOf } from "./atlas.js";
+import { atlas, hueOf, importers, lastPart, parentOf, symbolsAt } from "./atlas.js";
 import { heading, listing, remark } from "./panel.js";
 import { fileLink } from "./places.js";
 import { caption, frame, standing } from "./scene.js";
@@ -50,7 +50,7 @@ export function fileScene(id, symbols, selected) {
     addColumn(scene, "Imported by", importers[id], false);
     addColumn(scene, "Imports", file.imports, true);
   }
-  scene.panel = chosen ? symbolPanel(file.path, symbols, chosen) : filePanel(id, symbols, scene);
+  scene.panel = chosen ? symbolPanel(file.path, chosen) : filePanel(id, symbols, scene);
   return scene;
 }
 
@@ -136,7 +136,7 @@ const fileItems = (ids) =>
 
 /** @type {(path: string, symbols: FileSymbol[]) => import("./panel.js").Item[]} */
 const symbolItems = (path, symbols) =>
-  symbols.map(({ fullName }) => ({ name: fullName, link: fileLink(path, fullName) }));
+  symbols.map(({ fullName, key }) => ({ name: fullName, link: fileLink(path, key) }));
 
 /** @type {(id: number, symbols: FileSymbol[], scene: Scene) => Scene["panel"]} */
 function filePanel(id, symbols, scene) {
@@ -164,30 +164,34 @@ function filePanel(id, symbols, scene) {
   ];
 }
 
-/** @type {(path: string, symbols: FileSymbol[], chosen: FileSymbol) => Scene["panel"]} */
-function symbolPanel(path, symbols, chosen) {
-  const { row, kind, fullName, start, end, signature, doc, calls, uses, users } = chosen;
+/**
+ * The names lie in other files' packs, so the list fills in once those are unpacked.
+ * @type {(title: string, tone: string, spots: import("./atlas.js").Spot[]) => HTMLElement}
+ */
+function relatedListing(title, tone, spots) {
+  const holder = html("div", { hidden: "" });
+  symbolsAt(spots).then((related) => {
+    const items = related.map(({ path, symbol }) => ({
+      name: symbol.fullName,
+      detail: path,
+      link: fileLink(path, symbol.key),
+    }));
+    const isCut = spots.length >= atlas.most_related;
+    holder.replaceWith(listing(isCut ? `${title}, the first ${spots.length}` : title, tone, items) || "");
+  });
+  return holder;
+}
+
+/** @type {(path: string, chosen: FileSymbol) => Scene["panel"]} */
+function symbolPanel(path, chosen) {
+  const { kind, fullName, start, end, signature, doc, uses, users, callers, callees } = chosen;
   return [
     heading(kind, fullName, [`${lastPart(path)}:${lineRange(start, end)}`], doc),
     signature && html("p", "source", signature),
-    listing(
-      "Called here by",
-      "dependent",
-      symbolItems(
-        path,
-        symbols.filter((symbol) => symbol.calls.includes(row)),
-      ),
-    ),
+    relatedListing("Called by", "dependent", callers),
+    relatedListing("Calls", "dependency", callees),
     listing("Used in", "dependent", fileItems(users)),
-    listing(
-      "Calls here",
-      "dependency",
-      symbolItems(
-        path,
-        calls.map((callee) => symbols[callee]),
-      ),
-    ),
     listing("Uses", "dependency", fileItems(uses)),
-    remark("Calls whose target is unknown are not drawn. The callers command counts them."),
+    remark("Calls whose target is unknown are not drawn. The callers command lists them."),
   ];
 }

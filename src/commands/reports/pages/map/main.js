@@ -16,7 +16,7 @@ const PAN_STEP = 90;
 
 const world = html("div", "world");
 const viewport = html("div", { class: "viewport", tabindex: -1 }, world);
-const panel = html("aside", { "aria-label": "Details" });
+const panel = html("aside", { "aria-label": "Details", tabindex: -1 });
 const crumbs = html("nav", { "aria-label": "Location" });
 const more = html("button", "more");
 const camera = new Camera(viewport, world, countBoxesBelow);
@@ -29,22 +29,25 @@ let selection;
 /** @type {Map<HTMLElement, import("./scene.js").Box>} */
 let drawnBoxes = new Map();
 
+/** @type {Map<string, import("./camera.js").Position>} Where the camera stood when each level was left. */
+const cameraPositions = new Map();
+
+/** @param {string} text */
+const notice = (text) => html("p", { class: "notice", role: "alert" }, text);
+
 /** @type {(place: Place) => Promise<Level>} */
 async function levelAt(place) {
   const id = place.level === "file" ? fileIds.get(place.path) : undefined;
   if (id !== undefined) {
     const symbols = (await unpackSymbols(id)).get(id) ?? [];
-    return { place, sceneOf: (key) => fileScene(id, symbols, key), symbols: symbols.map((it) => it.fullName) };
+    return { place, sceneOf: (key) => fileScene(id, symbols, key), symbols: symbols.map((it) => it.key) };
   }
   const view = place.level === "folder" ? viewOf(place.path) : undefined;
   if (view) return { place, sceneOf: (key) => folderScene(view, place.path, key) };
   /** @type {Level["sceneOf"]} */
   const sceneOf = (key) => {
     const scene = folderScene(atlas.overview, "", key);
-    if (place.path)
-      scene.panel.unshift(
-        html("p", { class: "notice", role: "alert" }, `This map has no ${place.level} ${place.path}.`),
-      );
+    if (place.path) scene.panel.unshift(notice(`This map has no ${place.level} ${place.path}.`));
     return scene;
   };
   return { place: { level: "overview", path: "" }, sceneOf };
@@ -54,12 +57,15 @@ async function arrive() {
   const { hash } = location;
   const next = await levelAt(placeAt(hash));
   if (hash !== location.hash) return;
-  const previous = level?.place;
+  if (level) cameraPositions.set(`${level.place.level} ${level.place.path}`, camera.position());
   level = next;
   const { place } = level;
   const row = level.symbols?.indexOf(place.symbol ?? "") ?? -1;
-  select(row < 0 ? undefined : String(row));
-  if (place.level !== previous?.level || place.path !== previous.path) fit();
+  show(row < 0 ? undefined : String(row));
+  if (row < 0 && place.symbol) panel.firstElementChild?.prepend(notice(`This file has no symbol ${place.symbol}.`));
+  const left = cameraPositions.get(`${place.level} ${place.path}`);
+  if (left) camera.restore(left);
+  else fit();
   document.title = `${place.path || project.name} · map`;
   const folders = lineage(place.path).reverse().slice(1);
   /** @type {(text: string, href: string) => HTMLElement} */
@@ -70,12 +76,29 @@ async function arrive() {
     crumb(project.name, OVERVIEW_LINK),
     ...folders.flatMap((it) => ["/", crumb(lastPart(it), linkTo(it))]),
   );
+  revealSelection();
+}
+
+function revealSelection() {
   const chosen = [...drawnBoxes.values()].find((box) => box.key && box.key === selection);
   if (chosen) camera.reveal(chosen);
 }
 
-/** @param {string | undefined} key */
+/**
+ * Selecting a symbol is a step that Back undoes. Going on to another one is not.
+ * @param {string | undefined} key
+ */
 function select(key) {
+  const isStep = selection === undefined && key !== undefined;
+  show(key);
+  if (!level.symbols) return;
+  const link = fileLink(level.place.path, key && level.symbols[Number(key)]);
+  if (isStep) history.pushState(null, "", link);
+  else history.replaceState(null, "", link);
+}
+
+/** @param {string | undefined} key */
+function show(key) {
   selection = key;
   const scene = level.sceneOf(key);
   const { layers, elements } = drawScene(scene);
@@ -85,7 +108,6 @@ function select(key) {
   panel.scrollTop = 0;
   const chosen = [...elements].find(([, box]) => box.key && box.key === key);
   (chosen?.[0] ?? viewport).focus({ preventScroll: true });
-  if (level.symbols) history.replaceState(null, "", fileLink(level.place.path, key && level.symbols[Number(key)]));
 }
 
 function fit() {
@@ -127,6 +149,7 @@ viewport.addEventListener("focusin", (event) => {
 const KEYS = {
   "/": () => search.input.focus(),
   Escape: goUp,
+  p: () => panel.focus(),
   "+": () => camera.zoom(ZOOM_STEP),
   "=": () => camera.zoom(ZOOM_STEP),
   "-": () => camera.zoom(1 / ZOOM_STEP),
@@ -153,7 +176,11 @@ function control(text, label, key) {
   return button;
 }
 
-const hints = html("p", "hints clip", "Click to trace, again to open · Esc goes up · Drag to pan, wheel to zoom");
+const hints = html(
+  "p",
+  "hints clip",
+  "Click to trace, again to open · Esc goes up · P goes to the panel · Drag to pan, wheel to zoom",
+);
 const controls = [control("−", "Zoom out", "-"), control("+", "Zoom in", "+"), control("Fit", "Fit", "0")];
 document.body.append(
   pageHeader(crumbs, search.element),
@@ -162,5 +189,9 @@ document.body.append(
 );
 more.addEventListener("click", KEYS.PageDown);
 addEventListener("hashchange", arrive);
-addEventListener("resize", fit);
+addEventListener("resize", () => {
+  cameraPositions.clear();
+  fit();
+  revealSelection();
+});
 await arrive();

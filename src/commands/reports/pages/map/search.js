@@ -1,11 +1,11 @@
 // Finds folders, files and symbols by name.
-import { html } from "../page.js";
+import { figure, html } from "../page.js";
 import { atlas, importers, lastPart, parentOf, unpackSymbols } from "./atlas.js";
 import { fileLink, folderLink } from "./places.js";
 
-/** @typedef {{kind: string, path: string, symbol?: string, name: string, whole: string, uses: number}} Entry */
+/** @typedef {{kind: string, path: string, symbol?: string, key?: string, name: string, whole: string, uses: number, isMinor?: boolean}} Entry */
 
-const MOST_RESULTS = 12;
+const MOST_RESULTS = 100;
 /** @type {Entry[]} */
 const entries = [];
 /** @type {Promise<void> | undefined} */
@@ -20,10 +20,13 @@ async function gather() {
   atlas.files.forEach((file, id) => addPlace("file", file.path, importers[id].length));
   for (let first = 0; first < atlas.files.length; first += atlas.files_a_pack) {
     for (const [id, symbols] of await unpackSymbols(first)) {
-      for (const { kind, fullName, users } of symbols) {
+      for (const { kind, fullName, key, users, start, end } of symbols) {
         const whole = fullName.toLowerCase();
         const name = whole.slice(whole.lastIndexOf(".") + 1);
-        entries.push({ kind, path: atlas.files[id].path, symbol: fullName, name, whole, uses: users.length });
+        const { path, kind: fileKind } = atlas.files[id];
+        // Tests, generated stubs and bodiless signatures go after the code that does the work.
+        const isMinor = fileKind !== "source" || (kind === "method" && start === end);
+        entries.push({ kind, path, symbol: fullName, key, name, whole, uses: users.length, isMinor });
       }
     }
   }
@@ -31,6 +34,7 @@ async function gather() {
 
 /**
  * Whole names first, then beginnings, then parts. Within each, what is used most.
+ * Any word but the last may also be a part of the path.
  * @param {string} query
  */
 function matches(query) {
@@ -42,15 +46,20 @@ function matches(query) {
     if (name === last || whole === last || name.startsWith(`${last}.`)) return 0;
     return name.startsWith(last) ? 1 : name.includes(last) ? 2 : 3;
   };
-  const found = entries.filter(({ whole }) => words.every((word) => whole.includes(word)));
+  const found = entries.filter(
+    ({ whole, path }) =>
+      whole.includes(last) && words.every((word) => whole.includes(word) || path.toLowerCase().includes(word)),
+  );
   const ranked = found.map((entry) => ({ entry, rank: rank(entry) }));
-  ranked.sort((a, b) => a.rank - b.rank || b.entry.uses - a.entry.uses);
-  return ranked.slice(0, MOST_RESULTS).map(({ entry }) => entry);
+  ranked.sort(
+    (a, b) => a.rank - b.rank || Number(!!a.entry.isMinor) - Number(!!b.entry.isMinor) || b.entry.uses - a.entry.uses,
+  );
+  return ranked.map(({ entry }) => entry);
 }
 
 /** @type {(entry: Entry, at: number) => HTMLAnchorElement} */
-function resultOf({ kind, path, symbol }, at) {
-  const href = kind === "folder" ? folderLink(path) : fileLink(path, symbol);
+function resultOf({ kind, path, symbol, key }, at) {
+  const href = kind === "folder" ? folderLink(path) : fileLink(path, key);
   return html(
     "a",
     { class: "item", id: `result-${at}`, role: "option", tabindex: -1, href },
@@ -78,12 +87,16 @@ export function searchBox() {
     active = (at + results.length) % results.length;
     results.forEach((result, other) => result.setAttribute("aria-selected", String(other === active)));
     input.setAttribute("aria-activedescendant", results[active]?.id ?? "");
+    results[active]?.scrollIntoView({ block: "nearest" });
   };
   const update = () => {
-    results = matches(input.value).map(resultOf);
+    const found = matches(input.value);
+    results = found.slice(0, MOST_RESULTS).map(resultOf);
+    const left = found.length - results.length;
     const isOpen = input.value.trim() !== "";
     list.replaceChildren(
       ...(isOpen && !results.length ? [html("p", "item muted", "Nothing has that name.")] : results),
+      ...(left > 0 ? [html("p", "item muted", `${figure(left)} more; add a word of the path before the name.`)] : []),
     );
     input.setAttribute("aria-expanded", String(isOpen));
     activate(0);
