@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
 use super::calls::Call;
-use super::lookup::keep_if_any;
+use super::lookup::{ScopeQuery, keep_if_any};
 use super::unit::Unit;
 use super::value::*;
 use crate::lang::Semantics;
@@ -46,6 +46,13 @@ pub struct Evaluator<'a> {
     /// the low-link of Tarjan's algorithm. It is `usize::MAX` while there has been neither.
     low_link: usize,
     steps_left: u32,
+    /// What names mean in the scopes that many uses share: files, namespaces and types.
+    pub scope_cache: FxHashMap<ScopeQuery, Option<Lookup<'a>>>,
+    /// How often a cycle or a limit has cut an evaluation short. An answer that was worked out
+    /// meanwhile may be too vague to keep.
+    pub cuts: u32,
+    /// How many types are having their parts gathered, and so still lack members.
+    pub unfinished_types: u32,
     /// Whether any limit has cut the work on the current site short.
     pub has_hit_limit: bool,
 }
@@ -77,6 +84,9 @@ impl<'a> Evaluator<'a> {
             low_link: usize::MAX,
             steps_left: STEPS_PER_SITE,
             has_hit_limit: false,
+            scope_cache: FxHashMap::default(),
+            cuts: 0,
+            unfinished_types: 0,
         }
     }
 
@@ -103,6 +113,7 @@ impl<'a> Evaluator<'a> {
             // same limit again and so may be kept.
             self.low_link = self.low_link.min(1);
             self.has_hit_limit = true;
+            self.cuts += 1;
             return None;
         }
         self.depth += 1;
@@ -116,6 +127,7 @@ impl<'a> Evaluator<'a> {
     /// not without end.
     pub fn expand<T>(&mut self, decl: DeclRef<'a>, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.expanding.iter().filter(|&&other| other == decl).count() >= 2 {
+            self.cuts += 1;
             return None;
         }
         self.expanding.push(decl);
@@ -146,6 +158,7 @@ impl<'a> Evaluator<'a> {
             Some(Memo::Done(value)) => return value.clone(),
             Some(&Memo::InProgress { depth: start }) => {
                 self.low_link = self.low_link.min(start);
+                self.cuts += 1;
                 return Value::Unknown;
             }
             None => self.memo.insert(key, Memo::InProgress { depth }),

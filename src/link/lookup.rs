@@ -15,6 +15,17 @@ const NEAREST_FILES: usize = 8;
 /// Functions of one name are all different. With more files than this, none is chosen.
 const MOST_RIVAL_FILES: usize = 512;
 
+/// All that decides what a name means in one scope.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ScopeQuery {
+    scope: (u32, DeclId),
+    name_hash: u64,
+    space: Space,
+    side: Side,
+    /// The name is written directly in the scope, and not in one inside it.
+    is_body: bool,
+}
+
 impl<'a> Evaluator<'a> {
     pub fn lookup(
         &mut self,
@@ -115,11 +126,14 @@ impl<'a> Evaluator<'a> {
             let scope = from.beside(id);
             // Nothing at the top of a file depends on the bindings of what is inside.
             let env = if id == DeclId::FILE { &Env::default() } else { env };
-            let found = if scope.shape().has_members() {
-                self.in_type_scope(scope, word, env, space, side, scope == from)
-            } else {
-                self.in_scope(scope, word, env, space)
+            let query = ScopeQuery {
+                scope: scope.identity(),
+                name_hash: word.hash,
+                space,
+                side,
+                is_body: scope == from,
             };
+            let found = self.in_one_scope(scope, word, env, query);
             if found.is_some() {
                 return found;
             }
@@ -137,6 +151,38 @@ impl<'a> Evaluator<'a> {
             && self.semantics.ambient_globals
             && !from.unit.is_prelude;
         sees_ambient_names.then(|| self.in_namespace(from.unit.root, word, space))?
+    }
+
+    /// A name in a file, a namespace or a type may take a walk through barrels or bases to find,
+    /// and is asked for again from every function, so the answer is kept.
+    fn in_one_scope(
+        &mut self,
+        scope: DeclRef<'a>,
+        word: Word<'a>,
+        env: &Env<'a>,
+        query: ScopeQuery,
+    ) -> Option<Lookup<'a>> {
+        let is_type = scope.shape().has_members();
+        let is_shared = scope.id == DeclId::FILE
+            || scope.shape() == Shape::Namespace
+            || is_type && self.semantics.implicit_receiver;
+        let is_cached = is_shared && env.is_empty() && !self.resolving_bases.contains(&scope);
+        if is_cached && let Some(known) = self.scope_cache.get(&query) {
+            return known.clone();
+        }
+        let cuts = self.cuts;
+        let found = match is_type {
+            true => self.in_type_scope(scope, word, env, query.space, query.side, query.is_body),
+            false => self.in_scope(scope, word, env, query.space),
+        };
+        if is_cached
+            && self.cuts == cuts
+            && self.unfinished_types == 0
+            && self.resolving_bases.is_empty()
+        {
+            self.scope_cache.insert(query, found.clone());
+        }
+        found
     }
 
     /// A name that another file or a manifest imports on behalf of a whole package.
@@ -320,6 +366,7 @@ impl<'a> Evaluator<'a> {
         if self.program.declarers(key).len() > MOST_RIVAL_FILES {
             self.sought_keys.insert(key.short());
             self.has_hit_limit = true;
+            self.cuts += 1;
             return None;
         }
         Some(self.declared_as(key, MOST_RIVAL_FILES))

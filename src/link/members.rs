@@ -13,7 +13,7 @@ use crate::lang::facts::*;
 /// A type that is declared in more files than this has its members sought by their own keys.
 const MOST_PARTS: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Side {
     Static,
     Instance,
@@ -332,6 +332,7 @@ impl<'a> Evaluator<'a> {
         let word = ty.word();
         // An extension's target may be sought among the very members that are being gathered.
         self.parts.insert(ty.identity(), parts.as_slice().into());
+        self.unfinished_types += 1;
         if !word.text.is_empty() {
             let mut others: Vec<DeclRef<'a>> = ty.parent().children_named(word).collect();
             others.extend(
@@ -360,6 +361,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
+        self.unfinished_types -= 1;
         let parts: Rc<[DeclRef<'a>]> = parts.into();
         self.parts.insert(ty.identity(), parts.clone());
         parts

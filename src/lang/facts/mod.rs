@@ -6,6 +6,7 @@
 
 pub(super) mod builder;
 pub mod scopes;
+mod site_columns;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,7 @@ pub struct Facts {
     pub has_unseen_names: bool,
     /// In source order, each owner before its members.
     pub symbols: Vec<SymbolFacts>,
+    #[serde(with = "site_columns")]
     pub sites: Vec<SiteFacts>,
     pub imports: Vec<ImportFacts>,
     pub routes: Vec<RouteFacts>,
@@ -58,7 +60,7 @@ pub struct SymbolFacts {
     pub decorators: Box<str>,
 }
 
-#[derive(Serialize, Deserialize, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct SiteFacts {
     pub kind: EdgeKind,
     /// A name, a member, or a call of one.
