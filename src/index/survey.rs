@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::base::model::{ContentHash, Stamp, content_hash, nanoseconds};
 use crate::base::paths::file_name;
-use crate::lang::{LANGUAGES, Language};
+use crate::lang::{LANGUAGES, Language, suffix};
 use crate::snapshot::Graph;
 use crate::workspace::{Workspace, sweep};
 
@@ -58,7 +58,9 @@ impl Survey {
             *unindexed.entry(extension.to_ascii_lowercase()).or_default() += 1;
         }
         let mut skipped = listing.skipped;
-        skipped.retain(|(path, _)| path.ends_with('/') || Language::of(path).is_some());
+        // A file without an extension that cannot be read, such as a large binary, is no source.
+let is_source = |path: &str| Language::of(path).is_some() && !suffix(path).is_empty();
+skipped.retain(|(path, _)| path.ends_with('/') || is_source(path));
         Ok(Self {
             swept_at,
             deny_fingerprint: deny.fingerprint(),

@@ -20,6 +20,8 @@ use crate::lang::layout::ImportTarget;
 /// unknown value.
 const MAX_DEPTH: usize = 96;
 const STEPS_PER_SITE: u32 = 4000;
+/// A variable that is assigned more often than this has an unknown type.
+const MOST_ASSIGNMENTS: usize = 64;
 
 pub struct Evaluator<'a> {
     pub program: &'a Program<'a>,
@@ -406,7 +408,8 @@ impl<'a> Evaluator<'a> {
                 .find(|variable| variable.decl().declared != TermId::UNKNOWN)
             {
                 Some(annotated) => self.eval(annotated.unit, annotated.decl().declared, &env),
-                None => {
+                None if decls.len() > MOST_ASSIGNMENTS => Value::Unknown,
+None => {
                     let assigned = of_shape(Shape::Variable)
                         .map(|it| self.eval(it.unit, it.decl().value, &env));
                     Value::union(assigned.collect::<Vec<_>>())

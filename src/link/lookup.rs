@@ -232,7 +232,9 @@ impl<'a> Evaluator<'a> {
         let own =
             ty.children_named(word).filter(|decl| sees_all || decl.shape() == Shape::TypeParameter);
         let own = self.select(own.collect(), env, space);
-        if own.is_some() || !self.semantics.implicit_receiver {
+        // A name directly in an extension is part of its target, which has no members to offer yet.
+        let is_target = is_body && ty.shape() == Shape::Extension;
+        if own.is_some() || is_target || !self.semantics.implicit_receiver {
             return own;
         }
         if is_base {

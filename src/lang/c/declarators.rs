@@ -115,6 +115,10 @@ pub fn declare<'t>(walker: &mut Walker<'t>, found: &Match<'t>) {
             kind == SymbolKind::Constructor && node.child("explicit_function_specifier").is_none(),
         );
         let decl = walker.declare(declaration);
+        // The members of a struct without a name were given to the type around it.
+        if ty.is_none() && kind == SymbolKind::Variable && walker.is_in_type() {
+            walker.out.decl(decl).declared = walker.this;
+        }
         qualifiers::apply(walker, decl, qualifiers::of(node, Some(declarator.whole)));
         if let Some(arguments) = declarator
             .name

@@ -167,7 +167,7 @@ impl Dialect for Clike {
 
     fn variables_bound<'t>(&self, walker: &mut Walker<'t>, first: DeclId, holder: Node<'t>) {
         let traits = qualifiers::of(holder, holder.field("declarator"));
-        for id in walker.out.facts.decl_ids().skip(first.0 as usize) {
+        for id in (first.0..walker.out.facts.decls.len() as u32).map(DeclId) {
             if walker.out.decl(id).shape == Shape::Variable {
                 qualifiers::apply(walker, id, traits);
             }
