@@ -59,8 +59,8 @@ impl Survey {
         }
         let mut skipped = listing.skipped;
         // A file without an extension that cannot be read, such as a large binary, is no source.
-let is_source = |path: &str| Language::of(path).is_some() && !suffix(path).is_empty();
-skipped.retain(|(path, _)| path.ends_with('/') || is_source(path));
+        let is_source = |path: &str| Language::of(path).is_some() && !suffix(path).is_empty();
+        skipped.retain(|(path, _)| path.ends_with('/') || is_source(path));
         Ok(Self {
             swept_at,
             deny_fingerprint: deny.fingerprint(),

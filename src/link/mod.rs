@@ -8,6 +8,7 @@
 
 mod calls;
 mod conversions;
+mod declarations;
 mod doubts;
 mod edges;
 mod evaluate;
@@ -16,6 +17,7 @@ mod hierarchy;
 mod lookup;
 mod members;
 mod modules;
+mod namespaces;
 mod overloads;
 mod program;
 mod routes;

@@ -234,7 +234,13 @@ impl Dialect for Clike {
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
         match declaration.kind {
-            SymbolKind::Macro => macros::read_body(walker, decl, declaration),
+            SymbolKind::Macro => {
+                macros::read_body(walker, decl, declaration);
+                // The preprocessor knows no namespaces and no classes.
+                if !walker.is_local {
+                    walker.out.decl(decl).parent = DeclId::FILE;
+                }
+            }
             SymbolKind::Method => declarators::protocol_member(walker, decl, &declaration.name),
             // The cases of a plain enum are names of the scope around it.
             SymbolKind::Enum => {

@@ -73,10 +73,10 @@ impl<'a> Reader<'a> {
                     self.redeclare(variable, instance);
                 }
             }
-            Expression::BinaryExpression(it) if it.operator.is_equality() => {
-                if it.operator.as_str().starts_with('=') == holds {
-                    self.narrow_by_tag(&it.left, &it.right);
-                }
+            Expression::BinaryExpression(it)
+                if it.operator.is_equality() && it.operator.as_str().starts_with('=') == holds =>
+            {
+                self.narrow_by_tag(&it.left, &it.right);
             }
             _ => {}
         }
