@@ -23,7 +23,16 @@ struct Tokens<'s> {
     ranges: Vec<Range<usize>>,
 }
 
-pub fn hidden(source: &str) -> String {
+/// Which macros to hide.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hide {
+    Decorations,
+    /// Also those that take up whole lines with no `;`, at the price of the uses in their
+    /// arguments.
+    Statements,
+}
+
+pub fn hidden(source: &str, hide: Hide) -> String {
     let tokens = Tokens::of(source);
     let mut hidden = extern_c_guards(source);
     let mut signals = Vec::new();
@@ -41,7 +50,10 @@ pub fn hidden(source: &str) -> String {
         if let Some(close) = tokens.wrapped_head(at, before) {
             hidden.extend([start..tokens.ranges[at + 1].end, tokens.ranges[close].clone()]);
             at += 2;
-        } else if let Some(last) = tokens.decoration(at, before) {
+        } else if let Some(last) = tokens
+            .decoration(at, before)
+            .or_else(|| tokens.statement(at, before).filter(|_| hide == Hide::Statements))
+        {
             hidden.push(start..tokens.ranges[last].end);
             at = last + 1;
         } else {
@@ -194,6 +206,14 @@ impl<'s> Tokens<'s> {
             false
         };
         is_decoration.then_some(last)
+    }
+
+    /// The last bracket of a macro that stands for whole declarations, as `COMPARE(less, <)` does.
+    fn statement(&self, at: usize, before: &str) -> Option<usize> {
+        let close =
+            self.closing(at + 1).filter(|_| self.is_macro(at) && starts_statement(before))?;
+        let is_followed = self.is_word(close + 1) || matches!(self.text(close + 1), "}" | "");
+        (is_followed && self.ends_its_line(close)).then_some(close)
     }
 
     /// Whether the brackets before a token are those of a function's head, and not of `if` or a

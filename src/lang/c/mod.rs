@@ -8,6 +8,7 @@ mod macros;
 mod qualifiers;
 
 use conditionals::Branches;
+use decorations::Hide;
 
 use super::conversions::Conversions;
 use super::facts::*;
@@ -110,7 +111,7 @@ fn read(path: &str, source: &str) -> Result<Facts, String> {
     let is_c = suffix == ".c" || suffix == ".h" && !source.lines().any(opens_cpp);
     let mut dialect =
         Clike { is_c, is_header: !suffix.starts_with(".c"), branches: Branches::of(source) };
-    let text = decorations::hidden(source);
+    let text = decorations::hidden(source, Hide::Decorations);
     let mut grammar = if is_c { &C_GRAMMAR } else { &CPP_GRAMMAR };
     let mut best = grammar.read_counting_errors(&dialect, &text)?;
     // The C grammar takes a struct's method for a field, without an error.
@@ -127,13 +128,13 @@ fn read(path: &str, source: &str) -> Result<Facts, String> {
     if best.0.fault.is_empty() {
         return Ok(best.0);
     }
-    let flat = dialect.branches.flattened(&text);
+    let flat = dialect.branches.flattened(&decorations::hidden(source, Hide::Statements));
     if flat != text
         && let Ok((mut facts, misread)) = grammar.read_counting_errors(&dialect, &flat)
         && misread < best.1
         && facts.symbols.len() * 10 >= best.0.symbols.len() * 9
     {
-        facts.fault = "only one branch of each #if is indexed".into();
+        facts.fault = "macros or #if branches that break the syntax are left out".into();
         return Ok(facts);
     }
     Ok(best.0)

@@ -203,7 +203,12 @@ impl<'t> Walker<'t> {
                 let of = found.get(Part::Object).map_or(of, |scope| {
                     let nested = this.member(of, scope);
                     this.out.site(EdgeKind::UsesType, nested, scope.start());
-                    nested
+                    let arguments = this.trailing_type_arguments(scope);
+                    if arguments.is_empty() {
+                        nested
+                    } else {
+                        this.out.instance(nested, &arguments)
+                    }
                 });
                 this.member(of, inner)
             }),
