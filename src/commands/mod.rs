@@ -4,6 +4,7 @@
 //! Front ends run it with an [`ask::Request`], which settles the root, the trust, the refresh, the
 //! budget and the footer.
 
+mod applications;
 pub mod arguments;
 pub mod ask;
 pub mod knowledge;

@@ -23,6 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::base::model::{EdgeKind, FileKind, SymbolKind};
+use crate::commands::applications::Applications;
 use crate::commands::arguments::{Budget, Run};
 use crate::commands::ask::{Reply, Request};
 use crate::commands::navigate::routes::Route;
@@ -116,7 +117,9 @@ impl Impact {
 
         let execution = Execution::of(cx, &start.seeds, &start.orphans, &start.loaded);
         let untested = untested(&start.reviewed, &start.seeds, &execution);
-        let api = cx.graph.public_api();
+        let applications = Applications::new(*cx);
+        let mut api = cx.graph.public_api();
+        api.retain(|&id| cx.graph.symbol(id).is_some_and(|it| !applications.holds(it.file())));
         let mut routes = routes(cx.graph, &start.seeds, links.iter().map(|(_, link)| link.site));
         routes.retain(|route| {
             start.reports(route.file) || route.handler.is_some_and(|it| start.reports(it.file()))

@@ -147,6 +147,12 @@ impl<'a> Suite<'a> {
                         .is_some_and(|(before, _)| before.ends_with(['/', ':', '"', '\'']))
             }
         };
-        self.texts().filter(|(_, text)| text.lines().any(requests)).map(|it| it.0).collect()
+        // The path of an import is no request.
+        let has_request = |&(file, text): &(File<'a>, &str)| {
+            let is_import =
+                |number| file.imports().any(|it| it.line == number && !it.specifier.is_empty());
+            text.lines().zip(1..).any(|(line, number)| requests(line) && !is_import(number))
+        };
+        self.texts().filter(has_request).map(|it| it.0).collect()
     }
 }

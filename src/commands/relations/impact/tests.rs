@@ -153,6 +153,7 @@ app.post('/orders/:id/refund', refund);
 //- test/a.test.ts
 test('refunds', () => client.post(`/orders/${id}/refund`));
 //- test/b.test.ts
+import 'bank/refund';
 test('a refund is no order', () => client.get('/orders'));
 ";
     assert_eq!(tests_of(files, "refund"), "test/a.test.ts");
@@ -199,4 +200,12 @@ export function tax() { return RATE; }
         page.html:1 [template] | <b>{{ RATE }}</b>
     "#]]
     .assert_eq(&impact(files, "price.ts"));
+}
+
+#[test]
+fn an_application_has_no_public_api() {
+    let shop =
+        |manifest| impact(&format!("//- price.py\ndef round(): ...\n//- {manifest}\n"), "round");
+    assert!(shop("setup.py").contains("Public API: yes"));
+    assert!(shop("manage.py").contains("Public API: no"));
 }

@@ -16,7 +16,7 @@ use serde::{Serialize, Serializer};
 
 use super::diff::Declaration;
 use super::{Context, edges};
-use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
+use crate::base::model::{EdgeKind, FileKind, SymbolFlags, SymbolKind};
 use crate::base::paths::shared_folders;
 use crate::snapshot::{File, Site, Symbol};
 
@@ -224,8 +224,9 @@ pub fn account<'a>(cx: &Context<'a>, sought: &[Sought<'a>]) -> Vec<Account<'a>> 
     accounts
 }
 
-/// Code comes before text. Within each come first the files that are known to use the symbol, then
-/// those that import its file, and then the nearest.
+/// Code comes before text. Within each, generated code and examples go last. Otherwise there come
+/// first the files that are known to use the symbol, then those that import its file, and then the
+/// nearest.
 fn rank<'a>(cx: &Context<'a>, sought: &Sought<'a>, possible: &mut [Possible<'a>]) {
     if possible.len() < 2 {
         return;
@@ -245,6 +246,7 @@ fn rank<'a>(cx: &Context<'a>, sought: &Sought<'a>, possible: &mut [Possible<'a>]
         (
             line.reason >= Reason::Directive,
             !line.reason.may_reach(),
+            line.file.is_some_and(|file| file.kind() == FileKind::Other),
             Reverse((is_among(&users), is_among(&importers))),
             Reverse(shared_folders(&line.path, &sought.path)),
         )

@@ -4,19 +4,18 @@
 //! The graph proposes, and the account of the name's lines confirms: any possible use counts as a
 //! use.
 
-mod application;
 mod unnamed;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use application::Applications;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Insight, Section};
 use crate::base::model::{EdgeKind, FileKind, SymbolFlags, SymbolKind};
 use crate::base::paths::parent;
+use crate::commands::applications::Applications;
 use crate::graph::uses::{self, Possible, Sought};
 use crate::graph::{Context, conventions, edges};
 use crate::render::cite::Definition;

@@ -1,5 +1,5 @@
 //! Tells an application from a library by its manifest. Nothing outside imports an application, so
-//! there a public name can be dead too.
+//! it has no public API, and a public name can be dead there.
 
 use std::cell::RefCell;
 
