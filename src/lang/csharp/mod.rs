@@ -43,7 +43,7 @@ const COMMON_METHODS: &str = "Add AddRange Any Append Clear Close Contains Conta
 static GRAMMAR: Grammar =
     Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), include_str!("csharp.scm"));
 
-/// <https://learn.microsoft.com/dotnet/csharp/language-reference/language-specification/conversions>
+/// The implicit conversions of the C# specification, section 10.2.
 static CONVERSIONS: Conversions = Conversions {
     synonyms: &[
         ("string", "String <text>"),

@@ -205,7 +205,9 @@ fn processor_time() -> Duration {
 #[cfg(not(unix))]
 fn processor_time() -> Duration {
     use std::time::Instant;
-    thread_local!(static LAST: RefCell<(Instant, Duration)> = RefCell::new((Instant::now(), Duration::ZERO)));
+    thread_local! {
+        static LAST: RefCell<(Instant, Duration)> = RefCell::new((Instant::now(), Duration::ZERO));
+    }
     LAST.with_borrow_mut(|(read_at, total)| {
         *total += read_at.elapsed().min(Duration::from_millis(250));
         *read_at = Instant::now();
