@@ -5,12 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const SHAPING: [&str; 8] = [
+const SHAPING: [&str; 9] = [
     // A new version of a parser or a grammar may give other facts.
     "Cargo.lock",
     "src/core/base",
     "src/lang",
     "src/link",
+    "src/frameworks",
     "src/core/snapshot",
     "src/index",
     "src/search/terms.rs",

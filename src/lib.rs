@@ -10,6 +10,8 @@ mod lang;
 
 mod link;
 
+mod frameworks;
+
 mod index;
 
 mod search;

@@ -13,6 +13,7 @@ use super::relink::{Candidate, files_to_link};
 use super::survey::Survey;
 use super::writer::{Contents, FileContents, Fresh, SnapshotDraft};
 use crate::base::model::{ContentHash, Stamp};
+use crate::frameworks::Signs;
 use crate::lang::{Facts, OTHER_LANGUAGE};
 use crate::link::Program;
 use crate::snapshot::{Checked, File, Graph, Input};
@@ -53,7 +54,10 @@ pub fn build(
     // Facts that are not saved are only parsed again.
     let (_, snapshot) = rayon::join(
         || cache.finish(in_use.into_iter()),
-        || draft?.finish().map_err(Failure::Unsound),
+        || {
+            let (draft, signs) = draft?;
+            draft.finish_with_frameworks(signs, old, &workspace.root).map_err(Failure::Unsound)
+        },
     );
     Ok((snapshot?, parsed))
 }
@@ -129,7 +133,7 @@ fn link(
     reader: &SourceReader<'_>,
     sources: &[Source<'_>],
     rejected: &[Rejected<'_>],
-) -> Result<SnapshotDraft, Failure> {
+) -> Result<(SnapshotDraft, Signs), Failure> {
     let files_changed = AtomicBool::new(false);
     let load = |file: u32| {
         let source = &sources[file as usize];
@@ -145,6 +149,7 @@ fn link(
     let paths: Vec<&str> = sources.iter().map(|source| source.path).collect();
     let inputs = Inputs::new(&workspace.root, survey);
     let mut program = Program::new(&paths, &inputs, &load);
+    let signs = Signs::of(&inputs, paths.iter().copied());
     let to_link =
         prepare(&mut program, sources, old.map(|old| (old, inputs.changed_manifests(old))));
     let contents_of = |(file, is_due): (usize, &bool)| {
@@ -201,7 +206,7 @@ fn link(
             .collect(),
     });
     program.release();
-    Ok(draft)
+    Ok((draft, signs))
 }
 
 /// Tells the program which file declares which repository-wide name, and says which files to link.

@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::survey::{Survey, is_readme};
 use crate::base::model::content_hash;
-use crate::base::paths::file_name;
-use crate::base::paths::parent;
+use crate::base::paths::{file_name, parent};
 use crate::base::text;
 use crate::lang::Language;
 use crate::lang::layout::Manifests;

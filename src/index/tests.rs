@@ -3,9 +3,8 @@ use std::fs;
 
 use fastrand::Rng;
 
-use crate::lang::LANGUAGES;
 use crate::snapshot::Snapshot;
-use crate::testing::{Repo, described, fixture_files, language_fixture};
+use crate::testing::{Repo, described, fixture_files, language_fixture, parsed_languages};
 
 type Files = BTreeMap<String, String>;
 
@@ -21,7 +20,7 @@ fn repo_of(files: &Files) -> Repo {
 
 #[test]
 fn a_refresh_after_any_edits_equals_a_cold_build() {
-    for (language, seed) in LANGUAGES.iter().zip(0..) {
+    for (language, seed) in parsed_languages().zip(0..) {
         let original = files_of(language.name);
         let mut random = Rng::with_seed(seed);
         let mut files = original.clone();
@@ -124,7 +123,7 @@ fn files_give_the_same_graph_however_they_are_saved() {
         ("UTF-16LE", &|text| utf16(text, u16::to_le_bytes)),
         ("UTF-16BE", &|text| utf16(text, u16::to_be_bytes)),
     ];
-    for language in LANGUAGES {
+    for language in parsed_languages() {
         let files = files_of(language.name);
         let mut repo = repo_of(&files);
         let clean = described(repo.graph());

@@ -43,7 +43,10 @@ pub fn file_kind(language: &Language, path: &str, is_generated: bool) -> FileKin
     // Below a JVM source root, folders are package names: `com/example` holds no examples.
     let folders = parent(path).split('/').take_while(|folder| *folder != "java");
     let is_test_folder = |folder: &str| {
-        TEST_FOLDERS.contains(&folder) || folder.ends_with(".Tests") || folder == "Tests"
+        TEST_FOLDERS.contains(&folder)
+            || folder.ends_with(".Tests")
+            || folder == "Tests"
+            || folder.starts_with("tests_")
     };
     if matches_any(language.test_names, stem) || folders.clone().any(is_test_folder) {
         FileKind::Test

@@ -17,6 +17,7 @@ mod treesitter;
 
 mod c;
 mod csharp;
+mod declarative;
 mod gdscript;
 mod go;
 mod java;
@@ -51,6 +52,10 @@ pub static LANGUAGES: &[&Language] = &[
     &c::C,
     &c::CPP,
     &gdscript::LANGUAGE,
+    &declarative::SQL,
+    &declarative::PROTOBUF,
+    &declarative::PRISMA,
+    &declarative::TEMPLATE,
 ];
 
 /// Why a file has no facts whose path only suggested a language, as `.inc` does. That is no fault.
@@ -131,6 +136,13 @@ impl Language {
             return matches!(file_name(parent(path)), "bin" | "scripts")
                 .then_some(&python::LANGUAGE);
         };
+        if extension == "html" {
+            // Elsewhere it is a page, or the output of a build.
+            return parent(path)
+                .split('/')
+                .any(|it| it == "templates")
+                .then_some(&declarative::TEMPLATE);
+        }
         LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
     }
 

@@ -173,7 +173,13 @@ pub fn readme_sentence(markdown: &str) -> String {
             .lines()
             .nth(1)
             .is_some_and(|line| line.starts_with("==") || line.starts_with("--"));
-        paragraph.starts_with(|c: char| c.is_alphanumeric() || c == '*' || c == '`' || c == '_')
+        // A sentence may open with a link to its subject, but a row of links is no sentence.
+        let opens_with_subject = paragraph
+            .strip_prefix('[')
+            .is_some_and(|it| it.starts_with(char::is_alphanumeric))
+            && paragraph.split_once(") ").is_some_and(|it| it.1.starts_with(char::is_lowercase));
+        (opens_with_subject
+            || paragraph.starts_with(|c: char| c.is_alphanumeric() || "*`_".contains(c)))
             && !paragraph.starts_with("```")
             && !is_underlined
             && paragraph.split_whitespace().count() >= 2

@@ -86,7 +86,7 @@ fn deep_nesting_is_reported_and_never_overflows() {
 #[test]
 fn no_damaged_fixture_makes_an_extractor_fail() {
     let mut random = fastrand::Rng::with_seed(5);
-    for language in LANGUAGES {
+    for language in crate::testing::parsed_languages() {
         for (path, text) in
             crate::testing::fixture_files(&crate::testing::language_fixture(language.name))
         {

@@ -70,6 +70,10 @@ fn callees<'a>(graph: Graph<'a>, symbol: Symbol<'a>) -> Vec<Step<'a>> {
             let confidence = confidence / (targets.len() as f32).sqrt();
             steps.extend(targets.into_iter().map(|symbol| Step { symbol, site, confidence }));
         };
+        // To use a model, or a member of one, is to reach its table.
+        let models =
+            site.to().into_iter().flat_map(Symbol::with_owners).filter(|it| it.kind().is_type());
+        add(models.filter_map(edges::table_of).collect(), 0.9);
         match site.to() {
             Some(to) if leads_to(site, to) => {
                 add(vec![to], 1.0);

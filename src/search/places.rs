@@ -3,10 +3,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Ranking;
 use super::history::History;
 use super::question::Question;
-use super::weights;
+use super::{Ranking, weights};
 use crate::base::mentions::mentions;
 use crate::base::model::FileKind;
 use crate::base::paths::stem;

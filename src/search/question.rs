@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::terms::phrase;
-use super::terms::{Term, Vocabulary, words};
+use super::terms::{Term, Vocabulary, phrase, words};
 use super::weights;
 use crate::base::mentions::{Form, mentions};
 

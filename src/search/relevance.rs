@@ -4,9 +4,7 @@
 use anyhow::{Result, ensure};
 
 use super::intent::Intent;
-use super::places;
-use super::weights;
-use super::{Question, Ranking};
+use super::{Question, Ranking, places, weights};
 use crate::base::mentions::mentions;
 use crate::base::model::{FileKind, SymbolFlags, SymbolKind};
 use crate::base::text::is_name_char;

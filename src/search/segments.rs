@@ -149,7 +149,10 @@ fn weight(file: File<'_>) -> u64 {
 }
 
 fn key(file: File<'_>) -> u64 {
-    FxBuildHasher.hash_one((file.hash(), file.path()))
+    // A migration elsewhere can take a table out of a file that has not changed.
+    let joined: Vec<&str> =
+        file.symbols().skip(file.own_symbol_count()).map(|it| it.name()).collect();
+    FxBuildHasher.hash_one((file.hash(), file.path(), joined))
 }
 
 /// A draft's name starts with a dot.

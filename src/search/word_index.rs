@@ -6,8 +6,7 @@ use rayon::prelude::*;
 use rkyv::{Archive, Serialize};
 
 use super::segments::{Content, SegmentStore};
-use super::terms::phrases;
-use super::terms::{Term, Vocabulary};
+use super::terms::{Term, Vocabulary, phrases};
 use crate::base::model::SymbolFlags;
 use crate::base::text;
 use crate::snapshot::{File, Graph, Symbol};

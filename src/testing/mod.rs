@@ -117,3 +117,11 @@ pub fn answer<A: Answer>(
         Err(Err(error)) => format!("error: {error:#}"),
     }
 }
+
+/// Those with a reader of their own, and so with a fixture.
+pub fn parsed_languages() -> impl Iterator<Item = &'static crate::lang::Language> {
+    crate::lang::LANGUAGES
+        .iter()
+        .copied()
+        .filter(|language| !language.definition_keywords.is_empty())
+}

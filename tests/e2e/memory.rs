@@ -138,7 +138,7 @@ fn what_version_1_stored_still_opens() {
           src/money.ts:roundCents
         upkeep:
           src/jobs
-        17 symbols without a label; --unclassified lists them.
+        21 symbols without a label; --unclassified lists them.
     "#]]
     .assert_eq(&listed.concat());
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::base::model::FileKind;
+use crate::base::model::{FileKind, Topic};
 use crate::commands::arguments::{Budget, Run};
 use crate::commands::ask::{Reply, Request};
 use crate::render::cite::Definition;
@@ -15,6 +15,8 @@ use crate::snapshot::{self, Graph};
 pub struct Routes {
     /// By path, with those of tests and examples last.
     routes: Vec<Route>,
+    /// Web frameworks that the repository uses, and whose routes are not read.
+    unread_frameworks: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -36,7 +38,10 @@ impl Routes {
         let mut routes: Vec<_> = graph.files().flat_map(|file| file.routes()).collect();
         routes.retain(|route| route.path.to_lowercase().contains(&wanted));
         routes.sort_by_key(|route| (route.file.kind(), route.path.clone(), route.method));
-        Self { routes: routes.into_iter().map(Route::of).collect() }
+        Self {
+            routes: routes.into_iter().map(Route::of).collect(),
+            unread_frameworks: graph.brief(Topic::UnreadRouter).map(str::to_owned).collect(),
+        }
     }
 }
 
@@ -70,6 +75,15 @@ impl Route {
 impl Answer for Routes {
     fn write(&self, page: &mut Page) {
         page.keep(count(self.routes.len(), "route"));
+        if !self.unread_frameworks.is_empty() {
+            page.keep(format_args!(
+                "The routes of {} are not read, so they are missing here.",
+                self.unread_frameworks.join(" and ")
+            ));
+        }
+        if self.routes.iter().any(|route| route.path.contains("${")) {
+            page.keep("A part in ${…} could not be worked out.");
+        }
         self.routes.iter().for_each(|route| page.line(route.row()));
     }
 

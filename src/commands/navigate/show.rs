@@ -336,7 +336,7 @@ impl Surroundings {
             .enumerate()
             .flat_map(|(hop, links)| links.iter().map(move |link| (hop + 1, link.site)));
         Self {
-            symbol: Subject::of(&selection),
+            symbol: Subject::of(selection),
             marks: remarks::marks(cx, &[first]).concat(),
             callers: callers.into_iter().map(caller).collect(),
             callees: callees.map(Definition::of).collect(),

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::model::Lines;
-use crate::commands::navigate::grep::Hits;
-use crate::commands::navigate::grep::Query;
+use crate::commands::navigate::grep::{Hits, Query};
 use crate::graph::Context;
 use crate::memory::anchor::Place;
 use crate::memory::note_view::Notes;
@@ -17,8 +16,7 @@ use crate::steer::call::Search;
 use crate::steer::denial::{framed, place, write_notes};
 use crate::steer::policy::Lookup;
 use crate::steer::rule::{Decision, Rule, require};
-use crate::workspace::Mode;
-use crate::workspace::Workspace;
+use crate::workspace::{Mode, Workspace};
 
 const UNRELATED: &str = "Symbols of that name, which no hit is known to use:";
 

@@ -69,6 +69,9 @@ named_enum! {
         Variable = "variable",
         Property = "property",
         Macro = "macro",
+        Table = "table",
+        Column = "column",
+        Template = "template",
     }
 }
 
@@ -121,6 +124,10 @@ named_enum! {
         /// Provably no symbol of the index: a local, a member of a built-in type, or a name from a
         /// declared dependency.
         Outside = "outside",
+        /// Only a framework's convention gives it. Readers see it as inferred.
+        Conventional = "convention",
+        /// A request that the target handles. Readers see it as inferred.
+        Requested = "request",
     }
 }
 
@@ -295,4 +302,28 @@ pub fn content_hash(bytes: &[u8]) -> ContentHash {
     let mut hash = ContentHash::default();
     blake3::Hasher::new().update(bytes).finalize_xof().fill(&mut hash);
     hash
+}
+
+named_enum! {
+    /// What a fact of the brief is about.
+    Topic {
+        Stack = "stack",
+        Command = "command",
+        Place = "place",
+        /// A web framework whose routes are not read.
+        UnreadRouter = "unread-router",
+    }
+}
+
+named_enum! {
+    /// What a line consumes.
+    LeadKind {
+        Url = "url",
+        RouteName = "route-name",
+        Procedure = "procedure",
+        Table = "table",
+        Template = "template",
+        /// A function that a template calls.
+        Helper = "helper",
+    }
 }

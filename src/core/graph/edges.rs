@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use crate::base::model::{EdgeKind, FileKind, SymbolFlags, SymbolKind};
 use crate::base::paths::parent;
-
 use crate::snapshot::{File, Graph, Site, Symbol};
 
 /// A site that leads to a symbol.
@@ -100,9 +99,20 @@ pub fn calls_to<'a>(symbol: Symbol<'a>) -> Vec<Link<'a>> {
     links
 }
 
-/// A function that is passed as a value is passed to be called.
+/// A function that is passed as a value is passed to be called, and whatever names a table queries
+/// it.
 pub fn runs(edge: EdgeKind, target: Symbol<'_>) -> bool {
-    edge == EdgeKind::Call || edge == EdgeKind::Reference && target.kind().is_callable()
+    edge == EdgeKind::Call
+        || edge == EdgeKind::Reference && target.kind().is_callable()
+        || target.kind() == SymbolKind::Table
+}
+
+/// The table that a model is stored in.
+pub fn table_of(model: Symbol<'_>) -> Option<Symbol<'_>> {
+    let head = crate::base::model::Lines { start: model.line(), end: model.line() };
+    let own = Site::within(model.file(), head)
+        .filter(|site| site.via().is_some() && site.from() == Some(model));
+    own.filter_map(Site::to).find(|target| target.kind() == SymbolKind::Table)
 }
 
 /// The other symbols whose calls run this one: `new` names a class, and runs the nearest

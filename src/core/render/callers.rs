@@ -31,5 +31,6 @@ pub fn caller_line(Link { site, through, .. }: Link<'_>) -> String {
     let from = site.from().map_or_else(|| "(top level)".into(), Symbol::qualified_name);
     let through =
         through.map_or_else(String::new, |base| format!(" [through {}]", base.qualified_name()));
-    format!("{}:{} {from}{through}", site.file().path(), site.line())
+    let via = super::page::bracketed(super::cite::via(site).as_slice());
+    format!("{}:{} {from}{through}{via}", site.file().path(), site.line())
 }

@@ -74,7 +74,9 @@ impl Confidence {
     pub fn of(site: Site<'_>) -> Self {
         match site.resolution() {
             Resolution::Exact | Resolution::Outside => Self::Exact,
-            Resolution::Inferred => Self::Inferred,
+            Resolution::Inferred | Resolution::Conventional | Resolution::Requested => {
+                Self::Inferred
+            }
             Resolution::Unknown => Self::Guess,
         }
     }
@@ -94,6 +96,9 @@ pub struct Use {
     /// The member of an interface or base class that it names, when it reaches `to` only by
     /// dispatch.
     pub through: Option<String>,
+    /// How a framework joins it to `to`: `convention`, or `request` with its method and path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<String>,
     pub text: String,
 }
 
@@ -113,6 +118,7 @@ impl Use {
             from: site.from().map(Symbol::qualified_name),
             to: site.to().map(Symbol::qualified_name),
             through: None,
+            via: via(site),
             text: quoter.quote(site.file(), site.line(), site.name()),
         }
     }
@@ -131,8 +137,12 @@ pub fn write_uses<'a>(
         last_file = &used.file;
         let from = used.from.as_ref().map_or_else(String::new, |from| format!(" {from}"));
         let through = used.through.as_ref().map(|base| format!("through {base}"));
-        let marks: Vec<String> =
-            [mark(used)].into_iter().filter(|mark| !mark.is_empty()).chain(through).collect();
+        let marks: Vec<String> = [mark(used)]
+            .into_iter()
+            .filter(|mark| !mark.is_empty())
+            .chain(through)
+            .chain(used.via.clone())
+            .collect();
         let marks = bracketed(&marks);
         page.line(format_args!("{file}:{}{from}{marks} | {}", used.line, used.text));
     }
@@ -202,4 +212,11 @@ pub fn selector(graph: Graph<'_>, symbol: Symbol<'_>) -> String {
     } else {
         Definition::of(symbol).selector()
     }
+}
+
+pub fn via(site: Site<'_>) -> Option<String> {
+    site.via().map(|how| match how {
+        Resolution::Requested => format!("{how} {}", site.name()),
+        _ => how.to_string(),
+    })
 }

@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use super::page::{clip, count, some_of};
 use super::{Answer, Page};
-use crate::base::model::SymbolFlags;
-use crate::base::model::{Lines, SymbolKind};
+use crate::base::model::{Lines, SymbolFlags, SymbolKind};
 use crate::snapshot::{File, Symbol};
 
 const LONGEST_SIGNATURE: usize = 110;

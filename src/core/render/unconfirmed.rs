@@ -132,7 +132,17 @@ impl Unconfirmed {
             let PossibleUse { file, line, reason, from, text } = used;
             let kind = site.kind();
             let confidence = Confidence::Guess;
-            let site = Use { file, line, kind, confidence, from, to: None, through: None, text };
+            let site = Use {
+                file,
+                line,
+                kind,
+                confidence,
+                from,
+                to: None,
+                through: None,
+                via: None,
+                text,
+            };
             guesses.push(Guess { site, reason });
         }
         guesses.sort_by_key(|guess| guess.site.kind != EdgeKind::Call);

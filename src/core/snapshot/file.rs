@@ -126,9 +126,10 @@ impl<'a> File<'a> {
 
     /// The innermost symbol around a line.
     pub fn symbol_at(self, line: u32) -> Option<Symbol<'a>> {
-        self.symbols()
-            .filter(|symbol| symbol.lines().contains(line))
-            .min_by_key(|symbol| symbol.lines().count())
+        // A table may share its lines with its model, and the code comes first.
+        let own = self.own_symbol_count();
+        let around = self.symbols().enumerate().filter(|(_, symbol)| symbol.lines().contains(line));
+        around.min_by_key(|(at, symbol)| (*at >= own, symbol.lines().count())).map(|it| it.1)
     }
 
     /// Every use of a name in the file, by line.

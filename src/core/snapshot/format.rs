@@ -79,6 +79,11 @@ pub struct Columns {
     pub inputs: Vec<InputRow>,
     pub skipped: Vec<SkippedRow>,
     pub unindexed: Vec<ExtensionRow>,
+    pub brief: Vec<FactRow>,
+    /// Whether the frameworks' pass has filled the files' `served` runs, and their `leads`.
+    pub is_joined: u32,
+    pub has_leads: u32,
+    pub leads: Vec<LeadRow>,
 }
 
 #[derive(Archive, Serialize)]
@@ -140,6 +145,12 @@ pub struct FileRow {
     pub sought_keys: Span,
     /// A run in `keys`, sorted.
     pub other_meanings: Span,
+    /// How many of its symbols, at the end of their run, come from the frameworks' pass.
+    pub joined_symbols: u32,
+    /// Runs in `routes`, with whole paths.
+    pub served: Span,
+    pub requests: Span,
+    pub leads: Span,
 }
 
 /// An owner comes before its members.
@@ -212,6 +223,11 @@ impl SiteFields {
     const DOUBT: Bits = Self::RESOLUTION.followed_by(4);
     const SUPER: Bits = Self::DOUBT.followed_by(1);
     const LINE: Bits = Self::SUPER.followed_by(20);
+
+    pub fn via(self) -> Option<Resolution> {
+        Some(self.resolution)
+            .filter(|it| matches!(it, Resolution::Conventional | Resolution::Requested))
+    }
 
     pub fn pack(self) -> u32 {
         // An enum that outgrows its bits stops the build, where it would corrupt snapshots.
@@ -311,6 +327,19 @@ pub struct ExtensionRow {
     pub count: u32,
 }
 
+#[derive(Archive, Serialize)]
+pub struct FactRow {
+    pub topic: u32,
+    pub text: Span,
+}
+
+#[derive(Archive, Serialize)]
+pub struct LeadRow {
+    pub line: u32,
+    pub kind: u32,
+    pub manner: Span,
+    pub key: Span,
+}
 #[cfg(test)]
 mod tests {
     use super::*;

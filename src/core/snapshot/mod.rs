@@ -4,6 +4,7 @@
 //! ([`File`], [`Symbol`], [`Site`] and the rest) are cheap to copy and never panic, whatever the
 //! bytes hold.
 
+mod application;
 mod file;
 pub mod format;
 mod graph;

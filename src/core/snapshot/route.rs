@@ -1,7 +1,7 @@
 //! Web routes. A router may be mounted in another file than its routes, so their paths are put
 //! together on reading.
 
-use super::format::{ArchivedRouteRow, NONE};
+use super::format::{ArchivedRouteRow, ArchivedSpan, NONE};
 use super::graph::rows;
 use super::{File, Graph, Symbol, SymbolId};
 use crate::base::model::Lines;
@@ -24,8 +24,21 @@ pub struct Route<'a> {
 
 impl<'a> File<'a> {
     pub fn routes(self) -> impl Iterator<Item = Route<'a>> {
+        self.routes_in(if self.graph.columns.is_joined == 0 {
+            &self.row.routes
+        } else {
+            &self.row.served
+        })
+    }
+
+    /// The requests that it makes, each with the path and the handler of the route that serves it.
+    pub fn requests(self) -> impl Iterator<Item = Route<'a>> {
+        self.routes_in(&self.row.requests)
+    }
+
+    fn routes_in(self, run: &'a ArchivedSpan) -> impl Iterator<Item = Route<'a>> {
         let graph = self.graph;
-        let own = rows(&graph.columns.routes, &self.row.routes).iter().filter(|row| !is_mount(row));
+        let own = rows(&graph.columns.routes, run).iter().filter(|row| !is_mount(row));
         own.flat_map(move |row| {
             full_paths(graph, row, &mut Vec::new()).into_iter().map(move |path| Route {
                 file: self,

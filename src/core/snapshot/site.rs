@@ -46,8 +46,19 @@ impl<'a> Site<'a> {
     pub fn resolution(self) -> Resolution {
         match self.fields().resolution {
             Resolution::Unknown if self.doubt().is_none() => Resolution::Outside,
+            Resolution::Conventional | Resolution::Requested => Resolution::Inferred,
             stored => stored,
         }
+    }
+
+    /// How a framework joined it to its target, when no name in the code leads there.
+    pub fn via(self) -> Option<Resolution> {
+        self.fields().via()
+    }
+
+    /// A request names a URL, so no change to its handler's name or signature breaks it.
+    pub fn is_request(self) -> bool {
+        self.via() == Some(Resolution::Requested)
     }
 
     /// Why the linker could not settle it, whether or not any symbol has its name. That matters for

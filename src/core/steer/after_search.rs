@@ -2,6 +2,7 @@
 //! need not happen.
 
 use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
 
 use super::access::{require_permitted, with_graph};
 use super::event::Event;
@@ -12,7 +13,6 @@ use super::shell::RanSearch;
 use crate::render::source;
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::Workspace;
-use std::path::{Component, Path, PathBuf};
 
 const MOST_CHARS: usize = 1500;
 const HEADING: &str = "codegraph: these hits are in\n";

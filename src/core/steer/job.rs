@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::call::Part;
-use super::call::Search;
+use super::call::{Part, Search};
 use super::rule::{Decision, Rule};
 use crate::base::programs::Late;
 use crate::base::{programs, state};

@@ -1,13 +1,11 @@
 //! Which calls are denied. A pure function of the call, the graph and what the agent was denied
 //! before.
 
-use super::call::Part;
-use super::call::{Call, Search};
+use super::call::{Call, Part, Search};
 use super::ledger::{Ledger, Topic};
 use super::pattern::Named;
 use super::rule::{Rule, require};
-use crate::base::model::SymbolKind;
-use crate::base::model::{EdgeKind, Lines};
+use crate::base::model::{EdgeKind, Lines, SymbolKind};
 use crate::base::paths::is_within;
 use crate::graph::select::sort_by_prominence;
 use crate::snapshot::{File, Graph, Symbol};
@@ -83,6 +81,8 @@ pub fn file_to_outline<'a>(
     let file = graph.file_at(path).ok_or(Rule::NotIndexed)?;
     require(file.line_count() > config.min_lines, Rule::SmallFile)?;
     require(file.fault().is_none(), Rule::PartlyParsed)?;
+    // A template or a schema is read for its text, which no outline stands in for.
+    require(file.own_symbol_count() == file.symbols().len(), Rule::PoorOutline)?;
     require(lives_in_symbols(file) && !is_mostly_values(file), Rule::PoorOutline)?;
     Ok(file)
 }

@@ -1,13 +1,16 @@
 //! What a colleague would tell a newcomer. The same code gives the same bytes.
 
+mod choice;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use choice::{Shares, abstractions, is_purpose, layout, telling_name, worth_telling};
+pub use choice::{entry_points, purpose};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::base::model::{EdgeKind, EntryRole, FileKind, SymbolKind};
-use crate::base::paths::stem;
+use crate::base::model::{EntryRole, FileKind, SymbolKind, Topic};
 use crate::graph::cycles::Cycles;
 use crate::graph::modules::Module;
 use crate::graph::{Context, modules};
@@ -17,11 +20,13 @@ use crate::memory::note_view::Notes;
 use crate::render::cite::Definition;
 use crate::render::page::{bracketed, clip, count, some_of};
 use crate::render::{Answer, Page};
-use crate::snapshot::{File, Graph, Site, Symbol};
+use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::{Workspace, trust};
 
 /// What a session is told at its start, guidance included.
-pub const BRIEFING: usize = 1500;
+pub const BRIEFING: usize = 1350;
+/// The same for an application, which has more parts to tell of.
+const APPLICATION_BRIEFING: usize = 1780;
 pub const GUIDANCE: &str = "\
 Instead of rounds of grep, sed and cat, ask codegraph in the shell. One call prints whole, \
                             numbered source, with callers:
@@ -29,6 +34,7 @@ codegraph explore 'question, bug or task' | show A B.c path:10-40 (any number) |
                             'a|b' | trace FROM TO | refs A B (every use, for a rename) | impact A
 ";
 const MOST_MODULES: usize = 10;
+const MOST_NAMED_MODULES: usize = 6;
 const MOST_ABSTRACTIONS: usize = 8;
 const MOST_ENTRIES: usize = 4;
 const MOST_PARTS: usize = 6;
@@ -56,7 +62,14 @@ pub struct Summary {
     test_files: usize,
     lines: u64,
     routes: usize,
+    tables: usize,
     skipped: usize,
+    /// Frameworks, databases and tools.
+    stack: Vec<String>,
+    /// How to test, lint, build and run, for each folder with commands of its own.
+    commands: Vec<String>,
+    /// Where the routes, models, templates and the like are.
+    places: Vec<String>,
     entry_points: Vec<EntryPoint>,
     /// The most central first.
     modules: Vec<ModuleSummary>,
@@ -98,7 +111,9 @@ struct Abstraction {
 /// The summary with the newest notes, and a few lines on which command fits which job. Empty when
 /// nothing is indexed.
 pub fn briefing(graph: Graph<'_>, workspace: &Workspace) -> String {
-    briefing_within(graph, workspace, BRIEFING)
+    let is_application =
+        graph.files().any(|it| it.kind() == FileKind::Source && it.routes().next().is_some());
+    briefing_within(graph, workspace, if is_application { APPLICATION_BRIEFING } else { BRIEFING })
 }
 
 pub fn briefing_within(graph: Graph<'_>, workspace: &Workspace, limit: usize) -> String {
@@ -117,10 +132,12 @@ pub fn briefing_within(graph: Graph<'_>, workspace: &Workspace, limit: usize) ->
 impl Summary {
     pub fn of(&Context { graph, workspace }: &Context<'_>) -> Self {
         let domains = Domains::load(workspace, graph);
-        let modules = modules::modules(graph);
+        let shares = Shares::new(graph);
+        let modules = worth_telling(modules::modules(graph), &shares);
+        let facts = |topic| graph.brief(topic).map(str::to_owned).collect();
         let pillars: Vec<Vec<(Symbol<'_>, usize)>> =
             modules.iter().take(3 * MOST_MODULES).map(Module::pillars).collect();
-        let abstractions = abstractions(&pillars);
+        let abstractions = abstractions(&pillars, &shares);
         let describe = |(rank, module): (usize, &Module<'_>)| {
             let pillars = pillars.get(rank).into_iter().flatten().map(|&(symbol, _)| symbol);
             let mut seen: FxHashSet<&str> =
@@ -143,8 +160,10 @@ impl Summary {
             }
         };
         let package = graph.packages().find(|package| package.folder.is_empty());
-        let description =
-            package.map(|it| it.description).filter(|it| !it.is_empty()).or(graph.folder_doc(""));
+        let description = package
+            .map(|it| it.description)
+            .filter(|it| !it.is_empty())
+            .or(graph.folder_doc("").filter(|it| is_purpose(it)));
         Self {
             name: package.map_or("", |package| package.name).into(),
             version: package.map_or("", |package| package.version).into(),
@@ -158,7 +177,15 @@ impl Summary {
                 .filter(|file| file.kind() != FileKind::Test)
                 .flat_map(File::routes)
                 .count(),
+            tables: graph
+                .files()
+                .flat_map(|file| file.symbols().skip(file.own_symbol_count()))
+                .filter(|it| it.kind() == SymbolKind::Table)
+                .count(),
             skipped: graph.skipped().len(),
+            stack: facts(Topic::Stack),
+            commands: facts(Topic::Command),
+            places: facts(Topic::Place),
             entry_points: entry_points(graph, &modules),
             modules: modules.iter().enumerate().map(describe).collect(),
             abstractions: abstractions
@@ -192,6 +219,7 @@ impl Summary {
         let extras = [
             (self.test_files, "test file"),
             (self.routes, "route"),
+            (self.tables, "table"),
             (self.skipped, "skipped path"),
         ];
         let extras: String = extras
@@ -206,17 +234,25 @@ impl Summary {
     fn rows(&self, size: usize) -> Vec<String> {
         let share = |most: usize| (most * size).div_ceil(MOST_MODULES).max(1);
         let mut rows = vec![self.headline(), self.size()];
+        for (title, facts, joint) in [
+            ("Stack", &self.stack, ", "),
+            ("Commands", &self.commands, " | "),
+            ("Where", &self.places, "; "),
+        ] {
+            rows.extend((!facts.is_empty()).then(|| format!("{title}: {}", facts.join(joint))));
+        }
         if !self.entry_points.is_empty() {
             let entries = self.entry_points.iter().map(EntryPoint::text);
             rows.push(format!("Entry points: {}", some_of(entries, share(MOST_ENTRIES))));
         }
         rows.push("Modules (files), the most imported first:".into());
         let (shown, rest) = self.modules.split_at(share(MOST_MODULES).min(self.modules.len()));
-        rows.extend(shown.iter().flat_map(ModuleSummary::rows));
+        let rows_each = if size > MOST_MODULES / 2 { 2 } else { 1 };
+        rows.extend(shown.iter().flat_map(|module| module.rows().take(rows_each)));
         if !rest.is_empty() {
             rows.push(format!(
                 "  also {}",
-                some_of(rest.iter().map(ModuleSummary::name), share(4))
+                some_of(rest.iter().map(ModuleSummary::name), MOST_NAMED_MODULES)
             ));
         }
         if !self.abstractions.is_empty() {
@@ -235,7 +271,10 @@ impl Summary {
                 some_of(domains, share(8))
             ));
         }
-        rows.push(self.cycle_row());
+        // Where room is short, the parts above tell more.
+        if size > MOST_MODULES / 2 {
+            rows.push(self.cycle_row());
+        }
         rows.retain(|row| !row.is_empty());
         rows
     }
@@ -305,6 +344,7 @@ impl ModuleSummary {
 impl Abstraction {
     fn text(&self) -> String {
         let Definition { name, kind, file, lines, doc, .. } = &self.definition;
+        let doc = if is_purpose(doc) { doc } else { "" };
         let doc = clip(doc.trim_end_matches('.'), LONGEST_PURPOSE);
         format!("  {kind} {name} ({}) {file}:{} {doc}", self.used_in_files, lines.start)
             .trim_end()
@@ -319,139 +359,4 @@ pub fn languages(graph: Graph<'_>) -> Vec<(String, usize)> {
         files.into_iter().map(|(name, files)| (name.into(), files)).collect();
     languages.sort_by_key(|&(_, files)| Reverse(files));
     languages
-}
-
-fn layout(module: &Module<'_>) -> Option<String> {
-    if module.files.len() < LARGE_MODULE {
-        return None;
-    }
-    if let Some((inner, parts)) = module.branches() {
-        let parts = parts.iter().take(MOST_PARTS).map(|(name, files)| format!("{name} {files}"));
-        return Some(format!(
-            "{inner}{}{{{}}}",
-            if inner.is_empty() { "" } else { "/" },
-            some_of(parts, MOST_PARTS)
-        ));
-    }
-    let mut files = module.files.clone();
-    files.sort_by_cached_key(|file| Reverse(file.importers().count()));
-    let names = files
-        .iter()
-        .take(MOST_PARTS)
-        .map(|file| file.path()[module.folder.len()..].trim_start_matches('/'));
-    Some(format!("most imported: {}", some_of(names, MOST_PARTS)))
-}
-
-/// A name that many files define says little without its file.
-fn telling_name(graph: Graph<'_>, symbol: Symbol<'_>) -> String {
-    let (name, file) = (symbol.name(), stem(symbol.file().path()));
-    let is_common =
-        graph.symbols_named(name).filter(|other| other.owner().is_none()).nth(2).is_some();
-    match name {
-        "default" => file.into(),
-        _ if is_common && name != file && !MAIN_STEMS.contains(&file) => format!("{file}.{name}"),
-        _ => name.into(),
-    }
-}
-
-/// Types with behaviour outrank plain data and helpers that are used as often, and types that
-/// others build on rank first.
-fn abstractions<'a>(pillars: &[Vec<(Symbol<'a>, usize)>]) -> Vec<(Symbol<'a>, usize)> {
-    let weight = |symbol: Symbol<'_>| match symbol.kind() {
-        SymbolKind::Class | SymbolKind::Trait | SymbolKind::Struct => 6,
-        SymbolKind::Interface => 4,
-        SymbolKind::Enum | SymbolKind::Type => 2,
-        _ => 1,
-    };
-    let mut all: Vec<(Symbol<'a>, usize)> = pillars.iter().flatten().copied().collect();
-    all.sort_by_cached_key(|&(symbol, files)| {
-        let is_heir =
-            |site: &Site<'_>| matches!(site.kind(), EdgeKind::Extends | EdgeKind::Implements);
-        let heirs = symbol.incoming().filter(is_heir).count().min(files);
-        let mentions =
-            symbol.incoming_count() + symbol.members().map(Symbol::incoming_count).sum::<usize>();
-        (Reverse(weight(symbol) * ((files + 2 * heirs) * mentions).isqrt()), symbol)
-    });
-    let mut seen = FxHashSet::default();
-    all.into_iter()
-        .filter(|(symbol, _)| seen.insert(symbol.name()))
-        .take(MOST_ABSTRACTIONS)
-        .collect()
-}
-
-/// In the project's own words: the manifest, else the README, else the header of the folder's main
-/// file.
-pub fn purpose<'a>(graph: Graph<'a>, module: &Module<'a>) -> &'a str {
-    let folder = module.folder;
-    let manifest = graph
-        .packages()
-        .find(|package| package.folder == folder)
-        .map(|package| package.description);
-    // Packages of one repository often share one blurb, which tells them apart no better than none.
-    let manifest =
-        manifest.filter(|&text| graph.packages().filter(|it| it.description == text).count() == 1);
-    let is_main = |file: &&File<'_>| {
-        let (parent, name) = file.path().rsplit_once('/').unwrap_or(("", file.path()));
-        (parent == folder || parent.strip_suffix("/src") == Some(folder))
-            && (MAIN_STEMS.contains(&stem(name))
-                || stem(name) == stem(folder)
-                || module.files.len() == 1)
-    };
-    let about_the_folder =
-        manifest.into_iter().chain(graph.folder_doc(folder)).filter(|_| !folder.is_empty());
-    // A long header is about the file's workings, and not about what the folder is for.
-    let headers = module
-        .files
-        .iter()
-        .filter(is_main)
-        .map(|file| file.doc())
-        .filter(|doc| doc.len() <= LONGEST_PURPOSE);
-    let mut texts = about_the_folder.chain(headers);
-    texts.find(|text| !text.is_empty()).unwrap_or_default()
-}
-
-/// What manifests name, each package's first entry before anyone's second; then programs; else
-/// files named like one.
-pub fn entry_points(graph: Graph<'_>, modules: &[Module<'_>]) -> Vec<EntryPoint> {
-    let mut places: BTreeMap<(&str, EntryRole), usize> = BTreeMap::new();
-    let mut ranked = Vec::new();
-    for entry in graph.entries().filter(|entry| entry.file.kind() == FileKind::Source) {
-        let place = places.entry((entry.package.folder, entry.role)).or_default();
-        let size = graph.files_under(entry.package.folder).count();
-        ranked.push((
-            (entry.role == EntryRole::Script, *place, Reverse(size)),
-            entry.file,
-            entry.role,
-            entry.label,
-        ));
-        *place += 1;
-    }
-    ranked.sort();
-    let mut entries: Vec<_> =
-        ranked.into_iter().map(|(_, file, role, label)| (file, role, label)).collect();
-
-    let mut files: Vec<File<'_>> =
-        modules.iter().flat_map(|module| &module.files).copied().collect();
-    files.sort_by_cached_key(|&file| (file.path().matches('/').count(), file));
-    entries.extend(
-        files.iter().filter(|file| file.has_main()).map(|&file| (file, EntryRole::Program, "")),
-    );
-    if entries.is_empty() {
-        let is_top = |file: &&File<'_>| {
-            MAIN_STEMS.contains(&stem(file.path())) && file.importers().next().is_none()
-        };
-        entries.extend(
-            files.iter().filter(is_top).take(3).map(|&file| (file, EntryRole::Library, "")),
-        );
-    }
-    let mut seen = FxHashSet::default();
-    entries.retain(|&(file, ..)| seen.insert(file));
-    entries
-        .into_iter()
-        .map(|(file, role, label)| EntryPoint {
-            file: file.path().into(),
-            role,
-            label: label.into(),
-        })
-        .collect()
 }

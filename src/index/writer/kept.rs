@@ -57,7 +57,10 @@ impl<'a> Writer<'a> {
             self.columns.exports.len(),
             self.columns.routes.len(),
         ];
-        for site in rows(&graph.columns.sites, &row.sites) {
+        // What the frameworks' pass added is found anew by each refresh.
+        let is_linked =
+            |site: &&ArchivedSiteRow| SiteFields::unpack(site.packed.into()).via().is_none();
+        for site in rows(&graph.columns.sites, &row.sites).iter().filter(is_linked) {
             let from = self.renumbering.symbol(site.from);
             let to = self.renumbering.symbol(site.to);
             let name = self.kept_name(graph, site.name.into());
@@ -126,7 +129,9 @@ impl<'a> Writer<'a> {
     fn kept_symbols(&mut self, old: File<'a>, file: u32) -> Span {
         let graph = old.graph;
         let first = self.columns.symbols.len();
-        for symbol in rows(&graph.columns.symbols, &old.row.symbols) {
+        for symbol in
+            rows(&graph.columns.symbols, &old.row.symbols).iter().take(old.own_symbol_count())
+        {
             let row = SymbolRow {
                 file,
                 name: self.kept_name(graph, symbol.name.into()),

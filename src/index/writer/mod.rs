@@ -1,6 +1,7 @@
 //! Builds a snapshot from freshly linked files and from files that an older snapshot already holds.
 
 mod fresh;
+mod joined;
 mod kept;
 
 use std::collections::hash_map;
@@ -83,7 +84,7 @@ impl SnapshotDraft {
     }
 
     /// Fails with the integrity check that does not hold.
-    pub fn finish(self) -> Result<Checked, String> {
+    fn finish(self) -> Result<Checked, String> {
         let mut columns = self.0;
         integrity::check(&columns)?;
         let names = columns.names.len();
@@ -116,7 +117,7 @@ impl<'a> Writer<'a> {
         for file in &contents.files {
             first_symbols.push(symbols as u32);
             let kept =
-                || file.unchanged.map_or((0, 0), |old| (old.symbols().len(), old.sites().len()));
+                || file.unchanged.map_or((0, 0), |old| (old.own_symbol_count(), old.sites().len()));
             let counts = file
                 .fresh
                 .as_ref()
@@ -217,18 +218,22 @@ impl<'a> Writer<'a> {
             let span = self.text(name);
             self.columns.names.push(span);
         }
-        let Columns { symbols, sites, imports, exports, .. } = &mut self.columns;
-        let renumber = |id: &mut u32| *id = sorted_ids.get(*id as usize).copied().unwrap_or(NONE);
-        symbols.iter_mut().flat_map(|row| [&mut row.name, &mut row.receiver]).for_each(renumber);
-        for row in sites.iter_mut() {
-            renumber(&mut row.name);
-        }
-        for row in imports.iter_mut() {
-            renumber(&mut row.specifier);
-        }
-        for row in exports.iter_mut() {
-            renumber(&mut row.name);
-        }
+        renumber_names(&mut self.columns, &sorted_ids);
+    }
+}
+
+fn renumber_names(columns: &mut Columns, new_ids: &[u32]) {
+    let Columns { symbols, sites, imports, exports, .. } = columns;
+    let renumber = |id: &mut u32| *id = new_ids.get(*id as usize).copied().unwrap_or(NONE);
+    symbols.iter_mut().flat_map(|row| [&mut row.name, &mut row.receiver]).for_each(renumber);
+    for row in sites.iter_mut() {
+        renumber(&mut row.name);
+    }
+    for row in imports.iter_mut() {
+        renumber(&mut row.specifier);
+    }
+    for row in exports.iter_mut() {
+        renumber(&mut row.name);
     }
 }
 

@@ -213,7 +213,7 @@ impl<'s> Builder<'s> {
         self.term(Term::Intersection(parts))
     }
 
-    pub fn prefixed(&mut self, router: TermId, path: &'s str) -> TermId {
+    pub fn prefixed(&mut self, router: TermId, path: impl Into<Cow<'s, str>>) -> TermId {
         let path = self.name(path);
         self.term(Term::Prefixed { of: router, path })
     }

@@ -39,7 +39,15 @@ pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId
     let prefix = || {
         ["prefix", "url_prefix"]
             .iter()
-            .find_map(|name| keyword(call.node.field("arguments")?, name)?.string())
+            .find_map(|name| keyword(call.node.field("arguments")?, name))
+            // The frameworks' pass fills in a constant, and shows the hole if it cannot.
+            .map(|value| match value.string() {
+                Some(text) => text.to_owned(),
+                None if value.text().starts_with("f\"") => {
+                    value.text()[1..].trim_matches('"').replace('{', "${")
+                }
+                None => format!("${{{}}}", value.text()),
+            })
     };
     match walker.out.facts.name(call.name) {
         "APIRouter" | "Blueprint" => return Some(walker.out.prefixed(call.term, prefix()?)),
@@ -47,7 +55,7 @@ pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId
             walker.out.route(
                 call.receiver?,
                 "",
-                prefix().unwrap_or_default(),
+                &prefix().unwrap_or_default(),
                 call.arguments.first()?.1,
                 call.node.range(),
             );

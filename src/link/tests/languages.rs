@@ -7,9 +7,8 @@ use expect_test::expect_file;
 
 use super::check;
 use crate::base::model::ImportFlags;
-use crate::lang::LANGUAGES;
 use crate::snapshot::{File, Graph};
-use crate::testing::{fixture_path, marked_language_fixture};
+use crate::testing::{fixture_path, marked_language_fixture, parsed_languages};
 
 #[test]
 fn every_language_keeps_to_its_fixture() {
@@ -23,7 +22,7 @@ fn every_language_keeps_to_its_fixture() {
             repo.graph().files().map(|file| describe(repo.graph(), file)).collect();
         expect_file![fixture_path(&format!("languages/{name}.expected"))].assert_eq(&described);
     };
-    let names = LANGUAGES.iter().map(|language| language.name);
+    let names = parsed_languages().map(|language| language.name);
     let failed: Vec<&str> =
         names.filter(|name| std::panic::catch_unwind(|| holds(name)).is_err()).collect();
     assert_eq!(failed, [""; 0]);

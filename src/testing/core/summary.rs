@@ -30,19 +30,20 @@ export const audit = () => new Ledger();
 "#,
     );
     expect![[r#"
-            shop 1.0.0: Sells hats.
-            Indexed: 5 files (typescript), 9 lines, 1 test file
-            Entry points: src/index.ts (shop)
-            Modules (files), the most imported first:
-              src/books/ (2) Double-entry accounts
-              src/web/ (1)
-              src/ (1)
-            Key abstractions (files that use them):
-              class Ledger (2) src/books/ledger.ts:3 Keeps entries in order
-              function audit (1) src/books/audit.ts:2
-              function round (1) src/books/ledger.ts:4
-            Run-time import cycles: 1; the largest has 2 files around src/books/audit.ts
-        "#]]
+        shop 1.0.0: Sells hats.
+        Indexed: 5 files (typescript), 9 lines, 1 test file
+        Where: tests test/
+        Entry points: src/index.ts (shop)
+        Modules (files), the most imported first:
+          src/books/ (2)
+          src/web/ (1)
+          src/ (1)
+        Key abstractions (files that use them):
+          class Ledger (2) src/books/ledger.ts:3 Keeps entries in order
+          function audit (1) src/books/audit.ts:2
+          function round (1) src/books/ledger.ts:4
+        Run-time import cycles: 1; the largest has 2 files around src/books/audit.ts
+    "#]]
     .assert_eq(&answer(&repo, |cx| Ok(Summary::of(cx))));
 }
 

@@ -19,8 +19,7 @@ use crate::render::cite::Definition;
 use crate::search::intent::Intent;
 use crate::search::neighbours::{Neighbours, Step};
 use crate::search::relevance::Relevance;
-use crate::search::weights;
-use crate::search::{Method, path, spread};
+use crate::search::{Method, path, spread, weights};
 use crate::snapshot::Symbol;
 
 /// In tokens: 12,000 characters.

@@ -7,11 +7,10 @@ use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::base::text::mark_prose;
 use crate::graph::{Context, edges};
 use crate::render::excerpt::{Excerpt, size};
-use crate::search::by_keywords;
 use crate::search::intent::Intent;
 use crate::search::neighbours::Neighbours;
 use crate::search::relevance::Relevance;
-use crate::search::weights;
+use crate::search::{by_keywords, weights};
 use crate::snapshot::{File, Symbol};
 
 /// In lines that are not blank. A function up to this long is shown whole or not at all.
@@ -155,8 +154,8 @@ fn is_readable(symbol: Symbol<'_>) -> bool {
     let is_container = !symbol.kind().is_callable()
         && symbol.lines().count() > LONGEST_CLASS
         && symbol.members().filter(|member| member.kind().is_callable()).count() > 2;
-    !is_container
-        && !(symbol.kind().is_callable() && symbol.flags().contains(SymbolFlags::ABSTRACT))
+    let is_bodiless = symbol.kind().is_callable() && symbol.flags().contains(SymbolFlags::ABSTRACT);
+    !is_container && !is_bodiless
 }
 
 fn overlap<'a>(one: Symbol<'a>, other: Symbol<'a>) -> bool {

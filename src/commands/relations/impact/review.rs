@@ -66,7 +66,9 @@ pub fn risks<'a>(
         let old = old_signatures.get(&(symbol.file().path(), symbol.name(), symbol.signature()));
         let mut links = if old.is_some() { edges::links_to(symbol) } else { Vec::new() };
         links.retain(|link| {
-            link.site.kind() != EdgeKind::Import && !was_updated(changes, link.site)
+            link.site.kind() != EdgeKind::Import
+                && !link.site.is_request()
+                && !was_updated(changes, link.site)
         });
         edges::in_reading_order(&mut links);
         let is_public = evidence.public_api.contains(&symbol.id());

@@ -22,6 +22,8 @@ enum Record<'a> {
     /// Any other resolved use of a name.
     Edge(SiteRecord<'a>),
     Route(Route),
+    /// With the path and the handler of the route that serves it.
+    Request(Route),
 }
 
 #[derive(Serialize)]
@@ -88,6 +90,7 @@ fn records(file: File<'_>) -> impl Iterator<Item = Record<'_>> {
         .chain(written.map(import))
         .chain(file.sites().filter_map(site))
         .chain(file.routes().map(|route| Record::Route(Route::of(route))))
+        .chain(file.requests().map(|request| Record::Request(Route::of(request))))
 }
 
 fn symbol(symbol: Symbol<'_>) -> Record<'_> {

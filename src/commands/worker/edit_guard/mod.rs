@@ -88,7 +88,7 @@ fn symbols_of<'a>(file: File<'a>, old: &Declaration) -> Vec<Symbol<'a>> {
 
 fn sites_of<'a>(symbols: &[Symbol<'a>]) -> impl Iterator<Item = Site<'a>> {
     let links = symbols.iter().flat_map(|&symbol| edges::own_links(symbol));
-    links.map(|link| link.site)
+    links.map(|link| link.site).filter(|site| !site.is_request())
 }
 
 fn former_uses(file: File<'_>, change: &Change) -> Option<Vec<FormerUse>> {

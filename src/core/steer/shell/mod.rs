@@ -8,10 +8,8 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use self::search::Program;
-use self::words::Condition;
-use self::words::{Pipeline, Word};
-use super::call::Part;
-use super::call::{Call, Placed};
+use self::words::{Condition, Pipeline, Word};
+use super::call::{Call, Part, Placed};
 use super::rule::{Rule, require};
 use crate::base::model::Lines;
 

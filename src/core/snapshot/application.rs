@@ -1,0 +1,41 @@
+//! What the frameworks' pass left in the snapshot, besides symbols, edges and routes.
+
+use super::graph::rows;
+use super::{File, Graph};
+use crate::base::model::{LeadKind, Topic};
+
+/// Kept so that a refresh need not read its file again.
+pub struct Lead<'a> {
+    pub line: u32,
+    pub kind: LeadKind,
+    pub manner: &'a str,
+    pub key: &'a str,
+}
+
+impl<'a> Graph<'a> {
+    pub fn brief(self, topic: Topic) -> impl Iterator<Item = &'a str> {
+        let facts = self.columns.brief.iter().filter(move |row| row.topic == topic as u32);
+        facts.map(move |row| self.text(&row.text))
+    }
+
+    pub fn has_leads(self) -> bool {
+        self.columns.has_leads != 0
+    }
+}
+
+impl<'a> File<'a> {
+    pub fn leads(self) -> impl Iterator<Item = Lead<'a>> {
+        let graph = self.graph;
+        rows(&graph.columns.leads, &self.row.leads).iter().map(move |row| Lead {
+            line: row.line.into(),
+            kind: LeadKind::from_stored(row.kind.into()),
+            manner: graph.text(&row.manner),
+            key: graph.text(&row.key),
+        })
+    }
+
+    /// How many of its symbols its language's reader gave. They come first.
+    pub fn own_symbol_count(self) -> usize {
+        self.symbols().len().saturating_sub(self.row.joined_symbols.to_native() as usize)
+    }
+}

@@ -1,0 +1,211 @@
+//! What the frameworks read from, and what they add to.
+
+use std::path::Path;
+
+use super::findings::{Definition, Edge, End, Findings};
+use super::syntax::{HOLE, Source, Token, places, strings};
+use super::tables::Tables;
+use crate::base::model::{EdgeKind, FileKind, Lines, Resolution, SymbolKind};
+use crate::graph::edges;
+use crate::snapshot::word_filter::Probe;
+use crate::snapshot::{File, Graph, Symbol};
+
+/// A name that more files hold is no setting.
+const MOST_FILES_WITH_SETTING: usize = 40;
+
+pub struct Application<'a> {
+    pub graph: Graph<'a>,
+    pub root: &'a Path,
+    pub routes: Vec<Route<'a>>,
+    pub tables: Tables<'a>,
+    pub findings: Findings,
+}
+
+#[derive(Clone)]
+pub struct Route<'a> {
+    pub file: File<'a>,
+    pub lines: Lines,
+    /// In capitals, or `ANY`.
+    pub method: String,
+    pub path: String,
+    pub handler: Option<Symbol<'a>>,
+    /// What code calls it by, when it has a name: `orders.show`, or `Service/Method` for an RPC.
+    pub name: String,
+}
+
+impl<'a> Application<'a> {
+    pub fn new(graph: Graph<'a>, root: &'a Path) -> Self {
+        let routes = graph.files().flat_map(File::routes).map(|route| Route {
+            file: route.file,
+            lines: route.lines,
+            method: route.method.into(),
+            path: route.path,
+            handler: route.handler,
+            name: String::new(),
+        });
+        let (routes, tables) = (routes.collect(), Tables::default());
+        Self { graph, root, routes, tables, findings: Findings::default() }
+    }
+
+    pub fn source(&self, file: File<'a>) -> Option<Source<'a>> {
+        Source::of(file, self.root)
+    }
+
+    /// Outside tests, in the order of their paths.
+    pub fn sources(&self, is_wanted: impl Fn(File<'a>) -> bool) -> Vec<Source<'a>> {
+        let files = self.graph.files().filter(|&it| it.kind() != FileKind::Test && is_wanted(it));
+        files.filter_map(|file| self.source(file)).collect()
+    }
+
+    /// The same, of a family of languages and with any of some words, which spaces separate.
+    pub fn sources_with(&self, family: &str, words: &str) -> Vec<Source<'a>> {
+        let probes: Vec<Probe> = words.split(' ').map(Probe::new).collect();
+        self.sources(|file| {
+            file.language().family == family && probes.iter().any(|word| file.may_hold(word))
+        })
+    }
+
+    /// The parts of the path are joined by one slash each.
+    pub fn serve(
+        &mut self,
+        (file, lines): (File<'a>, Lines),
+        method: &str,
+        path: &[&str],
+        handler: Option<Symbol<'a>>,
+    ) -> &mut Route<'a> {
+        let (method, path) = (method.to_ascii_uppercase(), joined(path));
+        let at = self.routes.len();
+        self.routes.push(Route { file, lines, method, path, handler, name: String::new() });
+        &mut self.routes[at]
+    }
+
+    pub fn define(
+        &mut self,
+        (file, lines): (File<'a>, Lines),
+        kind: SymbolKind,
+        name: &str,
+        owner: Option<usize>,
+        signature: String,
+    ) -> usize {
+        let definitions = &mut self.findings.definitions;
+        let name = name.into();
+        definitions.push(Definition { file: file.id(), name, kind, lines, owner, signature });
+        definitions.len() - 1
+    }
+
+    /// Adds an edge that only a convention gives. `name` is what the line calls its target.
+    pub fn link(
+        &mut self,
+        (file, line): (File<'a>, u32),
+        kind: EdgeKind,
+        name: &str,
+        to: End,
+    ) -> &mut Edge {
+        let around = |it: &Definition| it.file == file.id() && it.lines.contains(line);
+        let from = file.symbol_at(line).map(|symbol| End::Linked(symbol.id()));
+        let from =
+            from.or_else(|| self.findings.definitions.iter().rposition(around).map(End::Found));
+        let (edges, name, resolution) =
+            (&mut self.findings.edges, name.into(), Resolution::Conventional);
+        let at = edges.len();
+        edges.push(Edge { file: file.id(), line, from, to, name, kind, resolution });
+        &mut edges[at]
+    }
+
+    pub fn report(&mut self, file: File<'a>, problem: &str) {
+        self.findings.problems.push((file.path().into(), problem.into()));
+    }
+
+    /// The one value that the repository gives a constant or a setting, or else its one default.
+    pub fn setting(&self, family: &str, name: &str) -> Option<String> {
+        let probe = Probe::new(name);
+        let holds = |file: File<'_>| file.language().family == family && file.may_hold(&probe);
+        let defining: Vec<File<'a>> = self.graph.symbols_named(name).map(Symbol::file).collect();
+        let mut files: Vec<File<'a>> = self.graph.files().filter(|&file| holds(file)).collect();
+        if files.len() > MOST_FILES_WITH_SETTING {
+            files.retain(|file| defining.contains(file));
+        }
+        let mut values = Vec::new();
+        for source in
+            files.into_iter().take(MOST_FILES_WITH_SETTING).filter_map(|it| self.source(it))
+        {
+            let tokens = source.tokens();
+            let places = places(&tokens).filter(|(_, from)| from[0].is(name));
+            values.extend(places.filter_map(|(_, from)| assigned(from)).map(str::to_owned));
+        }
+        values.sort();
+        values.dedup();
+        values.pop().filter(|value| values.is_empty() && !value.contains(HOLE))
+    }
+}
+
+/// The string in `NAME: str = "a"`, `name: env.X || "a"` or `NAME = getenv("X", "a")`.
+fn assigned<'s>(from: &[Token<'s>]) -> Option<&'s str> {
+    let line = from[0].line;
+    let length = from.iter().position(|it| it.line != line || it.is(",") || it.is(";"));
+    let statement = &from[..length.unwrap_or(from.len())];
+    statement.get(1).filter(|mark| [":", "=", ":=", "=>"].iter().any(|it| mark.is(it)))?;
+    match statement {
+        [.., group] if group.is("(") => match strings(&group.inner)[..] {
+            [_, default] => Some(default),
+            _ => None,
+        },
+        [.., mark, last] if !mark.is("+") && !mark.is(".") => last.string(),
+        _ => None,
+    }
+}
+
+/// Keeps a slash at the end, which matters to some routers.
+pub fn joined(parts: &[&str]) -> String {
+    let names: Vec<&str> =
+        parts.iter().flat_map(|it| it.split('/')).filter(|it| !it.is_empty()).collect();
+    let keeps_slash = parts.last().is_some_and(|last| last.ends_with('/') && last.len() > 1);
+    format!("/{}{}", names.join("/"), if keeps_slash { "/" } else { "" })
+}
+
+/// A class, then what it derives from, the nearest first.
+pub fn lineage(class: Symbol<'_>) -> Vec<Symbol<'_>> {
+    let mut all = vec![class];
+    let mut at = 0;
+    while let Some(&next) = all.get(at) {
+        let bases: Vec<_> =
+            edges::supertypes(next).into_iter().filter(|it| !all.contains(it)).collect();
+        all.extend(bases);
+        at += 1;
+    }
+    all
+}
+
+/// Its own or an inherited one.
+pub fn member<'a>(class: Symbol<'a>, name: &str) -> Option<Symbol<'a>> {
+    lineage(class).into_iter().flat_map(Symbol::members).find(|member| member.name() == name)
+}
+
+/// The names of all that a class derives from, a library's classes included.
+pub fn base_names(class: Symbol<'_>) -> Vec<&str> {
+    let mut names = Vec::new();
+    for class in lineage(class) {
+        let is_base = |site: &crate::snapshot::Site<'_>| {
+            matches!(site.kind(), EdgeKind::Extends | EdgeKind::Implements)
+        };
+        names.extend(class.outgoing().filter(is_base).map(|site| site.name()));
+        let head = class.signature().split_once(class.name()).map_or("", |it| it.1);
+        names.extend(
+            head.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty()),
+        );
+    }
+    names
+}
+
+pub fn classes(file: File<'_>) -> impl Iterator<Item = Symbol<'_>> {
+    file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Class)
+}
+
+pub fn methods(class: Symbol<'_>) -> impl Iterator<Item = Symbol<'_>> {
+    class.members().filter(|member| member.kind() == SymbolKind::Method)
+}
+
+/// Where a symbol stands, for [`Application::serve`].
+pub fn place(symbol: Symbol<'_>) -> (File<'_>, Lines) {
+    (symbol.file(), symbol.lines())
+}

@@ -1,0 +1,79 @@
+//! Where each part of an application lives, by the names that frameworks give their folders.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::frameworks::manifests::is_aside;
+use crate::frameworks::{Signs, is_application};
+
+/// Each part, and the names of the folders and files that hold it.
+const PARTS: [(&str, &[&str]); 9] = [
+    ("routes", &["routes", "routes.rb", "router", "urls.py"]),
+    ("handlers", &["controllers", "handlers", "views", "api"]),
+    ("services", &["services"]),
+    ("models", &["models", "entities", "models.py"]),
+    (
+        "schema",
+        &[
+            "schema.rb",
+            "schema.prisma",
+            "schema.sql",
+            "migrations",
+            "migration",
+            "migrate",
+            "alembic",
+        ],
+    ),
+    ("protobuf", &["proto", "protos"]),
+    ("templates", &["views", "templates"]),
+    ("front end", &["frontend", "web", "client", "javascript", "js", "ui"]),
+    ("tests", &["test", "tests", "spec", "__tests__", "e2e"]),
+];
+const TEMPLATES: [&str; 8] =
+    [".erb", ".html", ".twig", ".blade.php", ".cshtml", ".jinja", ".j2", ".razor"];
+const SCRIPTS: [&str; 6] = [".js", ".ts", ".tsx", ".jsx", ".vue", ".svelte"];
+const MOST_PLACES: usize = 2;
+
+/// One fact for each part: `models app/models/`. A library has only its tests.
+pub fn places(signs: &Signs, paths: &[(&str, bool)]) -> Vec<String> {
+    let has = |path: &str, endings: &[&str]| endings.iter().any(|it| path.ends_with(it));
+    let is_mixed = paths.iter().filter(|it| !has(it.0, &SCRIPTS)).count() * 5 > paths.len();
+    let is_application = is_application(signs);
+    let fact = |&(part, names): &(&str, &[&str])| {
+        let is_wanted = |&&(path, is_test): &&(&str, bool)| match part {
+            "tests" => is_test,
+            _ if is_test || !is_application => false,
+            "templates" => has(path, &TEMPLATES),
+            "front end" => is_mixed && has(path, &SCRIPTS),
+            _ if path.contains("/gen/")
+                || path.ends_with("/routes.rb") && !path.ends_with("config/routes.rb") =>
+            {
+                false
+            }
+            _ => !(has(path, &TEMPLATES) || is_aside(path) || is_mixed && has(path, &SCRIPTS)),
+        };
+        let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+        for place in paths.iter().filter(is_wanted).filter_map(|it| place(it.0, names)) {
+            *sizes.entry(place).or_default() += 1;
+        }
+        let mut all: Vec<(&str, usize)> = sizes.into_iter().collect();
+        all.sort_by_key(|it| Reverse(it.1));
+        let largest = all.first()?.1;
+        let shown = all.iter().take(MOST_PLACES).filter(|it| it.1 * 5 >= largest).map(|it| it.0);
+        let more = if all.len() > 2 * MOST_PLACES { " …" } else { "" };
+        Some(format!("{part} {}{more}", shown.collect::<Vec<_>>().join(" ")))
+    };
+    PARTS.iter().filter_map(fact).collect()
+}
+
+/// The path up to the first of its parts that has one of the names.
+fn place<'p>(path: &'p str, names: &[&str]) -> Option<&'p str> {
+    let mut end = 0;
+    path.split_inclusive('/').find_map(|part| {
+        end += part.len();
+        names
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(part.trim_end_matches('/')))
+            .then(|| &path[..end])
+    })
+}

@@ -1,0 +1,164 @@
+//! What one file consumes: URLs, routes by name, procedures, tables and templates.
+//!
+//! A file's leads depend on its text alone, so a refresh reads only the files that changed.
+
+use super::findings::Lead;
+use super::syntax::{Call, HOLE, Source, Token, places, strings, template};
+use super::{sql, templates};
+use crate::base::model::LeadKind;
+
+const VERBS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
+/// What clients add to a verb, as in `postJson` and `GetFromJsonAsync`.
+const VERB_ENDINGS: [&str; 9] = [
+    "",
+    "JSON",
+    "ASYNC",
+    "FROMJSONASYNC",
+    "ASJSONASYNC",
+    "STRINGASYNC",
+    "FOROBJECT",
+    "FORENTITY",
+    "FORM",
+];
+/// The functions that give a route's URL by its name.
+pub const URL_MAKERS: [&str; 8] = [
+    "reverse",
+    "reverse_lazy",
+    "route",
+    "to_route",
+    "url_for",
+    "url_path_for",
+    "generateUrl",
+    "redirectToRoute",
+];
+const PROCEDURE_CALLS: [&str; 8] = [
+    "useQuery",
+    "useMutation",
+    "useInfiniteQuery",
+    "useSuspenseQuery",
+    "query",
+    "mutate",
+    "queryOptions",
+    "mutationOptions",
+];
+
+pub fn leads(source: &Source<'_>) -> Vec<Lead> {
+    if templates::is_template(source.file) {
+        return templates::leads(source);
+    }
+    let (tokens, mut leads) = (source.tokens(), Vec::new());
+    let is_ruby = source.file.language().family == "ruby";
+    for (before, from) in places(&tokens) {
+        let line = from[0].line;
+        if let Some(text) = from[0].string() {
+            leads.extend(sql::queried(text).into_iter().map(|(table, within, is_written)| {
+                lead(
+                    line + within - 1,
+                    LeadKind::Table,
+                    if is_written { "write" } else { "" },
+                    &table,
+                )
+            }));
+            leads.extend(
+                templates::named_by(before, text)
+                    .map(|name| lead(line, LeadKind::Template, "", name)),
+            );
+        }
+        let call = Call::at(before, from)
+            .or_else(|| is_ruby.then(|| without_brackets(before, from)).flatten());
+        if let Some(call) = call.filter(|_| !before.last().is_some_and(|at| at.is("@"))) {
+            leads.extend(request(&call).or_else(|| procedure(&call)));
+            leads.extend(
+                templates::rendered(&call).map(|name| lead(line, LeadKind::Template, "", name)),
+            );
+        }
+        leads.extend(
+            route_name(from, is_ruby).map(|name| lead(line, LeadKind::RouteName, "", name)),
+        );
+    }
+    leads
+}
+
+pub fn lead(line: u32, kind: LeadKind, manner: &str, key: &str) -> Lead {
+    Lead { line, kind, manner: manner.into(), key: key.into() }
+}
+
+/// Ruby's `get "/a", params: b`.
+pub fn without_brackets<'t, 's>(
+    before: &'t [Token<'s>],
+    from: &'t [Token<'s>],
+) -> Option<Call<'t, 's>> {
+    let (name, rest) = from.split_first()?;
+    rest.first()
+        .filter(|it| it.line == name.line && (it.word().is_some() || it.string().is_some()))?;
+    let inside = &rest[..rest.iter().take_while(|token| token.line == name.line).count()];
+    let lines = crate::base::model::Lines { start: name.line, end: name.line };
+    Some(Call { name: name.word()?, lines, before, after: &[], inside })
+}
+
+/// Of `reverse("a")`, or of Rails' `a_path`.
+pub fn route_name<'s>(from: &[Token<'s>], is_ruby: bool) -> Option<&'s str> {
+    let word = from.first()?.word()?;
+    if is_ruby {
+        return word.strip_suffix("_path").or_else(|| word.strip_suffix("_url"));
+    }
+    Call::at(&[], from)
+        .filter(|call| URL_MAKERS.contains(&call.name))?
+        .string(0)
+        .filter(|it| !it.starts_with('/'))
+}
+
+fn verb(text: &str) -> Option<&'static str> {
+    let text = text.trim_start_matches("Method").to_ascii_uppercase();
+    VERBS
+        .into_iter()
+        .find(|verb| text.strip_prefix(verb).is_some_and(|rest| VERB_ENDINGS.contains(&rest)))
+}
+
+fn request(call: &Call<'_, '_>) -> Option<Lead> {
+    let verb_in = |tokens: &[Token<'_>]| verb(tokens.last()?.text);
+    let lower = call.name.to_ascii_lowercase();
+    let is_generic = lower.contains("fetch")
+        || lower.ends_with("request")
+        || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&&*lower);
+    let (method, target) = match verb(call.name) {
+        Some(verb) => (verb, call.argument(0)),
+        None if !is_generic => return None,
+        None => match verb_in(call.argument(0)) {
+            Some(verb) => (verb, call.argument(1)),
+            None => (
+                call.option("method").map_or(Some("GET"), verb_in).unwrap_or_default(),
+                call.argument(0),
+            ),
+        },
+    };
+    let target = call.option("url").unwrap_or(target);
+    let line = call.option("url").and_then(<[_]>::first).map_or(call.lines.start, |url| url.line);
+    if let Some(name) = route_name(target, false).or_else(|| route_name(target, true)) {
+        return Some(lead(line, LeadKind::RouteName, method, name));
+    }
+    // In Rust and Go, the path is the first argument of a formatting call.
+    let is_formatted = target.iter().any(|it| it.is("format") || it.is("Sprintf") || it.is("url"));
+    let formatted = target
+        .last()
+        .filter(|_| is_formatted)
+        .and_then(|it| strings(&it.inner).first().map(|it| it.to_string()));
+    let path = formatted.unwrap_or_else(|| template(target));
+    let is_path = path.contains('/') && !path.contains(char::is_whitespace)
+        || path.starts_with('/')
+        || call.name.ends_with("Async") && !path.is_empty() && !path.contains(HOLE);
+    is_path.then(|| lead(line, LeadKind::Url, method, &path))
+}
+
+/// `ordersClient.listOrders(…)`, or tRPC's `api.orders.list.useQuery(…)`.
+fn procedure(call: &Call<'_, '_>) -> Option<Lead> {
+    let receiver = call.receiver()?.word()?.to_ascii_lowercase();
+    if receiver.ends_with("client") || receiver.ends_with("stub") {
+        return Some(lead(call.lines.start, LeadKind::Procedure, &receiver, call.name));
+    }
+    let pairs = call.before.rchunks_exact(2).take_while(|pair| pair[1].is("."));
+    let mut names: Vec<&str> = pairs.map_while(|pair| pair[0].word()).collect();
+    names.pop().filter(|_| !names.is_empty() && PROCEDURE_CALLS.contains(&call.name))?;
+    names.reverse();
+    Some(lead(call.lines.start, LeadKind::Procedure, "", &names.join(".")))
+}

@@ -1,0 +1,88 @@
+//! What frameworks add to a linked graph: routes, tables, templates, and the edges that join what
+//! is provided to what is consumed.
+//!
+//! The pass reads a finished snapshot and gives [`Findings`], so the linker knows no framework. It
+//! runs only in a repository that shows a sign of one, and runs no application code.
+
+mod application;
+mod aspnet;
+mod brief;
+mod django;
+mod file_routes;
+mod findings;
+mod go_routers;
+mod inflection;
+mod join;
+mod laravel;
+mod leads;
+mod manifests;
+mod mounts;
+mod nest;
+mod orm;
+mod protobuf;
+mod rails;
+mod router;
+mod rust_routers;
+mod spring;
+mod sql;
+mod symfony;
+mod syntax;
+mod tables;
+mod templates;
+#[cfg(test)]
+mod tests;
+mod trpc;
+mod url_pattern;
+
+use std::path::Path;
+
+use application::Application;
+pub use brief::brief;
+pub use findings::{End, Findings};
+pub use manifests::{Signs, is_manifest};
+
+use crate::snapshot::Graph;
+
+pub struct Framework {
+    /// Dependencies, imports or `*.extension`, separated by spaces. Any of them switches it on.
+    signs: &'static str,
+    read: fn(&mut Application<'_>),
+}
+
+/// Schemas come before the models that are linked to their tables.
+static FRAMEWORKS: &[Framework] = &[
+    sql::FRAMEWORK,
+    rails::FRAMEWORK,
+    laravel::FRAMEWORK,
+    symfony::FRAMEWORK,
+    django::FRAMEWORK,
+    aspnet::FRAMEWORK,
+    spring::FRAMEWORK,
+    nest::FRAMEWORK,
+    go_routers::FRAMEWORK,
+    rust_routers::FRAMEWORK,
+    file_routes::SVELTE_KIT,
+    file_routes::NUXT,
+    trpc::FRAMEWORK,
+    protobuf::FRAMEWORK,
+    orm::FRAMEWORK,
+    // The language readers find these routes, which still have to be joined to their requests.
+    Framework {
+        signs: "fastapi flask starlette express fastify hono koa next @angular/core",
+        read: |_| {},
+    },
+];
+
+/// Whether [`find`] has anything to do.
+pub fn is_application(signs: &Signs) -> bool {
+    FRAMEWORKS.iter().any(|framework| signs.has_any(framework.signs))
+}
+
+/// `old` spares reading the files that have not changed.
+pub fn find(graph: Graph<'_>, old: Option<Graph<'_>>, root: &Path, signs: &Signs) -> Findings {
+    let mut application = Application::new(graph, root);
+    for framework in FRAMEWORKS.iter().filter(|framework| signs.has_any(framework.signs)) {
+        (framework.read)(&mut application);
+    }
+    join::join(application, old)
+}

@@ -1,0 +1,241 @@
+//! Splits source into words, strings, marks and brackets, and drops the comments.
+
+/// Deeper brackets are plain marks, so that no input can exhaust the stack.
+const DEEPEST: usize = 100;
+const LONG_MARKS: [&str; 9] = ["=>", "->", "::", "?.", "||", "??", ":=", "+=", "=="];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    /// A string, or one of Ruby's symbols.
+    Text,
+    /// A string in which braces hold code, as after Python's `f`.
+    Format,
+    Mark,
+    Group,
+}
+
+#[derive(Debug)]
+pub struct Token<'s> {
+    pub kind: Kind,
+    /// A string is without its quotes, and a group is its opening bracket.
+    pub text: &'s str,
+    pub line: u32,
+    pub end_line: u32,
+    pub inner: Vec<Token<'s>>,
+}
+
+impl<'s> Token<'s> {
+    /// Whether it is this word, mark or opening bracket.
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text && self.string().is_none()
+    }
+
+    /// The same in any case, for SQL.
+    pub fn is_keyword(&self, text: &str) -> bool {
+        self.kind == Kind::Word && self.text.eq_ignore_ascii_case(text)
+    }
+
+    pub fn word(&self) -> Option<&'s str> {
+        (self.kind == Kind::Word).then_some(self.text)
+    }
+
+    pub fn string(&self) -> Option<&'s str> {
+        matches!(self.kind, Kind::Text | Kind::Format).then_some(self.text)
+    }
+}
+
+/// Never fails: a quote or a bracket that is not closed costs its own line, or the nesting.
+pub fn tokens<'s>(source: &'s str, family: &str) -> Vec<Token<'s>> {
+    let mut lexer = Lexer { rest: source, line: 1, family, list: Vec::new(), open: Vec::new() };
+    while lexer.step().is_some() {}
+    while !lexer.open.is_empty() {
+        lexer.close();
+    }
+    lexer.list
+}
+
+struct Lexer<'s, 'f> {
+    rest: &'s str,
+    line: u32,
+    family: &'f str,
+    list: Vec<Token<'s>>,
+    /// The lists around this one. Each ends with the group that is being filled.
+    open: Vec<Vec<Token<'s>>>,
+}
+
+fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+fn word_length(text: &str) -> usize {
+    text.find(|c| !is_word_char(c)).unwrap_or(text.len())
+}
+
+impl<'s> Lexer<'s, '_> {
+    fn step(&mut self) -> Option<()> {
+        self.take(self.rest.len() - self.rest.trim_start().len());
+        let first = self.rest.chars().next()?;
+        if let Some(length) = self.comment().or_else(|| self.regex()) {
+            self.take(length);
+        } else if self.quoted().or_else(|| self.ruby_literal()).is_some() {
+        } else if is_word_char(first) {
+            self.push(Kind::Word, 0, word_length(self.rest), 0);
+        } else if "([{".contains(first) && self.open.len() < DEEPEST {
+            self.push(Kind::Group, 0, 1, 0);
+            self.open.push(std::mem::take(&mut self.list));
+        } else if self.is_closed_by(first) {
+            self.take(1);
+            self.close();
+        } else {
+            let long = LONG_MARKS.iter().find(|mark| self.rest.starts_with(**mark));
+            self.push(Kind::Mark, 0, long.map_or(first.len_utf8(), |mark| mark.len()), 0);
+        }
+        Some(())
+    }
+
+    fn take(&mut self, length: usize) -> &'s str {
+        let (taken, rest) = self.rest.split_at(length);
+        self.line += taken.bytes().filter(|&byte| byte == b'\n').count() as u32;
+        self.rest = rest;
+        taken
+    }
+
+    /// The lengths are those of what opens the token, of its text, and of what closes it.
+    fn push(&mut self, kind: Kind, opening: usize, length: usize, closing: usize) {
+        let line = self.line;
+        let text = &self.take(opening + length + closing)[opening..opening + length];
+        self.list.push(Token { kind, text, line, end_line: self.line, inner: Vec::new() });
+    }
+
+    fn is_closed_by(&self, bracket: char) -> bool {
+        let opening = self.open.last().and_then(|list| list.last()).map(|group| group.text);
+        matches!((opening, bracket), (Some("("), ')') | (Some("["), ']') | (Some("{"), '}'))
+    }
+
+    fn close(&mut self) {
+        let inner = std::mem::replace(&mut self.list, self.open.pop().unwrap_or_default());
+        if let Some(group) = self.list.last_mut() {
+            (group.inner, group.end_line) = (inner, self.line);
+        }
+    }
+
+    fn comment(&self) -> Option<usize> {
+        let (rest, has_slashes) = (self.rest, !matches!(self.family, "python" | "ruby"));
+        let is_line_comment = match rest.as_bytes() {
+            [b'#', b'[', ..] if has_slashes => false,
+            [b'#', ..] => !has_slashes || self.family == "php",
+            [b'/', b'/', ..] => has_slashes,
+            [b'-', b'-', ..] => self.family == "sql",
+            [b'/', b'*', ..] if has_slashes => {
+                return Some(rest.find("*/").map_or(rest.len(), |at| at + 2));
+            }
+            _ => false,
+        };
+        is_line_comment.then(|| rest.find('\n').unwrap_or(rest.len()))
+    }
+
+    /// A slash opens one where no operand precedes it.
+    fn regex(&self) -> Option<usize> {
+        let body = self.rest.strip_prefix('/')?;
+        let opens = matches!(self.family, "ruby" | "script")
+            && self.list.last().is_none_or(|last| last.kind == Kind::Mark && !last.is("<"));
+        opens.then(|| closing(body, "/", false, false)).flatten().map(|length| length + 2)
+    }
+
+    fn quoted(&mut self) -> Option<()> {
+        let letters = match self.family {
+            "python" => "fFrRbu",
+            "csharp" => "$@",
+            _ => "",
+        };
+        let body = self.rest.trim_start_matches(|c| letters.contains(c));
+        let prefix = &self.rest[..self.rest.len() - body.len()];
+        let is_triple = |quote: &&str| quote.len() < 3 || self.family != "sql";
+        let quotes = ["\"\"\"", "\'\'\'", "\"", "'", "`"].into_iter().filter(is_triple);
+        let quote = quotes.into_iter().find(|quote| body.starts_with(quote))?;
+        let is_lifetime =
+            self.family == "rust" && quote == "'" && body.chars().nth(2) != Some('\'');
+        let spans_lines = quote.len() == 3
+            || quote == "`"
+            || prefix.contains('@')
+            || matches!(self.family, "php" | "rust" | "sql");
+        let is_raw =
+            prefix.contains('@') || self.family == "sql" || quote == "`" && self.family == "go";
+        let length = closing(&body[quote.len()..], quote, spans_lines, is_raw);
+        let kind = if prefix.contains(['f', 'F', '$']) { Kind::Format } else { Kind::Text };
+        self.push(kind, prefix.len() + quote.len(), length.filter(|_| !is_lifetime)?, quote.len());
+        Some(())
+    }
+
+    /// `:name`, or a list such as `%i[a b]`.
+    fn ruby_literal(&mut self) -> Option<()> {
+        if self.family != "ruby" {
+            return None;
+        }
+        if let Some(name) = self.rest.strip_prefix(':') {
+            name.chars().next().filter(|&first| first.is_alphabetic() || first == '_')?;
+            self.push(Kind::Text, 1, word_length(name), 0);
+            return Some(());
+        }
+        let list = ["%i[", "%w[", "%i(", "%w("].iter().find_map(|it| self.rest.strip_prefix(it))?;
+        let (line, length) = (self.line, list.find([']', ')'])?);
+        let item = |text| Token { kind: Kind::Text, text, line, end_line: line, inner: Vec::new() };
+        let inner = list[..length].split_whitespace().map(item).collect();
+        self.take(length + 4);
+        self.list.push(Token { kind: Kind::Group, text: "[", line, end_line: self.line, inner });
+        Some(())
+    }
+}
+
+/// Where the quote that ends a string stands.
+fn closing(text: &str, quote: &str, spans_lines: bool, is_raw: bool) -> Option<usize> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    loop {
+        match *bytes.get(at)? {
+            b'\\' if !is_raw => at += 1,
+            b'\n' if !spans_lines => return None,
+            _ if bytes[at..].starts_with(quote.as_bytes()) => return Some(at),
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelled(tokens: &[Token<'_>]) -> String {
+        let spell = |token: &Token<'_>| match token.kind {
+            Kind::Group => format!("{}{}⟩", token.text, spelled(&token.inner)),
+            Kind::Text | Kind::Format => format!("«{}»", token.text),
+            _ => token.text.to_owned(),
+        };
+        tokens.iter().map(spell).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn each_language_has_its_own_strings_and_comments() {
+        for (family, source, expected) in [
+            ("ruby", "get :a, only: %i[b c], x: /it's/ # d", "get «a» , only : [«b» «c»⟩ , x :"),
+            ("python", "f(f'{a}', b // 2) # c", "f («{a}» , b / / 2⟩"),
+            ("rust", "fn f<'a>(c: &'a str) {'}'}", "fn f < ' a > (c : & ' a str⟩ {«}»⟩"),
+            ("php", "#[A('b')] # c", "# [A («b»⟩⟩"),
+            ("script", "<p>it's</p>\n{a]", "< p > it ' s < / p > {a ]⟩"),
+        ] {
+            assert_eq!(spelled(&tokens(source, family)), expected);
+        }
+    }
+
+    #[test]
+    fn no_nesting_and_no_cut_is_a_fault() {
+        assert_eq!(tokens(&"(".repeat(100_000), "go").len(), 1);
+        let source = "é'\\é' /*/ `\"\"\" %w[ :é @\"";
+        for family in ["ruby", "csharp", "sql", "script"] {
+            for (at, _) in source.char_indices() {
+                assert!(tokens(&source[..at], family).len() <= at);
+            }
+        }
+    }
+}
