@@ -4,6 +4,7 @@ use super::edges::Outcome;
 use super::evaluate::Evaluator;
 use super::value::*;
 use crate::base::model::{Doubt, EdgeKind};
+use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
 
 impl<'a> Evaluator<'a> {
@@ -73,6 +74,9 @@ impl<'a> Evaluator<'a> {
             // The type lacks the member, and a library's base or another alternative may have it.
             Value::Object(ty, _) | Value::Type(ty, _) if !ty.unit.is_prelude => {
                 (is_open || value.alternatives().len() > 1).then_some(Doubt::Library)
+            }
+            Value::Object(ty, _) | Value::Type(ty, _) => {
+                ty.children_named(Word::new(protocol::OPEN)).next().map(|_| Doubt::Library)
             }
             Value::Intersection(_) => Some(Doubt::Library),
             Value::Function(..) if is_open => Some(Doubt::Library),

@@ -274,7 +274,8 @@ impl<'a> Evaluator<'a> {
             });
             best = match (best, found.flatten()) {
                 (Some(Lookup::Decls(first, _)), Some(Lookup::Decls(later, env)))
-                    if self.overrides(later[0], first[0]) =>
+                    if first[0].unit.is_prelude && !later[0].unit.is_prelude
+                        || self.overrides(later[0], first[0]) =>
                 {
                     Some(Lookup::Decls(later, env))
                 }

@@ -191,6 +191,18 @@ impl Dialect for CSharp {
         }
     }
 
+    /// A service container gives the type that it is asked for, however the container was reached.
+    fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
+        let facts = &walker.out.facts;
+        let Term::Call { type_arguments, .. } = facts.term(call.term) else { return None };
+        let asks_for_service = matches!(
+            facts.name(call.name),
+            "GetService" | "GetRequiredService" | "GetKeyedService" | "GetRequiredKeyedService"
+        );
+        let mut types = facts.terms_in(type_arguments);
+        types.next().filter(|_| asks_for_service && types.len() == 0)
+    }
+
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let node = found.node;
         let name = found.node.field("name").map(Node::text);

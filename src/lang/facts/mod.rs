@@ -364,6 +364,8 @@ pub mod protocol {
     pub const AWAITED: &str = "__awaited";
     /// What a smart pointer lends its members from.
     pub const POINTEE: &str = "__pointee";
+    /// Marks a type of the prelude to which a framework may give the repository's members.
+    pub const OPEN: &str = "__open";
     /// An instance of the class.
     pub const PROTOTYPE: &str = "prototype";
     pub const CALL: &str = "__call";

@@ -1,5 +1,7 @@
 //! Java. Names are found by package, wherever their files lie.
 
+mod lombok;
+
 use super::conversions::{Conversions, TEXT_LITERAL, cost};
 use super::facts::*;
 use super::treesitter::*;
@@ -118,7 +120,10 @@ impl Dialect for Java {
             walker.out.facts.decls.push(accessor);
         }
         if declaration.kind == SymbolKind::Property {
-            lombok_getter(walker, decl, declaration);
+            lombok::accessors(walker, decl, declaration);
+        }
+        if declaration.kind == SymbolKind::Class {
+            lombok::builder(walker, decl, declaration);
         }
         spring_routes(walker, decl, declaration);
     }
@@ -155,29 +160,6 @@ impl Dialect for Java {
         }
         TermId::UNKNOWN
     }
-}
-
-/// A call of a getter that Lombok will generate is a use of the field.
-fn lombok_getter<'t>(walker: &mut Walker<'t>, field: DeclId, declaration: &Declaration<'t>) {
-    let class = declaration
-        .node
-        .ancestors()
-        .nth(1)
-        .map(|class| walker.decorators_of(class))
-        .unwrap_or_default();
-    let is_asked_for = declaration
-        .decorators
-        .iter()
-        .any(|&it| walker.decorator_name(it) == "Getter")
-        || class.iter().any(|&it| matches!(walker.decorator_name(it), "Getter" | "Data" | "Value"));
-    let mut letters = declaration.name.chars();
-    let Some(initial) = letters.next().filter(|_| is_asked_for) else { return };
-    let verb = if declaration.ty.is_some_and(|ty| ty.text() == "boolean") { "is" } else { "get" };
-    let name = walker.out.name(format!("{verb}{}{}", initial.to_uppercase(), letters.as_str()));
-    // A getter that is written out wins, as a definition does over its prototype.
-    let getter =
-        Decl { shape: Shape::Function, name, traits: Traits::BODILESS, ..*walker.out.decl(field) };
-    walker.out.facts.decls.push(getter);
 }
 
 fn is_record_component(declaration: &Declaration<'_>) -> bool {

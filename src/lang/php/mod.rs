@@ -24,7 +24,7 @@ pub static LANGUAGE: Language = Language {
 static FAMILY: Family = Family {
     name: "php",
     semantics: Semantics { class_body_is_a_scope: true, ..Semantics::GLOBAL },
-    prelude: ("prelude.php", "<?php class __Sequence {}"),
+    prelude: ("prelude.php", include_str!("prelude.txt")),
     is_manifest: |name| name == "composer.json",
     project: |manifests| {
         let parsed = manifests.parsed("composer.json", |text| serde_json::from_str(text).ok());
@@ -74,6 +74,9 @@ impl Dialect for Php {
         }
         if declaration.kind == SymbolKind::Enum {
             enum_factories(walker, decl);
+        }
+        if declaration.kind == SymbolKind::Method {
+            query_scope(walker, decl, declaration);
         }
         let Some(comment) = walker.comments.before(declaration.range.start) else { return };
         let tagged = |tag: &'static str| comment.split(tag).skip(1).map(str::split_whitespace);
@@ -148,6 +151,21 @@ fn trait_alias<'t>(walker: &mut Walker<'t>, clause: Node<'t>) {
     let decl = walker.out.declare_in(class, alias.text(), Shape::Variable);
     walker.out.decl(decl).value = original;
     walker.out.decl(decl).traits = Traits::FORWARDS;
+}
+
+/// Eloquent runs `scopeUnpaid($query)` for a call of `unpaid()`, which gives the query.
+fn query_scope<'t>(walker: &mut Walker<'t>, method: DeclId, declaration: &Declaration<'t>) {
+    let mut letters = declaration.name.strip_prefix("scope").unwrap_or_default().chars();
+    let Some(initial) = letters.next().filter(char::is_ascii_uppercase) else { return };
+    if declaration.parameters.is_empty() {
+        return;
+    }
+    let name = walker.out.name(format!("{}{}", initial.to_ascii_lowercase(), letters.as_str()));
+    let query = walker.out.project(walker.this, "query");
+    let declared = walker.out.result_of(query);
+    // A method that is written out under that name wins, as a definition does over its prototype.
+    let scope = Decl { name, declared, traits: Traits::BODILESS, ..*walker.out.decl(method) };
+    walker.out.facts.decls.push(scope);
 }
 
 /// The language gives every backed enum these, and they return one of its cases.

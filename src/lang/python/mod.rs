@@ -1,9 +1,11 @@
 //! Python.
 
+mod fixtures;
 mod imports;
 mod routes;
 mod type_variables;
 
+use fixtures::Fixtures;
 use type_variables::TypeVariables;
 
 use super::facts::*;
@@ -24,7 +26,8 @@ pub static LANGUAGE: Language = Language {
         if super::suffix(path).is_empty() && !is_script {
             return Err(super::OTHER_LANGUAGE.into());
         }
-        GRAMMAR.read(&Python { type_variables: TypeVariables::of(source) }, source)
+        let type_variables = TypeVariables::of(source);
+        GRAMMAR.read(&Python { type_variables, fixtures: Fixtures::default() }, source)
     },
 };
 
@@ -48,6 +51,7 @@ static GRAMMAR: Grammar =
 
 struct Python<'s> {
     type_variables: TypeVariables<'s>,
+    fixtures: Fixtures,
 }
 
 impl Dialect for Python<'_> {
@@ -99,6 +103,10 @@ impl Dialect for Python<'_> {
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
         declaration.doc = declaration.body.and_then(docstring);
         self.type_variables.introduce(walker, declaration);
+        if declaration.ty.is_none() && declaration.value.is_some_and(is_annotated_type) {
+            declaration.kind = SymbolKind::Type;
+            declaration.ty = declaration.value.take();
+        }
         if declaration.kind != SymbolKind::Function || !walker.is_in_type() {
             return;
         }
@@ -130,6 +138,7 @@ impl Dialect for Python<'_> {
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
         self.type_variables.apply_bounds(walker, decl);
         yielded_context(walker, decl, declaration);
+        self.fixtures.declared(walker, decl, declaration);
         for &decorator in &declaration.decorators {
             routes::decorator(walker, decorator, decl, declaration);
         }
@@ -138,6 +147,16 @@ impl Dialect for Python<'_> {
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
         match (walker.out.facts.name(call.name), &call.arguments[..]) {
             ("cast", &[(_, ty), _]) => Some(walker.out.instance(ty, &[])),
+            // Django lets a relation name its model in quotes.
+            ("ForeignKey" | "OneToOneField", &[(model, _), _, ..])
+                if let Some(name) = model.string().filter(|name| !name.contains('.')) =>
+            {
+                if name == "self" {
+                    return Some(walker.this);
+                }
+                let model = walker.out.lookup(name);
+                Some(walker.out.result_of(model))
+            }
             ("TypeVar", _) => Some(type_variables::bound(walker, call)),
             _ => routes::call(walker, call),
         }
@@ -192,6 +211,12 @@ impl Dialect for Python<'_> {
         }
         TermId::UNKNOWN
     }
+}
+
+/// `Annotated[…]` is only ever a type, so a name that is set to it is an alias.
+fn is_annotated_type(value: Node<'_>) -> bool {
+    let subscripted = value.field("value").filter(|_| value.kind() == "subscript");
+    subscripted.is_some_and(|it| names_in(it.text()).last() == Some("Annotated"))
 }
 
 /// The hidden variable of a function that takes whatever it yields.

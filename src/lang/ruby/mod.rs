@@ -1,5 +1,8 @@
 //! Ruby. Constants are found by nesting and inheritance, in whichever files open their class.
 
+mod rails;
+mod rspec;
+
 use super::facts::*;
 use super::layout::*;
 use super::treesitter::*;
@@ -101,6 +104,7 @@ impl Dialect for Ruby {
         let in_singleton =
             node.ancestors().find(|it| matches!(it.kind(), "singleton_class" | "class" | "module"));
         let on_class = node.kind() == "singleton_method"
+            || rails::is_class_method(declaration)
             || in_singleton.is_some_and(|it| it.kind() == "singleton_class");
         declaration.flags.set(SymbolFlags::STATIC, on_class);
         // Of the files that open a class, the one that is named after it stands for it.
@@ -131,7 +135,12 @@ impl Dialect for Ruby {
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
+        rspec::called(walker, call);
+        rails::iteration(walker, call);
         let class = walker.enclosing_type()?;
+        if rails::declaration(walker, class, call).is_some() {
+            return None;
+        }
         let name = walker.out.facts.name(call.name);
         if name == "class" && call.receiver == Some(walker.this) {
             return Some(walker.out.term(Term::ThisType(class)));
@@ -160,6 +169,11 @@ impl Dialect for Ruby {
         match found.get(Part::Name).map_or(node.kind(), Node::text) {
             "singleton_class" => {
                 if let Some(body) = node.field("body") {
+                    walker.children(body);
+                }
+            }
+            "class_methods" => {
+                if let Some(body) = found.get(Part::Body) {
                     walker.children(body);
                 }
             }

@@ -12,6 +12,7 @@
 (call !receiver method: (_) @name arguments: (_ (_)* @argument)
   (#any-of? @name "require" "require_relative" "autoload" "attr_reader" "attr_accessor"
   "attr_writer" "extend")) @special
+(call !receiver method: (_) @name block: (_ body: (_) @body) (#eq? @name "class_methods")) @special
 [(identifier (#eq? @text "new")) (call !receiver method: (_) @name arguments: (_ (_)* @argument)?
    (#eq? @name "new"))] @special
 (call !receiver method: (_) @text arguments: (_ (_)* @base) (#any-of? @text "include" "prepend"))

@@ -35,7 +35,10 @@ pub fn bind<'t>(walker: &mut Walker<'t>, pattern: Node<'t>, path: Node<'t>, subj
     };
     let variant = walker.out.member(of_enum, payload(path.field("name").unwrap_or(path).text()));
     let own = walker.out.instance(named, &[]);
-    let holder = walker.out.intersection(&[variant, own]);
+    // Only the subject knows the type arguments of a generic wrapper.
+    let is_wrapper = pattern.kind() == "tuple_struct_pattern" && path.kind() == "identifier";
+    let parts: &[TermId] = if is_wrapper { &[variant, subject, own] } else { &[variant, own] };
+    let holder = walker.out.intersection(parts);
     let is_field = |part: &Node<'t>| *part != path && (part.is_named() || part.text() == "_");
     for (index, part) in pattern.tokens().filter(is_field).enumerate() {
         match part.field("name").filter(|_| part.kind() == "field_pattern") {

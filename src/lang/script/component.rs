@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::reader::Reader;
-use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
+use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 use crate::lang::Facts;
 use crate::lang::blanking::{blanked, words};
 use crate::lang::facts::builder::SymbolDraft;
@@ -89,6 +89,14 @@ impl<'a> Reader<'a> {
                     term,
                     word.start,
                 );
+                self.method_in_markup(term, after, word.end);
+            }
+        }
+        for (at, opening) in markup.match_indices("{#await import(") {
+            let rest = &markup[at + opening.len()..];
+            let quoted = rest.strip_prefix(['"', '\'']).and_then(|it| it.split_once(['"', '\'']));
+            if let Some((specifier, _)) = quoted.filter(|(_, after)| after.starts_with(')')) {
+                self.out.import(specifier, at, ImportFlags::LAZY);
             }
         }
         if !has_default && !markup.is_empty() {
@@ -107,6 +115,18 @@ impl<'a> Reader<'a> {
                 decorators: String::new(),
             };
             self.out.publish(decl, draft);
+        }
+    }
+
+    /// Records the call in `.a.b(`, when that is what follows a name of the script.
+    fn method_in_markup(&mut self, receiver: TermId, after: &'a str, at: usize) {
+        let is_in_path = |c: char| c.is_alphanumeric() || "_$.".contains(c);
+        let (path, rest) = after.split_at(after.find(|c| !is_in_path(c)).unwrap_or(after.len()));
+        if let Some(path) = path.strip_prefix('.').filter(|_| rest.starts_with('('))
+            && !path.split('.').any(str::is_empty)
+        {
+            let method = path.split('.').fold(receiver, |of, name| self.out.member(of, name));
+            self.out.site(EdgeKind::Call, method, at);
         }
     }
 }

@@ -4,6 +4,7 @@
 //! target is a qualified name, with `path:` in front or `@line` behind where that matters.
 //! `extends=Base` also pins the edges of that kind.
 
+mod frameworks;
 mod kinds;
 mod languages;
 mod script;

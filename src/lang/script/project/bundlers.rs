@@ -42,6 +42,11 @@ pub fn aliases(folder: &str, source: &str) -> Vec<Alias> {
         let allocator = Allocator::default();
         collector.visit_program(&Parser::new(&allocator, source, SourceType::ts()).parse().program);
     }
+    // Nuxt only writes these into a generated file, which a fresh clone lacks.
+    if source.contains("defineNuxtConfig") {
+        let root = |prefix: &str| Alias { prefix: prefix.to_owned(), path: folder.to_owned() };
+        collector.aliases.extend(["~~", "@@"].map(root));
+    }
     collector.aliases
 }
 
