@@ -237,6 +237,8 @@ impl<'a> Evaluator<'a> {
                 let is_abstract = matches!(from, Some(SymbolKind::Interface | SymbolKind::Trait));
                 Some(if is_abstract { EdgeKind::Extends } else { EdgeKind::Implements })
             }
+            // What such an alias annotates depends on its behaviour, and not only on its shape.
+            EdgeKind::UsesType if target.is(Traits::RUNS_CODE) => Some(EdgeKind::Reference),
             // A bag of options is data, not a collaborator.
             EdgeKind::Injects => {
                 let has_behaviour = |part: &DeclRef<'a>| {

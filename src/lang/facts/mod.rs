@@ -260,6 +260,8 @@ bitflags::bitflags! {
         const EXPRESSION_BODY = 1 << 29;
         /// A function of a language without overloads, in a family that has them.
         const NEVER_OVERLOADED = 1 << 30;
+        /// A type alias that has code run for whatever it annotates.
+        const RUNS_CODE = 1 << 31;
     }
 }
 

@@ -106,6 +106,9 @@ impl Dialect for Python<'_> {
         if declaration.ty.is_none() && declaration.value.is_some_and(is_annotated_type) {
             declaration.kind = SymbolKind::Type;
             declaration.ty = declaration.value.take();
+            let injects =
+                |ty: Node<'_>| ["Depends(", "Security("].iter().any(|it| ty.text().contains(it));
+            declaration.traits.set(Traits::RUNS_CODE, declaration.ty.is_some_and(injects));
         }
         if declaration.kind != SymbolKind::Function || !walker.is_in_type() {
             return;

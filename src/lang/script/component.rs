@@ -67,6 +67,9 @@ impl<'a> Reader<'a> {
             .decls
             .iter()
             .any(|decl| decl.parent == facts.exports && facts.name(decl.name) == "default");
+        let methods = facts.decls.iter().filter(|decl| Some(decl.parent) == self.component_methods);
+        let methods: FxHashSet<String> =
+            methods.map(|decl| facts.name(decl.name).to_owned()).collect();
         for word in words(markup) {
             let before = &markup[..word.start];
             let after = &markup[word.end..];
@@ -77,7 +80,13 @@ impl<'a> Reader<'a> {
                 markup[word.clone()].to_owned()
             };
             let is_element = is_tag && name.starts_with(char::is_lowercase);
-            if names.contains(&name) && !is_element && !before.ends_with(['.', '/', '-']) {
+            if let Some(object) = self.component_methods.filter(|_| methods.contains(&name))
+                && (after.starts_with('(') && !before.ends_with('.') || opens_handler(before))
+            {
+                let object = self.out.term(Term::Decl(object));
+                let method = self.out.member(object, name);
+                self.out.site(EdgeKind::Call, method, word.start);
+            } else if names.contains(&name) && !is_element && !before.ends_with(['.', '/', '-']) {
                 self.used_as_values.insert(self.out.name(name.clone()));
                 let term = self.out.lookup(name);
                 self.out.site(
@@ -129,6 +138,12 @@ impl<'a> Reader<'a> {
             self.out.site(EdgeKind::Call, method, at);
         }
     }
+}
+
+/// Whether the markup ends where the value of `@click="` starts.
+fn opens_handler(markup: &str) -> bool {
+    let attribute = markup.strip_suffix("=\"").and_then(|it| it.rsplit(char::is_whitespace).next());
+    attribute.is_some_and(|name| name.starts_with('@') || name.starts_with("v-on:"))
 }
 
 /// The name that a tag such as `till-roll` stands for.

@@ -39,8 +39,21 @@ impl<'a> Reader<'a> {
         }
         // The last spread wins, and bases are searched from the first.
         spread.reverse();
+        spread.extend(self.methods_of_component(decl));
         self.out.decl(decl).items = self.out.terms(&spread);
         self.out.term(Term::Decl(decl))
+    }
+
+    /// Vue puts the `methods` of the options that a file exports on the component itself.
+    fn methods_of_component(&mut self, options: DeclId) -> Option<TermId> {
+        self.out.symbol(self.out.owner).filter(|owner| owner.name == "default")?;
+        let facts = &self.out.facts;
+        let mut members = facts.decls.iter().skip(options.0 as usize);
+        let methods =
+            members.find(|it| it.parent == options && facts.name(it.name) == "methods")?;
+        let Term::Decl(object) = facts.term(methods.value) else { return None };
+        self.component_methods = Some(object).filter(|&it| facts.decl(it).shape == Shape::Object);
+        self.component_methods.map(|_| methods.value)
     }
 
     fn property(&mut self, object: DeclId, property: &ObjectProperty<'a>) {
@@ -102,7 +115,7 @@ impl<'a> Reader<'a> {
             Some(_) if is_one_line && is_argument && !property.method && self.is_local() => None,
             Some(SymbolKind::Class) => Some(SymbolKind::Class),
             Some(_) => Some(SymbolKind::Method),
-            None if self.is_local() || is_argument => None,
+            None if self.is_local() || is_argument && !is_procedure(&property.value) => None,
             None => kind_of_wrapped(&property.value).map(|_| SymbolKind::Method),
         }
     }
@@ -196,4 +209,10 @@ impl<'a> Reader<'a> {
         self.out.site(EdgeKind::Reference, root, member.span.start as usize);
         names.into_iter().rev().fold(root, |of, name| self.out.member(of, name))
     }
+}
+
+/// A procedure of a tRPC router, which clients call by its key.
+fn is_procedure(value: &Expression<'_>) -> bool {
+    let Expression::CallExpression(call) = value else { return false };
+    matches!(call.callee_name(), Some("query" | "mutation" | "subscription"))
 }

@@ -23,6 +23,8 @@ pub struct Reader<'a> {
     /// Inside a function that is called where it stands and holds a whole module.
     pub module_scope: DeclId,
     pub this: TermId,
+    /// The `methods` object of a Vue component that is written as options.
+    pub component_methods: Option<DeclId>,
     pub returned: Vec<TermId>,
     pub expected_return: TermId,
     /// Whether the members of an anonymous type are symbols here.
@@ -85,6 +87,7 @@ impl<'a> Reader<'a> {
             is_ambient: program.source_type.is_typescript_definition(),
             module_scope: DeclId::FILE,
             this: TermId::UNKNOWN,
+            component_methods: None,
             returned: Vec::new(),
             expected_return: TermId::UNKNOWN,
             publishes_members: true,

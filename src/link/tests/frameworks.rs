@@ -39,6 +39,8 @@ from typing import Annotated
 class Gate:
     def lift(self): pass
 Wired = Annotated[Gate, "wired"]
+Injected = Annotated[Gate, Depends()]
+def leave(it: Injected): pass ==> reference=Injected
 def enter(it: Wired):
     it.lift() ==> Gate.lift
 @pytest.fixture
@@ -181,7 +183,7 @@ export default defineNuxtConfig({});
 import { create } from "zustand";
 export class Pony { feed() {} }
 const usePen = create<{ pony: Pony }>()(() => load());
-usePen((pen) => pen.pony).feed(); ==> Pony.feed
+usePen((pen) => pen.pony).feed(); ==> usePen Pony.feed
 usePen.getState().pony.feed(); ==> Pony.feed
 //- app/Pen.vue
 <script setup>
@@ -191,4 +193,28 @@ const pony = new Pony();
 <template><a @click="pony.feed()" /></template> ==> Pony.feed
 "#,
     );
+}
+
+#[test]
+fn options_and_routers_have_their_members() {
+    let repo = check(
+        r#"
+//- Pen.vue
+<template>
+  <a @click="feed" /> ==> default.feed
+  <a class="feed" /> ==> nothing
+</template>
+<script>
+export default {
+  created() { this.feed(); }, ==> default.feed
+  methods: { feed() {} },
+};
+</script>
+//- zoo.ts
+function count() {}
+export const zoo = router({ ponies: procedure.query(() => count()) });
+"#,
+    );
+    let router = repo.graph().file_at("zoo.ts").unwrap();
+    assert!(router.symbols().any(|symbol| symbol.qualified_name() == "zoo.ponies"));
 }
