@@ -108,7 +108,11 @@ impl Dialect for Python<'_> {
             declaration.ty = declaration.value.take();
             let injects =
                 |ty: Node<'_>| ["Depends(", "Security("].iter().any(|it| ty.text().contains(it));
-            declaration.traits.set(Traits::RUNS_CODE, declaration.ty.is_some_and(injects));
+            // A change of behaviour spreads through the uses of a variable, but not of a type.
+            if declaration.ty.is_some_and(injects) {
+                declaration.traits |= Traits::RUNS_CODE;
+                declaration.shown_as = Some(SymbolKind::Variable);
+            }
         }
         if declaration.kind != SymbolKind::Function || !walker.is_in_type() {
             return;
