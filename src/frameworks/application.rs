@@ -11,7 +11,7 @@ use crate::snapshot::word_filter::Probe;
 use crate::snapshot::{File, Graph, Symbol};
 
 /// A name that more files hold is no setting.
-const MOST_FILES_WITH_SETTING: usize = 40;
+const MOST_FILES_WITH_SETTING: usize = 500;
 
 pub struct Application<'a> {
     pub graph: Graph<'a>,
@@ -120,15 +120,18 @@ impl<'a> Application<'a> {
     pub fn setting(&self, family: &str, name: &str) -> Option<String> {
         let probe = Probe::new(name);
         let holds = |file: File<'_>| file.language().family == family && file.may_hold(&probe);
-        let defining: Vec<File<'a>> = self.graph.symbols_named(name).map(Symbol::file).collect();
-        let mut files: Vec<File<'a>> = self.graph.files().filter(|&file| holds(file)).collect();
+        let mut files: Vec<File<'a>> =
+            self.graph.symbols_named(name).map(Symbol::file).filter(|&file| holds(file)).collect();
+        // A key of an object of settings is no symbol, and may be set in any file.
+        if name.contains(char::is_lowercase) || files.is_empty() {
+            files = self.graph.files().filter(|&file| holds(file)).collect();
+        }
         if files.len() > MOST_FILES_WITH_SETTING {
-            files.retain(|file| defining.contains(file));
+            return None;
         }
         let mut values = Vec::new();
-        for source in
-            files.into_iter().take(MOST_FILES_WITH_SETTING).filter_map(|it| self.source(it))
-        {
+        let sources = files.into_iter().filter_map(|file| self.source(file));
+        for source in sources.filter(|source| source.text.contains(name)) {
             let tokens = source.tokens();
             let places = places(&tokens).filter(|(_, from)| from[0].is(name));
             values.extend(places.filter_map(|(_, from)| assigned(from)).map(str::to_owned));

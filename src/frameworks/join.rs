@@ -38,7 +38,10 @@ pub fn join(mut app: Application<'_>, old: Option<Graph<'_>>) -> Findings {
             let at = (file, lead.line);
             let route = match lead.kind {
                 LeadKind::Url => {
-                    let is_constant = |name: &str| !name.contains(char::is_lowercase);
+                    let is_constant = |name: &str| {
+                        !name.contains(char::is_lowercase)
+                            && app.graph.symbols_named(name).take(2).count() == 1
+                    };
                     router.by_url(lead, file, &settings.filled(&app, file, &lead.key, is_constant))
                 }
                 LeadKind::RouteName => router.by_name(lead, file),
@@ -175,7 +178,7 @@ impl Settings {
         app: &Application<'_>,
         file: File<'_>,
         path: &str,
-        is_wanted: fn(&str) -> bool,
+        is_wanted: impl Fn(&str) -> bool,
     ) -> String {
         let (mut parts, family) = (path.split(HOLE), file.language().family);
         let mut text = parts.next().unwrap_or_default().to_owned();

@@ -109,18 +109,20 @@ pub fn route_name<'s>(from: &[Token<'s>], is_ruby: bool) -> Option<&'s str> {
 }
 
 fn verb(text: &str) -> Option<&'static str> {
-    let text = text.trim_start_matches("Method").to_ascii_uppercase();
-    VERBS
-        .into_iter()
-        .find(|verb| text.strip_prefix(verb).is_some_and(|rest| VERB_ENDINGS.contains(&rest)))
+    let text = text.strip_prefix("Method").unwrap_or(text);
+    VERBS.into_iter().find(|verb| {
+        text.split_at_checked(verb.len()).is_some_and(|(start, rest)| {
+            start.eq_ignore_ascii_case(verb)
+                && VERB_ENDINGS.iter().any(|it| it.eq_ignore_ascii_case(rest))
+        })
+    })
 }
 
 fn request(call: &Call<'_, '_>) -> Option<Lead> {
     let verb_in = |tokens: &[Token<'_>]| verb(tokens.last()?.text);
-    let lower = call.name.to_ascii_lowercase();
-    let is_generic = lower.contains("fetch")
-        || lower.ends_with("request")
-        || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&&*lower);
+    let is_generic = ["fetch", "Fetch"].iter().any(|it| call.name.contains(it))
+        || ["request", "Request"].iter().any(|it| call.name.ends_with(it))
+        || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&call.name);
     let (method, target) = match verb(call.name) {
         Some(verb) => (verb, call.argument(0)),
         None if !is_generic => return None,

@@ -34,6 +34,7 @@ mod tests;
 mod trpc;
 mod url_pattern;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use application::Application;
@@ -78,11 +79,20 @@ pub fn is_application(signs: &Signs) -> bool {
     FRAMEWORKS.iter().any(|framework| signs.has_any(framework.signs))
 }
 
-/// `old` spares reading the files that have not changed.
-pub fn find(graph: Graph<'_>, old: Option<Graph<'_>>, root: &Path, signs: &Signs) -> Findings {
-    let mut application = Application::new(graph, root);
-    for framework in FRAMEWORKS.iter().filter(|framework| signs.has_any(framework.signs)) {
-        (framework.read)(&mut application);
-    }
-    join::join(application, old)
+/// `old` spares reading the files that have not changed. A fault in the pass gives `None`, so that
+/// it costs the findings and not the index.
+pub fn find(
+    graph: Graph<'_>,
+    old: Option<Graph<'_>>,
+    root: &Path,
+    signs: &Signs,
+) -> Option<Findings> {
+    let pass = || {
+        let mut application = Application::new(graph, root);
+        for framework in FRAMEWORKS.iter().filter(|framework| signs.has_any(framework.signs)) {
+            (framework.read)(&mut application);
+        }
+        join::join(application, old)
+    };
+    catch_unwind(AssertUnwindSafe(pass)).ok()
 }

@@ -34,6 +34,24 @@ fn findings(repo: &Repo) -> String {
     lines.concat()
 }
 
+/// The findings, which Windows' line ends must not change, and which a cut in every line must not
+/// crash.
+fn findings_however_saved(files: &str) -> String {
+    let rewritten = |change: &dyn Fn(&str) -> String| {
+        let lines = files
+            .lines()
+            .map(|it| if it.is_empty() || it.starts_with("//- ") { it.into() } else { change(it) });
+        Repo::new(&(lines.collect::<Vec<String>>().join("\n") + "\n"))
+    };
+    for tenths in [3, 6, 9] {
+        let cut = rewritten(&|line| line[..line.len() * tenths / 10].into());
+        assert!(cut.graph().skipped().all(|(path, _)| !path.contains("frameworks")));
+    }
+    let found = findings(&Repo::new(files));
+    assert_eq!(findings(&rewritten(&|line| format!("{line}\r"))), found);
+    found
+}
+
 #[test]
 fn rails_nests_resources_and_joins_views_models_and_specs() {
     let files = r#"
@@ -94,7 +112,7 @@ post "/books/#{book.id}/lend"
         table books(title)
         spec/books_spec.rb:1 asks POST /books/:id/lend BooksController.lend
     "#]]
-    .assert_eq(&findings(&Repo::new(files)));
+    .assert_eq(&findings_however_saved(files));
 }
 
 #[test]
@@ -133,7 +151,7 @@ Schema::table('loans', function ($t) { $t->dropColumn(['memo']); });
         POST /v1/members/{member}/loans Loans.store
         PUT /v1/renew Loans.renew
     "#]]
-    .assert_eq(&findings(&Repo::new(files)));
+    .assert_eq(&findings_however_saved(files));
 }
 
 #[test]
@@ -171,7 +189,7 @@ client.post(reverse("book-lend", args=[1]))
         library/urls.py:6 → lend
         tests/test_books.py:1 asks POST /api/books/<pk>/check-out/ Books.lend
     "#]]
-    .assert_eq(&findings(&Repo::new(files)));
+    .assert_eq(&findings_however_saved(files));
 }
 
 #[test]
@@ -206,7 +224,7 @@ export class Fines {
         GET /api/v2/fines/:id Fines.one
         web/books.ts:1 asks GET /v3/books all_books
     "#]]
-    .assert_eq(&findings(&Repo::new(files)));
+    .assert_eq(&findings_however_saved(files));
 }
 
 #[test]
@@ -241,7 +259,7 @@ class Loans {
         GET /loans/{id} Loans.one
         PUT /loans/{id} Loans.one
     "#]]
-    .assert_eq(&findings(&Repo::new(files)));
+    .assert_eq(&findings_however_saved(files));
 }
 
 #[test]
@@ -273,7 +291,7 @@ fn main() {
         GET /api/loans all
         POST /api/loans add
     "#]]
-    .assert_eq(&findings(&Repo::new(files)));
+    .assert_eq(&findings_however_saved(files));
 }
 
 #[test]
@@ -295,13 +313,13 @@ export const app = router({
 api.books.list.useQuery();
 "#;
     expect![[r#"
-        page.ts:1 asks GET /${trpc}/books.list -
-        GET /${trpc}/books.list -
-        POST /${trpc}/fines.pay -
+        page.ts:1 asks GET /${trpc}/books.list books.list
+        GET /${trpc}/books.list books.list
+        POST /${trpc}/fines.pay app.pay
         POST /api/loans lend
         DELETE /books/[id] DELETE
     "#]]
-    .assert_eq(&findings(&Repo::new(files)));
+    .assert_eq(&findings_however_saved(files));
 }
 
 const SERVICE: &str = r#"
@@ -380,4 +398,31 @@ test: build
         unread-router: ["Sinatra"]
     "#]]
     .assert_eq(&facts.collect::<String>());
+}
+
+#[test]
+fn models_name_their_tables() {
+    let files = r#"
+//- package.json
+{"dependencies": {"drizzle-orm": "1"}}
+//- schema.prisma
+model Book {
+  id Int @id
+  title String @map("name")
+  @@map("books")
+}
+//- fines.ts
+export const fines = pgTable("fines", {});
+//- loans.py
+from sqlalchemy import Column
+class Loan(Base):
+    __tablename__ = "loans"
+"#;
+    expect![[r#"
+        table fines()
+        fines.ts:1 → fines
+        table loans()
+        loans.py:2 → loans
+        table books(id, title)
+    "#]].assert_eq(&findings_however_saved(files));
 }

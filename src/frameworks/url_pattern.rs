@@ -7,6 +7,7 @@ const REST: u8 = 2;
 const UNKNOWN: u8 = 3;
 /// A route with more parameters matches nothing, which bounds the search.
 const MOST_PARAMETERS: usize = 8;
+const MOST_RESTS: usize = 2;
 const LONGEST_PATH: usize = 200;
 
 /// The forms of one route's path: with each optional part, and cut off before each.
@@ -46,7 +47,10 @@ impl UrlPattern {
             rest = after;
         }
         forms.push(form);
-        forms.retain(|form| form.iter().filter(|&&byte| byte <= REST).count() <= MOST_PARAMETERS);
+        let count = |form: &[u8], kind| form.iter().filter(|&&byte| byte == kind).count();
+        forms.retain(|form| {
+            count(form, PARAMETER) <= MOST_PARAMETERS && count(form, REST) <= MOST_RESTS
+        });
         Self(forms.iter().map(|form| tidy(form)).collect())
     }
 

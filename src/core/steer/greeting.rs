@@ -36,8 +36,11 @@ pub fn decide(event: &Event, start: Start, workspace: Workspace) -> Decision {
         )?;
         require(graph.file_count() > 0, Rule::NoSource)?;
         let caveat = if may_index && !is_building { "" } else { MAY_BE_STALE };
-        let briefing =
-            summary::briefing_within(graph, &workspace, summary::BRIEFING - caveat.len());
+        let briefing = summary::briefing_within(
+            graph,
+            &workspace,
+            summary::briefing_room(graph) - caveat.len(),
+        );
         Ok(HookOutput::new(Rule::Summary, format!("{caveat}{briefing}")))
     });
     match summary {

@@ -24,9 +24,9 @@ use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::{Workspace, trust};
 
 /// What a session is told at its start, guidance included.
-pub const BRIEFING: usize = 1350;
+pub const BRIEFING: usize = 1050;
 /// The same for an application, which has more parts to tell of.
-const APPLICATION_BRIEFING: usize = 1780;
+const APPLICATION_BRIEFING: usize = 1450;
 pub const GUIDANCE: &str = "\
 Instead of rounds of grep, sed and cat, ask codegraph in the shell. One call prints whole, \
                             numbered source, with callers:
@@ -111,9 +111,12 @@ struct Abstraction {
 /// The summary with the newest notes, and a few lines on which command fits which job. Empty when
 /// nothing is indexed.
 pub fn briefing(graph: Graph<'_>, workspace: &Workspace) -> String {
-    let is_application =
-        graph.files().any(|it| it.kind() == FileKind::Source && it.routes().next().is_some());
-    briefing_within(graph, workspace, if is_application { APPLICATION_BRIEFING } else { BRIEFING })
+    briefing_within(graph, workspace, briefing_room(graph))
+}
+
+pub fn briefing_room(graph: Graph<'_>) -> usize {
+    let serves = |file: File<'_>| file.kind() == FileKind::Source && file.routes().next().is_some();
+    if graph.files().any(serves) { APPLICATION_BRIEFING } else { BRIEFING }
 }
 
 pub fn briefing_within(graph: Graph<'_>, workspace: &Workspace, limit: usize) -> String {

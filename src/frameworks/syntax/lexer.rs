@@ -47,7 +47,19 @@ impl<'s> Token<'s> {
 
 /// Never fails: a quote or a bracket that is not closed costs its own line, or the nesting.
 pub fn tokens<'s>(source: &'s str, family: &str) -> Vec<Token<'s>> {
-    let mut lexer = Lexer { rest: source, line: 1, family, list: Vec::new(), open: Vec::new() };
+    let string_prefixes = match family {
+        "python" => "fFrRbu",
+        "csharp" => "$@",
+        _ => "",
+    };
+    let mut lexer = Lexer {
+        rest: source,
+        line: 1,
+        family,
+        string_prefixes,
+        list: Vec::new(),
+        open: Vec::new(),
+    };
     while lexer.step().is_some() {}
     while !lexer.open.is_empty() {
         lexer.close();
@@ -59,6 +71,8 @@ struct Lexer<'s, 'f> {
     rest: &'s str,
     line: u32,
     family: &'f str,
+    /// The letters that may stand before a quote.
+    string_prefixes: &'f str,
     list: Vec<Token<'s>>,
     /// The lists around this one. Each ends with the group that is being filled.
     open: Vec<Vec<Token<'s>>>,
@@ -76,12 +90,18 @@ impl<'s> Lexer<'s, '_> {
     fn step(&mut self) -> Option<()> {
         self.take(self.rest.len() - self.rest.trim_start().len());
         let first = self.rest.chars().next()?;
-        if let Some(length) = self.comment().or_else(|| self.regex()) {
+        let may_be_skipped = matches!(first, '/' | '#' | '-');
+        let may_be_literal =
+            matches!(first, '"' | '\'' | '`' | ':' | '%') || self.string_prefixes.contains(first);
+        if let Some(length) =
+            may_be_skipped.then(|| self.comment().or_else(|| self.regex())).flatten()
+        {
             self.take(length);
-        } else if self.quoted().or_else(|| self.ruby_literal()).is_some() {
+        } else if may_be_literal && self.quoted().or_else(|| self.ruby_literal()).is_some() {
+            return Some(());
         } else if is_word_char(first) {
             self.push(Kind::Word, 0, word_length(self.rest), 0);
-        } else if "([{".contains(first) && self.open.len() < DEEPEST {
+        } else if matches!(first, '(' | '[' | '{') && self.open.len() < DEEPEST {
             self.push(Kind::Group, 0, 1, 0);
             self.open.push(std::mem::take(&mut self.list));
         } else if self.is_closed_by(first) {
@@ -144,12 +164,7 @@ impl<'s> Lexer<'s, '_> {
     }
 
     fn quoted(&mut self) -> Option<()> {
-        let letters = match self.family {
-            "python" => "fFrRbu",
-            "csharp" => "$@",
-            _ => "",
-        };
-        let body = self.rest.trim_start_matches(|c| letters.contains(c));
+        let body = self.rest.trim_start_matches(|c| self.string_prefixes.contains(c));
         let prefix = &self.rest[..self.rest.len() - body.len()];
         let is_triple = |quote: &&str| quote.len() < 3 || self.family != "sql";
         let quotes = ["\"\"\"", "\'\'\'", "\"", "'", "`"].into_iter().filter(is_triple);

@@ -29,6 +29,14 @@ impl SnapshotDraft {
         let findings =
             frameworks::find(linked.graph().map_err(|error| error.to_string())?, old, root, &signs);
         drop(linked);
+        let Some(findings) = findings else {
+            let reason = "reading it failed, so routes may lack prefixes, and tables and requests \
+                          are missing";
+            let [path, reason] = ["the frameworks' code", reason]
+                .map(|it| append(&mut checked.columns.pool, it.bytes()));
+            checked.columns.skipped.push(SkippedRow { path, reason });
+            return Ok(checked);
+        };
         merge(&mut checked.columns, findings);
         Self(checked.columns).finish()
     }
