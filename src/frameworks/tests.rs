@@ -424,5 +424,6 @@ class Loan(Base):
         table loans()
         loans.py:2 → loans
         table books(id, title)
-    "#]].assert_eq(&findings_however_saved(files));
+    "#]]
+    .assert_eq(&findings_however_saved(files));
 }

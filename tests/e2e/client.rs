@@ -37,7 +37,7 @@ fn the_real_client_hears_every_hook() {
     let edit = json!({"file_path": root.join("src/tax.ts"), "old_string": "netOf(gross", "new_string": "net(gross"});
     let script = [
         read.clone(),
-        bash("grep -rn roundCents ."),
+        bash("grep -rn postEntry ."),
         read,
         bash("grep -n subtotal src/checkout.ts"),
         ("Edit", edit),
@@ -50,8 +50,8 @@ fn the_real_client_hears_every_hook() {
 
     let results = tool_results(&messages);
     let expected = [
-        (true, "14-25 forSaleInAustria"),
-        (true, "8-14 checkOut"),
+        (true, "forSaleInAustria 14-25"),
+        (true, "closeYear"),
         (false, "const isReduced"),
         (false, "cart.subtotal()"),
         (false, "tax.ts"),

@@ -75,7 +75,7 @@ fn the_real_model_finds_what_shares_no_word_and_keeps_up_with_edits() {
     assert!(codegraph(&["index", "--embed", "--json"]).success().contains(r#""embedded":3"#));
     assert!(best("search", "hungry dogs").starts_with("zoo.py:1 "));
     let answer = codegraph(&["explore", "Where is a broken bike repaired?"]).success();
-    assert!(answer.contains("the best first:\n  zoo.py: mend_bicycle"), "{answer}");
+    assert!(answer.contains("mend_bicycle zoo.py:2\n2\tdef mend_bicycle"), "{answer}");
 
     write(&root.join("garden.py"), "def water_roses(): ...\n");
     assert!(best("search", "thirsty flowers").starts_with("garden.py:1 "));

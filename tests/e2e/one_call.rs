@@ -178,7 +178,7 @@ fn an_audit_gives_numbers_alone_and_writes_nothing() {
            0.0%  Discovery: runs of requests that only read and search (0 requests)
            0.0%  Context carried beyond 200,000 tokens (0 requests)
           44.8%  Cache misses: context that was written again (1 request)
-        The hooks would have saved an estimated 18.6%, net of their greeting and of the reads that follow an outline.
+        The hooks would have saved an estimated 18.7%, net of their greeting and of the reads that follow an outline.
         What else would help:
           Compact before a long pause, and keep one model and one set of tools in a session: at most 45%.
         Skipped 4 records: damaged, or of an unknown type.

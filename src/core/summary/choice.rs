@@ -13,7 +13,8 @@ use crate::render::page::some_of;
 use crate::snapshot::{File, Graph, Site, Symbol};
 
 /// What is in such a folder is no part of the design, so it is never a module or an entry point.
-const CHORES: [&str; 19] = [
+const CHORES: [&str; 20] = [
+    "examples",
     "migrations",
     "migration",
     "migrate",
@@ -51,7 +52,7 @@ const NO_PURPOSES: [&str; 14] = [
     "for ",
     "all ",
 ];
-const FEWEST_WORDS: usize = 3;
+const FEWEST_WORDS: usize = 2;
 /// In percent of the files. A program in such a language is somebody's helper script.
 const RARE_LANGUAGE: usize = 2;
 const DECLARATIVE: [&str; 3] = ["template", "sql", "prisma"];
@@ -115,7 +116,9 @@ pub fn is_purpose(text: &str) -> bool {
     let lower = text.to_lowercase();
     text.split_whitespace().count() >= FEWEST_WORDS
         && !NO_PURPOSES.iter().any(|opening| lower.starts_with(opening))
-        && !["://", "<", "[", "\"", "license", "copyright"].iter().any(|mark| lower.contains(mark))
+        && !["://", "<", "[", "\"", "license", "copyright", "get started", "download "]
+            .iter()
+            .any(|mark| lower.contains(mark))
         && !text.ends_with([':', ',', '?'])
 }
 

@@ -24,7 +24,7 @@ use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::{Workspace, trust};
 
 /// What a session is told at its start, guidance included.
-pub const BRIEFING: usize = 1050;
+pub const BRIEFING: usize = 1000;
 /// The same for an application, which has more parts to tell of.
 const APPLICATION_BRIEFING: usize = 1450;
 pub const GUIDANCE: &str = "\
@@ -204,7 +204,8 @@ impl Summary {
     }
 
     fn headline(&self) -> String {
-        let title = format!("{} {}", clip(&self.name, 60), clip(&self.version, 20));
+        let version = if self.name.is_empty() { "" } else { &self.version };
+        let title = format!("{} {}", clip(&self.name, 60), clip(version, 20));
         let parts = [title.trim(), &clip(&self.description, 140)].map(str::to_owned);
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
     }
@@ -244,7 +245,7 @@ impl Summary {
         ] {
             rows.extend((!facts.is_empty()).then(|| format!("{title}: {}", facts.join(joint))));
         }
-        if !self.entry_points.is_empty() {
+        if !self.entry_points.is_empty() && size > 0 {
             let entries = self.entry_points.iter().map(EntryPoint::text);
             rows.push(format!("Entry points: {}", some_of(entries, share(MOST_ENTRIES))));
         }
@@ -255,7 +256,10 @@ impl Summary {
         if !rest.is_empty() {
             rows.push(format!(
                 "  also {}",
-                some_of(rest.iter().map(ModuleSummary::name), MOST_NAMED_MODULES)
+                some_of(
+                    rest.iter().map(ModuleSummary::name),
+                    if size == 0 { 2 } else { MOST_NAMED_MODULES }
+                )
             ));
         }
         if !self.abstractions.is_empty() {

@@ -36,7 +36,9 @@ pub fn is_runnable(file: File<'_>) -> bool {
     let has_marked_test = || {
         file.symbols().any(|it| it.flags().contains(SymbolFlags::TEST) && it.kind().is_callable())
     };
-    if file.kind() != FileKind::Test {
+    // A template or a schema beside the tests is their data, whatever its name.
+    let is_data = file.language().definition_keywords().next().is_none();
+    if file.kind() != FileKind::Test || is_data {
         return has_marked_test();
     }
     let name = file_name(file.path());
