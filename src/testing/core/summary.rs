@@ -35,7 +35,7 @@ export const audit = () => new Ledger();
         Where: tests test/
         Entry points: src/index.ts (shop)
         Modules (files), the most imported first:
-          src/books/ (2)
+          src/books/ (2) Double-entry accounts
           src/web/ (1)
           src/ (1)
         Key abstractions (files that use them):

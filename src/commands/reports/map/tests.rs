@@ -78,7 +78,7 @@ fn a_folder_shows_its_files_and_collapses_its_neighbours() {
     let atlas = atlas(&repo);
     let books = atlas.folders.iter().find(|view| view.about.folder == "src/books").unwrap();
     expect![[r#"
-
+        Double-entry accounts.
         Code src/books/audit.ts
         Aside src/books/ledger.test.ts
         Code src/books/ledger.ts
