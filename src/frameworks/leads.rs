@@ -44,7 +44,7 @@ const PROCEDURE_CALLS: [&str; 8] = [
 
 pub fn leads(source: &Source<'_>) -> Vec<Lead> {
     if templates::is_template(source.file) {
-        return templates::leads(source);
+        return templates::leads(source.file.path(), &source.text);
     }
     let (tokens, mut leads) = (source.tokens(), Vec::new());
     let is_ruby = source.file.language().family == "ruby";

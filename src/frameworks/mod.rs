@@ -28,7 +28,7 @@ mod sql;
 mod symfony;
 mod syntax;
 mod tables;
-mod templates;
+pub mod templates;
 #[cfg(test)]
 mod tests;
 mod trpc;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::application::Application;
 use super::findings::{End, Lead};
 use super::leads::{lead, route_name, without_brackets};
-use super::syntax::{Call, Source, Token, places, string, tokens};
+use super::syntax::{Call, Token, places, string, tokens};
 use crate::base::model::{EdgeKind, LeadKind, Lines, SymbolKind};
 use crate::base::paths::{file_name, parent, shared_folders};
 use crate::snapshot::{File, Symbol};
@@ -45,10 +45,10 @@ pub fn named_by<'s>(before: &[Token<'_>], text: &'s str) -> Option<&'s str> {
     (is_name && (has_extension || is_returned)).then_some(text)
 }
 
-pub fn leads(source: &Source<'_>) -> Vec<Lead> {
-    let is_ruby = source.file.path().ends_with(".erb");
+pub fn leads(path: &str, text: &str) -> Vec<Lead> {
+    let is_ruby = path.ends_with(".erb");
     let mut leads = Vec::new();
-    for (code, offset) in islands(&source.text, source.file.path().ends_with(".blade.php")) {
+    for (code, offset) in islands(text, path.ends_with(".blade.php")) {
         let tokens = tokens(code, if is_ruby { "ruby" } else { "php" });
         for (before, from) in places(&tokens) {
             let mut add = |kind, key: Option<&str>| {

@@ -2,7 +2,7 @@
 //! milliseconds.
 
 pub mod diff;
-pub(super) mod tracked;
+pub mod tracked;
 
 use std::ffi::OsStr;
 use std::fs;

@@ -48,7 +48,7 @@ impl Tracked {
     }
 
     /// `None` for the rarer forms: compressed names, a split index, SHA-256.
-    fn parse(index: &[u8]) -> Option<Self> {
+    pub fn parse(index: &[u8]) -> Option<Self> {
         let (&[b'D', b'I', b'R', b'C', 0, 0, 0, 2 | 3], rest) = index.split_first_chunk()? else {
             return None;
         };
