@@ -1,9 +1,9 @@
-// The map and the dashboard, in headless Chromium.
+// The map and the dashboard, in a headless browser.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
-import { openStage } from "./stage.js";
+import { IS_FIREFOX, openStage } from "./stage.js";
 
 /** @typedef {import("./stage.js").Page} Page */
 
@@ -165,9 +165,11 @@ test("both pages follow the system's colours, and can be switched", async () => 
     await stage.visit(file, "", async (page) => {
       const ground = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
       const light = await ground();
-      await page.emulateMedia({ colorScheme: "dark" });
+      const toggle = page.getByRole("button", { name: "Switch between light and dark" });
+      // The driver cannot change the system's colours in Firefox, so there only the switch is tried.
+      await (IS_FIREFOX ? toggle.click() : page.emulateMedia({ colorScheme: "dark" }));
       assert.notEqual(await ground(), light);
-      await page.getByRole("button", { name: "Switch between light and dark" }).click();
+      await toggle.click();
       assert.equal(await ground(), light);
     });
   }

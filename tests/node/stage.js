@@ -5,22 +5,29 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 export const BINARY = path.resolve(process.env.CODEGRAPH_TEST_BINARY ?? "target/debug/codegraph");
 const PATH = process.env.PATH ?? "";
 
+export const IS_FIREFOX = process.env.CODEGRAPH_TEST_BROWSER === "firefox";
+
+/** @param {string[]} names */
+const onPath = (names) =>
+  names.flatMap((name) => PATH.split(path.delimiter).map((it) => path.join(it, name))).find(fs.existsSync) ??
+  assert.fail(`none of ${names.join(", ")} is on PATH`);
+
 /** @param {Record<string, string>} [env] */
 export function launchChromium(env) {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const found = names
-    .flatMap((name) => PATH.split(path.delimiter).map((it) => path.join(it, name)))
-    .find(fs.existsSync);
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
-  return chromium.launch({ executablePath: found ?? assert.fail(`none of ${names.join(", ")} is on PATH`), args, env });
+  return chromium.launch({ executablePath: onPath(["chromium", "chromium-browser", "google-chrome"]), args, env });
 }
+
+/** @type {(env: Record<string, string>) => ReturnType<typeof firefox.launch>} This channel drives an unpatched build. */
+const launchFirefox = (env) =>
+  firefox.launch({ channel: "moz-firefox", executablePath: onPath(["firefox-esr", "firefox"]), env });
 
 export async function openStage() {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "codegraph-test-"));
@@ -31,7 +38,8 @@ export async function openStage() {
     CLAUDE_CONFIG_DIR: path.join(home, ".claude"),
     CODEGRAPH_HOME: path.join(scratch, "state"),
   };
-  const browser = await launchChromium(env);
+  fs.mkdirSync(home);
+  const browser = await (IS_FIREFOX ? launchFirefox : launchChromium)(env);
   return {
     /** @type {(name: string, files: Record<string, string>) => string} */
     repository(name, files) {

@@ -1,4 +1,4 @@
-// Finding one's way among the symbols of the map, in headless Chromium.
+// Finding one's way among the symbols of the map, in a headless browser.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { openStage } from "./stage.js";
@@ -71,7 +71,7 @@ test("Back leads from a symbol to its file, with the place kept", () =>
     const place = await transform(page);
     await page.getByText("step30", { exact: true }).click();
     await seesHeading(page, "step30");
-    await page.goBack();
+    await page.evaluate(() => history.back());
     await seesHeading(page, "long.ts");
     assert.equal(await transform(page), place);
   }));

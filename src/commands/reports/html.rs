@@ -61,13 +61,21 @@ impl Template {
             ]);
         }
         html += "<script type=\"module\">\n";
-        let statements =
-            [SHARED_SCRIPT].iter().chain(self.scripts).flat_map(|script| script.lines());
-        html.extend(
-            statements.filter(|line| !line.starts_with("import ")).flat_map(|line| [line, "\n"]),
-        );
+        for script in [SHARED_SCRIPT].iter().chain(self.scripts) {
+            html.extend(without_imports(script).flat_map(|line| [line, "\n"]));
+        }
         Ok(html + "</script>\n</html>\n")
     }
+}
+
+/// The scripts share one scope in the page. An import may be spread over several lines.
+fn without_imports(script: &str) -> impl Iterator<Item = &str> {
+    let mut is_open = false;
+    script.lines().filter(move |line| {
+        let is_import = is_open || line.starts_with("import ");
+        is_open = is_import && !line.ends_with(';');
+        !is_import
+    })
 }
 
 /// On one line, and without the one character that could end a script element or open a comment in

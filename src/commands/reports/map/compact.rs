@@ -25,7 +25,7 @@ pub fn compact(layout: &mut Layout, links: &[Link], card: Size) {
     let mut slots: Vec<Slot<'_>> =
         layout.centres.values_mut().map(|it| slot(it, card.width + CARD_GAP)).collect();
     for (&at, route) in &mut layout.routes {
-        let Link(from, to, _) = links[at];
+        let Link(from, to, ..) = links[at];
         let first = slots.len();
         slots.extend(route.iter_mut().map(|it| slot(it, LINK_GAP)));
         let chain: Vec<usize> =

@@ -5,15 +5,19 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use super::application::{self, Landmark};
 use crate::base::model::{FileKind, SymbolKind};
-use crate::snapshot::{File, Import, Symbol};
+use crate::snapshot::{File, Graph, Import, Symbol};
+use rayon::prelude::*;
 
 pub const MOST_NAMES: usize = 3;
+const TRANSLATION_FOLDERS: [&str; 7] =
+    ["lang", "langs", "locale", "locales", "i18n", "l10n", "translations"];
 
 #[derive(Serialize)]
 pub struct FileSummary<'a> {
     path: &'a str,
-    kind: FileKind,
+    pub kind: FileKind,
     language: &'a str,
     lines: u32,
     purpose: &'a str,
@@ -24,12 +28,39 @@ pub struct FileSummary<'a> {
     pub imports: Vec<u32>,
     #[serde(skip)]
     pub importers: Vec<u32>,
+    /// The files whose handlers it sends requests to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<u32>,
+    #[serde(skip)]
+    pub requesters: Vec<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<Landmark>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Landmark>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fault: Option<&'a str>,
 }
 
 impl<'a> FileSummary<'a> {
-    pub fn of(file: File<'a>) -> Self {
+    /// By file id.
+    pub fn of_all(graph: Graph<'a>, files: &[File<'a>]) -> Vec<Self> {
+        let mut all: Vec<Self> = files.par_iter().map(|&file| Self::of(file)).collect();
+        for (id, routes) in application::routes(graph) {
+            if let Some(summary) = all.get_mut(id as usize) {
+                summary.routes = routes;
+            }
+        }
+        for from in 0..all.len() {
+            for to in all[from].requests.clone() {
+                if let Some(summary) = all.get_mut(to as usize) {
+                    summary.requesters.push(from as u32);
+                }
+            }
+        }
+        all
+    }
+
+    fn of(file: File<'a>) -> Self {
         let main_symbols = main_symbols(file);
         // A file that is mostly one symbol is for whatever that symbol is for.
         let is_bulk = |symbol: &Symbol<'_>| {
@@ -41,7 +72,7 @@ impl<'a> FileSummary<'a> {
         };
         Self {
             path: file.path(),
-            kind: file.kind(),
+            kind: if is_translation(file) { FileKind::Other } else { file.kind() },
             language: file.language().name,
             lines: file.line_count(),
             purpose: bulk.filter(|_| file.doc().is_empty()).map_or(file.doc(), Symbol::doc),
@@ -52,9 +83,25 @@ impl<'a> FileSummary<'a> {
                 .collect(),
             imports: others(&mut file.imports().map(|import: Import<'_>| import.to)),
             importers: others(&mut file.importers().map(|import| Some(import.from))),
+            requests: others(&mut file.requests().map(|request| request.handler.map(Symbol::file))),
+            requesters: Vec::new(),
+            routes: Vec::new(),
+            tables: application::tables(file),
             fault: file.fault(),
         }
     }
+}
+
+/// Words for one locale, written in a programming language. The code that loads them is no such
+/// file, and neither is a compiler's `lang` folder.
+fn is_translation(file: File<'_>) -> bool {
+    let is_locale = |name: &str| {
+        let language = name.split(['_', '-', '.']).next().unwrap_or_default();
+        (2..=3).contains(&language.len()) && language.bytes().all(|it| it.is_ascii_lowercase())
+    };
+    let mut below = file.path().split('/').skip_while(|part| !TRANSLATION_FOLDERS.contains(part));
+    below.nth(1).is_some_and(is_locale)
+        && !file.symbols().any(|symbol| symbol.kind().is_callable() || symbol.kind().is_type())
 }
 
 /// The top-level symbols, each with a weight: its uses in other files and those of its members, by

@@ -13,9 +13,16 @@ pub struct Size {
     pub height: u32,
 }
 
-/// From a card, to a card, and the number of imports between files that it stands for.
+/// From a card, to a card, the number of pairs of files that it stands for, and what joins them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Link(pub usize, pub usize, pub u32);
+pub struct Link(pub usize, pub usize, pub u32, pub Tie);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tie {
+    Import,
+    Request,
+}
 
 pub type Point = (i32, i32);
 

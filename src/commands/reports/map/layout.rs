@@ -14,36 +14,49 @@ use super::compact::compact;
 use super::geometry::{CARD_GAP, LINK_GAP, Layout, Link, Point, Size};
 use super::rows;
 
-const MOST_CARDS: usize = 16;
-const MOST_IN_A_ROW: usize = 4;
-const MOST_LINKS: usize = 18;
+/// The most that a picture holds.
+#[derive(Clone, Copy)]
+pub struct Room {
+    cards: usize,
+    in_a_row: usize,
+    links: usize,
+}
+
+pub const WHOLE_WIDTH: Room = Room { cards: 16, in_a_row: 4, links: 18 };
+/// For each of two pictures that stand side by side.
+pub const HALF_WIDTH: Room = Room { cards: 10, in_a_row: 2, links: 10 };
 
 /// `links` come heaviest first. `None` when there is no link to draw.
-pub fn of(links: &[Link], may_draw: impl Fn(usize) -> bool, card: Size) -> Option<Layout> {
+pub fn of(
+    links: &[Link],
+    may_draw: impl Fn(usize) -> bool,
+    card: Size,
+    room: Room,
+) -> Option<Layout> {
     let drawable =
         links.iter().copied().enumerate().filter(|(_, link)| may_draw(link.0) && may_draw(link.1));
-    let chosen = backbone(&among_the_busiest(&drawable.collect::<Vec<_>>()));
-    let mut layout = (!chosen.is_empty()).then(|| arrange(&chosen, links, card))?;
+    let chosen = backbone(&among_the_busiest(&drawable.collect::<Vec<_>>(), room), room);
+    let mut layout = (!chosen.is_empty()).then(|| arrange(&chosen, links, card, room))?;
     compact(&mut layout, links, card);
     Some(layout)
 }
 
 /// Cards are admitted link by link, so none is in the picture without one.
-fn among_the_busiest(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
+fn among_the_busiest(links: &[(usize, Link)], room: Room) -> Vec<(usize, Link)> {
     let mut traffic: BTreeMap<usize, u32> = BTreeMap::new();
-    for &(_, Link(from, to, weight)) in links {
+    for &(_, Link(from, to, weight, _)) in links {
         *traffic.entry(from).or_default() += weight;
         *traffic.entry(to).or_default() += weight;
     }
     let mut ranked = links.to_vec();
-    ranked.sort_by_key(|(_, Link(from, to, weight))| {
+    ranked.sort_by_key(|(_, Link(from, to, weight, _))| {
         Reverse((*weight, traffic[from].min(traffic[to])))
     });
     let mut cards: Vec<usize> = Vec::new();
     let mut admitted = Vec::new();
-    for (at, link @ Link(from, to, _)) in ranked {
+    for (at, link @ Link(from, to, ..)) in ranked {
         let new: Vec<usize> = [from, to].into_iter().filter(|card| !cards.contains(card)).collect();
-        if cards.len() + new.len() <= MOST_CARDS {
+        if cards.len() + new.len() <= room.cards {
             cards.extend(new);
             admitted.push((at, link));
         }
@@ -53,12 +66,12 @@ fn among_the_busiest(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
 
 /// Gives a maximum spanning forest by Kruskal's algorithm, and then the heaviest of the other
 /// links.
-fn backbone(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
+fn backbone(links: &[(usize, Link)], room: Room) -> Vec<(usize, Link)> {
     let mut component: BTreeMap<usize, usize> =
-        links.iter().flat_map(|&(_, Link(from, to, _))| [(from, from), (to, to)]).collect();
+        links.iter().flat_map(|&(_, Link(from, to, ..))| [(from, from), (to, to)]).collect();
     let mut chosen = Vec::new();
     let mut spare = Vec::new();
-    for &(at, link @ Link(from, to, _)) in links {
+    for &(at, link @ Link(from, to, ..)) in links {
         let kept = component[&from];
         let merged = component[&to];
         if kept == merged {
@@ -70,13 +83,13 @@ fn backbone(links: &[(usize, Link)]) -> Vec<(usize, Link)> {
             *member = kept;
         }
     }
-    chosen.extend(spare.into_iter().take(MOST_LINKS.saturating_sub(chosen.len())));
+    chosen.extend(spare.into_iter().take(room.links.saturating_sub(chosen.len())));
     chosen
 }
 
-fn arrange(links: &[(usize, Link)], all: &[Link], card: Size) -> Layout {
+fn arrange(links: &[(usize, Link)], all: &[Link], card: Size, room: Room) -> Layout {
     let rows =
-        rows::assign(&links.iter().map(|&(_, link)| link).collect::<Vec<_>>(), all, MOST_IN_A_ROW);
+        rows::assign(&links.iter().map(|&(_, link)| link).collect::<Vec<_>>(), all, room.in_a_row);
     let mut graph: Graph<NodeLabel, EdgeLabel> =
         Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: false });
     for id in rows.keys() {
@@ -87,7 +100,7 @@ fn arrange(links: &[(usize, Link)], all: &[Link], card: Size) -> Layout {
         };
         graph.set_node(id.to_string(), Some(node));
     }
-    let points_up = |Link(from, to, _)| rows[&from] < rows[&to];
+    let points_up = |Link(from, to, ..)| rows[&from] < rows[&to];
     let ends = |link: Link| {
         if points_up(link) { [link.1, link.0] } else { [link.0, link.1] }.map(|it| it.to_string())
     };

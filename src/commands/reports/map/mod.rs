@@ -3,6 +3,7 @@
 //! Every graph is laid out here, so the page has only to draw the one that is asked for.
 //! `pages/map/atlas.js` reads what this writes.
 
+mod application;
 mod compact;
 mod files;
 mod geometry;
@@ -21,13 +22,14 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::application::Side;
 use self::files::FileSummary;
 use self::symbols::RowIndex;
 use self::views::{View, ViewBuilder};
 use super::html::{Template, json};
 use crate::base::model::FileKind;
 use crate::graph::Context;
-use crate::graph::modules::{Module, modules};
+use crate::graph::modules::{Module, modules_of};
 use crate::render::page::count;
 use crate::snapshot::{File, Graph};
 use crate::summary;
@@ -57,6 +59,7 @@ struct Atlas<'a> {
     files: Vec<FileSummary<'a>>,
     overview: View<'a>,
     folders: Vec<View<'a>>,
+    partial_subsystems: Vec<View<'a>>,
     starts: Vec<Start<'a>>,
     files_a_pack: usize,
     most_related: usize,
@@ -90,22 +93,35 @@ fn pack(files: &[File<'_>], index: &RowIndex) -> Result<String> {
 
 impl<'a> Atlas<'a> {
     fn of(graph: Graph<'a>, files: &[File<'a>]) -> Self {
-        let (summaries, modules) = rayon::join(
-            || files.par_iter().map(|&it| FileSummary::of(it)).collect(),
-            || modules(graph),
-        );
-        let summaries: Vec<FileSummary<'a>> = summaries;
+        let summaries = FileSummary::of_all(graph, files);
+        let (sides, modules) = subsystems(graph, files, &summaries);
         let views = ViewBuilder::new(graph, &summaries, &modules);
-        let overview = views.overview();
+        let overview = views.overview(&sides);
         let folders = views.folders();
         Self {
             overview,
             folders,
+            partial_subsystems: views.partial_subsystems(),
             starts: starts(graph, &modules),
             files: summaries,
             files_a_pack: FILES_PER_PACK,
             most_related: symbols::MOST_RELATED,
         }
+    }
+}
+
+/// The cards of the overview, and in an application the side of each.
+fn subsystems<'a>(
+    graph: Graph<'a>,
+    files: &[File<'a>],
+    summaries: &[FileSummary<'a>],
+) -> (Vec<Side>, Vec<Module<'a>>) {
+    let is_source = |file: &File<'_>| summaries[file.id().index()].kind == FileKind::Source;
+    let sources: Vec<File<'a>> = files.iter().copied().filter(is_source).collect();
+    match application::modules_by_side(graph, &sources) {
+        Some(sided) => sided.into_iter().unzip(),
+        None if sources.is_empty() => (Vec::new(), modules_of(graph, files.into())),
+        None => (Vec::new(), modules_of(graph, sources)),
     }
 }
 

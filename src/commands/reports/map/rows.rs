@@ -51,7 +51,7 @@ fn percent_importing(card: usize, links: &[Link]) -> u64 {
 /// Turns round each link that would close a cycle.
 fn without_cycles(links: &[Link]) -> Vec<(usize, usize)> {
     let mut downward: Vec<(usize, usize)> = Vec::new();
-    for &Link(from, to, _) in links {
+    for &Link(from, to, ..) in links {
         let mut reached = vec![to];
         while let Some(link) =
             downward.iter().find(|link| reached.contains(&link.0) && !reached.contains(&link.1))

@@ -21,7 +21,7 @@ pub const MOST_RELATED: usize = 100;
 /// A list and not an object, since a large repository has hundreds of thousands: name, kind, first
 /// and last line, the owner's row, signature and doc; the rows that it calls, the files that it
 /// uses and the files that use it; its callers and its callees, each as a file's id and a row
-/// there.
+/// there; and the same for the symbols that send it requests, and those that it sends requests to.
 #[derive(Serialize)]
 pub struct Row<'a>(
     String,
@@ -36,6 +36,7 @@ pub struct Row<'a>(
     Vec<u32>,
     Vec<[u32; 2]>,
     Vec<[u32; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")] Option<[Vec<[u32; 2]>; 2]>,
 );
 
 /// The row of every symbol that is shown, in its own file.
@@ -67,13 +68,15 @@ pub fn of<'a>(file: File<'a>, index: &RowIndex) -> Vec<Row<'a>> {
     let rows = &index.0;
     let shown: Vec<Symbol<'a>> = file.symbols().filter(|it| rows.contains_key(&it.id())).collect();
     let row_of = |symbol: Symbol<'_>| index.row_of(symbol);
-    let mut callees: Vec<Vec<Symbol<'a>>> = vec![Vec::new(); shown.len()];
+    let [mut callees, mut requested] = [(); 2].map(|()| vec![Vec::new(); shown.len()]);
     let [mut calls, mut uses, mut users] = [(); 3].map(|()| vec![Vec::new(); shown.len()]);
     for site in file.sites().filter(|site| site.kind() != EdgeKind::Import) {
         let (Some(from), Some(target)) = (site.from().and_then(row_of), site.to()) else {
             continue;
         };
-        if edges::runs(site.kind(), target) && !target.flags().contains(SymbolFlags::LOCAL) {
+        if site.is_request() {
+            requested[from as usize].push(target);
+        } else if edges::runs(site.kind(), target) && !target.flags().contains(SymbolFlags::LOCAL) {
             callees[from as usize].push(target);
             if !site.is_through_super() && target.kind() != SymbolKind::Constructor {
                 callees[from as usize].extend(edges::overriders(target));
@@ -98,6 +101,13 @@ pub fn of<'a>(file: File<'a>, index: &RowIndex) -> Vec<Row<'a>> {
         let signature = clip(symbol.signature(), LONGEST_SIGNATURE);
         let [calls, uses, users] =
             [&calls, &uses, &users].map(|ids| distinct(ids[at].iter().copied()));
+        let incoming = edges::calls_to(symbol);
+        let senders = |is_request| {
+            let sites = incoming.iter().map(|link| link.site);
+            index
+                .places(sites.filter(|it| it.is_request() == is_request).filter_map(|it| it.from()))
+        };
+        let requests = [senders(true), index.places(requested[at].iter().copied())];
         Row(
             name,
             symbol.kind(),
@@ -109,8 +119,9 @@ pub fn of<'a>(file: File<'a>, index: &RowIndex) -> Vec<Row<'a>> {
             calls,
             uses,
             users,
-            index.places(edges::calls_to(symbol).into_iter().filter_map(|link| link.site.from())),
+            senders(false),
             index.places(callees[at].iter().copied()),
+            Some(requests).filter(|both| both.iter().any(|places| !places.is_empty())),
         )
     };
     shown.iter().enumerate().map(row).collect()

@@ -2,8 +2,8 @@
 
 use expect_test::expect;
 
-use super::geometry::{Link, Size};
-use super::views::{Subject, View};
+use super::geometry::{Link, Size, Tie};
+use super::views::{Role, Subject, View};
 use super::{Atlas, layout, symbols};
 use crate::testing::Repo;
 
@@ -40,10 +40,10 @@ fn describe(repo: &Repo, view: &View<'_>) -> String {
     };
     let cards =
         view.cards.iter().enumerate().map(|(at, card)| format!("{:?} {}\n", card.role, name(at)));
-    let links = view
-        .links
-        .iter()
-        .map(|&Link(from, to, weight)| format!("{} -> {} {weight}\n", name(from), name(to)));
+    let links = view.links.iter().map(|&Link(from, to, weight, tie)| {
+        let arrow = if tie == Tie::Request { "requests" } else { "->" };
+        format!("{} {arrow} {} {weight}\n", name(from), name(to))
+    });
     [format!("{}\n", view.about.purpose)].into_iter().chain(cards).chain(links).collect()
 }
 
@@ -115,11 +115,13 @@ fn in_any_picture_no_cards_overlap_and_each_has_a_link() {
         let pairs = (0..cards).flat_map(|from| (0..cards).map(move |to| (from, to)));
         let pairs: Vec<_> =
             pairs.filter(|&(from, to)| from != to && (to == 0 || random.u8(..odds) == 0)).collect();
-        let mut links: Vec<Link> =
-            pairs.into_iter().map(|(from, to)| Link(from, to, random.u32(1..300))).collect();
+        let mut links: Vec<Link> = pairs
+            .into_iter()
+            .map(|(from, to)| Link(from, to, random.u32(1..300), Tie::Import))
+            .collect();
         links.sort_by_key(|link| std::cmp::Reverse(link.2));
 
-        let layout = layout::of(&links, |_| true, card).unwrap();
+        let layout = layout::of(&links, |_| true, card, layout::WHOLE_WIDTH).unwrap();
         for (&a, &(x, y)) in &layout.centres {
             let touches = |(&b, &(u, v)): (&usize, &(i32, i32))| {
                 a != b && (x - u).abs() < 200 && (y - v).abs() < 60
@@ -130,5 +132,40 @@ fn in_any_picture_no_cards_overlap_and_each_has_a_link() {
                 "seed {seed}"
             );
         }
+    }
+}
+
+#[test]
+fn a_subsystem_has_the_same_figures_inside_as_in_the_overview() {
+    let repo = Repo::new(&format!(
+        "{SHOP}//- src/books/deep/tax.ts\nimport '../../index';\nimport '../ledger.test';\n\
+         //- src/web/pay.test.ts\nimport '../books/audit';\n"
+    ));
+    let atlas = atlas(&repo);
+    let folder = |view: &View<'_>, card: usize| match &view.cards[card].subject {
+        Subject::Group(group) => group.folder.to_owned(),
+        Subject::File(id) => id.to_string(),
+    };
+    assert!(!atlas.partial_subsystems.is_empty());
+    for (at, card) in atlas.overview.cards.iter().enumerate() {
+        let Subject::Group(group) = &card.subject else { panic!("a file in the overview") };
+        let views = if group.is_partial { &atlas.partial_subsystems } else { &atlas.folders };
+        let inside = views.iter().find(|view| view.about.folder == group.folder).unwrap();
+        assert_eq!(inside.about.files, group.files, "{}", group.folder);
+
+        // Each neighbour, with whether the link leads to it.
+        let totals = |view: &View<'_>, is_own: &dyn Fn(usize) -> bool| {
+            let mut totals = std::collections::BTreeMap::<_, u32>::new();
+            for &Link(from, to, weight, _) in &view.links {
+                let other = if is_own(from) { to } else { from };
+                if is_own(from) != is_own(to) && view.cards[other].role != Role::Aside {
+                    *totals.entry((folder(view, other), is_own(from))).or_default() += weight;
+                }
+            }
+            totals
+        };
+        let outer = totals(&atlas.overview, &|card| card == at);
+        assert!(!outer.is_empty());
+        assert_eq!(totals(inside, &|card| inside.cards[card].role == Role::Code), outer);
     }
 }

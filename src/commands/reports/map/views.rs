@@ -1,4 +1,6 @@
-//! The cards of one level, and the imports between them.
+//! The cards of one level, and the imports and requests between them.
+//!
+//! A number means the same on every level: where a card holds source, it counts source alone.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,9 +9,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::application::Side;
 use super::files::{FileSummary, MOST_NAMES};
-use super::geometry::{Layout, Link, Size};
+use super::geometry::{Layout, Link, Size, Tie};
 use super::layout;
+use super::layout::{HALF_WIDTH, WHOLE_WIDTH};
 use crate::base::model::FileKind;
 use crate::base::paths::is_within;
 use crate::graph::modules::{Module, by_subfolder};
@@ -31,15 +35,30 @@ pub struct View<'a> {
     /// Between cards, the heaviest first.
     pub links: Vec<Link>,
     card_size: Size,
-    pub layout: Option<Layout>,
+    /// One, or one for each side of an application.
+    pub zones: Vec<Zone>,
+}
+
+/// The cards that are laid out together.
+#[derive(Serialize)]
+pub struct Zone {
+    pub side: Option<Side>,
+    pub cards: Vec<usize>,
+    layout: Option<Layout>,
 }
 
 /// Some files, under the name of their folder.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Group<'a> {
     pub folder: &'a str,
-    files: usize,
+    /// Whether it is a subsystem that leaves some of its folder's source to others.
+    pub is_partial: bool,
+    pub files: usize,
+    /// The tests and the like beside its source, which the other figures leave out.
+    asides: usize,
     lines: u64,
+    routes: usize,
+    tables: usize,
     pub purpose: &'a str,
     names: Vec<&'a str>,
 }
@@ -62,7 +81,7 @@ pub enum Subject<'a> {
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Code,
-    /// Tests, examples and tool configs, where there is other code too.
+    /// Tests, examples, tool configs and translations, where there is other code too.
     Aside,
     /// Outside the folder.
     Neighbour,
@@ -79,6 +98,8 @@ pub struct ViewBuilder<'a, 'b> {
     summaries: &'b [FileSummary<'a>],
     modules: &'b [Module<'a>],
     subsystem_of: FxHashMap<FileId, &'a str>,
+    /// The folders that hold source, at any depth, each with how many such files.
+    source_counts: FxHashMap<&'a str, usize>,
 }
 
 impl<'a, 'b> ViewBuilder<'a, 'b> {
@@ -90,10 +111,17 @@ impl<'a, 'b> ViewBuilder<'a, 'b> {
         let members = modules
             .iter()
             .flat_map(|module| module.files.iter().map(|file| (file.id(), module.folder)));
-        Self { graph, summaries, modules, subsystem_of: members.collect() }
+        let mut source_counts = FxHashMap::default();
+        let sources =
+            graph.files().filter(|it| summaries[it.id().index()].kind == FileKind::Source);
+        for folder in sources.flat_map(folders_of) {
+            *source_counts.entry(folder).or_default() += 1;
+        }
+        Self { graph, summaries, modules, subsystem_of: members.collect(), source_counts }
     }
 
-    pub fn overview(&self) -> View<'a> {
+    /// `sides` has the side of each module, or is empty.
+    pub fn overview(&self, sides: &[Side]) -> View<'a> {
         let part =
             |module: &Module<'a>| Part { folder: Some(module.folder), files: module.files.clone() };
         let parts = match self.modules {
@@ -101,15 +129,37 @@ impl<'a, 'b> ViewBuilder<'a, 'b> {
             [only] => parts(only.folder, only.files.clone()),
             all => all.iter().map(part).collect(),
         };
-        self.view("", &parts, None, SUBSYSTEM_CARD)
+        let mut view = self.view("", &parts, None, SUBSYSTEM_CARD);
+        if !sides.is_empty() {
+            let zone = |side| {
+                let is_on_side = |card: usize| sides[card] == side;
+                Zone {
+                    side: Some(side),
+                    cards: (0..sides.len()).filter(|&card| is_on_side(card)).collect(),
+                    layout: layout::of(&view.links, is_on_side, SUBSYSTEM_CARD, HALF_WIDTH),
+                }
+            };
+            view.zones = [Side::Front, Side::Back].map(zone).into();
+        }
+        view
+    }
+
+    /// The subsystems that are less than their folders, so that such a card opens on what it
+    /// counted.
+    pub fn partial_subsystems(&self) -> Vec<View<'a>> {
+        let partial = self.modules.iter().filter(|it| self.is_partial(it.folder, it.files.len()));
+        let view = |Module { folder, files, .. }: &Module<'a>| {
+            let parts: Vec<_> =
+                files.iter().map(|&file| Part { folder: None, files: vec![file] }).collect();
+            self.view(folder, &parts, Some(folder), FOLDER_CARD)
+        };
+        partial.map(view).collect()
     }
 
     /// A folder that is all there is in its parent has no view of its own, unless that parent is
     /// the root.
     pub fn folders(&self) -> Vec<View<'a>> {
-        let parents =
-            |file: File<'a>| file.path().match_indices('/').map(move |(at, _)| &file.path()[..at]);
-        let folders: BTreeSet<&str> = self.graph.files().flat_map(parents).chain([""]).collect();
+        let folders: BTreeSet<&str> = self.graph.files().flat_map(folders_of).chain([""]).collect();
         let view = |folder: &'a str| {
             let files: Vec<File<'a>> = self.graph.files_under(folder).collect();
             let has_sibling =
@@ -128,7 +178,7 @@ impl<'a, 'b> ViewBuilder<'a, 'b> {
         frame: Option<&str>,
         card_size: Size,
     ) -> View<'a> {
-        let is_source = |file: &File<'_>| file.kind() == FileKind::Source;
+        let is_source = |file: &File<'_>| self.is_source(*file);
         let has_source = parts.iter().flat_map(|part| &part.files).any(is_source);
         let card = |part: &Part<'a>| Card {
             role: if has_source && !part.files.iter().any(is_source) {
@@ -139,73 +189,101 @@ impl<'a, 'b> ViewBuilder<'a, 'b> {
             subject: self.subject(part),
         };
         let mut cards: Vec<Card<'a>> = parts.iter().map(card).collect();
-        let places = parts
-            .iter()
-            .enumerate()
-            .flat_map(|(at, part)| part.files.iter().map(move |it| (it.id(), at)));
+        let links = self.links(parts, frame, &mut cards);
+        let is_code = |card: usize| cards[card].role == Role::Code;
+        let layout = layout::of(&links, is_code, card_size, WHOLE_WIDTH);
+        let zones = vec![Zone { side: None, cards: (0..parts.len()).collect(), layout }];
+        let all: Vec<File<'a>> = parts.iter().flat_map(|part| &part.files).copied().collect();
+        View { about: self.group(folder, &all), cards, links, card_size, zones }
+    }
+
+    /// The heaviest first. It adds a card for each neighbour that they lead to.
+    fn links(
+        &self,
+        parts: &[Part<'a>],
+        frame: Option<&str>,
+        cards: &mut Vec<Card<'a>>,
+    ) -> Vec<Link> {
+        let places = parts.iter().enumerate();
+        let places = places.flat_map(|(at, part)| part.files.iter().map(move |it| (it.id(), at)));
         let card_of: FxHashMap<FileId, usize> = places.collect();
+        let holds_source: Vec<bool> =
+            parts.iter().map(|part| part.files.iter().any(|&it| self.is_source(it))).collect();
 
         let mut neighbours: FxHashMap<&str, usize> = FxHashMap::default();
+        // What tests import is no part of the architecture, so it counts only for a card that
+        // holds nothing else.
         let mut place = |file: File<'a>| {
-            card_of.get(&file.id()).copied().or_else(|| {
-                let path = self.neighbour(frame?, file);
-                Some(*neighbours.entry(path).or_insert_with(|| {
+            if let Some(&card) = card_of.get(&file.id()) {
+                return (self.is_source(file) || !holds_source[card]).then_some(card);
+            }
+            let path = self.neighbour(frame?, file);
+            let counts = self.is_source(file) || !self.source_counts.contains_key(path);
+            counts.then(|| {
+                *neighbours.entry(path).or_insert_with(|| {
                     cards.push(Card { role: Role::Neighbour, subject: self.outline(path, file) });
                     cards.len() - 1
-                }))
+                })
             })
         };
-        let mut weights: BTreeMap<(usize, usize), u32> = BTreeMap::new();
+        let mut weights: BTreeMap<(usize, usize, Tie), u32> = BTreeMap::new();
         let files = |ids: &'b [u32]| ids.iter().filter_map(|&id| self.graph.file(FileId(id)));
         for (at, part) in parts.iter().enumerate() {
-            // What tests import is no part of the architecture, so it counts only where there are
-            // tests alone.
-            let is_code = part.files.iter().any(is_source);
-            for file in &part.files {
-                let summaries = &self.summaries[file.id().index()];
-                let imports = files(&summaries.imports)
-                    .filter(|_| !is_code || is_source(file))
-                    .filter_map(&mut place);
-                for to in imports.filter(|&to| to != at) {
-                    *weights.entry((at, to)).or_default() += 1;
-                }
-                let outsiders =
-                    files(&summaries.importers).filter(|it| !card_of.contains_key(&it.id()));
-                let importers =
-                    outsiders.filter(|it| !is_code || is_source(it)).filter_map(&mut place);
-                for from in importers {
-                    *weights.entry((from, at)).or_default() += 1;
+            let counts = |file: &File<'a>| self.is_source(*file) || !holds_source[at];
+            for file in part.files.iter().filter(|file| counts(file)) {
+                let summary = &self.summaries[file.id().index()];
+                for (tie, targets, users) in [
+                    (Tie::Import, &summary.imports, &summary.importers),
+                    (Tie::Request, &summary.requests, &summary.requesters),
+                ] {
+                    for to in files(targets).filter_map(&mut place).filter(|&to| to != at) {
+                        *weights.entry((at, to, tie)).or_default() += 1;
+                    }
+                    let outsiders = files(users).filter(|it| !card_of.contains_key(&it.id()));
+                    for from in outsiders.filter(counts).filter_map(&mut place) {
+                        *weights.entry((from, at, tie)).or_default() += 1;
+                    }
                 }
             }
         }
-        let mut links: Vec<Link> =
-            weights.into_iter().map(|((from, to), weight)| Link(from, to, weight)).collect();
+        let mut links: Vec<Link> = weights
+            .into_iter()
+            .map(|((from, to, tie), weight)| Link(from, to, weight, tie))
+            .collect();
         links.sort_by_key(|link| Reverse(link.2));
-        let layout = layout::of(&links, |card| cards[card].role == Role::Code, card_size);
-        let all: Vec<File<'a>> = parts.iter().flat_map(|part| &part.files).copied().collect();
-        View { about: self.group(folder, &all), cards, links, card_size, layout }
+        links
     }
 
-    /// What an outside file is collapsed into: its subsystem, else the branch where its path leaves
-    /// the folder's.
+    /// What an outside file is collapsed into: its subsystem, unless the folder is a part of that,
+    /// and else the branch where its path leaves the folder's.
     fn neighbour(&self, folder: &str, file: File<'a>) -> &'a str {
-        let path = file.path();
-        let branches = path.match_indices('/').map(|(at, _)| &path[..at]);
-        let mut choices = self.subsystem_of.get(&file.id()).copied().into_iter().chain(branches);
-        choices.find(|choice| !is_within(folder, choice)).unwrap_or(path)
+        let is_around = |subsystem: &str| {
+            let is_nearer =
+                |it: &Module<'_>| it.folder.len() > subsystem.len() && is_within(folder, it.folder);
+            is_within(folder, subsystem) && !self.modules.iter().any(is_nearer)
+        };
+        let subsystem = self.subsystem_of.get(&file.id()).copied().filter(|it| !is_around(it));
+        let branch = || folders_of(file).find(|branch| !is_within(folder, branch));
+        subsystem.or_else(branch).unwrap_or(file.path())
+    }
+
+    fn is_source(&self, file: File<'_>) -> bool {
+        self.summaries[file.id().index()].kind == FileKind::Source
+    }
+
+    fn is_partial(&self, folder: &str, sources: usize) -> bool {
+        self.source_counts.get(folder).is_some_and(|&all| sources < all)
     }
 
     /// A neighbour has only a name.
     fn outline(&self, path: &'a str, file: File<'a>) -> Subject<'a> {
         match path == file.path() {
             true => Subject::File(file.id().0),
-            false => Subject::Group(Group {
-                folder: path,
-                files: 0,
-                lines: 0,
-                purpose: "",
-                names: Vec::new(),
-            }),
+            false => {
+                let module = self.modules.iter().find(|module| module.folder == path);
+                let is_partial = module.is_some_and(|it| self.is_partial(path, it.files.len()));
+                Subject::Group(Group { folder: path, is_partial, ..Group::default() })
+            }
         }
     }
 
@@ -216,14 +294,20 @@ impl<'a, 'b> ViewBuilder<'a, 'b> {
         }
     }
 
-    fn group(&self, folder: &'a str, files: &[File<'a>]) -> Group<'a> {
-        let mut names: Vec<_> =
-            files.iter().flat_map(|file| &self.summaries[file.id().index()].names).collect();
+    fn group(&self, folder: &'a str, all: &[File<'a>]) -> Group<'a> {
+        let sources: Vec<File<'a>> = all.iter().copied().filter(|&it| self.is_source(it)).collect();
+        let files = if sources.is_empty() { all } else { &sources };
+        let summaries = || files.iter().map(|file| &self.summaries[file.id().index()]);
+        let mut names: Vec<_> = summaries().flat_map(|summary| &summary.names).collect();
         names.sort_by_key(|&&(_, weight)| Reverse(weight));
         let mut seen = FxHashSet::default();
         Group {
             folder,
+            is_partial: self.is_partial(folder, sources.len()),
             files: files.len(),
+            asides: all.len() - files.len(),
+            routes: summaries().map(|summary| summary.routes.len()).sum(),
+            tables: summaries().map(|summary| summary.tables.len()).sum(),
             lines: files.iter().map(|file| u64::from(file.line_count())).sum(),
             purpose: match folder {
                 "" => description(self.graph),
@@ -237,6 +321,12 @@ impl<'a, 'b> ViewBuilder<'a, 'b> {
                 .collect(),
         }
     }
+}
+
+/// From the root inwards.
+fn folders_of(file: File<'_>) -> impl Iterator<Item = &str> {
+    let path = file.path();
+    [""].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[..at]))
 }
 
 fn description(graph: Graph<'_>) -> &str {

@@ -9,6 +9,7 @@ import { rounded, svg } from "../page.js";
  * @property {Rectangle} to
  * @property {"down" | "right" | "arc"} course An arc leaves and enters on the right.
  * @property {"plain" | "faint" | "dependent" | "dependency"} tone
+ * @property {import("./atlas.js").Tie} [tie] A request is dashed.
  * @property {number} [weight]
  * @property {number} [hue]
  * @property {Point[]} [via] Where it enters and leaves each row of cards that it crosses.
@@ -45,14 +46,15 @@ export function drawArrows(arrows, obstacles) {
     arrows[at].tone === "faint" || !arrows[at].weight ? [] : curves.slice(0, LABELLED_CURVES).flatMap(spotsOn),
   );
   const drawn = routes.map((route, at) => {
-    const { tone, hue, weight = 1 } = route.arrow;
+    const { tone, hue, tie = "", weight = 1 } = route.arrow;
     const curves = shapes[at];
     const line = `M${route.start.point}${curves.map(([, ...rest]) => `C${rest.join(" ")}`).join("")}`;
     const width = 1.1 + 3 * Math.sqrt((weight - 1) / heaviest);
     const shape = [svg("path", { d: line, "stroke-width": width }), svg("polygon", { points: headOf(route, width) })];
     const label = weight > 1 && labelOf(rounded(weight), spots[at], spots.toSpliced(at, 1).flat(), taken);
     /** @type {(kind: string) => import("../page.js").Attributes} */
-    const look = (kind) => (hue ? { class: `${kind} tinted`, style: `--hue: ${hue}` } : { class: `${kind} ${tone}` });
+    const look = (kind) =>
+      hue ? { class: `${kind} tinted ${tie}`, style: `--hue: ${hue}` } : { class: `${kind} ${tone} ${tie}` };
     return [svg("g", look("arrow"), ...shape), label && svg("g", look("weight"), ...label)];
   });
   // The first arrows matter most, so they lie on top.

@@ -3,11 +3,26 @@ import { blockText, counted } from "../page.js";
 
 /** @typedef {[x: number, y: number]} Point */
 /** @typedef {{width: number, height: number}} Size */
-/** @typedef {{folder: string, files: number, lines: number, purpose: string, names: string[]}} Group */
+/**
+ * @typedef {object} Group
+ * @property {string} folder
+ * @property {boolean} is_partial Set for a subsystem that leaves some of its folder to others.
+ * @property {number} files
+ * @property {number} asides
+ * @property {number} lines
+ * @property {number} routes
+ * @property {number} tables
+ * @property {string} purpose
+ * @property {string[]} names
+ */
 /** @typedef {{role: "code" | "aside" | "neighbour"} & ({file: number} | {group: Group})} Card */
-/** @typedef {[from: number, to: number, weight: number]} Link */
+/** @typedef {"import" | "request"} Tie */
+/** @typedef {[from: number, to: number, weight: number, tie: Tie]} Link */
+/** @typedef {{card: number, tie: Tie, weight: number}} Total */
 /** @typedef {Size & {centres: Record<number, Point>, routes: Record<number, Point[]>}} Layout */
-/** @typedef {Group & {cards: Card[], links: Link[], card_size: Size, layout: Layout | null}} View */
+/** @typedef {{side: string | null, cards: number[], layout: Layout | null}} Zone */
+/** @typedef {Group & {cards: Card[], links: Link[], card_size: Size, zones: Zone[]}} View */
+/** @typedef {[name: string, line: number]} Landmark */
 /** @typedef {{title: string, path: string, is_folder: boolean, reason: string}} Start */
 /**
  * @typedef {object} SourceFile
@@ -18,13 +33,27 @@ import { blockText, counted } from "../page.js";
  * @property {string} purpose
  * @property {string[]} names
  * @property {number[]} imports
+ * @property {number[]} [requests]
+ * @property {Landmark[]} [routes]
+ * @property {Landmark[]} [tables]
  * @property {string} [fault]
  */
-/** @typedef {[string, string, number, number, number | null, string, string, number[], number[], number[], Spot[], Spot[]]} Row */
+/** @typedef {[string, string, number, number, number | null, string, string, number[], number[], number[], Spot[], Spot[], Spot[][]?]} Row */
 /** @typedef {[file: number, row: number]} Spot */
 /** @typedef {ReturnType<typeof symbolsFrom>[number]} FileSymbol */
 
-/** @type {{files: SourceFile[], overview: View, folders: View[], starts: Start[], files_a_pack: number, most_related: number}} */
+/**
+ * @typedef {object} Atlas
+ * @property {SourceFile[]} files
+ * @property {View} overview
+ * @property {View[]} folders
+ * @property {View[]} partial_subsystems
+ * @property {Start[]} starts
+ * @property {number} files_a_pack
+ * @property {number} most_related
+ */
+
+/** @type {Atlas} */
 export const atlas = JSON.parse(blockText("atlas"));
 
 export const fileIds = new Map(atlas.files.map((file, id) => [file.path, id]));
@@ -38,6 +67,9 @@ export const subsystems = new Map(
 /** @type {number[][]} */
 export const importers = atlas.files.map(() => []);
 atlas.files.forEach((file, id) => file.imports.forEach((target) => importers[target].push(id)));
+/** @type {number[][]} */
+export const requesters = atlas.files.map(() => []);
+atlas.files.forEach((file, id) => file.requests?.forEach((target) => requesters[target].push(id)));
 
 /** @type {string[] | undefined} */
 let packs;
@@ -81,7 +113,7 @@ function symbolsFrom(rows) {
   /** @type {string[]} */
   const fullNames = [];
   const symbols = rows.map(
-    ([name, kind, start, end, owner, signature, doc, calls, uses, users, callers, callees], row) => {
+    ([name, kind, start, end, owner, signature, doc, calls, uses, users, callers, callees, requests], row) => {
       const fullName = (fullNames[row] = owner === null ? name : `${fullNames[owner]}.${name}`);
       return {
         row,
@@ -99,6 +131,8 @@ function symbolsFrom(rows) {
         users,
         callers,
         callees,
+        requesters: requests?.[0] ?? [],
+        requested: requests?.[1] ?? [],
       };
     },
   );
@@ -125,6 +159,9 @@ export const lineage = (path) => (path ? [path, ...lineage(parentOf(path))] : ["
 export const pathOf = (card) => ("file" in card ? atlas.files[card.file].path : card.group.folder);
 
 /** @param {string} path */
+export const subsystemOf = (path) => lineage(path).find((folder) => subsystems.has(folder));
+
+/** @param {string} path */
 export const hueOf = (path) => lineage(path).reduce((hue, it) => hue || (subsystems.get(it) ?? 0), 0) || HUES[0];
 
 /**
@@ -148,15 +185,24 @@ export function sizeOf(card, isInFull) {
   return "file" in card ? lines : counted(card.group.files, "file") + (isInFull ? ` · ${lines}` : "");
 }
 
+/** @type {(counts: {routes: number, tables: number}) => string[]} */
+export const landmarkCounts = ({ routes, tables }) =>
+  [routes ? counted(routes, "route") : "", tables ? counted(tables, "table") : ""].filter(Boolean);
+
 /**
- * With their weights, the heaviest first.
- * @type {(view: View, end: number) => [card: number, weight: number][]} `end` is 0 for importers, 1 for imports.
+ * The links of a view's source with what lies outside, added up for each neighbour and tie, the heaviest first.
+ * @type {(view: View, end: number) => Total[]} `end` is 0 for importers, 1 for imports.
  */
 export function neighbours(view, end) {
-  /** @type {Map<number, number>} */
-  const weights = new Map();
-  for (const link of view.links.filter((it) => view.cards[it[end]].role === "neighbour")) {
-    weights.set(link[end], (weights.get(link[end]) ?? 0) + link[2]);
+  /** @type {Map<string, Total>} */
+  const totals = new Map();
+  for (const [from, to, weight, tie] of view.links) {
+    const [card, inner] = end ? [to, from] : [from, to];
+    if (view.cards[card].role !== "neighbour" || view.cards[inner].role !== "code") continue;
+    totals.set(`${card} ${tie}`, { card, tie, weight: weight + (totals.get(`${card} ${tie}`)?.weight ?? 0) });
   }
-  return [...weights].sort((a, b) => b[1] - a[1]);
+  return [...totals.values()].sort((a, b) => b.weight - a.weight);
 }
+
+/** @type {(view: View, link: number) => boolean} */
+export const isDrawn = (view, link) => view.zones.some((zone) => zone.layout?.routes[link]);

@@ -1,6 +1,7 @@
 // One file: its symbols in source order with the calls between them, its importers on the left and its imports on the right.
 import { counted, html, icon } from "../page.js";
-import { atlas, hueOf, importers, lastPart, parentOf, symbolsAt } from "./atlas.js";
+import { atlas, hueOf, importers, lastPart, parentOf, requesters, symbolsAt } from "./atlas.js";
+import { landmarkListings } from "./folder-panels.js";
 import { heading, listing, remark } from "./panel.js";
 import { fileLink } from "./places.js";
 import { caption, frame, standing } from "./scene.js";
@@ -29,6 +30,7 @@ const BADGES = {
   trait: ["T", 185],
   type: ["T", 205],
   namespace: ["N", 20],
+  table: ["▦", 95],
 };
 
 /** @type {(id: number, symbols: FileSymbol[], selected: string | undefined) => Scene} */
@@ -39,16 +41,33 @@ export function fileScene(id, symbols, selected) {
   /** @type {Scene} */
   const scene = { backdrop: [], boxes: [...rows], arrows: callArrows(symbols, rows, chosen), panel: [] };
 
-  const longest = Math.min(COLUMN.most, Math.max(importers[id].length, file.imports.length, 1));
+  const requested = file.requests ?? [];
+  const users = [...new Set([...importers[id], ...requesters[id]])];
+  const used = [...new Set([...file.imports, ...requested])];
+  const longest = Math.min(COLUMN.most, Math.max(users.length, used.length, 1));
   const height = 2 * SHEET.padding + Math.max(rows.length * SYMBOL.pitch - 5, longest * COLUMN.pitch - 8);
   const title = rows.length ? "Symbols and calls" : "It declares no symbols";
   scene.backdrop.push(frame({ ...SHEET, height }, hueOf(file.path)), caption(title, SHEET.x, 0, SHEET.width));
   if (chosen) {
-    addColumn(scene, "Used in", chosen.users, false, rows[chosen.row]);
-    addColumn(scene, "Uses", chosen.uses, true, rows[chosen.row]);
+    addColumn(
+      scene,
+      "Used in",
+      chosen.users,
+      chosen.requesters.map(([it]) => it),
+      false,
+      rows[chosen.row],
+    );
+    addColumn(
+      scene,
+      "Uses",
+      chosen.uses,
+      chosen.requested.map(([it]) => it),
+      true,
+      rows[chosen.row],
+    );
   } else {
-    addColumn(scene, "Imported by", importers[id], false);
-    addColumn(scene, "Imports", file.imports, true);
+    addColumn(scene, requesters[id].length ? "Imported or requested by" : "Imported by", users, requesters[id], false);
+    addColumn(scene, requested.length ? "Imports and requests" : "Imports", used, requested, true);
   }
   scene.panel = chosen ? symbolPanel(file.path, chosen) : filePanel(id, symbols, scene);
   return scene;
@@ -97,9 +116,9 @@ const byImportance = (ids) => {
 
 /**
  * Beside the selected symbol if there is one, and else at the top.
- * @type {(scene: Scene, title: string, ids: number[], isRight: boolean, anchor?: Box) => void}
+ * @type {(scene: Scene, title: string, ids: number[], byRequest: number[], isRight: boolean, anchor?: Box) => void}
  */
-function addColumn(scene, title, ids, isRight, anchor) {
+function addColumn(scene, title, ids, byRequest, isRight, anchor) {
   const x = isRight ? RIGHT_COLUMN : 0;
   const shown = byImportance(ids).slice(0, ids.length > COLUMN.most ? COLUMN.most - 1 : COLUMN.most);
   const looks = shown.map((id) => fileLook(atlas.files[id].path));
@@ -115,7 +134,8 @@ function addColumn(scene, title, ids, isRight, anchor) {
     // Arrows stop at the sheet's edge, where they cross no call.
     const edge = { x: SHEET.x, y: anchor?.y ?? y, width: SHEET.width, height: anchor?.height ?? COLUMN.height };
     scene.boxes.push(box);
-    scene.arrows.push({ from: isRight ? edge : box, to: isRight ? box : edge, course: "right", tone });
+    const tie = byRequest.includes(shown[at]) ? "request" : "import";
+    scene.arrows.push({ from: isRight ? edge : box, to: isRight ? box : edge, course: "right", tone, tie });
   });
   if (anchor && isRight)
     scene.backdrop.push({ ...SHEET, y: anchor.y - 2, height: anchor.height + 4, classes: "band", content: [] });
@@ -140,7 +160,7 @@ const symbolItems = (path, symbols) =>
 
 /** @type {(id: number, symbols: FileSymbol[], scene: Scene) => Scene["panel"]} */
 function filePanel(id, symbols, scene) {
-  const { path, kind, language, lines, purpose, imports, fault } = atlas.files[id];
+  const { path, kind, language, lines, purpose, imports, requests = [], fault } = atlas.files[id];
   const used = symbols.filter((symbol) => symbol.users.length).sort((a, b) => b.users.length - a.users.length);
   const calls = symbols.flatMap((symbol) => symbol.calls).length;
   const drawn = scene.arrows.filter((arrow) => arrow.course === "arc").length;
@@ -159,7 +179,10 @@ function filePanel(id, symbols, scene) {
       symbolItems(path, used).map((item, at) => ({ ...item, value: used[at].users.length })),
     ),
     listing("Imported by", "dependent", fileItems(importers[id])),
+    listing("Requested by", "dependent", fileItems(requesters[id])),
     listing("Imports", "dependency", fileItems(imports)),
+    listing("Sends requests to", "dependency", fileItems(requests)),
+    ...landmarkListings([atlas.files[id]]),
     symbols.length > 0 && remark(`An arc is a call within the file.${left} Select a symbol to trace all of its own.`),
   ];
 }
@@ -189,7 +212,9 @@ function symbolPanel(path, chosen) {
     heading(kind, fullName, [`${lastPart(path)}:${lineRange(start, end)}`], doc),
     signature && html("p", "source", signature),
     relatedListing("Called by", "dependent", callers),
+    relatedListing("Requested by", "dependent", chosen.requesters),
     relatedListing("Calls", "dependency", callees),
+    relatedListing("Sends requests to", "dependency", chosen.requested),
     listing("Used in", "dependent", fileItems(users)),
     listing("Uses", "dependency", fileItems(uses)),
     remark("Calls whose target is unknown are not drawn. The callers command lists them."),

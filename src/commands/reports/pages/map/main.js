@@ -8,8 +8,9 @@ import { OVERVIEW_LINK, fileLink, folderLink, linkAbove, placeAt } from "./place
 import { boundsOf, drawScene } from "./scene.js";
 import { searchBox } from "./search.js";
 
+/** @typedef {import("./atlas.js").FileSymbol} FileSymbol */
 /** @typedef {import("./places.js").Place} Place */
-/** @typedef {{place: Place, sceneOf: (selected?: string) => import("./scene.js").Scene, symbols?: string[]}} Level */
+/** @typedef {{place: Place, sceneOf: (selected?: string) => import("./scene.js").Scene, symbols?: FileSymbol[]}} Level */
 
 const ZOOM_STEP = 1.25;
 const PAN_STEP = 90;
@@ -40,9 +41,12 @@ async function levelAt(place) {
   const id = place.level === "file" ? fileIds.get(place.path) : undefined;
   if (id !== undefined) {
     const symbols = (await unpackSymbols(id)).get(id) ?? [];
-    return { place, sceneOf: (key) => fileScene(id, symbols, key), symbols: symbols.map((it) => it.key) };
+    return { place, sceneOf: (key) => fileScene(id, symbols, key), symbols };
   }
-  const view = place.level === "folder" ? viewOf(place.path) : undefined;
+  const view =
+    place.level === "subsystem"
+      ? atlas.partial_subsystems.find((it) => it.folder === place.path)
+      : place.level === "folder" && viewOf(place.path);
   if (view) return { place, sceneOf: (key) => folderScene(view, place.path, key) };
   /** @type {Level["sceneOf"]} */
   const sceneOf = (key) => {
@@ -53,6 +57,17 @@ async function levelAt(place) {
   return { place: { level: "overview", path: "" }, sceneOf };
 }
 
+/** @param {string} key */
+const isLine = (key) => /^:\d+$/.test(key);
+
+/** @type {(symbols: FileSymbol[], key: string) => number} A key such as `:12` means the innermost symbol on that line. */
+function rowOf(symbols, key) {
+  if (!isLine(key)) return symbols.findIndex((symbol) => symbol.key === key);
+  const line = Number(key.slice(1));
+  const table = symbols.findIndex(({ kind, start }) => kind === "table" && start === line);
+  return table >= 0 ? table : symbols.findLastIndex(({ start, end }) => start <= line && line <= end);
+}
+
 async function arrive() {
   const { hash } = location;
   const next = await levelAt(placeAt(hash));
@@ -60,9 +75,10 @@ async function arrive() {
   if (level) cameraPositions.set(`${level.place.level} ${level.place.path}`, camera.position());
   level = next;
   const { place } = level;
-  const row = level.symbols?.indexOf(place.symbol ?? "") ?? -1;
+  const row = rowOf(level.symbols ?? [], place.symbol ?? "");
   show(row < 0 ? undefined : String(row));
-  if (row < 0 && place.symbol) panel.firstElementChild?.prepend(notice(`This file has no symbol ${place.symbol}.`));
+  if (row < 0 && place.symbol && !isLine(place.symbol))
+    panel.firstElementChild?.prepend(notice(`This file has no symbol ${place.symbol}.`));
   const left = cameraPositions.get(`${place.level} ${place.path}`);
   if (left) camera.restore(left);
   else fit();
@@ -92,7 +108,7 @@ function select(key) {
   const isStep = selection === undefined && key !== undefined;
   show(key);
   if (!level.symbols) return;
-  const link = fileLink(level.place.path, key && level.symbols[Number(key)]);
+  const link = fileLink(level.place.path, key && level.symbols[Number(key)].key);
   if (isStep) history.pushState(null, "", link);
   else history.replaceState(null, "", link);
 }

@@ -1,7 +1,7 @@
 // Where one can be on the map, and the links that lead there.
 import { lineage, parentOf, pathOf, subsystems, viewOf } from "./atlas.js";
 
-/** @typedef {{level: "overview" | "folder" | "file", path: string, symbol?: string}} Place */
+/** @typedef {{level: "overview" | "subsystem" | "folder" | "file", path: string, symbol?: string}} Place */
 
 export const OVERVIEW_LINK = "#";
 
@@ -15,7 +15,10 @@ export const folderLink = (path) => `#d=${escaped(path)}`;
 export const fileLink = (path, symbol) => `#f=${escaped(path)}${symbol ? `&s=${escaped(symbol)}` : ""}`;
 
 /** @param {import("./atlas.js").Card} card */
-export const cardLink = (card) => ("file" in card ? fileLink : folderLink)(pathOf(card));
+export function cardLink(card) {
+  if ("file" in card) return fileLink(pathOf(card));
+  return card.group.is_partial ? `#m=${escaped(pathOf(card))}` : folderLink(pathOf(card));
+}
 
 /**
  * `URLSearchParams` would read the plus in `+page.ts` as a space.
@@ -23,10 +26,14 @@ export const cardLink = (card) => ("file" in card ? fileLink : folderLink)(pathO
  * @returns {Place}
  */
 export function placeAt(hash) {
-  const [, key, value, symbol] = /^#([df])=(.*?)(?:&s=(.*))?$/.exec(hash) ?? [];
+  const [, key, value, symbol] = /^#([dfm])=(.*?)(?:&s=(.*))?$/.exec(hash) ?? [];
   if (!key) return { level: "overview", path: "" };
   const path = unescaped(value).replace(/^\.(\/|$)|\/+$/g, "");
-  return { level: key === "d" ? "folder" : "file", path, symbol: symbol && unescaped(symbol) };
+  return {
+    level: key === "d" ? "folder" : key === "m" ? "subsystem" : "file",
+    path,
+    symbol: symbol && unescaped(symbol),
+  };
 }
 
 /** @param {string} text */
