@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use super::json_file::JsonFile;
 use super::proxy::{self, Health};
-use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules};
+use super::registration::{HOOKS, OWN_TOOLS, PRE_TOOL_USE, Scope, command_rules};
+use super::sandbox;
 use super::server::{Registry, ServerStatus};
 use super::{eval, settings, skills};
 use crate::base::paths::resolve;
@@ -85,15 +86,15 @@ impl Examination {
 
     /// An organisation can keep every hook from running, whatever the user's settings say.
     fn policy(&mut self) {
-        for path in claude_code::managed_files() {
-            let text = state::read_text(&path).unwrap_or_default();
+        for claude_code::policy::Settings { place, text } in claude_code::policy::managed_settings()
+        {
             let policy: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
             for key in ["allowManagedHooksOnly", "disableAllHooks"]
                 .into_iter()
                 .filter(|&key| policy[key] == true)
             {
                 let detail =
-                    format!("{} sets {key}, so codegraph's hooks do not run", path.display());
+                    format!("{} sets {key}, so codegraph's hooks do not run", place.display());
                 self.fault(
                     "policy",
                     detail,
@@ -133,6 +134,7 @@ impl Examination {
                 ),
             }
         }
+        self.sandbox(workspace);
         for &scope in &scopes {
             self.server(scope, workspace);
             self.skills(scope, workspace);
@@ -191,7 +193,17 @@ impl Examination {
         }
         let entries = settings::entries(&root);
         let lacking = HOOKS.iter().filter(|hook| !entries.iter().any(|entry| entry.is(hook)));
-        let lacking: Vec<&str> = lacking.map(|hook| hook.event).collect();
+        let (optional, lacking): (Vec<_>, Vec<_>) =
+            lacking.partition(|hook| hook.matcher == Some(OWN_TOOLS));
+        let lacking: Vec<&str> = lacking.iter().map(|hook| hook.event).collect();
+        if lacking.is_empty() && !optional.is_empty() {
+            let detail = format!("{path} lacks the hook that lets the MCP tools follow a worktree");
+            self.warn("settings", detail, install.clone());
+        }
+        if scope == Scope::Project && entries.iter().any(|entry| entry.can_fail()) {
+            let detail = format!("the hooks in {path} fail for a teammate without codegraph");
+            self.warn("settings", detail, install.clone());
+        }
         match (
             entries.is_empty(),
             lacking.is_empty(),
@@ -208,7 +220,23 @@ impl Examination {
                 self.warn("settings", format!("{path} lacks {missing} of the allow rules"), install)
             }
         }
-        entries.into_iter().map(|entry| entry.command).collect()
+        entries.iter().map(|entry| entry.path().into()).collect()
+    }
+
+    /// The client joins the lists of all scopes.
+    fn sandbox(&mut self, workspace: &Result<Workspace>) {
+        let open = |scope: Scope| JsonFile::open(&scope.settings_path(workspace).ok()?).ok();
+        let files: Vec<JsonFile> = Scope::ALL.into_iter().filter_map(open).collect();
+        if files.iter().any(|file| sandbox::is_enabled(&file.root()))
+            && !files.iter().any(|file| sandbox::missing(&file.root()).is_empty())
+        {
+            let [indexes, data] = sandbox::folders().map(|it| it.display().to_string());
+            self.warn(
+                "sandbox",
+                "commands in Claude Code's sandbox cannot save an index or a note".into(),
+                format!("add {indexes} and {data} to `sandbox.filesystem.allowWrite`"),
+            );
+        }
     }
 
     fn plugin(&mut self, name: &str, installed_too: Option<Scope>) {

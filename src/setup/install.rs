@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::change::FileChange;
 use super::json_file::JsonFile;
-use super::registration::{HOOKS, PRE_TOOL_USE, Scope, command_rules, tool_rules};
+use super::registration::{HOOKS, OWN_TOOLS, PRE_TOOL_USE, Scope, command_rules, tool_rules};
 use super::server::{Registry, ServerStatus};
-use super::{proxy, settings, skills};
-use crate::base::programs;
+use super::{proxy, sandbox, settings, skills};
+use crate::base::{programs, state};
 use crate::clients::claude_code::proxy::MANAGED_SETTINGS_OFF;
 use crate::workspace::Workspace;
 
@@ -73,12 +73,23 @@ pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
         advice.push(format!("{}; {}.", registry.conflict(), Registry::remedy(scope)));
     }
     let rules = [command_rules(), if is_name_free { tool_rules() } else { Vec::new() }].concat();
-    let events: Vec<&str> = HOOKS.iter().map(|hook| hook.event).collect();
+    let mut events: Vec<&str> = HOOKS.iter().map(|hook| hook.event).collect();
+    events.dedup();
     let mut added =
         format!("hooks for {}, and {} allow rules for its queries", events.join(", "), rules.len());
-    settings::register_hooks(&root, |program| scope.command(&folder, program))
+    let hooks = HOOKS.iter().filter(|hook| is_name_free || hook.matcher != Some(OWN_TOOLS));
+    settings::register_hooks(&root, hooks, |program| scope.hook_command(&folder, program))
         .and_then(|()| settings::allow(&root, rules))
         .with_context(|| untouched(&file))?;
+    // A shared file holds no path of one machine, and Windows has no sandbox.
+    if scope != Scope::Project && !cfg!(windows) {
+        sandbox::allow(&root).with_context(|| untouched(&file))?;
+        added += "; leave for sandboxed commands to write its indexes and notes";
+        // The sandbox can only open a folder that exists. If this fails, the first note says why.
+        for folder in sandbox::folders().iter().filter(|_| !request.dry_run) {
+            let _ = state::create_private_dir(folder);
+        }
+    }
     if let Some(port) = proxy_port {
         match proxy::register(&root, scope, port).with_context(|| untouched(&file))? {
             Some(reason) => advice.push(format!("The proxy was not set up: {reason}.")),
@@ -136,6 +147,7 @@ pub fn uninstall(request: &Request) -> Result<Report> {
     let mut advice =
         Vec::from_iter(proxy::registered_port(&file.root()).map(|_| AFTER_THE_PROXY.into()));
     settings::remove_all(&file.root());
+    sandbox::disallow(&file.root());
     proxy::unregister(&file.root());
     registry.unregister();
     let removed = "removed codegraph's entries".into();
@@ -240,7 +252,8 @@ fn path_advice(scope: Scope, folder: &Path) -> Vec<String> {
     let mut advice = Vec::new();
     if scope == Scope::Project {
         advice.push(
-            "Project settings name the hooks without a path, so each teammate needs them on PATH."
+            "Project settings name the hooks without a path. They run for each teammate who has \
+             them on PATH, and do nothing for the others."
                 .into(),
         );
         if programs::on_path(PRE_TOOL_USE).is_none() {

@@ -9,6 +9,7 @@ pub mod install;
 mod json_file;
 mod proxy;
 mod registration;
+mod sandbox;
 mod server;
 mod settings;
 mod skills;

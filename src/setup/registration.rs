@@ -20,10 +20,19 @@ pub struct Hook {
 pub const SESSION_START: &str = "codegraph-session-start";
 pub const PRE_TOOL_USE: &str = "codegraph-pre-tool-use";
 
+/// Matches the tools of our MCP server, and not those of another that has its name.
+pub const OWN_TOOLS: &str =
+    "^mcp__(plugin_codegraph_)?codegraph__(explore|find|show|trace|project|recall|remember|logs)$";
+
+/// Ends a command that teammates run too. Copilot CLI reads a project's hooks, and denies the call
+/// when one fails, as a missing program does. Both `sh` and PowerShell read this.
+pub const NEVER_FAILING: &str = "; exit 0";
+
 pub const HOOKS: &[Hook] = &[
     Hook { event: "SessionStart", matcher: None, program: SESSION_START },
     Hook { event: "SubagentStart", matcher: None, program: SESSION_START },
     Hook { event: "PreToolUse", matcher: Some("Read|Bash|Grep"), program: PRE_TOOL_USE },
+    Hook { event: "PreToolUse", matcher: Some(OWN_TOOLS), program: PRE_TOOL_USE },
     Hook {
         event: "PostToolUse",
         matcher: Some("Bash|Grep|Edit|MultiEdit|Write"),
@@ -113,6 +122,11 @@ impl Scope {
             .with_context(|| format!("{} is not Unicode; move the binaries", path.display()))?;
         Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.into() })
     }
+
+    pub fn hook_command(self, folder: &Path, program: &str) -> Result<String> {
+        let ending = if self == Self::Project { NEVER_FAILING } else { "" };
+        Ok(self.command(folder, program)? + ending)
+    }
 }
 
 const NO_HOME: &str = "there is no home folder; set HOME or CLAUDE_CONFIG_DIR";
@@ -137,10 +151,21 @@ mod tests {
     }
 
     #[test]
+    fn the_matcher_of_our_tools_takes_each_and_no_stranger() {
+        let matcher = regex::Regex::new(OWN_TOOLS).unwrap();
+        for tool in table::tools() {
+            assert!(matcher.is_match(&format!("mcp__{SERVER_NAME}__{}", tool.name)));
+        }
+        assert!(!matcher.is_match("mcp__codegraph__find_all"));
+    }
+
+    #[test]
     fn the_plugin_holds_what_install_adds() {
         let installed = CstRootNode::parse("{}", &Default::default()).unwrap();
-        settings::register_hooks(&installed.object_value_or_set(), |program| Ok(program.into()))
-            .unwrap();
+        settings::register_hooks(&installed.object_value_or_set(), HOOKS, |program| {
+            Ok(program.into())
+        })
+        .unwrap();
         assert_eq!(
             parse(include_str!("../../install/hooks/hooks.json")),
             parse(&installed.to_string())

@@ -5,18 +5,29 @@ use anyhow::Result;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 
 use super::cst::{list_at, object, object_at, remove, text, text_at};
-use super::registration::{HOOKS, Hook, PLUGIN_NAME, TIMEOUT_SECONDS, command_rules, tool_rules};
+use super::registration::{
+    HOOKS, Hook, NEVER_FAILING, PLUGIN_NAME, TIMEOUT_SECONDS, command_rules, tool_rules,
+};
 
 /// One of our hooks, as a settings file has it.
 pub struct InstalledHook {
     pub event: String,
-    pub command: String,
+    command: String,
     program: &'static str,
     matcher: Option<String>,
     node: CstObject,
 }
 
 impl InstalledHook {
+    /// The program, as the command names it.
+    pub fn path(&self) -> &str {
+        self.command.trim_end_matches(NEVER_FAILING)
+    }
+
+    pub fn can_fail(&self) -> bool {
+        !self.command.ends_with(NEVER_FAILING)
+    }
+
     /// Whether it is what this version installs, wherever its program lies.
     pub fn is(&self, hook: &Hook) -> bool {
         self.event == hook.event
@@ -50,6 +61,7 @@ pub fn entries(root: &CstObject) -> Vec<InstalledHook> {
 
 /// A user's script that merely mentions or wraps one of our programs is not ours.
 fn own_program(command: &str, is_exec_form: bool) -> Option<&'static str> {
+    let command = command.trim_end_matches(NEVER_FAILING);
     let unquoted = ['"', '\''].into_iter().find_map(|quote| {
         command.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
     });
@@ -61,10 +73,14 @@ fn own_program(command: &str, is_exec_form: bool) -> Option<&'static str> {
 
 /// Leaves exactly one entry for each hook. One that is already right stays, with any changes that
 /// the user made to it.
-pub fn register_hooks(root: &CstObject, command_of: impl Fn(&str) -> Result<String>) -> Result<()> {
+pub fn register_hooks<'a>(
+    root: &CstObject,
+    hooks: impl IntoIterator<Item = &'a Hook>,
+    command_of: impl Fn(&str) -> Result<String>,
+) -> Result<()> {
     let events = object_at(root, "hooks")?;
     let mut outdated = entries(root);
-    for hook in HOOKS {
+    for hook in hooks {
         let command = command_of(hook.program)?;
         let groups = list_at(&events, hook.event)?;
         match outdated.iter().position(|entry| entry.is(hook) && entry.command == command) {
@@ -80,12 +96,11 @@ pub fn register_hooks(root: &CstObject, command_of: impl Fn(&str) -> Result<Stri
 
 /// With `args` the client starts the program without a shell, which is faster and needs no quoting.
 fn group(hook: &Hook, command: String) -> CstInputValue {
-    let entry = object(vec![
-        ("type", "command".into()),
-        ("command", command.into()),
-        ("args", CstInputValue::Array(Vec::new())),
-        ("timeout", TIMEOUT_SECONDS.into()),
-    ]);
+    let needs_shell = command.ends_with(NEVER_FAILING);
+    let mut fields = vec![("type", "command".into()), ("command", command.into())];
+    fields.extend((!needs_shell).then(|| ("args", CstInputValue::Array(Vec::new()))));
+    fields.push(("timeout", TIMEOUT_SECONDS.into()));
+    let entry = object(fields);
     let matcher = hook.matcher.map(|matcher| ("matcher", matcher.into()));
     object(matcher.into_iter().chain([("hooks", CstInputValue::Array(vec![entry]))]).collect())
 }
@@ -175,7 +190,7 @@ mod tests {
 
     fn installed(json: &str, folder: &str) -> Result<String> {
         edited(json, |root| {
-            register_hooks(root, |program| Ok(format!("{folder}/{program}")))
+            register_hooks(root, HOOKS, |program| Ok(format!("{folder}/{program}")))
                 .and(allow(root, command_rules()))
         })
     }

@@ -154,6 +154,87 @@ fn the_real_client_works_through_the_proxy() {
     }
 }
 
+#[test]
+#[ignore = "needs the Claude Code client; .ci/run installs it"]
+fn the_real_client_s_tools_follow_it_into_a_worktree() {
+    let Some(client) = isolated_client() else { return };
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", "//- a.ts\nexport function committed() {}\n");
+    write(&root.join("a.ts"), "export function uncommitted() {}\n");
+    sandbox.codegraph(&root, &["install"]).success();
+    let show = ("mcp__codegraph__show", json!({"target": "a.ts:1"}));
+    let script = [show.clone(), ("EnterWorktree", json!({"name": "new"})), show];
+    let command = [&client, "-p", "Hello", "--allowedTools", "EnterWorktree"];
+    let messages = converse(&sandbox, &root, &command, script.into());
+    let [before, _, after] = tool_results(&messages)[..] else { panic!("{messages:#}") };
+    assert!(before.to_string().contains("function uncommitted"), "{before:#}");
+    assert!(after.to_string().contains("function committed"), "{messages:#}");
+}
+
+#[test]
+#[ignore = "needs the Claude Code client; .ci/run installs it"]
+fn what_the_real_client_refuses_to_read_is_not_shown_either() {
+    let Some(client) = isolated_client() else { return };
+    for (file, start, rule) in [
+        ("home/.claude/settings.json", "", "Read(./web/vault/**)"),
+        ("shop/.claude/settings.json", "", "Read(/web/vault/**)"),
+        ("shop/.claude/settings.json", "", "Read(key.ts)"),
+        ("shop/.claude/settings.local.json", "web", "Read(./vault/**)"),
+    ] {
+        let sandbox = Sandbox::new();
+        let root = sandbox.repo("shop", "//- web/vault/key.ts\nexport const key = 'HIDDEN';\n");
+        write(&sandbox.dir.join(file), json!({"permissions": {"deny": [rule]}}).to_string());
+        sandbox.codegraph(&root, &["install"]).success();
+        let script = [
+            ("Read", json!({"file_path": root.join("web/vault/key.ts")})),
+            ("mcp__codegraph__show", json!({"target": "key"})),
+        ];
+        let messages = converse(&sandbox, &root.join(start), &[&client, "-p", "Hi"], script.into());
+        let results = tool_results(&messages);
+        assert!(results[0].to_string().contains("denied"), "{rule}: {:#}", results[0]);
+        assert!(!messages.to_string().contains("HIDDEN"), "{rule}: {:#}", results[1]);
+    }
+}
+
+#[test]
+#[ignore = "needs the Claude Code client; .ci/run installs it"]
+fn a_project_s_hooks_run_in_the_real_client_for_those_who_have_them() {
+    let Some(client) = isolated_client() else { return };
+    for has_them in [true, false] {
+        let sandbox = Sandbox::new();
+        let root = sandbox.repo("shop", SHOP);
+        sandbox.codegraph(&root, &["install", "--scope", "project"]).success();
+        let folder = if has_them { Path::new(CODEGRAPH).parent().unwrap() } else { &root };
+        let path = format!("PATH={}:/usr/bin:/bin", folder.display());
+        let read = ("Read", json!({"file_path": root.join("src/tax.ts")}));
+        let messages =
+            converse(&sandbox, &root, &["env", &path, &client, "-p", "Hi"], [read].into());
+        assert_eq!(tool_results(&messages)[0]["is_error"] == true, has_them, "{messages:#}");
+    }
+}
+
+#[test]
+#[ignore = "needs the Claude Code client; .ci/run installs it"]
+fn a_note_is_saved_from_the_real_client_s_sandbox() {
+    let Some(client) = isolated_client() else { return };
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", SHOP);
+    let settings = json!({"sandbox": {"enabled": true, "failIfUnavailable": true}});
+    write(&sandbox.home.join(".claude/settings.json"), settings.to_string());
+    sandbox.codegraph(&root, &["install"]).success();
+    let bash = |command: &str| ("Bash", json!({"command": command}));
+    let outside = sandbox.state.join("outside");
+    let script = [
+        bash("codegraph note add 'Tills close at six.'"),
+        bash(&format!("touch {}", outside.display())),
+    ];
+    let command = [&client, "-p", "Hi", "--allowedTools", "Bash"];
+    let messages = converse(&sandbox, &root, &command, script.into());
+    let notes = sandbox.codegraph(&root, &["note", "list"]).stdout;
+    assert!(notes.contains("Tills close"), "{:#?}", tool_results(&messages));
+    assert!(!outside.exists(), "the sandbox was not on");
+}
+
 fn tool_results(messages: &Value) -> Vec<&Value> {
     let blocks = messages
         .as_array()

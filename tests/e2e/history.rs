@@ -68,3 +68,26 @@ fn a_ref_is_never_taken_for_an_option_and_git_is_needed() {
     fs::remove_dir_all(root.join(".git")).unwrap();
     assert!(sandbox.codegraph(&root, &["history"]).stderr.contains("not in a git repository"));
 }
+
+#[test]
+fn a_submodule_has_its_own_history() {
+    let (sandbox, root) = shop();
+    let inner = sandbox.repo("shop/lib", "//- pay.ts\nexport function pay() { return 1; }\n");
+    edit(&inner.join("pay.ts"), "1", "2");
+    sandbox.commit(&inner, "pay more");
+    sandbox.commit(&root, "add the submodule");
+    for target in ["pay", "lib/pay.ts", "lib"] {
+        assert_eq!(subjects(&sandbox, &root, target), "pay more, start", "{target}");
+    }
+}
+
+#[test]
+fn a_folder_that_git_refuses_is_an_error_and_no_empty_history() {
+    let (sandbox, root) = shop();
+    for arguments in ["history", "history src/price.ts:2", "impact --since HEAD"] {
+        let mut command = sandbox.command(crate::sandbox::CODEGRAPH, &root);
+        command.env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1").env("GIT_CONFIG_NOSYSTEM", "1");
+        let outcome = crate::sandbox::run(command.args(arguments.split(' ')), "");
+        assert!(outcome.stderr.contains("dubious ownership"), "{arguments}: {outcome:?}");
+    }
+}

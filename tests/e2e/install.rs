@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
 
@@ -112,7 +112,7 @@ fn project_settings_hold_no_path_of_this_machine() {
     let root = sandbox.repo("shop", "//- src/a.ts\n");
     sandbox.codegraph(&root.join("src"), &["install", "--scope", "project"]).success();
     let text = fs::read_to_string(root.join(".claude/settings.json")).unwrap();
-    assert!(text.contains("\"codegraph-pre-tool-use\"") && !text.contains(['/', '\\']), "{text}");
+    assert!(text.contains("\"codegraph-pre-tool-use;") && !text.contains(['/', '\\']), "{text}");
     assert!(sandbox.codegraph(&root, &["uninstall"]).success().contains("--scope project"));
     assert!(!settings(&sandbox).exists());
 }
@@ -231,4 +231,71 @@ fn doctor_names_each_fault_and_its_fix() {
     assert!(fault().contains(&format!("{} is missing", name("-pre-tool-use"))));
     fs::hard_link(folder.join(name("-user-prompt")), &hook).unwrap();
     assert!(fault().contains("should get deny by large-read"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_project_s_hooks_succeed_in_silence_for_a_teammate_without_them() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", "//- a.ts\n");
+    let path = root.join(".claude/settings.json");
+    write(&path, include_str!("../../install/hooks/hooks.json"));
+    assert!(sandbox.codegraph(&root, &["doctor"]).stdout.contains("fail for a teammate"));
+
+    sandbox.codegraph(&root, &["install", "--scope", "project"]).success();
+    assert!(!sandbox.codegraph(&root, &["doctor"]).stdout.contains("fail for a teammate"));
+    let settings: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+    let events = settings["hooks"].as_object().unwrap().values();
+    let groups: Vec<&Value> = events.flat_map(|groups| groups.as_array().unwrap()).collect();
+    assert_eq!(groups.len(), 6);
+    for hook in groups.iter().map(|group| &group["hooks"][0]) {
+        assert!(hook.get("args").is_none(), "{hook}");
+        let mut shell = sandbox.command("/bin/sh", &root);
+        shell.env("PATH", &root).args(["-c", hook["command"].as_str().unwrap()]);
+        assert_eq!(run(&mut shell, "{}").success(), "");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_sandbox_may_write_indexes_and_notes_and_not_the_config() {
+    let sandbox = Sandbox::new();
+    let theirs = r#"{"sandbox": {"enabled": true}}"#;
+    write(&settings(&sandbox), theirs);
+    let is_warned = || sandbox.codegraph(&sandbox.home, &["doctor"]).stdout.contains("allowWrite");
+    let stored =
+        || serde_json::from_slice::<Value>(&fs::read(settings(&sandbox)).unwrap()).unwrap();
+    assert!(is_warned());
+    at_home(&sandbox, &["install"]);
+    assert!(!is_warned());
+    let folders = ["cache/indexes", "data/repositories"].map(|it| sandbox.state.join(it));
+    assert_eq!(stored()["sandbox"]["filesystem"]["allowWrite"], json!(folders));
+    assert!(folders.iter().all(|folder| folder.is_dir()));
+    at_home(&sandbox, &["uninstall"]);
+    assert_eq!(stored(), json!({"sandbox": {"enabled": true}}));
+}
+
+#[test]
+fn the_proxy_is_refused_where_it_cannot_serve_and_else_its_cost_is_told() {
+    for name in [
+        "HTTP_PROXY",
+        "https_proxy",
+        "NODE_EXTRA_CA_CERTS",
+        "CLAUDE_CODE_CLIENT_CERT",
+        "CLAUDE_CODE_USE_BEDROCK",
+    ] {
+        for is_in_settings in [false, true] {
+            let sandbox = Sandbox::new();
+            let mut command = sandbox.command(CODEGRAPH, &sandbox.home);
+            if is_in_settings {
+                write(&settings(&sandbox), json!({"env": {name: "1"}}).to_string());
+            } else {
+                command.env(name, "1");
+            }
+            let said = run(command.args(["install", "--proxy"]), "").success();
+            assert!(said.contains("not set up") && said.contains(name), "{said}");
+            assert!(!fs::read_to_string(settings(&sandbox)).unwrap().contains("BASE_URL"));
+        }
+    }
+    assert!(at_home(&Sandbox::new(), &["install", "--proxy"]).contains("an organisation manages"));
 }

@@ -249,3 +249,30 @@ fn the_official_client_connects_lists_and_calls() {
     let seen = run(&mut node, "").success();
     assert!(seen.contains("trace") && seen.contains("toFixed"), "{seen}");
 }
+
+#[test]
+fn the_hook_sends_a_call_to_the_worktree_that_the_agent_is_in() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", "//- a.ts\n");
+    sandbox.git(&root, &["worktree", "add", "-q", ".claude/worktrees/new"]);
+    let tree = root.join(".claude/worktrees/new");
+    write(&tree.join("b.ts"), "export function onlyThere() {}\n");
+    let amended = |cwd: &Path, tool: &str, input: Value| {
+        let payload = json!({
+            "hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": tool, "tool_input": input,
+        });
+        let mut hook = sandbox.command(env!("CARGO_BIN_EXE_codegraph-pre-tool-use"), cwd);
+        let reply = run(hook.env("CLAUDE_PROJECT_DIR", &root), &payload.to_string()).success();
+        serde_json::from_str::<Value>(&reply).unwrap_or_default()["hookSpecificOutput"].take()
+    };
+    let show = "mcp__codegraph__show";
+    let output = amended(&tree, show, json!({"target": "onlyThere"}));
+    assert!(output.get("permissionDecision").is_none());
+    let mut client = Client::start(&sandbox, &root, &[]);
+    assert!(client.call("show", output["updatedInput"].clone()).1.contains("b.ts"));
+    client.finish();
+
+    assert!(amended(&root, show, json!({})).is_null());
+    assert!(amended(&tree, show, json!({"root": root})).is_null());
+    assert!(amended(&tree, "mcp__other__show", json!({})).is_null());
+}

@@ -185,13 +185,13 @@ fn a_broken_pyproject_and_a_policy_against_hooks_are_reported() {
 fn under_a_limit_on_address_space_fewer_threads_do_the_work() {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", VAULT);
-    let mut shell = sandbox.command("sh", &root);
-    shell.env("RAYON_NUM_THREADS", "32").args([
-        "-c",
-        "ulimit -v 8388608; \"$0\" find vaultKey",
-        CODEGRAPH,
-    ]);
-    assert!(run(&mut shell, "").success().contains("key.ts"));
+    for (threads, megabytes) in [("32", 8192), ("2", 1430), ("2", 680)] {
+        let mut shell = sandbox.command("sh", &root);
+        let line =
+            format!("ulimit -v {}; \"$0\" index --force && \"$0\" find vaultKey", megabytes << 10);
+        shell.env("RAYON_NUM_THREADS", threads).args(["-c", &line, CODEGRAPH]);
+        assert!(run(&mut shell, "").success().contains("key.ts"));
+    }
 }
 
 #[test]
@@ -220,4 +220,74 @@ fn notes_reach_a_colleague_by_a_file_and_a_committed_one_is_marked() {
         "{list}"
     );
     assert_eq!(colleague.git(&root, &["status", "--porcelain"]), "");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_change_in_a_submodule_is_found_and_its_filters_do_not_run() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", "//- a.ts\nimport { pay } from './lib/pay';\npay();\n");
+    let files = "//- .gitattributes\n* filter=own\n//- pay.ts\nexport function pay() {}\n";
+    let inner = sandbox.repo("shop/lib", &format!("{files}//- touched.ts\n"));
+    sandbox.commit(&root, "add the submodule");
+    let mark = sandbox.dir.join("ran");
+    sandbox.git(&inner, &["config", "filter.own.clean", &format!("touch {}; cat", mark.display())]);
+    write(&inner.join("pay.ts"), "export function pay(n){}\n");
+    write(&inner.join("touched.ts"), "");
+
+    let answer = sandbox.codegraph(&root, &["impact", "--since", "HEAD"]).success();
+    assert!(!mark.exists());
+    assert!(answer.contains("lib/pay.ts") && answer.contains("a.ts"), "{answer}");
+    assert!(!answer.contains("touched"), "{answer}");
+}
+
+#[test]
+fn local_settings_add_a_folder_unless_the_repository_brought_them() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", "//- a.ts\n");
+    sandbox.repo("library", VAULT);
+    let is_open = || {
+        let mut command = sandbox.command(CODEGRAPH, &root);
+        command.env("CLAUDECODE", "1").env("CLAUDE_PROJECT_DIR", &root);
+        run(command.args(["find", "vaultKey", "--root", "../library"]), "").code == Some(0)
+    };
+    let settings = json!({"permissions": {"additionalDirectories": ["../library"]}});
+    write(&root.join(".claude/settings.local.json"), settings.to_string());
+    assert!(is_open());
+    sandbox.commit(&root, "share them");
+    assert!(!is_open());
+}
+
+#[test]
+fn git_s_excludes_count_behind_an_include_and_in_any_case_if_it_says_so() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", "//- a.ts\n//- .gitignore\nDRAFT.ts\n");
+    for name in ["draft.ts", "mine.ts", "work.ts"] {
+        write(&root.join(name), "");
+    }
+    let is_listed = |name| sandbox.codegraph(&root, &["outline", name]).stdout.contains("line");
+    assert!(["draft.ts", "mine.ts", "work.ts"].into_iter().all(is_listed));
+
+    sandbox.git(&root, &["config", "core.ignoreCase", "true"]);
+    assert!(!is_listed("draft.ts"));
+    for (name, section) in [("mine", "include"), ("work", "includeIf \"gitdir:shop/\"")] {
+        write(&sandbox.home.join(".gitconfig"), format!("[{section}]\npath = {name}.config\n"));
+        let config = format!("[core]\nexcludesFile = ~/{name}.ignore\n");
+        write(&sandbox.home.join(format!("{name}.config")), config);
+        write(&sandbox.home.join(format!("{name}.ignore")), format!("{name}.ts\n"));
+        assert_eq!([is_listed("mine.ts"), is_listed("work.ts")], [name != "mine", name != "work"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hook_that_panics_lets_the_call_through_and_doctor_tells_of_it() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", VAULT);
+    assert!(!sandbox.codegraph(&root, &["doctor"]).stdout.contains("a panic at"));
+    // Printing panics when the device is full.
+    let mut hook = sandbox.command(env!("CARGO_BIN_EXE_codegraph-pre-tool-use"), &root);
+    hook.arg("--version").stdout(fs::File::create("/dev/full").unwrap());
+    assert!(hook.status().unwrap().success());
+    assert!(sandbox.codegraph(&root, &["doctor"]).stdout.contains("a panic at"));
 }

@@ -10,6 +10,8 @@ use std::{env, fs};
 
 /// The folder of the cache that holds one folder for each root.
 pub const INDEXES: &str = "indexes";
+/// The folder of the data that holds one folder for each repository.
+pub const REPOSITORIES: &str = "repositories";
 pub const SNAPSHOT: &str = "snapshot";
 
 /// A variable that is set to something.

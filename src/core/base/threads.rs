@@ -9,6 +9,8 @@ use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use super::state;
 
+const LEAST_STACK_BYTES: usize = 16 << 20;
+
 fn wanted() -> usize {
     let chosen = state::variable("RAYON_NUM_THREADS").and_then(|it| it.to_str()?.parse().ok());
     chosen.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
@@ -41,8 +43,9 @@ pub fn start_global_pool() {
 }
 
 /// Does some work with a pool whose threads have large stacks. A limit on address space or on
-/// processes may refuse some, and then half as many are tried.
-pub fn with_pool<T>(stack_bytes: usize, mut work: impl FnMut(&ThreadPool) -> T) -> Result<T> {
+/// processes may refuse some, and then half as many are tried. The last resort is one thread
+/// with a smaller stack, which only the most deeply nested files outgrow.
+pub fn with_pool<T>(mut stack_bytes: usize, mut work: impl FnMut(&ThreadPool) -> T) -> Result<T> {
     let mut count = wanted();
     loop {
         let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(stack_bytes);
@@ -50,6 +53,7 @@ pub fn with_pool<T>(stack_bytes: usize, mut work: impl FnMut(&ThreadPool) -> T) 
         match builder.build_scoped(ThreadBuilder::run, &mut work) {
             Ok(outcome) => return Ok(outcome),
             Err(_) if count > 1 => count /= 2,
+            Err(_) if stack_bytes > LEAST_STACK_BYTES => stack_bytes /= 2,
             Err(error) => {
                 return Err(anyhow!(
                     "cannot start a thread: {error}; raise `ulimit -u` or `ulimit -v`"

@@ -78,7 +78,14 @@ fn respond<T>(
 ) -> Decision {
     let mut payload = Vec::with_capacity(4096);
     io::stdin().read_to_end(&mut payload).map_err(|_| Rule::BadInput)?;
-    let (client, (event, details)) = read(&String::from_utf8_lossy(&payload), host, reader)?;
+    let payload = String::from_utf8_lossy(&payload);
+    let reading = read(&payload, host, reader);
+    if matches!(reading, Err(Rule::OtherTool))
+        && let Some(reply) = CLIENTS.iter().find_map(|client| client.amend_call(&payload))
+    {
+        let _ = io::stdout().write_all(reply.as_bytes());
+    }
+    let (client, (event, details)) = reading?;
     let output = decide(client, &event, details)?;
     let _ = io::stdout().write_all(client.write_verdict(&event, &output).as_bytes());
     account::added_context(&event, &output);

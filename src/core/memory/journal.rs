@@ -71,7 +71,8 @@ impl<T: Record> Journal<T> {
     ) -> Result<R> {
         let unsaved = || {
             format!(
-                "nothing was changed, since {} cannot be written",
+                "nothing was changed, since {} cannot be written (in a sandbox, the MCP tool \
+                 `remember` still can, and `codegraph doctor` names the setting)",
                 workspace.data_dir().display()
             )
         };

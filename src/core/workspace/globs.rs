@@ -16,12 +16,13 @@ impl Globs {
         let anchored = |glob: &'a String| {
             glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob)
         };
-        Self::of_lines(globs.into_iter().map(anchored))
+        Self::of_lines(globs.into_iter().map(anchored), false)
     }
 
     /// Git passes over a line that it cannot read, and so does this.
-    pub fn of_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of_lines<'a>(lines: impl Iterator<Item = &'a str>, ignores_case: bool) -> Self {
         let mut builder = GitignoreBuilder::new(".");
+        let _ = builder.case_insensitive(ignores_case);
         for line in lines {
             let _ = builder.add_line(None, line);
         }

@@ -145,7 +145,7 @@ impl Workspace {
 
     pub fn repository(&self) -> Repository<'_> {
         let home = self.state_home.as_ref().map_or_else(state::data_home, |home| home.join("data"));
-        Repository::of(&self.root, home.join("repositories"))
+        Repository::of(&self.root, home.join(state::REPOSITORIES))
     }
 
     pub fn snapshot_path(&self) -> PathBuf {

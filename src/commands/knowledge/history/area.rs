@@ -49,7 +49,7 @@ struct Pair {
 }
 
 impl Area {
-    pub fn of<'a>(cx: &Context<'a>, log: &Log<'_>, commits: &[Commit]) -> Self {
+    pub fn of<'a>(cx: &Context<'a>, log: &Log, commits: &[Commit]) -> Self {
         let focused: Vec<&Commit> =
             commits.iter().filter(|commit| commit.files.len() <= LARGEST_COMMIT).collect();
         let versions = focused.iter().flat_map(|&it| {
@@ -101,7 +101,7 @@ impl Area {
 
 /// Today's symbols whose text a commit changed or added. Of a class and its changed method, only
 /// the method.
-fn changed_by<'a>(log: &Log<'_>, commit: &Commit, file: File<'a>) -> Vec<Symbol<'a>> {
+fn changed_by<'a>(log: &Log, commit: &Commit, file: File<'a>) -> Vec<Symbol<'a>> {
     let bodies = |commit: &str| {
         let text = log.text_at(commit, file.path()).unwrap_or_default();
         let mut bodies: FxHashMap<String, String> = FxHashMap::default();

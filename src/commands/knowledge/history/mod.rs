@@ -19,7 +19,6 @@ use crate::render::cite::Definition;
 use crate::render::page::count;
 use crate::render::{Answer, Page};
 use crate::snapshot::Symbol;
-use crate::workspace::git;
 
 const MOST_COMMITS: usize = 50;
 /// Beside what else is told of a folder.
@@ -44,12 +43,13 @@ impl History {
     /// With no argument, of the whole root.
     pub fn of(cx: &Context<'_>, argument: Option<&str>, since: Option<&str>) -> Result<Self> {
         let root = &cx.workspace.root;
-        let log = Log::new(cx.workspace, since)?;
+
         let target = match argument {
             Some(argument) => SymbolOrPath::of(cx, argument)
-                .or_else(|miss| log.deleted(cx, argument).ok_or(miss))?,
+                .or_else(|miss| log::deleted(cx, argument).ok_or(miss))?,
             None => SymbolOrPath::Path(String::new()),
         };
+        let log = log_of(cx, &target, since)?;
         let (mut of, mut uncommitted, mut area) = (target.place().to_string(), false, None);
         let mut commits = match &target {
             SymbolOrPath::Symbol(symbol) => {
@@ -66,13 +66,21 @@ impl History {
         };
         let is_cut = commits.len() > MOST_COMMITS;
         commits.truncate(MOST_COMMITS);
-        Ok(Self { of, commits, is_cut, uncommitted, shallow: git::is_shallow(root), area })
+        Ok(Self { of, commits, is_cut, uncommitted, shallow: log.is_shallow(), area })
     }
+}
+
+fn log_of(cx: &Context<'_>, target: &SymbolOrPath<'_>, since: Option<&str>) -> Result<Log> {
+    let path = match target {
+        SymbolOrPath::Symbol(symbol) => symbol.file().path(),
+        SymbolOrPath::Path(path) => path,
+    };
+    Log::holding(cx.workspace, path, since)
 }
 
 /// One line on the last change of a symbol or a file.
 pub fn last_change(cx: &Context<'_>, target: &SymbolOrPath<'_>) -> Result<String> {
-    let log = Log::new(cx.workspace, None)?;
+    let log = log_of(cx, target, None)?;
     let (commits, differs) = match target {
         SymbolOrPath::Symbol(symbol) => {
             let (ranges, differs) = committed_lines(cx, &log, *symbol);
@@ -89,7 +97,7 @@ pub fn last_change(cx: &Context<'_>, target: &SymbolOrPath<'_>) -> Result<String
 
 /// Git counts the lines of the last commit, which edits since may have shifted. With whether the
 /// symbol has changed.
-fn committed_lines(cx: &Context<'_>, log: &Log<'_>, symbol: Symbol<'_>) -> (Vec<Lines>, bool) {
+fn committed_lines(cx: &Context<'_>, log: &Log, symbol: Symbol<'_>) -> (Vec<Lines>, bool) {
     let file = symbol.file();
     let Some((old, new)) = log.text_at("HEAD", file.path()).zip(file.read(&cx.workspace.root))
     else {

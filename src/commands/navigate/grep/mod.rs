@@ -213,7 +213,7 @@ impl<'a> Filter<'a> {
             types.select(name);
         }
         Ok(Self {
-            globs: Globs::of_lines(globs.into_iter()),
+            globs: Globs::of_lines(globs.into_iter(), false),
             is_selective,
             types: types.build()?,
             folder: &query.folder,

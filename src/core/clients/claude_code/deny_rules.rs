@@ -4,23 +4,17 @@
 //! Where the client's reading depends on something that we cannot see, such as the folder it was
 //! started in, the reading that hides more wins.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::policy::{self, Settings};
 use crate::base::paths::resolve;
 use crate::base::state;
+use crate::workspace::git::tracked::Tracked;
 use crate::workspace::{DenyRules, Pattern, Workspace, git};
 
 const SHARED: &str = ".claude/settings.json";
 const LOCAL: &str = ".claude/settings.local.json";
 const RESTRICTIONS: &[&str] = &["deny", "ask"];
-const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode"
-} else if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode"
-} else {
-    "/etc/claude-code"
-};
 
 /// What the paths in a settings file start from.
 #[derive(Clone, Copy)]
@@ -57,19 +51,37 @@ pub(super) fn read_rules(workspace: &Workspace) -> Vec<Pattern> {
     }
     let holders = projects.iter().filter(|project| root.starts_with(project));
     let project = holders.min_by_key(|project| project.as_os_str().len()).unwrap_or(root);
-    for file in global_files() {
-        let settings_folder = file.parent().unwrap_or(project);
-        rules.read(&file, Scope::Everywhere { settings_folder, project });
+    for Settings { place, text } in global_settings() {
+        let settings_folder = place.parent().filter(|it| it.is_absolute()).unwrap_or(project);
+        rules.add(&text, Scope::Everywhere { settings_folder, project });
     }
     rules.binding(root)
 }
 
-/// The folders that the user or their organisation has added to every session. A repository's own
-/// settings do not count, since it must not widen what an agent may ask about.
-pub(super) fn additional_folders() -> Vec<PathBuf> {
-    let texts = global_files().into_iter().filter_map(|file| state::read_text(&file));
-    let folders = texts.flat_map(|text| strings_in(&text, &["additionalDirectories"]));
-    folders.map(|it| state::expand_home(Path::new(&it))).filter(|it| it.is_absolute()).collect()
+/// The folders that the user or their organisation has added to the session. Settings that came
+/// with the repository do not count, since it must not widen what an agent may ask about.
+pub(super) fn additional_folders(launched_in: Option<&Path>) -> Vec<PathBuf> {
+    let local = launched_in.and_then(untracked_local_settings);
+    let all = global_settings().into_iter().chain(local);
+    let named = all.flat_map(|settings| strings_in(&settings.text, &["additionalDirectories"]));
+    let start = launched_in.unwrap_or(Path::new(""));
+    let folders = named.map(|folder| start.join(state::expand_home(Path::new(&folder))));
+    folders.filter(|folder| folder.is_absolute()).collect()
+}
+
+/// `/add-dir` remembers a folder there. A link, or a name in another case, could smuggle in a file
+/// that the repository brought.
+fn untracked_local_settings(launched_in: &Path) -> Option<Settings> {
+    let launched_in = resolve(launched_in);
+    let top = git::worktree_top(&launched_in)?;
+    let file = top.join(LOCAL);
+    let settings = Settings::in_file(file.clone()).filter(|_| resolve(&file) == file)?;
+    (!Tracked::of(top).may_cover(LOCAL)).then_some(settings)
+}
+
+fn global_settings() -> Vec<Settings> {
+    let user = super::config_dir().and_then(|dir| Settings::in_file(dir.join("settings.json")));
+    user.into_iter().chain(policy::managed_settings()).collect()
 }
 
 #[derive(Default)]
@@ -81,14 +93,19 @@ struct Rules {
 
 impl Rules {
     fn read(&mut self, file: &Path, scope: Scope<'_>) {
-        let Some(text) = state::read_text(file) else { return };
-        for rule in strings_in(&text, RESTRICTIONS) {
+        if let Some(text) = state::read_text(file) {
+            self.add(&text, scope);
+        }
+    }
+
+    fn add(&mut self, text: &str, scope: Scope<'_>) {
+        for rule in strings_in(text, RESTRICTIONS) {
             self.denied.extend(read_path(&rule).into_iter().flat_map(|path| scope.read(path)));
         }
-        for path in strings_in(&text, &["denyRead"]) {
+        for path in strings_in(text, &["denyRead"]) {
             self.sandbox_denied.extend(scope.read_in_sandbox(&path));
         }
-        for path in strings_in(&text, &["allowRead"]) {
+        for path in strings_in(text, &["allowRead"]) {
             self.sandbox_allowed.extend(scope.read_in_sandbox(&path));
         }
     }
@@ -130,22 +147,6 @@ fn project_folders(workspace: &Workspace) -> Vec<PathBuf> {
     folders.sort_unstable();
     folders.dedup();
     folders
-}
-
-/// The files in which an organisation sets its policy, those that its console sends included.
-pub fn managed_files() -> Vec<PathBuf> {
-    let managed = Path::new(MANAGED_FOLDER);
-    let drop_ins = fs::read_dir(managed.join("managed-settings.d")).into_iter().flatten().flatten();
-    let drop_ins = drop_ins
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|end| end == "json"));
-    let remote = super::config_dir().map(|folder| folder.join("remote-settings.json"));
-    remote.into_iter().chain([managed.join("managed-settings.json")]).chain(drop_ins).collect()
-}
-
-fn global_files() -> Vec<PathBuf> {
-    let user = super::config_dir().map(|folder| folder.join("settings.json"));
-    user.into_iter().chain(managed_files()).collect()
 }
 
 /// The strings of every list with one of these names. This is no JSON parser, so that a slip

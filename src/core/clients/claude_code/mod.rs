@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod deny_rules;
+pub mod policy;
 pub mod proxy;
 mod shell_path;
 pub mod tools;
@@ -9,7 +10,6 @@ mod wire;
 
 use std::path::{Path, PathBuf};
 
-pub use self::deny_rules::managed_files;
 use self::wire::Payload;
 use super::{Client, Reading, SettingsPlace};
 use crate::base::state;
@@ -45,6 +45,10 @@ impl Client for ClaudeCode {
         Ok((payload.into_event(host), outcome))
     }
 
+    fn amend_call(&self, payload: &str) -> Option<String> {
+        Payload::read(payload, &["PreToolUse"]).ok()?.with_root(&self.launch_folder()?)
+    }
+
     fn write_verdict(&self, event: &Event, output: &HookOutput) -> String {
         wire::reply(event, output)
     }
@@ -63,7 +67,7 @@ impl Client for ClaudeCode {
     }
 
     fn additional_folders(&self) -> Vec<PathBuf> {
-        deny_rules::additional_folders()
+        deny_rules::additional_folders(self.launch_folder().as_deref())
     }
 
     fn settings_file(&self, place: SettingsPlace<'_>) -> Option<PathBuf> {

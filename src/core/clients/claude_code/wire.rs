@@ -1,21 +1,27 @@
 //! What Claude Code sends to a hook, and what it takes in reply.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::tools::{self, BashInput, parse};
+use crate::base::paths::resolve;
+use crate::base::state;
 use crate::steer::call::Placed;
 use crate::steer::event::{Event, Outcome, Start};
 use crate::steer::rule::{Effect, HookOutput, Rule, require};
 use crate::steer::shell::{self, RanSearch};
-use crate::workspace::Host;
+use crate::workspace::{Host, git};
+use serde_json::{Map, Value, json};
 
 /// The client gives no more than about this much of a Read, and of a command's output.
 const MOST_READ_BYTES: u64 = 100_000;
 const MOST_OUTPUT_BYTES: u64 = 30_000;
+
+/// What the names of our server's tools start with, as installed and as a plugin.
+const OWN_TOOLS: [&str; 2] = ["mcp__codegraph__", "mcp__plugin_codegraph_codegraph__"];
 
 /// A tool's input and output are parsed only once they are known to matter.
 #[derive(Deserialize)]
@@ -95,6 +101,24 @@ impl<'a> Payload<'a> {
             _ => return Err(Rule::OtherTool),
         };
         Ok(Outcome::Searched { searches, output: parse::<SearchResponse>(response)?.stdout })
+    }
+
+    /// The reply that adds `root` to a call of our server, when the agent has entered another
+    /// worktree and nobody has chosen a root. It holds no decision, so permissions apply as usual.
+    pub fn with_root(&self, launched_in: &Path) -> Option<String> {
+        OWN_TOOLS.iter().find(|start| self.tool_name.starts_with(*start))?;
+        let mut input: Map<String, Value> = parse(self.input()).ok()?;
+        let is_chosen = input.get("root").is_some_and(|root| !root.is_null())
+            || state::variable("CODEGRAPH_ROOT").is_some();
+        if is_chosen {
+            return None;
+        }
+        let cwd = resolve(&self.cwd);
+        let siblings = git::sibling_worktrees(git::worktree_top(&resolve(launched_in))?);
+        let top = git::worktree_top(&cwd).filter(|top| siblings.iter().any(|it| it == top))?;
+        input.insert("root".into(), top.to_str()?.into());
+        let output = json!({"hookEventName": self.hook_event_name, "updatedInput": input});
+        Some(format!("{}\n", json!({"hookSpecificOutput": output})))
     }
 
     pub fn into_event(self, host: Host) -> Event {

@@ -9,7 +9,9 @@ use crate::workspace::{Workspace, git};
 
 pub struct Diff<'a> {
     workspace: &'a Workspace,
-    base: String,
+    /// The commit that each repository is compared with, by the prefix of its paths. A submodule
+    /// comes after the repository around it.
+    bases: Vec<(String, String)>,
     /// Changed, added, deleted or untracked, from the root and sorted. Denied files are not among
     /// them.
     pub paths: Vec<String>,
@@ -21,34 +23,56 @@ pub struct Diff<'a> {
 impl<'a> Diff<'a> {
     pub fn since(workspace: &'a Workspace, reference: &str) -> Result<Self> {
         let root = &workspace.root;
-        let commit = commit_of(workspace, reference)?;
+        let commit = commit_of(root, reference)?;
         // What happened on the other branch meanwhile is not this one's change.
         let merge_base = git::run(root, ["merge-base", &commit, "HEAD"]);
         let lacks_merge_base = merge_base.is_err() && git::is_shallow(root);
         let base = merge_base.map_or(commit, |base| base.trim().into());
-        let changed = changed_since(root, &base)?;
-        let untracked = git::run(root, ["ls-files", "-z", "--others", "--exclude-standard"])?;
+        let mut bases = vec![(String::new(), base)];
+        let mut paths = Vec::new();
+        let mut next = 0;
+        while let Some((prefix, base)) = bases.get(next).cloned() {
+            let folder = root.join(&prefix);
+            let submodules = submodules_at(&folder, &base)?;
+            let mut changed = changed_since(&folder, &base)?;
+            changed.retain(|path| submodules.iter().all(|(inner, _)| inner != path));
+            let untracked =
+                git::run(&folder, ["ls-files", "-z", "--others", "--exclude-standard"])?;
+            let own = changed.iter().map(String::as_str).chain(untracked.split_terminator('\0'));
+            paths.extend(own.map(|path| format!("{prefix}{}", path.trim_end_matches('/'))));
+            bases.extend(submodules.into_iter().map(|(at, base)| (format!("{prefix}{at}/"), base)));
+            next += 1;
+        }
         let deny = workspace.deny_rules();
-        let paths = changed.iter().map(String::as_str).chain(untracked.split_terminator('\0'));
-        let mut paths: Vec<String> = paths
-            .map(|path| path.trim_end_matches('/'))
-            .filter(|path| !deny.denies(path))
-            .map(str::to_owned)
-            .collect();
+        paths.retain(|path| !deny.denies(path));
         paths.sort_unstable();
         paths.dedup();
-        Ok(Self { workspace, base, paths, lacks_merge_base })
+        Ok(Self { workspace, bases, paths, lacks_merge_base })
     }
 
     /// `None` for a file that did not exist then.
     pub fn old_text(&self, path: &str) -> Option<String> {
-        let bytes = git::output(
-            &self.workspace.root,
-            ["cat-file", "blob", &format!("{}:./{path}", self.base)],
-        )
-        .ok()?;
+        let (prefix, base) = self.bases.iter().rfind(|(prefix, _)| path.starts_with(prefix))?;
+        let blob = format!("{base}:./{}", &path[prefix.len()..]);
+        let bytes =
+            git::output(&self.workspace.root.join(prefix), ["cat-file", "blob", &blob]).ok()?;
         Some(text::decode(&bytes)?.into_owned())
     }
+}
+
+/// The submodules of a commit that are checked out, each with the commit that it then stood at, if
+/// it still has that.
+fn submodules_at(folder: &Path, commit: &str) -> Result<Vec<(String, String)>> {
+    let rows = git::run(folder, ["ls-tree", "-r", "-d", "-z", commit])?;
+    let submodule = |row: &str| {
+        let (base, path) = row.strip_prefix("160000 commit ")?.split_once('\t')?;
+        let top = folder.join(path);
+        let is_there = git::is_worktree_top(&top)
+            && dunce::canonicalize(&top).is_ok_and(|real| real == top)
+            && git::run_offline(&top, ["cat-file", "-e", base]).is_ok();
+        is_there.then(|| (path.to_owned(), base.to_owned()))
+    };
+    Ok(rows.split_terminator('\0').filter_map(submodule).collect())
 }
 
 /// The tracked paths whose content differs from a commit's.
@@ -74,6 +98,8 @@ fn changed_since(root: &Path, base: &str) -> Result<Vec<String>> {
         "--no-renames",
         "--no-ext-diff",
         "--no-textconv",
+        // To learn whether one is dirty, git would enter it and run the filters of its own config.
+        "--ignore-submodules=dirty",
         "--relative",
         base,
         "--",
@@ -86,8 +112,7 @@ fn changed_since(root: &Path, base: &str) -> Result<Vec<String>> {
 
 /// The hash of the commit that a ref names. The ref comes from an agent, so it must never reach git
 /// as an option.
-pub fn commit_of(workspace: &Workspace, reference: &str) -> Result<String> {
-    let root = &workspace.root;
+pub fn commit_of(root: &Path, reference: &str) -> Result<String> {
     ensure!(
         git::worktree_top(root).is_some(),
         "--since needs git, and {} is not in a git repository",
@@ -100,7 +125,6 @@ pub fn commit_of(workspace: &Workspace, reference: &str) -> Result<String> {
     let name = format!("{reference}^{{commit}}");
     match git::run(root, ["rev-parse", "--verify", "--quiet", &name]) {
         Ok(hash) => Ok(hash.trim().into()),
-        Err(error) if error.is::<std::io::Error>() => Err(error),
-        Err(_) => Err(unknown()),
+        Err(_) => git::ensure_readable(root).and(Err(unknown())),
     }
 }

@@ -2,6 +2,7 @@
 //! milliseconds.
 
 pub mod diff;
+pub(super) mod excludes;
 pub mod tracked;
 
 use std::ffi::OsStr;
@@ -107,6 +108,11 @@ fn packed_ref(common: &Path, name: &str) -> Option<String> {
 
 fn first_line(path: &Path) -> Option<String> {
     Some(crate::base::state::read_text(path)?.lines().next()?.trim().into())
+}
+
+/// Fails with git's own reason where it refuses a folder, as it does one that another user owns.
+pub fn ensure_readable(dir: &Path) -> Result<()> {
+    run(dir, ["rev-parse", "--git-dir"]).map(drop)
 }
 
 /// Runs git in a folder and gives its output. A failure carries git's own message.

@@ -37,6 +37,14 @@ impl Tracked {
             || self.has_file(path)
     }
 
+    /// Whether the path, or a submodule or link on the way to it, is tracked in any spelling.
+    pub fn may_cover(&self, path: &str) -> bool {
+        let ends = || path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+        self.paths.iter().any(|range| {
+            ends().any(|end| self.pool[range.clone()].eq_ignore_ascii_case(&path.as_bytes()[..end]))
+        })
+    }
+
     fn first_from(&self, path: &str) -> Option<&[u8]> {
         let at = self.paths.partition_point(|range| &self.pool[range.clone()] < path.as_bytes());
         Some(&self.pool[self.paths.get(at)?.clone()])

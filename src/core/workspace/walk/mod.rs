@@ -10,9 +10,9 @@ use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use ignore::gitignore::gitconfig_excludes_path;
 use rayon::prelude::*;
 
+use super::git::excludes::Excludes;
 use super::git::tracked::Tracked;
 use super::{DenyRules, Globs, Workspace, git, has_manifest, is_installed};
 use crate::base::paths::is_within;
@@ -207,6 +207,7 @@ struct IgnoreStack {
     own_ignores: Layers,
     repository: Option<Arc<Repository>>,
     only_tracked: bool,
+    ignores_case: bool,
 }
 
 /// The innermost comes last.
@@ -262,9 +263,10 @@ impl IgnoreStack {
     }
 
     fn enter_repository(&mut self, top: &Path, place: Place) {
-        let local = git::git_dir(top).map(|dir| git::common_dir(&dir).join("info/exclude"));
-        let files = gitconfig_excludes_path().into_iter().chain(local);
-        self.git_ignores = files.filter_map(|file| layer(&file, &place)).collect();
+        let Excludes { files, ignores_case } = Excludes::of(top);
+        self.git_ignores =
+            files.iter().filter_map(|file| layer(file, &place, ignores_case)).collect();
+        self.ignores_case = ignores_case;
         self.repository =
             Some(Arc::new(Repository { top: top.to_owned(), place, tracked: OnceLock::new() }));
         self.only_tracked = false;
@@ -275,7 +277,7 @@ impl IgnoreStack {
             [(GIT_IGNORE, &mut self.git_ignores), (OWN_IGNORE, &mut self.own_ignores)]
         {
             if holds(name) && !dir.join(name).is_symlink() {
-                layers.extend(layer(&dir.join(name), place));
+                layers.extend(layer(&dir.join(name), place, self.ignores_case));
             }
         }
     }
@@ -316,8 +318,8 @@ impl IgnoreStack {
     }
 }
 
-fn layer(file: &Path, place: &Place) -> Option<Arc<(Place, Globs)>> {
-    let rules = Globs::of_lines(state::read_text(file)?.lines());
+fn layer(file: &Path, place: &Place, ignores_case: bool) -> Option<Arc<(Place, Globs)>> {
+    let rules = Globs::of_lines(state::read_text(file)?.lines(), ignores_case);
     (!rules.is_empty()).then(|| Arc::new((place.clone(), rules)))
 }
 
