@@ -3,19 +3,18 @@
 use std::path::Path;
 
 use super::findings::{Definition, Edge, End, Findings};
-use super::syntax::{HOLE, Source, Token, places, strings};
+use super::manifests::Signs;
+use super::syntax::Source;
 use super::tables::Tables;
 use crate::base::model::{EdgeKind, FileKind, Lines, Resolution, SymbolKind};
 use crate::graph::edges;
 use crate::snapshot::word_filter::Probe;
 use crate::snapshot::{File, Graph, Symbol};
 
-/// A name that more files hold is no setting.
-const MOST_FILES_WITH_SETTING: usize = 500;
-
 pub struct Application<'a> {
     pub graph: Graph<'a>,
     pub root: &'a Path,
+    pub signs: &'a Signs,
     pub routes: Vec<Route<'a>>,
     pub tables: Tables<'a>,
     pub findings: Findings,
@@ -34,7 +33,7 @@ pub struct Route<'a> {
 }
 
 impl<'a> Application<'a> {
-    pub fn new(graph: Graph<'a>, root: &'a Path) -> Self {
+    pub fn new(graph: Graph<'a>, root: &'a Path, signs: &'a Signs) -> Self {
         let routes = graph.files().flat_map(File::routes).map(|route| Route {
             file: route.file,
             lines: route.lines,
@@ -44,7 +43,7 @@ impl<'a> Application<'a> {
             name: String::new(),
         });
         let (routes, tables) = (routes.collect(), Tables::default());
-        Self { graph, root, routes, tables, findings: Findings::default() }
+        Self { graph, root, signs, routes, tables, findings: Findings::default() }
     }
 
     pub fn source(&self, file: File<'a>) -> Option<Source<'a>> {
@@ -115,47 +114,6 @@ impl<'a> Application<'a> {
     pub fn report(&mut self, file: File<'a>, problem: &str) {
         self.findings.problems.push((file.path().into(), problem.into()));
     }
-
-    /// The one value that the repository gives a constant or a setting, or else its one default.
-    pub fn setting(&self, family: &str, name: &str) -> Option<String> {
-        let probe = Probe::new(name);
-        let holds = |file: File<'_>| file.language().family == family && file.may_hold(&probe);
-        let mut files: Vec<File<'a>> =
-            self.graph.symbols_named(name).map(Symbol::file).filter(|&file| holds(file)).collect();
-        // A key of an object of settings is no symbol, and may be set in any file.
-        if name.contains(char::is_lowercase) || files.is_empty() {
-            files = self.graph.files().filter(|&file| holds(file)).collect();
-        }
-        if files.len() > MOST_FILES_WITH_SETTING {
-            return None;
-        }
-        let mut values = Vec::new();
-        let sources = files.into_iter().filter_map(|file| self.source(file));
-        for source in sources.filter(|source| source.text.contains(name)) {
-            let tokens = source.tokens();
-            let places = places(&tokens).filter(|(_, from)| from[0].is(name));
-            values.extend(places.filter_map(|(_, from)| assigned(from)).map(str::to_owned));
-        }
-        values.sort();
-        values.dedup();
-        values.pop().filter(|value| values.is_empty() && !value.contains(HOLE))
-    }
-}
-
-/// The string in `NAME: str = "a"`, `name: env.X || "a"` or `NAME = getenv("X", "a")`.
-fn assigned<'s>(from: &[Token<'s>]) -> Option<&'s str> {
-    let line = from[0].line;
-    let length = from.iter().position(|it| it.line != line || it.is(",") || it.is(";"));
-    let statement = &from[..length.unwrap_or(from.len())];
-    statement.get(1).filter(|mark| [":", "=", ":=", "=>"].iter().any(|it| mark.is(it)))?;
-    match statement {
-        [.., group] if group.is("(") => match strings(&group.inner)[..] {
-            [_, default] => Some(default),
-            _ => None,
-        },
-        [.., mark, last] if !mark.is("+") && !mark.is(".") => last.string(),
-        _ => None,
-    }
 }
 
 /// Keeps a slash at the end, which matters to some routers.
@@ -184,18 +142,15 @@ pub fn member<'a>(class: Symbol<'a>, name: &str) -> Option<Symbol<'a>> {
     lineage(class).into_iter().flat_map(Symbol::members).find(|member| member.name() == name)
 }
 
-/// The names of all that a class derives from, a library's classes included.
-pub fn base_names(class: Symbol<'_>) -> Vec<&str> {
+/// The names of the libraries' classes that a class derives from, each after its qualifiers. A base
+/// of the repository's own is left out, whatever it is called.
+pub fn library_bases(class: Symbol<'_>) -> Vec<&str> {
     let mut names = Vec::new();
     for class in lineage(class) {
-        let is_base = |site: &crate::snapshot::Site<'_>| {
-            matches!(site.kind(), EdgeKind::Extends | EdgeKind::Implements)
-        };
-        names.extend(class.outgoing().filter(is_base).map(|site| site.name()));
+        let own = edges::supertypes(class);
         let head = class.signature().split_once(class.name()).map_or("", |it| it.1);
-        names.extend(
-            head.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty()),
-        );
+        let words = head.split(|c: char| !c.is_alphanumeric() && c != '_');
+        names.extend(words.filter(|it| !it.is_empty() && own.iter().all(|own| own.name() != *it)));
     }
     names
 }

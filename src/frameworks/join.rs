@@ -7,8 +7,9 @@ use super::application::{Application, Route, joined};
 use super::findings::{End, Findings, Lead, Served};
 use super::leads::{lead, leads};
 use super::router::Router;
+use super::settings::Settings;
 use super::syntax::{HOLE, Source};
-use super::templates::{Templates, helper};
+use super::templates::{self, Templates};
 use crate::base::model::{EdgeKind, FileKind, LeadKind, Lines, Resolution, SymbolKind};
 use crate::snapshot::{File, Graph, Site};
 
@@ -23,15 +24,16 @@ pub fn join(mut app: Application<'_>, old: Option<Graph<'_>>) -> Findings {
     }
     let mut seen = FxHashSet::default();
     routes.retain(|it| seen.insert((it.file, it.lines.start, it.method.clone(), it.path.clone())));
-    app.routes = routes.clone();
+    report_unread(&mut app, &routes);
 
     let tables = define_tables(&mut app);
     let templates = Templates::of(&mut app);
-    templates.link_by_convention(&mut app);
+    templates.link_by_convention(&mut app, &routes);
     routes.iter().for_each(|route| register(&mut app, route));
     let router = Router::of(&routes);
-    let is_provider =
-        !tables.is_empty() || routes.iter().any(|it| it.file.kind() == FileKind::Source);
+    let is_provider = !tables.is_empty()
+        || !templates.is_empty()
+        || routes.iter().any(|it| it.file.kind() == FileKind::Source);
     for (file, leads) in if is_provider { all_leads(&app, old) } else { Vec::new() } {
         let mut requested = FxHashSet::default();
         for lead in &leads {
@@ -60,9 +62,14 @@ pub fn join(mut app: Application<'_>, old: Option<Graph<'_>>) -> Findings {
                     }
                     None
                 }
-                LeadKind::Helper => {
-                    if let Some(helper) = helper(file, &lead.key) {
-                        app.link(at, EdgeKind::Call, &lead.key, End::Linked(helper.id()));
+                LeadKind::Helper | LeadKind::Member => {
+                    if let Some(used) = templates::used(file, lead) {
+                        let kind = if used.kind().is_callable() {
+                            EdgeKind::Call
+                        } else {
+                            EdgeKind::Reference
+                        };
+                        app.link(at, kind, &lead.key, End::Linked(used.id()));
                     }
                     None
                 }
@@ -78,6 +85,19 @@ pub fn join(mut app: Application<'_>, old: Option<Graph<'_>>) -> Findings {
     app.findings.routes =
         routes.iter().map(|it| served(it, (it.file, it.lines), &it.method)).collect();
     app.findings
+}
+
+/// Owns up to each file that is named for its routes, does not parse, and gave none.
+fn report_unread<'a>(app: &mut Application<'a>, routes: &[Route<'a>]) {
+    let is_for_routes = |path: &str| {
+        path.split(['/', '.']).any(|part| matches!(part, "routes" | "router" | "routers" | "urls"))
+    };
+    let broken = app.graph.files().filter(|it| it.fault().is_some() && it.kind() != FileKind::Test);
+    for file in broken.filter(|file| is_for_routes(file.path())) {
+        if routes.iter().all(|route| route.file != file) {
+            app.report(file, "no route could be read from it");
+        }
+    }
 }
 
 fn served(route: &Route<'_>, (file, lines): (File<'_>, Lines), method: &str) -> Served {
@@ -165,35 +185,4 @@ fn all_leads<'a>(app: &Application<'a>, old: Option<Graph<'_>>) -> Vec<(File<'a>
         None => Source::of(file, root).map(|source| leads(&source)).unwrap_or_default(),
     };
     files.into_par_iter().map(|file| (file, of(file))).collect()
-}
-
-/// The values of the constants that paths hold, each looked up once.
-#[derive(Default)]
-struct Settings(FxHashMap<(String, String), Option<String>>);
-
-impl Settings {
-    /// A hole stays when its value is unknown.
-    fn filled(
-        &mut self,
-        app: &Application<'_>,
-        file: File<'_>,
-        path: &str,
-        is_wanted: impl Fn(&str) -> bool,
-    ) -> String {
-        let (mut parts, family) = (path.split(HOLE), file.language().family);
-        let mut text = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let (expression, rest) = part.split_once('}').unwrap_or((part, ""));
-            let name = expression.rsplit('.').next().unwrap_or_default();
-            let value = is_wanted(name).then(|| {
-                self.0
-                    .entry((family.into(), name.into()))
-                    .or_insert_with(|| app.setting(family, name))
-                    .clone()
-            });
-            text += &value.flatten().unwrap_or_else(|| format!("{HOLE}{expression}}}"));
-            text += rest;
-        }
-        text
-    }
 }

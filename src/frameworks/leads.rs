@@ -2,8 +2,11 @@
 //!
 //! A file's leads depend on its text alone, so a refresh reads only the files that changed.
 
+use std::cell::LazyCell;
+
 use super::findings::Lead;
-use super::syntax::{Call, HOLE, Source, Token, places, strings, template};
+use super::syntax::{Call, HOLE, Source, Token, places};
+use super::url_variables::{UrlVariables, spelled};
 use super::{sql, templates};
 use crate::base::model::LeadKind;
 
@@ -20,6 +23,11 @@ const VERB_ENDINGS: [&str; 9] = [
     "FORENTITY",
     "FORM",
 ];
+/// How the names of functions end that take a method beside a URL.
+const GENERIC_ENDINGS: [&str; 6] =
+    ["request", "Request", "RequestWithContext", "api", "Api", "API"];
+/// What is called on one of these takes a URL, even one without a slash.
+const CLIENTS: [&str; 5] = ["http", "axios", "api", "apiClient", "httpClient"];
 /// The functions that give a route's URL by its name.
 pub const URL_MAKERS: [&str; 8] = [
     "reverse",
@@ -48,6 +56,7 @@ pub fn leads(source: &Source<'_>) -> Vec<Lead> {
     }
     let (tokens, mut leads) = (source.tokens(), Vec::new());
     let is_ruby = source.file.language().family == "ruby";
+    let variables = LazyCell::new(|| UrlVariables::of(source.file, &tokens));
     for (before, from) in places(&tokens) {
         let line = from[0].line;
         if let Some(text) = from[0].string() {
@@ -67,7 +76,8 @@ pub fn leads(source: &Source<'_>) -> Vec<Lead> {
         let call = Call::at(before, from)
             .or_else(|| is_ruby.then(|| without_brackets(before, from)).flatten());
         if let Some(call) = call.filter(|_| !before.last().is_some_and(|at| at.is("@"))) {
-            leads.extend(request(&call).or_else(|| procedure(&call)));
+            let asked = asked(&call).and_then(|asked| request(&call, asked, &variables));
+            leads.extend(asked.or_else(|| procedure(&call)));
             leads.extend(
                 templates::rendered(&call).map(|name| lead(line, LeadKind::Template, "", name)),
             );
@@ -109,7 +119,8 @@ pub fn route_name<'s>(from: &[Token<'s>], is_ruby: bool) -> Option<&'s str> {
 }
 
 fn verb(text: &str) -> Option<&'static str> {
-    let text = text.strip_prefix("Method").unwrap_or(text);
+    let text = text.strip_prefix("Method").unwrap_or(text).trim_start_matches('$');
+    let text = if text == "del" { "delete" } else { text };
     VERBS.into_iter().find(|verb| {
         text.split_at_checked(verb.len()).is_some_and(|(start, rest)| {
             start.eq_ignore_ascii_case(verb)
@@ -118,37 +129,57 @@ fn verb(text: &str) -> Option<&'static str> {
     })
 }
 
-fn request(call: &Call<'_, '_>) -> Option<Lead> {
+/// The method and the URL of a call that is named like a request.
+fn asked<'t, 's>(call: &Call<'t, 's>) -> Option<(&'static str, &'t [Token<'s>])> {
     let verb_in = |tokens: &[Token<'_>]| verb(tokens.last()?.text);
-    let is_generic = ["fetch", "Fetch"].iter().any(|it| call.name.contains(it))
-        || ["request", "Request"].iter().any(|it| call.name.ends_with(it))
-        || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&call.name);
+    // Go passes a context first.
+    let first =
+        usize::from(matches!(call.inside, [name, comma, ..] if name.is("ctx") && comma.is(",")));
+    let is_generic = || {
+        ["fetch", "Fetch", "SWR"].iter().any(|it| call.name.contains(it))
+            || GENERIC_ENDINGS.iter().any(|it| call.name.ends_with(it))
+            || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&call.name)
+    };
     let (method, target) = match verb(call.name) {
-        Some(verb) => (verb, call.argument(0)),
-        None if !is_generic => return None,
-        None => match verb_in(call.argument(0)) {
-            Some(verb) => (verb, call.argument(1)),
+        Some(verb) => (verb, call.argument(first)),
+        None if !is_generic() => return None,
+        None => match verb_in(call.argument(first)) {
+            Some(verb) => (verb, call.argument(first + 1)),
             None => (
-                call.option("method").map_or(Some("GET"), verb_in).unwrap_or_default(),
-                call.argument(0),
+                call.option("method")
+                    .or_else(|| call.option("type").filter(|_| call.name == "ajax"))
+                    .map_or(Some("GET"), verb_in)
+                    .unwrap_or_default(),
+                call.argument(first),
             ),
         },
     };
-    let target = call.option("url").unwrap_or(target);
-    let line = call.option("url").and_then(<[_]>::first).map_or(call.lines.start, |url| url.line);
-    if let Some(name) = route_name(target, false).or_else(|| route_name(target, true)) {
+    // Beside a URL, an option of that name is data that is sent.
+    let is_object = matches!(target, [object] if object.is("{"))
+        || target.get(1).is_some_and(|it| it.is("=") || it.is(":"));
+    Some((method, call.option("url").filter(|_| is_object).unwrap_or(target)))
+}
+
+fn request<'t, 's>(
+    call: &Call<'t, 's>,
+    (method, target): (&str, &'t [Token<'s>]),
+    variables: &UrlVariables<'t, 's>,
+) -> Option<Lead> {
+    let is_option = call.option("url").is_some_and(|url| std::ptr::eq(url, target));
+    let line = if is_option { target.first()?.line } else { call.lines.start };
+    let is_name = target.iter().all(|it| it.word().is_some() || it.is(".") || it.is("->"));
+    let name = is_name.then(|| target.iter().map(|it| it.text).collect::<String>());
+    let held = name.and_then(|name| variables.value(&name, line));
+    let written = held.unwrap_or(target);
+    if let Some(name) = route_name(written, false).or_else(|| route_name(written, true)) {
         return Some(lead(line, LeadKind::RouteName, method, name));
     }
-    // In Rust and Go, the path is the first argument of a formatting call.
-    let is_formatted = target.iter().any(|it| it.is("format") || it.is("Sprintf") || it.is("url"));
-    let formatted = target
-        .last()
-        .filter(|_| is_formatted)
-        .and_then(|it| strings(&it.inner).first().map(|it| it.to_string()));
-    let path = formatted.unwrap_or_else(|| template(target));
+    let path = variables.filled(&spelled(written), line);
+    let is_client = call.name.ends_with("Async")
+        || call.receiver().is_some_and(|it| CLIENTS.contains(&it.text.trim_start_matches('$')));
     let is_path = path.contains('/') && !path.contains(char::is_whitespace)
         || path.starts_with('/')
-        || call.name.ends_with("Async") && !path.is_empty() && !path.contains(HOLE);
+        || is_client && !path.is_empty() && !path.starts_with(HOLE);
     is_path.then(|| lead(line, LeadKind::Url, method, &path))
 }
 

@@ -53,12 +53,34 @@ const SIDE_FOLDERS: [&str; 10] = [
 /// The paths that are signs in themselves.
 const TELLING_PATHS: [&str; 3] = ["app/jobs", "app/mailers", "routes/web.php"];
 
-fn is_read(name: &str) -> bool {
-    NAMES.contains(&name) || name.ends_with(".csproj")
+fn is_read(path: &str) -> bool {
+    NAMES.contains(&file_name(path))
+        || path.ends_with(".csproj")
+        || is_workflow(path)
+        || is_routing_file(path)
 }
 
-pub fn is_manifest(name: &str) -> bool {
-    is_read(name) || MARKERS.contains(&name) || name.ends_with(".sln")
+pub fn is_manifest(path: &str) -> bool {
+    is_read(path) || MARKERS.contains(&file_name(path)) || is_solution(path)
+}
+
+pub fn is_solution(path: &str) -> bool {
+    path.ends_with(".sln") || path.ends_with(".slnx")
+}
+
+fn is_yaml(path: &str) -> bool {
+    path.ends_with(".yml") || path.ends_with(".yaml")
+}
+
+/// Whether it tells a CI service what to run.
+pub fn is_workflow(path: &str) -> bool {
+    is_yaml(path)
+        && [".github/workflows/", ".gitlab-ci.", ".circleci/"].iter().any(|it| path.starts_with(it))
+}
+
+/// Whether it is one of Symfony's.
+pub fn is_routing_file(path: &str) -> bool {
+    is_yaml(path) && path.starts_with("config/routes")
 }
 
 pub fn is_aside(path: &str) -> bool {
@@ -73,6 +95,8 @@ pub struct Signs {
     pub(super) manifests: BTreeMap<String, String>,
     /// What the manifests depend on.
     pub(super) dependencies: BTreeSet<String>,
+    /// The same without what a library needs only for its own development.
+    pub(super) shipped: BTreeSet<String>,
     /// The libraries that the code imports, and the telling names of its files.
     others: BTreeSet<String>,
 }
@@ -80,14 +104,12 @@ pub struct Signs {
 impl Signs {
     pub fn of<'p>(manifests: &dyn Manifests, sources: impl Iterator<Item = &'p str>) -> Self {
         let mut signs = Self::default();
-        for &path in
-            manifests.paths().iter().filter(|it| is_manifest(file_name(it)) && !is_aside(it))
-        {
-            let text = is_read(file_name(path))
-                .then(|| manifests.read(path))
-                .flatten()
-                .unwrap_or_default();
-            signs.dependencies.extend(dependencies(file_name(path), &text));
+        for &path in manifests.paths().iter().filter(|it| is_manifest(it) && !is_aside(it)) {
+            let text = is_read(path).then(|| manifests.read(path)).flatten().unwrap_or_default();
+            let all = dependencies(file_name(path), &text);
+            let unshipped = only_for_development(file_name(path), &text);
+            signs.shipped.extend(all.iter().filter(|it| !unshipped.contains(it)).cloned());
+            signs.dependencies.extend(all);
             signs.manifests.insert(path.into(), text);
         }
         for path in sources {
@@ -120,6 +142,20 @@ pub fn holds(set: &BTreeSet<String>, name: &str) -> bool {
     rests.any(|rest| rest.is_empty() || rest.starts_with(['/', '.', ':', '\\']))
 }
 
+/// A published package tests against servers and databases that it is not made with. An
+/// application's bundler, in contrast, builds what is listed there into it.
+fn only_for_development(name: &str, text: &str) -> Vec<String> {
+    let json = name.ends_with(".json").then(|| serde_json::from_str(text).ok());
+    let json: serde_json::Value = json.flatten().unwrap_or_default();
+    let is_published =
+        json["private"] != true && !(json["exports"].is_null() && json["files"].is_null());
+    let key = if is_published { "devDependencies" } else { "require-dev" };
+    let is_own = |name: &&String| {
+        json["dependencies"][name].is_null() && json["peerDependencies"][name].is_null()
+    };
+    json[key].as_object().into_iter().flat_map(|list| list.keys()).filter(is_own).cloned().collect()
+}
+
 /// Where a format is not parsed, any word on a line that lists dependencies will do.
 fn dependencies(name: &str, text: &str) -> Vec<String> {
     if name.ends_with(".json") {
@@ -129,7 +165,8 @@ fn dependencies(name: &str, text: &str) -> Vec<String> {
         return lists.into_iter().flatten().flat_map(|list| list.keys().cloned()).collect();
     }
     let lists = |line: &&str| match name {
-        "Makefile" | "justfile" | "Taskfile.yml" | "CMakeLists.txt" | "tox.ini" => false,
+        "Makefile" | "justfile" | "CMakeLists.txt" | "tox.ini" => false,
+        _ if is_yaml(name) => false,
         "Gemfile" => line.starts_with("gem"),
         "go.mod" => !line.ends_with("// indirect") && !line.starts_with("module"),
         _ => {

@@ -8,9 +8,11 @@ mod application;
 mod aspnet;
 mod brief;
 mod django;
+mod fastapi;
 mod file_routes;
 mod findings;
 mod go_routers;
+mod gorm;
 mod inflection;
 mod join;
 mod laravel;
@@ -23,6 +25,7 @@ mod protobuf;
 mod rails;
 mod router;
 mod rust_routers;
+mod settings;
 mod spring;
 mod sql;
 mod symfony;
@@ -33,6 +36,7 @@ pub mod templates;
 mod tests;
 mod trpc;
 mod url_pattern;
+mod url_variables;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -57,6 +61,7 @@ static FRAMEWORKS: &[Framework] = &[
     laravel::FRAMEWORK,
     symfony::FRAMEWORK,
     django::FRAMEWORK,
+    fastapi::FRAMEWORK,
     aspnet::FRAMEWORK,
     spring::FRAMEWORK,
     nest::FRAMEWORK,
@@ -67,11 +72,9 @@ static FRAMEWORKS: &[Framework] = &[
     trpc::FRAMEWORK,
     protobuf::FRAMEWORK,
     orm::FRAMEWORK,
+    gorm::FRAMEWORK,
     // The language readers find these routes, which still have to be joined to their requests.
-    Framework {
-        signs: "fastapi flask starlette express fastify hono koa next @angular/core",
-        read: |_| {},
-    },
+    Framework { signs: "express fastify hono koa next @angular/core", read: |_| {} },
 ];
 
 /// Whether [`find`] has anything to do.
@@ -88,7 +91,7 @@ pub fn find(
     signs: &Signs,
 ) -> Option<Findings> {
     let pass = || {
-        let mut application = Application::new(graph, root);
+        let mut application = Application::new(graph, root, signs);
         for framework in FRAMEWORKS.iter().filter(|framework| signs.has_any(framework.signs)) {
             (framework.read)(&mut application);
         }

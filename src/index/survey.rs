@@ -35,7 +35,7 @@ pub fn is_wanted(path: &str) -> bool {
     let name = file_name(path);
     Language::of(path).is_some()
         || is_readme(name)
-        || crate::frameworks::is_manifest(name)
+        || crate::frameworks::is_manifest(path)
         || LANGUAGES.iter().any(|language| (language.family.is_manifest)(name))
 }
 

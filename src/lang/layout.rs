@@ -166,6 +166,17 @@ pub trait Project: Sync {
         None
     }
 
+    /// The files from which a build tool may import a name that a file uses and never declares,
+    /// each with the name of the export.
+    fn unasked_imports<'n>(
+        &self,
+        _finder: &FileFinder<'_>,
+        _importer: &str,
+        _name: &'n str,
+    ) -> Vec<(u32, &'n str)> {
+        Vec::new()
+    }
+
     /// The method and path that a framework serves from an export, merely for where its file lies.
     fn route_by_layout<'e>(&self, _file: &str, _export: &'e str) -> Option<(&'e str, String)> {
         None

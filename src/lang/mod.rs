@@ -138,10 +138,10 @@ impl Language {
         };
         if extension == "html" {
             // Elsewhere it is a page, or the output of a build.
-            return parent(path)
-                .split('/')
-                .any(|it| it == "templates")
-                .then_some(&declarative::TEMPLATE);
+            let is_template = parent(path).split('/').any(|it| it == "templates")
+                || path.ends_with(".component.html")
+                || ["src/app/", "webapp/app/"].iter().any(|angular| path.contains(angular));
+            return is_template.then_some(&declarative::TEMPLATE);
         }
         LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
     }

@@ -6,6 +6,8 @@ use crate::base::secrets::masked;
 
 const LONGEST_SIGNATURE: usize = 400;
 const LONGEST_DOC: usize = 160;
+/// A README's paragraph that opens so speaks to its reader, and the purpose comes later.
+const NEWS: [&str; 6] = ["Check out", "Join ", "Note", "NOTE", "Warning", "Looking for"];
 
 /// A stretch of source on one line. Each hole (a comment, a default value) is replaced by its text.
 pub fn signature(source: &str, range: Range<usize>, holes: &mut [(Range<usize>, &str)]) -> String {
@@ -182,6 +184,7 @@ pub fn readme_sentence(markdown: &str) -> String {
             || paragraph.starts_with(|c: char| c.is_alphanumeric() || "*`_".contains(c)))
             && !paragraph.starts_with("```")
             && !is_underlined
+            && !NEWS.iter().any(|it| paragraph.trim_start_matches(['*', '_']).starts_with(it))
             && paragraph.split_whitespace().count() >= 2
     };
     let without_heading = |paragraph: &str| -> String {
@@ -266,6 +269,7 @@ mod tests {
         let readme = "# Till\r\n\r\n[![ci](a.svg)](b)\r\n\r\nA **fast** [till](c) for\r\nShops. \
                       It adds up.\r\n";
         assert_eq!(readme_sentence(readme), "A fast till for Shops.");
+        assert_eq!(readme_sentence("**Check out the news**\n\nA slow till."), "A slow till.");
     }
 
     #[test]

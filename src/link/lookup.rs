@@ -143,7 +143,28 @@ impl<'a> Evaluator<'a> {
         let sees_ambient_names = from.unit.key(DeclId::FILE).is_none()
             && self.semantics.ambient_globals
             && !from.unit.is_prelude;
-        sees_ambient_names.then(|| self.in_namespace(from.unit.root, word, space))?
+        sees_ambient_names.then(|| {
+            self.in_namespace(from.unit.root, word, space)
+                .or_else(|| self.imported_unasked(from.unit, word, space))
+        })?
+    }
+
+    fn imported_unasked(
+        &mut self,
+        unit: &'a Unit,
+        word: Word<'a>,
+        space: Space,
+    ) -> Option<Lookup<'a>> {
+        let layout = &self.program.layout;
+        let finder = layout.finder();
+        let project = self.program.project_for(unit.number);
+        let providers = project.unasked_imports(&finder, layout.path(unit.number), word.text);
+        self.sought_keys.extend(finder.into_probes());
+        providers.into_iter().find_map(|(file, export)| {
+            let unit = self.consult(file);
+            let exports = DeclRef { unit, id: unit.facts.exports };
+            self.step(|this| this.in_scope(exports, Word::new(export), &Env::default(), space))?
+        })
     }
 
     /// A name in a file, a namespace or a type may take a walk through barrels or bases to find,

@@ -127,16 +127,32 @@ impl<'a> Evaluator<'a> {
             }
             is_same
         });
+        let mut written: FxHashSet<Option<u32>> = imports.iter().map(|import| import.to).collect();
+        let unwritten = |file, line, flags| Import {
+            statement: None,
+            names: String::new(),
+            to: Some(file),
+            line,
+            flags,
+        };
         if self.semantics.implicit_imports {
-            let written: FxHashSet<Option<u32>> = imports.iter().map(|import| import.to).collect();
             let implicit = used.into_iter().filter(|&(file, _)| !written.contains(&Some(file)));
-            imports.extend(implicit.map(|(file, line)| Import {
-                statement: None,
-                names: String::new(),
-                to: Some(file),
-                line,
-                flags: ImportFlags::IMPLICIT,
-            }));
+            imports
+                .extend(implicit.map(|(file, line)| unwritten(file, line, ImportFlags::IMPLICIT)));
+        } else if self.semantics.ambient_globals {
+            // A build tool writes a real import for these, which runs like any other.
+            let (project, path) = (self.program.project_for(unit.number), layout.path(unit.number));
+            for edge in edges {
+                let Some(file) = edge.to.map(|to| to.file).filter(|&it| it != unit.number) else {
+                    continue;
+                };
+                let providers =
+                    || project.unasked_imports(&layout.finder(), path, unit.facts.name(edge.name));
+                if !written.contains(&Some(file)) && providers().iter().any(|it| it.0 == file) {
+                    written.insert(Some(file));
+                    imports.push(unwritten(file, edge.line, ImportFlags::empty()));
+                }
+            }
         }
         imports
     }

@@ -84,10 +84,7 @@ impl<'a> Evaluator<'a> {
             let found = self.lookup(unit, term, &env, Space::Value);
             return self.symbol_behind(found);
         };
-        let wrapped = unit.facts.terms_in(arguments).rfind(|&inner| {
-            let is_inline = matches!(unit.facts.term(inner), Term::Decl(_));
-            is_inline || matches!(self.eval(unit, inner, &env), Value::Function(..))
-        });
+        let wrapped = unit.facts.terms_in(arguments).rfind(|&inner| self.holds_function(inner));
         let inner = match (wrapped, unit.facts.term(callee)) {
             (Some(wrapped), _) => wrapped,
             (_, Term::Member { of, name })
@@ -98,6 +95,20 @@ impl<'a> Evaluator<'a> {
             _ => callee,
         };
         self.step(|this| this.handler(inner))?
+    }
+
+    /// Whether a term is a function, or a call that wraps one.
+    fn holds_function(&mut self, term: TermId) -> bool {
+        let unit = self.unit;
+        let mut wraps = |arguments| {
+            let mut inner = unit.facts.terms_in(arguments);
+            inner.any(|it| self.step(|this| this.holds_function(it)) == Some(true))
+        };
+        match unit.facts.term(term) {
+            Term::Decl(_) => true,
+            Term::Call { arguments, .. } if wraps(arguments) => true,
+            _ => matches!(self.eval(unit, term, &Env::default()), Value::Function(..)),
+        }
     }
 
     /// Follows a router back through variables, calls and annotations to the import that it came

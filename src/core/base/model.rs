@@ -325,5 +325,7 @@ named_enum! {
         Template = "template",
         /// A function that a template calls.
         Helper = "helper",
+        /// A member that a template uses.
+        Member = "member",
     }
 }

@@ -36,7 +36,9 @@ const CHORES: [&str; 20] = [
     "wwwroot",
 ];
 /// A text that opens so is about a file, a reader or a tool, and not about what the code is for.
-const NO_PURPOSES: [&str; 14] = [
+const NO_PURPOSES: [&str; 16] = [
+    "there are",
+    "we ",
     "this folder",
     "this directory",
     "this file",

@@ -155,7 +155,7 @@ impl Summary {
                     .next()
                     .map(|it| it.0),
                 symbols: pillars
-                    .filter(|it| seen.insert(it.name()))
+                    .filter(|it| it.kind() != SymbolKind::Macro && seen.insert(it.name()))
                     .take(5)
                     .map(|it| telling_name(graph, it))
                     .collect(),
@@ -262,7 +262,12 @@ impl Summary {
                 )
             ));
         }
-        if !self.abstractions.is_empty() {
+        if share(MOST_ABSTRACTIONS) == 1 && self.abstractions.len() > 1 {
+            // In the room of one with its place, the names of several tell more.
+            let names = self.abstractions.iter().map(|it| &*it.definition.name);
+            let names: Vec<_> = names.filter(|&it| it != "default").take(MOST_PARTS).collect();
+            rows.push(format!("Key abstractions: {}", names.join(", ")));
+        } else if !self.abstractions.is_empty() {
             rows.push("Key abstractions (files that use them):".into());
             rows.extend(
                 self.abstractions.iter().take(share(MOST_ABSTRACTIONS)).map(Abstraction::text),

@@ -5,7 +5,9 @@ mod controllers;
 use super::Framework;
 use super::application::{Application, classes};
 use super::mounts::{self, Mount};
-use super::syntax::{Call, Source, arguments, calls, chain, last_word, string, strings};
+use super::syntax::{
+    Call, HOLE, Source, Token, arguments, calls, chain, last_word, string, strings,
+};
 use super::tables::in_order_of_migration;
 use crate::base::model::Lines;
 
@@ -24,6 +26,7 @@ fn read(app: &mut Application<'_>) {
     }
     mounts::apply(&mounts, &mut app.routes);
     razor_pages(app);
+    razor_components(app);
     migrations(app);
 }
 
@@ -56,11 +59,20 @@ fn minimal_api<'a>(app: &mut Application<'a>, source: &Source<'a>, mounts: &mut 
                 }
                 _ => continue,
             };
-            let is_named = handler.iter().all(|token| token.word().is_some() || token.is("."));
-            let handler =
-                last_word(handler).filter(|_| is_named).and_then(|name| source.symbol(name));
-            for verb in verbs {
-                app.serve((source.file, call.lines), verb, &[&prefix, &call.path(0)], handler);
+            let method = |tokens: &[Token<'_>]| {
+                let is_named = tokens.iter().all(|token| token.word().is_some() || token.is("."));
+                let named = last_word(tokens).filter(|_| is_named);
+                named.and_then(|name| source.symbol(name)).filter(|it| it.kind().is_callable())
+            };
+            // An application's own overloads may take the handler first, and only pass it on.
+            let (path, handler) = match method(call.argument(0)) {
+                Some(first) => (format!("{HOLE}{receiver}}}/{}", call.path(1)), Some(first)),
+                None => (call.path(0), method(handler)),
+            };
+            let is_overload =
+                source.file.symbol_at(call.lines.start).is_some_and(|it| it.name() == call.name);
+            for verb in verbs.into_iter().filter(|_| !is_overload) {
+                app.serve((source.file, call.lines), verb, &[&prefix, &path], handler);
             }
         }
         groups.extend(variable.filter(|_| !prefix.is_empty()).map(|name| (name, prefix)));
@@ -91,6 +103,22 @@ fn razor_pages(app: &mut Application<'_>) {
         };
         for path in paths {
             app.serve((page.file, Lines { start: line, end: line }), "ANY", &path, handler);
+        }
+    }
+}
+
+/// The server routes to a component only where it renders them.
+fn razor_components(app: &mut Application<'_>) {
+    const MAPPING: &str = "MapRazorComponents";
+    if !app.sources_with("csharp", MAPPING).iter().any(|it| it.text.contains(MAPPING)) {
+        return;
+    }
+    for page in app.sources(|file| file.path().ends_with(".razor")) {
+        for (text, line) in page.text.trim_start_matches('\u{feff}').lines().zip(1..) {
+            if let Some(path) = text.strip_prefix("@page ") {
+                let place = (page.file, Lines { start: line, end: line });
+                app.serve(place, "GET", &[path.trim().trim_matches('"')], None);
+            }
         }
     }
 }
@@ -128,13 +156,20 @@ fn migrations(app: &mut Application<'_>) {
         }
     }
     // A `DbSet<Order> Orders` stores its class in the table of its own name.
+    let has_schema = !app.tables.is_empty();
     for source in app.sources_with("csharp", "DbSet") {
         for (_, from) in super::syntax::places(&source.tokens()) {
             if let [set, _, class, _, name, ..] = from
                 && set.is("DbSet")
                 && let Some(model) = source.symbol(class)
             {
-                app.tables.store(name.text, model);
+                match has_schema {
+                    true => app.tables.store(name.text, model),
+                    false if name.word().is_none() || !model.kind().is_type() => {}
+                    // An interface of the context lists the same sets again.
+                    false if app.tables.get(name.text).is_some() => {}
+                    false => app.tables.declare(name.text, model),
+                }
             }
         }
     }

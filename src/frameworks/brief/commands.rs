@@ -2,11 +2,11 @@
 
 use crate::base::paths::parent;
 use crate::frameworks::Signs;
-use crate::frameworks::manifests::holds;
+use crate::frameworks::manifests::{holds, is_solution};
 
 /// For each purpose, the names that a script or a target may have, the likeliest first.
 const PURPOSES: [&[&str]; 4] = [
-    &["test", "tests", "test:unit", "spec"],
+    &["test", "tests", "test:unit", "unittest", "spec"],
     &["lint", "check", "typecheck"],
     &["build"],
     &["dev", "serve", "start", "run"],
@@ -20,6 +20,7 @@ const SMALLEST_SHARE: usize = 8;
 pub fn commands(signs: &Signs, paths: &[(&str, bool)]) -> Vec<String> {
     let mut folders: Vec<&str> =
         signs.manifests.keys().map(|path| parent(path)).filter(|it| !it.contains('/')).collect();
+    folders.push("");
     folders.sort_unstable();
     folders.dedup();
     let is_large = |folder: &str| {
@@ -29,7 +30,10 @@ pub fn commands(signs: &Signs, paths: &[(&str, bool)]) -> Vec<String> {
                 >= paths.len()
     };
     let fact = |folder: &str| {
-        let all = Folder { signs, folder, paths }.commands();
+        let mut all = Folder { signs, folder, paths }.commands();
+        if folder.is_empty() {
+            all.extend(super::workflows::commands(signs, &all));
+        }
         let place = if folder.is_empty() { String::new() } else { format!("in {folder}/: ") };
         (!all.is_empty()).then(|| place + &all.join("; "))
     };
@@ -94,7 +98,7 @@ impl Folder<'_> {
             runner.iter().find(|it| self.has(it.0) || declared(it.1)).map_or("npm run", |it| it.1);
         let (composer, scripts) =
             (self.scripts("composer.json", "composer"), self.scripts("package.json", runner));
-        let has_test = |all: &[String]| all.iter().any(|it| it.ends_with(" test"));
+        let has_test = |all: &[String]| all.iter().any(|it| it.ends_with("test"));
         // A task that wraps the tool also knows what the tool needs first.
         let tools = if has_test(&tasks) || has_test(&composer) { Vec::new() } else { self.tools() };
         [tasks, composer, tools, scripts].concat()
@@ -125,12 +129,14 @@ impl Folder<'_> {
         let (is_boot, is_top) = (uses("org.springframework.boot"), |name| {
             self.folder.is_empty() || !self.signs.manifests.contains_key(name)
         });
-        let is_solution = self.signs.manifests.keys().any(|it| {
+        let is_dotnet = self.signs.manifests.keys().any(|it| {
             parent(it) == self.folder
-                && (it.ends_with(".sln") || self.folder.is_empty() && it.ends_with(".csproj"))
+                && (is_solution(it) || self.folder.is_empty() && it.ends_with(".csproj"))
         });
         let is_python = is_python && (self.paths.iter().any(|it| it.0.ends_with(".py") && it.1));
         let is_workspace = self.text("pyproject.toml").is_some_and(|it| it.contains("workspace]"));
+        let cmake = self.text("CMakeLists.txt").unwrap_or_default();
+        let is_cmake = self.folder.is_empty() && !cmake.is_empty();
         let all = [
             (here("Cargo.toml") && is_top("Cargo.toml"), "", "cargo test; cargo clippy"),
             (here("go.mod"), "", "go test ./..."),
@@ -142,13 +148,19 @@ impl Folder<'_> {
             (here("Gemfile") && (uses("rspec") || uses("rspec-rails")), "bundle exec ", "rspec"),
             (here("Gemfile") && uses("rails") && !uses("rspec-rails"), "bin/", "rails test"),
             (here("Gemfile") && uses("standard"), "bundle exec ", "standardrb"),
-            (here("Gemfile") && uses("rubocop"), "bundle exec ", "rubocop"),
+            (
+                here("Gemfile") && (uses("rubocop") || uses("rubocop-rails-omakase")),
+                "bundle exec ",
+                "rubocop",
+            ),
             (here("composer.json") && uses("phpunit/phpunit"), "vendor/bin/", "phpunit"),
             (here("pom.xml") && is_top("pom.xml"), maven, " test"),
             (here("pom.xml") && is_top("pom.xml") && is_boot, maven, " spring-boot:run"),
             (is_gradle && here("gradlew"), gradle, " test"),
             (is_gradle && here("gradlew") && is_boot, gradle, " bootRun"),
-            (is_solution, "", "dotnet test; dotnet build"),
+            (is_dotnet, "", "dotnet test; dotnet build"),
+            (is_cmake, "", "cmake -B build; cmake --build build"),
+            (is_cmake && cmake.contains("enable_testing"), "", "ctest --test-dir build"),
         ];
         all.into_iter()
             .filter(|it| it.0)

@@ -4,6 +4,7 @@
 mod commands;
 mod places;
 mod stack;
+mod workflows;
 
 use super::Signs;
 use crate::base::model::Topic;

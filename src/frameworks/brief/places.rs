@@ -9,9 +9,22 @@ use crate::frameworks::{Signs, is_application};
 /// Each part, and the names of the folders and files that hold it.
 const PARTS: [(&str, &[&str]); 9] = [
     ("routes", &["routes", "routes.rb", "router", "urls.py"]),
-    ("handlers", &["controllers", "handlers", "views", "api"]),
-    ("services", &["services"]),
-    ("models", &["models", "entities", "models.py"]),
+    (
+        "handlers",
+        &[
+            "controllers",
+            "controller",
+            "handlers",
+            "handler",
+            "endpoints",
+            "rest",
+            "views",
+            "views.py",
+            "api",
+        ],
+    ),
+    ("services", &["services", "service"]),
+    ("models", &["models", "model", "entities", "entity", "models.py"]),
     (
         "schema",
         &[
@@ -26,7 +39,7 @@ const PARTS: [(&str, &[&str]); 9] = [
     ),
     ("protobuf", &["proto", "protos"]),
     ("templates", &["views", "templates"]),
-    ("front end", &["frontend", "web", "client", "javascript", "js", "ui"]),
+    ("front end", &["frontend", "web", "client", "javascript", "js", "ui", "webapp", "clientapp"]),
     ("tests", &["test", "tests", "spec", "__tests__", "e2e"]),
 ];
 const TEMPLATES: [&str; 8] =
@@ -42,7 +55,10 @@ pub fn places(signs: &Signs, paths: &[(&str, bool)]) -> Vec<String> {
     let fact = |&(part, names): &(&str, &[&str])| {
         let is_wanted = |&&(path, is_test): &&(&str, bool)| match part {
             "tests" => is_test,
-            _ if is_test || !is_application => false,
+            _ if is_test || !is_application || path.starts_with("vendor/") => false,
+            // Only Django's views handle requests, and a screen about migrating migrates nothing.
+            "handlers" if !path.ends_with(".py") && path.to_lowercase().contains("views/") => false,
+            "schema" if path.contains("components/") || path.contains("server/api/") => false,
             "templates" => has(path, &TEMPLATES),
             "front end" => is_mixed && has(path, &SCRIPTS),
             _ if path.contains("/gen/")
@@ -54,12 +70,19 @@ pub fn places(signs: &Signs, paths: &[(&str, bool)]) -> Vec<String> {
         };
         let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
         for place in paths.iter().filter(is_wanted).filter_map(|it| place(it.0, names)) {
-            *sizes.entry(place).or_default() += 1;
+            // One file of the whole schema is worth all the migrations.
+            let is_whole = part == "schema" && !place.ends_with('/');
+            *sizes.entry(place).or_default() += if is_whole { paths.len() } else { 1 };
         }
         let mut all: Vec<(&str, usize)> = sizes.into_iter().collect();
         all.sort_by_key(|it| Reverse(it.1));
         let largest = all.first()?.1;
-        let shown = all.iter().take(MOST_PLACES).filter(|it| it.1 * 5 >= largest).map(|it| it.0);
+        let is_beside_whole = |it: &(&str, usize)| largest >= paths.len() && it.1 > 1;
+        let shown = all
+            .iter()
+            .take(MOST_PLACES)
+            .filter(|it| it.1 * 5 >= largest || is_beside_whole(it))
+            .map(|it| it.0);
         let more = if all.len() > 2 * MOST_PLACES { " …" } else { "" };
         Some(format!("{part} {}{more}", shown.collect::<Vec<_>>().join(" ")))
     };

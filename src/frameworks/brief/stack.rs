@@ -1,9 +1,11 @@
 //! The frameworks, databases and tools that the manifests depend on.
 
+use std::collections::BTreeSet;
+
 use crate::frameworks::Signs;
 use crate::frameworks::manifests::holds;
 
-/// Each with the dependencies that prove it: servers, data, databases, front ends, jobs, tools.
+/// Each with the dependencies that prove it: servers, data, databases, front ends, jobs.
 const KNOWN: &[(&str, &str)] = &[
     ("Rails", "rails"),
     ("Laravel", "laravel/framework"),
@@ -26,6 +28,7 @@ const KNOWN: &[(&str, &str)] = &[
     ("Gin", "github.com/gin-gonic/gin"),
     ("chi", "github.com/go-chi/chi"),
     ("Fiber", "github.com/gofiber/fiber"),
+    ("gorilla/mux", "github.com/gorilla/mux"),
     ("axum", "axum"),
     ("actix-web", "actix-web"),
     ("Rocket", "rocket"),
@@ -81,6 +84,10 @@ const KNOWN: &[(&str, &str)] = &[
     ("Huey", "huey"),
     ("BullMQ", "bullmq"),
     ("Tokio", "tokio"),
+];
+
+/// These count even where only development needs them.
+const TOOLS: &[(&str, &str)] = &[
     ("RSpec", "rspec rspec-rails"),
     ("PHPUnit", "phpunit/phpunit"),
     ("Pest", "pestphp/pest"),
@@ -123,15 +130,16 @@ const UNREAD_ROUTERS: &[(&str, &str)] = &[
     ("FastEndpoints", "FastEndpoints"),
 ];
 
-fn present(signs: &Signs, table: &[(&str, &str)]) -> Vec<String> {
-    let is_present = |names: &str| names.split(' ').any(|name| holds(&signs.dependencies, name));
+fn present(dependencies: &BTreeSet<String>, table: &[(&str, &str)]) -> Vec<String> {
+    let is_present = |names: &str| names.split(' ').any(|name| holds(dependencies, name));
     table.iter().filter(|it| is_present(it.1)).map(|it| it.0.to_owned()).collect()
 }
 
 pub fn stack(signs: &Signs) -> Vec<String> {
-    [present(signs, UNREAD_ROUTERS), present(signs, KNOWN)].concat()
+    [unread_routers(signs), present(&signs.shipped, KNOWN), present(&signs.dependencies, TOOLS)]
+        .concat()
 }
 
 pub fn unread_routers(signs: &Signs) -> Vec<String> {
-    present(signs, UNREAD_ROUTERS)
+    present(&signs.shipped, UNREAD_ROUTERS)
 }

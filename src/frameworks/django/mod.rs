@@ -1,7 +1,8 @@
-//! Django: the names of URLs, the REST framework's routers, and models.
+//! Django: the names of URLs, the REST framework's routers, models and signals.
 
 mod models;
 mod rest;
+mod signals;
 
 use super::Framework;
 use super::application::Application;
@@ -24,4 +25,5 @@ fn read(app: &mut Application<'_>) {
     }
     rest::read(app, &sources);
     models::read(app);
+    signals::read(app);
 }

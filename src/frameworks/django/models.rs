@@ -2,11 +2,15 @@
 
 use crate::base::model::Lines;
 use crate::base::paths::file_name;
-use crate::frameworks::application::{Application, base_names, classes, lineage};
+use crate::frameworks::application::{Application, classes, library_bases, lineage};
 use crate::frameworks::orm::assignment;
-use crate::frameworks::syntax::{calls, places};
+use crate::frameworks::syntax::{Call, calls, places};
 
-const ROOTS: [&str; 4] = ["Model", "AbstractUser", "AbstractBaseUser", "MPTTModel"];
+/// Packages name their abstract models as Django does. `BaseModel` is Pydantic's.
+fn is_root(name: &str) -> bool {
+    name.ends_with("Model") && name != "BaseModel"
+        || matches!(name, "AbstractUser" | "AbstractBaseUser")
+}
 
 pub fn read(app: &mut Application<'_>) {
     let folder_of = |path: &str| {
@@ -19,14 +23,19 @@ pub fn read(app: &mut Application<'_>) {
     for source in
         app.sources(|file| file.language().family == "python" && folder_of(file.path()).is_some())
     {
+        let (tokens, folder) = (source.tokens(), folder_of(source.file.path()).unwrap_or_default());
+        let is_field = |call: &Call<'_, '_>| {
+            call.name.ends_with("Field") && call.receiver().is_some_and(|it| it.is("models"))
+        };
+        let fields: Vec<u32> = calls(&tokens).filter(is_field).map(|it| it.lines.start).collect();
         let is_model = |&class: &crate::snapshot::Symbol<'_>| {
-            class.owner().is_none() && base_names(class).iter().any(|it| ROOTS.contains(it))
+            let bases = library_bases(class);
+            // A package's base of any name is a model's when the class gives it fields.
+            let has_fields = class.members().any(|it| fields.contains(&it.line()));
+            class.owner().is_none()
+                && (has_fields && !bases.is_empty() || bases.into_iter().any(is_root))
         };
         let models: Vec<_> = classes(source.file).filter(is_model).collect();
-        if models.is_empty() {
-            continue;
-        }
-        let (tokens, folder) = (source.tokens(), folder_of(source.file.path()).unwrap_or_default());
         for model in models {
             let is_set = |name: &str| {
                 places(&tokens).any(|(_, from)| matches!(from, [key, _, value, ..] if key.is(name) && value.is("True") && model.lines().contains(key.line)))

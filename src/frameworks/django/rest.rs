@@ -2,11 +2,11 @@
 
 use crate::base::model::Lines;
 use crate::base::paths::stem;
-use crate::frameworks::application::{Application, base_names, lineage, member, methods};
+use crate::frameworks::application::{Application, library_bases, lineage, member, methods, place};
 use crate::frameworks::mounts::{Mount, prefixes};
 use crate::frameworks::orm::assignment;
 use crate::frameworks::syntax::{
-    Call, Source, annotations, calls, is_true, last_word, string, strings,
+    Call, Source, annotations, calls, is_true, last_word, places, string, strings,
 };
 use crate::snapshot::Symbol;
 
@@ -105,7 +105,25 @@ fn inclusions<'a>(
                 );
             }
             [list] if list.is("[") => mounts.push(mount((source.file, call.lines))),
+            [name] if include.is("include") => {
+                mounts.extend(source.symbol(name).map(|list| mount(place(list))))
+            }
             _ => {}
+        }
+    }
+    // `*router.urls` and `+ router.urls` add the routes to the list around them.
+    for (_, from) in places(&tokens) {
+        if let [mark, router, _, urls, ..] = from
+            && ["*", "+", "+=", "="].iter().any(|it| mark.is(it))
+            && urls.is("urls")
+        {
+            let region = (source.file, Lines { start: urls.line, end: urls.line });
+            let mount = Mount { region, prefix: String::new(), at: (source.file, urls.line) };
+            included.push(Included {
+                router: source.symbol(router),
+                name: router.text.into(),
+                mount,
+            });
         }
     }
 }
@@ -145,7 +163,7 @@ fn view_set<'a>(
             }
         }
     }
-    let bases = base_names(view);
+    let bases = library_bases(view);
     for (action, verb, is_of_one, mixins) in ACTIONS {
         let inherited = mixins.iter().any(|mixin| bases.contains(mixin)).then_some(view);
         let name = if is_of_one { "detail" } else { "list" };

@@ -4,7 +4,7 @@ use super::Framework;
 use super::application::Application;
 use crate::base::model::Lines;
 use crate::base::paths::{file_name, parent};
-use crate::snapshot::File;
+use crate::snapshot::{File, Symbol};
 
 pub const SVELTE_KIT: Framework = Framework { signs: "@sveltejs/kit", read: svelte_kit };
 pub const NUXT: Framework = Framework { signs: "nuxt nitropack", read: nuxt };
@@ -25,12 +25,16 @@ fn top(file: File<'_>) -> (File<'_>, Lines) {
     (file, Lines { start: 1, end: file.line_count().max(1) })
 }
 
+fn default_export(file: File<'_>) -> Option<Symbol<'_>> {
+    file.exports().find(|export| export.name == "default")?.symbol
+}
+
 fn svelte_kit(app: &mut Application<'_>) {
     for file in app.graph.files() {
         let Some(path) = below(file.path(), "src/routes/") else { continue };
         let (name, path) = (file_name(path), url(parent(path)));
         if name.starts_with("+page") && name.ends_with(".svelte") {
-            app.serve(top(file), "GET", &[&path], file.symbols().next());
+            app.serve(top(file), "GET", &[&path], default_export(file));
         }
         for export in file.exports() {
             let method = match export.name {
@@ -59,7 +63,9 @@ fn nuxt(app: &mut Application<'_>) {
         ) {
             (Some(path), ..) => ("api", path, "ANY"),
             (_, Some(path), _) => ("", path, "ANY"),
-            (.., Some(path)) if extension == "vue" => ("", path, "GET"),
+            (.., Some(path)) if extension == "vue" && !file.path().contains("components/") => {
+                ("", path, "GET")
+            }
             _ => continue,
         };
         let with_verb = path
@@ -67,8 +73,12 @@ fn nuxt(app: &mut Application<'_>) {
             .filter(|it| VERBS.iter().any(|verb| verb.eq_ignore_ascii_case(it.1)));
         let (path, method) = with_verb.unwrap_or((path, method));
         let path = if file_name(path) == "index" { parent(path) } else { path };
-        let handler =
-            file.exports().find(|export| export.name == "default").and_then(|it| it.symbol);
-        app.serve(top(file), method, &[prefix, &url(path)], handler);
+        // Nuxt 2 writes `_id` for `[id]`.
+        let part = |part: &str| match part.strip_prefix('_').filter(|_| extension == "vue") {
+            Some(name) => format!("[{name}]"),
+            None => part.to_owned(),
+        };
+        let path = path.split('/').map(part).collect::<Vec<_>>().join("/");
+        app.serve(top(file), method, &[prefix, &url(&path)], default_export(file));
     }
 }

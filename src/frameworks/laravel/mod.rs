@@ -3,7 +3,7 @@
 mod routes;
 
 use super::Framework;
-use super::application::{Application, base_names, classes};
+use super::application::{Application, classes, library_bases};
 use super::inflection::{lower_with, plural};
 use super::orm::assignment;
 use super::syntax::{Call, calls, strings};
@@ -32,7 +32,11 @@ fn read(app: &mut Application<'_>) {
 }
 
 fn is_model(class: crate::snapshot::Symbol<'_>) -> bool {
-    base_names(class).iter().any(|name| ["Model", "Authenticatable", "Pivot"].contains(name))
+    // The library's class is often imported under a longer name.
+    let is_root = |name: &&str| {
+        name.ends_with("Model") || ["Eloquent", "Authenticatable", "Pivot"].contains(name)
+    };
+    library_bases(class).iter().any(is_root)
 }
 
 fn migrations(app: &mut Application<'_>) {

@@ -104,9 +104,20 @@ impl<'a> Player<'_, 'a> {
         for call in calls {
             let (methods, first) = match call.name {
                 "group" => return self.group(source, call, group),
-                "resource" | "apiResource" => return self.resource(source, call, calls, &group),
+                "resource" | "apiResource" => {
+                    let named = (call.string(0), call.argument(1));
+                    return self.resource(source, named, call, calls, &group);
+                }
+                "resources" | "apiResources" => {
+                    let list = call.inside.first().map_or(&[][..], |list| &list.inner);
+                    for pair in arguments(list) {
+                        let named = (pair[0].string(), pair.get(2..).unwrap_or_default());
+                        self.resource(source, named, call, calls, &group);
+                    }
+                    return;
+                }
                 "match" => (strings(call.argument(0)), 1),
-                "view" => (vec!["get"], 0),
+                "view" | "inertia" | "livewire" => (vec!["get"], 0),
                 "redirect" | "permanentRedirect" => (vec!["any"], 0),
                 verb if VERBS.contains(&verb) => (vec![verb], 0),
                 _ => continue,
@@ -139,12 +150,14 @@ impl<'a> Player<'_, 'a> {
     fn resource(
         &mut self,
         source: &Source<'a>,
+        (name, controller): (Option<&str>, &[Token<'_>]),
         call: &Call<'_, '_>,
         calls: &[Call<'_, '_>],
         group: &Group<'a>,
     ) {
-        let Some(name) = call.string(0) else { return };
-        let class = class(source, call.argument(1));
+        let Some(name) = name else { return };
+        let class = class(source, controller);
+        let is_shallow = calls.iter().any(|it| it.name == "shallow");
         let key = |name: &str| format!("{{{}}}", singular(file_name(name)).replace('-', "_"));
         let (parents, own) = name.rsplit_once('.').unwrap_or(("", name));
         let parents = parents.split_terminator('.').map(|it| format!("{it}/{}/", key(it)));
@@ -156,11 +169,12 @@ impl<'a> Player<'_, 'a> {
         for (action, methods, is_of_one, ending) in ACTIONS {
             let is_left_out = lists("only", action) == Some(false)
                 || lists("except", action) == Some(true)
-                || call.name == "apiResource" && !ending.is_empty();
+                || call.name.starts_with("api") && !ending.is_empty();
             let key = if is_of_one { key(own) } else { String::new() };
             for method in methods.iter().filter(|_| !is_left_out) {
                 let handler = class.and_then(|class| member(class, action));
-                let path = [&*group.prefix, &collection, &key, ending];
+                let base = if is_shallow && is_of_one { own } else { &collection };
+                let path = [&*group.prefix, base, &key, ending];
                 self.app.serve((source.file, call.lines), method, &path, handler).name =
                     format!("{}{name}.{action}", group.name);
             }

@@ -1,14 +1,19 @@
 //! Models that name their tables: Prisma, SQLAlchemy and SQLModel, JPA, TypeORM, Doctrine, Drizzle.
 
+mod alembic;
+
 use super::Framework;
-use super::application::{Application, base_names, classes};
+use super::application::{Application, classes, library_bases};
 use super::inflection::lower_with;
-use super::syntax::{Source, Token, annotations, calls, places, string};
+use super::syntax::{Call, Source, Token, annotations, calls, places, string};
+use super::tables::Table;
 use crate::base::model::Lines;
+use crate::snapshot::File;
 
 pub const FRAMEWORK: Framework = Framework {
-    signs: "*.prisma sqlalchemy sqlmodel flask-sqlalchemy flask_sqlalchemy typeorm doctrine/orm \
-            drizzle-orm jakarta.persistence javax.persistence spring-boot-starter-data-jpa",
+    signs: "*.prisma alembic sqlalchemy sqlmodel flask-sqlalchemy flask_sqlalchemy typeorm \
+            doctrine/orm drizzle-orm jakarta.persistence javax.persistence \
+            spring-boot-starter-data-jpa",
     read,
 };
 
@@ -16,11 +21,14 @@ fn read(app: &mut Application<'_>) {
     for source in app.sources(|file| file.language().family == "prisma") {
         prisma(app, &source);
     }
-    for source in app.sources_with("python", "__tablename__ SQLModel table Column") {
-        python(app, &source);
-    }
     // A schema knows better than a guess at the naming strategy.
     let has_schema = !app.tables.is_empty();
+    for source in app.sources_with("python", "__tablename__ SQLModel table Column mapped_column") {
+        python(app, &source);
+    }
+    if app.tables.is_empty() {
+        alembic::read(app);
+    }
     for family in ["java", "script", "php"] {
         for source in app.sources_with(family, "Entity") {
             entities(app, &source, has_schema);
@@ -43,7 +51,7 @@ fn read(app: &mut Application<'_>) {
 fn prisma<'a>(app: &mut Application<'a>, source: &Source<'a>) {
     for model in source.tokens().windows(3).filter(|it| it[0].is("model") && it[2].is("{")) {
         let body = &model[2].inner;
-        let is_map = |call: &super::syntax::Call<'_, '_>| {
+        let is_map = |call: &Call<'_, '_>| {
             call.name == "map" && matches!(call.before, [.., a, b] if a.is("@") && b.is("@"))
         };
         let mapped = calls(body).find(is_map).and_then(|call| call.string(0));
@@ -66,11 +74,38 @@ fn python<'a>(app: &mut Application<'a>, source: &Source<'a>) {
         let implied = match is_table {
             true => Some(class.name().to_lowercase()),
             false => {
-                base_names(class).ends_with(&["db", "Model"]).then(|| lower_with('_', class.name()))
+                let is_flask = library_bases(class).windows(2).any(|it| it == ["db", "Model"]);
+                is_flask.then(|| lower_with('_', class.name()))
             }
         };
         if let Some(name) = named.map(str::to_owned).or(implied) {
             app.tables.declare(&name, class);
+            let columns = calls(&tokens).filter(|it| matches!(it.name, "Column" | "mapped_column"));
+            for column in columns.filter(|it| class.lines().contains(it.lines.start)) {
+                let field = class.members().find(|it| it.lines().contains(column.lines.start));
+                if let (Some(field), Some(table)) = (field, app.tables.get(&name)) {
+                    table
+                        .add(column.string(0).unwrap_or(field.name()), (source.file, field.line()));
+                }
+            }
+        }
+    }
+    // A migration describes tables as they once were.
+    let is_current = !["migrations/", "alembic/"].iter().any(|it| source.file.path().contains(it));
+    for call in calls(&tokens).filter(|call| call.name == "Table" && is_current) {
+        if let Some(name) =
+            call.string(0).filter(|_| calls(call.inside).any(|it| it.name == "Column"))
+        {
+            add_columns(app.tables.create(name, (source.file, call.lines)), source.file, &call);
+        }
+    }
+}
+
+/// Those of each `Column("name")` among the arguments.
+fn add_columns<'a>(table: &mut Table<'a>, file: File<'a>, call: &Call<'_, '_>) {
+    for column in calls(call.inside).filter(|it| it.name == "Column") {
+        if let Some(name) = column.string(0) {
+            table.add(name, (file, column.lines.start));
         }
     }
 }
@@ -97,6 +132,11 @@ fn entities<'a>(app: &mut Application<'a>, source: &Source<'a>, has_schema: bool
         match has_schema {
             true => app.tables.store(&name, class),
             false => app.tables.declare(&name, class),
+        }
+    }
+    for joining in calls(&tokens).filter(|call| call.name == "JoinTable" && !has_schema) {
+        if let Some(name) = joining.option("name").and_then(string) {
+            app.tables.create(name, (source.file, joining.lines));
         }
     }
 }

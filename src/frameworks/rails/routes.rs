@@ -26,6 +26,8 @@ struct Scope {
     /// The same outside all resources, which is where shallow members go.
     outside: Level,
     is_shallow: bool,
+    /// An API has `new` and `edit` only where it asks for them.
+    has_no_forms: bool,
     /// Empty, or with a slash at its end.
     module: String,
     controller: String,
@@ -62,11 +64,12 @@ struct Player<'p, 'a, 't, 's> {
 
 pub fn read(app: &mut Application<'_>) {
     for source in app.sources(|file| file.path().ends_with("config/routes.rb")) {
-        let (before, path) = (app.routes.len(), source.file.path());
-        play(app, &source, &path[..path.len() - "config/routes.rb".len()], &Scope::default());
-        if app.routes.len() == before && source.file.fault().is_some() {
-            app.report(source.file, "no route could be read from it");
-        }
+        let home = source.file.path().trim_end_matches("config/routes.rb");
+        let config = app.graph.file_at(&format!("{home}config/application.rb"));
+        let is_set = |line: &str| line.trim() == "config.api_only = true";
+        let has_no_forms =
+            config.and_then(|it| app.source(it)).is_some_and(|it| it.text.lines().any(is_set));
+        play(app, &source, home, &Scope { has_no_forms, ..Scope::default() });
     }
 }
 
@@ -199,6 +202,7 @@ impl<'a, 't, 's> Player<'_, 'a, 't, 's> {
             if lists("only", action) == Some(false)
                 || lists("except", action) == Some(true)
                 || action == "index" && !is_many
+                || scope.has_no_forms && !ending.is_empty() && lists("only", action).is_none()
             {
                 continue;
             }
@@ -219,6 +223,8 @@ impl<'a, 't, 's> Player<'_, 'a, 't, 's> {
         let path = controller
             .strip_prefix('/')
             .map_or_else(|| format!("{module}{controller}"), str::to_owned);
+        // With no controller named, the namespace is the controller.
+        let path = path.trim_end_matches('/');
         let folder = format!("{}app/controllers/", self.home);
         let graph = self.app.graph;
         // An engine's controllers are in a folder of its name, which its routes do not say.

@@ -2,7 +2,7 @@
 
 use super::statements::{Statement, statements};
 use crate::base::model::Lines;
-use crate::frameworks::application::{Application, base_names, classes};
+use crate::frameworks::application::{Application, classes, library_bases};
 use crate::frameworks::inflection::{lower_with, plural};
 use crate::frameworks::orm::assignment;
 use crate::frameworks::tables::Tables;
@@ -21,7 +21,9 @@ pub fn read(app: &mut Application<'_>) {
     for source in app.sources(|file| file.path().contains("app/models/")) {
         let tokens = source.tokens();
         let is_record = |name: &&str| ["ApplicationRecord", "ActiveRecord"].contains(name);
-        for class in classes(source.file).filter(|&class| base_names(class).iter().any(is_record)) {
+        for class in
+            classes(source.file).filter(|&class| library_bases(class).iter().any(is_record))
+        {
             let name = class.name().rsplit("::").next().unwrap_or_default();
             let implied = plural(&lower_with('_', name));
             app.tables

@@ -67,6 +67,10 @@ impl<'a> Reader<'_, 'a> {
                 *prefix = format!("{prefix}/{}", call.path(0))
             }
             "route" if is_method => self.route(call, prefix),
+            "to" if is_method && call.before.iter().any(|it| it.is("resource")) => {
+                let handler = last_word(call.inside).and_then(|name| self.source.symbol(name));
+                self.app.serve((self.source.file, call.lines), "ANY", &[prefix], handler);
+            }
             "nest" | "mount" if is_method => {
                 self.mount(call.argument(1), &format!("{prefix}/{}", call.path(0)))
             }

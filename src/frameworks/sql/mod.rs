@@ -3,6 +3,7 @@
 
 use super::Framework;
 use super::application::Application;
+use super::manifests::is_aside;
 use super::syntax::{Token, arguments, places, tokens};
 use super::tables::{Tables, in_order_of_migration};
 use crate::base::model::{FileKind, Lines};
@@ -10,14 +11,23 @@ use crate::base::paths::stem;
 use crate::snapshot::File;
 use crate::snapshot::word_filter::Probe;
 
-pub const FRAMEWORK: Framework =
-    Framework { signs: "*.sql typeorm knex sequelize @mikro-orm/core", read };
+pub const FRAMEWORK: Framework = Framework {
+    signs: "*.sql typeorm knex sequelize kysely @mikro-orm/core database/sql rusqlite",
+    read,
+};
 
 /// A file of one of these names holds the whole schema, so migrations add nothing to it.
 const WHOLE_SCHEMAS: [&str; 3] = ["schema", "structure", "latest"];
 /// What follows one of these undoes a migration.
-const UNDOING: [&str; 5] =
-    ["+goose Down", "migrate:down", "+migrate Down", " down(", "exports.down"];
+const UNDOING: [&str; 7] = [
+    "+goose Down",
+    "migrate:down",
+    "+migrate Down",
+    " down(",
+    "exports.down",
+    "func down",
+    "func Down",
+];
 const NO_COLUMNS: [&str; 10] = [
     "constraint",
     "primary",
@@ -38,8 +48,9 @@ fn read(app: &mut Application<'_>) {
         let is_undo = path.ends_with(".down.sql") || path.ends_with("/down.sql");
         let is_schema =
             file.language().family == "sql" && !is_undo && file.kind() != FileKind::Test;
-        let is_script = file.language().family == "script" && path.contains("migrations/");
-        (is_schema || is_script) && words.iter().any(|word| file.may_hold(word))
+        let is_script = matches!(file.language().family, "script" | "go" | "rust")
+            && ["migrations/", "migrations.", "schema."].iter().any(|it| path.contains(it));
+        (is_schema || is_script) && !is_aside(&path) && words.iter().any(|word| file.may_hold(word))
     });
     let is_whole = |file: File<'_>| {
         file.language().family == "sql"

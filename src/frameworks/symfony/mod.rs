@@ -1,4 +1,6 @@
-//! Symfony's `#[Route]` attributes.
+//! Symfony's `#[Route]` attributes, under the prefixes that its routing files give them.
+
+mod imports;
 
 use super::Framework;
 use super::application::{Application, classes, member, methods, place};
@@ -11,6 +13,7 @@ fn read(app: &mut Application<'_>) {
     for source in app.sources_with("php", "Route") {
         let tokens = source.tokens();
         let annotations = annotations(&tokens);
+        let prefix = imports::prefix(app.signs, source.file.path());
         let routes =
             |symbol| annotations.on(symbol).filter(|it| it.name == "Route").collect::<Vec<_>>();
         for class in classes(source.file) {
@@ -33,8 +36,13 @@ fn read(app: &mut Application<'_>) {
                     .collect();
                 for method in listed.map(strings).filter(|it| !it.is_empty()).unwrap_or(vec!["ANY"])
                 {
-                    app.serve(place(handler), method, &[&full[0], &full[1]], Some(handler)).name =
-                        name.clone();
+                    app.serve(
+                        place(handler),
+                        method,
+                        &[prefix, &full[0], &full[1]],
+                        Some(handler),
+                    )
+                    .name = name.clone();
                 }
             }
         }

@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub use calls::{Call, annotations, calls, chain};
 pub use lexer::{Kind, Token, tokens};
-pub use values::{HOLE, arguments, is_true, last_word, option, string, strings, template};
+pub use values::{HOLE, arguments, filled, is_true, last_word, option, string, strings, template};
 
 use crate::snapshot::{File, Site, Symbol};
 

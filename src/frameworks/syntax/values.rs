@@ -70,3 +70,14 @@ fn with_holes(token: &Token<'_>) -> String {
     }
     token.text.replace("#{", HOLE).replace("{$", HOLE)
 }
+
+/// Replaces each hole for whose expression `value` has something.
+pub fn filled(path: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
+    let mut parts = path.split(HOLE);
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let known = part.split_once('}').and_then(|(hole, rest)| Some(value(hole)? + rest));
+        text += &known.unwrap_or_else(|| format!("{HOLE}{part}"));
+    }
+    text
+}

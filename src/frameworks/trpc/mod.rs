@@ -32,7 +32,9 @@ fn is_router(call: &Call<'_, '_>) -> bool {
 
 fn read(app: &mut Application<'_>) {
     let mut entries = Vec::new();
-    for source in app.sources_with("script", "router createTRPCRouter createRouter") {
+    for source in
+        app.sources_with("script", "router createTRPCRouter createRouter TRPCRouterRecord")
+    {
         let tokens = source.tokens();
         let mut end = 0;
         for call in calls(&tokens).filter(is_router) {
@@ -41,6 +43,13 @@ fn read(app: &mut Application<'_>) {
                 let router =
                     source.file.symbol_at(call.lines.start).and_then(|it| it.with_owners().last());
                 object(&source, &call.inside[0], router, "", &mut entries);
+            }
+        }
+        for record in tokens.windows(3).filter(|it| it[1].is("satisfies")) {
+            if record[2].is("TRPCRouterRecord") {
+                let router =
+                    source.file.symbol_at(record[0].line).and_then(|it| it.with_owners().last());
+                object(&source, &record[0], router, "", &mut entries);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod literals;
 mod modules;
+mod routes;
 
 use super::facts::*;
 use super::platforms;
@@ -44,6 +45,7 @@ static FAMILY: Family = Family {
             "github.com/go-chi/chi",
             "github.com/labstack/echo",
             "github.com/gorilla/mux",
+            "github.com/gofiber/fiber",
         ],
         ..Routers::NONE
     },
@@ -51,8 +53,6 @@ static FAMILY: Family = Family {
 };
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), include_str!("go.scm"));
-
-const VERBS: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY"];
 
 struct Go {
     is_for_other_platform: bool,
@@ -103,22 +103,7 @@ impl Dialect for Go {
     }
 
     fn called<'t>(&self, walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId> {
-        let router = call.receiver?;
-        let pattern = call.arguments.first()?.0.string()?;
-        let name = walker.out.facts.name(call.name).to_ascii_uppercase();
-        let handler = call.arguments.last()?.1;
-        let (method, path) = match name.as_str() {
-            "GROUP" => return Some(walker.out.prefixed(call.term, pattern)),
-            "HANDLEFUNC" | "HANDLE" => pattern.split_once(' ').unwrap_or(("ANY", pattern)),
-            verb if VERBS.contains(&verb) && (pattern.starts_with('/') || pattern.is_empty()) => {
-                (verb, pattern)
-            }
-            _ => return None,
-        };
-        if call.arguments.len() > 1 {
-            walker.out.route(router, method, path, handler, call.node.range());
-        }
-        None
+        routes::call(walker, call)
     }
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {

@@ -179,27 +179,25 @@ fn spring_routes<'t>(walker: &mut Walker<'t>, decl: DeclId, declaration: &Declar
     else {
         return;
     };
-    let method = match verb {
-        "Request" => element(annotation, "method")
-            .and_then(|it| names_in(it.text().trim_matches(['{', '}', ' '])).last())
-            .unwrap_or("ANY"),
-        "Get" | "Post" | "Put" | "Patch" | "Delete" => verb,
+    let methods: Vec<&str> = match (verb, element(annotation, "method")) {
+        ("Request", Some(listed)) => listed
+            .text()
+            .trim_matches(['{', '}'])
+            .split(',')
+            .filter_map(|it| names_in(it.trim()).last())
+            .collect(),
+        ("Request", None) => vec!["ANY"],
+        ("Get" | "Post" | "Put" | "Patch" | "Delete", _) => vec![verb],
         _ => return,
     };
     let class = declaration.node.ancestors().nth(1).and_then(|class| mapping(walker, class));
     let handler = walker.out.term(Term::Decl(decl));
-    for prefix in class.map_or(vec![""], |(_, annotation)| paths(annotation)) {
-        for path in paths(annotation) {
-            walker
-                .out
-                .route(
-                    TermId::UNKNOWN,
-                    method,
-                    &joined_route(prefix, path),
-                    handler,
-                    declaration.range.clone(),
-                )
-                .is_certain = true;
+    for prefix in class.map_or(vec![String::new()], |(_, annotation)| paths(annotation)) {
+        for path in paths(annotation).iter().map(|path| joined_route(&prefix, path)) {
+            for method in &methods {
+                let range = declaration.range.clone();
+                walker.out.route(TermId::UNKNOWN, method, &path, handler, range).is_certain = true;
+            }
         }
     }
 }
@@ -212,12 +210,25 @@ fn element<'t>(annotation: Node<'t>, key: &str) -> Option<Node<'t>> {
         .field("value")
 }
 
-fn paths(annotation: Node<'_>) -> Vec<&str> {
+/// A constant is a hole, which the frameworks' pass tries to fill.
+fn paths(annotation: Node<'_>) -> Vec<String> {
     let unnamed =
         || annotation.field("arguments")?.children().find(|it| it.kind() != "element_value_pair");
     let value =
         element(annotation, "value").or_else(|| element(annotation, "path")).or_else(unnamed);
-    let paths: Vec<&str> =
-        value.into_iter().flat_map(Node::descendants).filter_map(Node::string).collect();
-    if paths.is_empty() { vec![""] } else { paths }
+    let items = value.into_iter().flat_map(|value| match value.kind() {
+        "element_value_array_initializer" => value.children().collect(),
+        _ => vec![value],
+    });
+    let part = |text: &str| match text.strip_prefix('"') {
+        Some(literal) => literal.trim_end_matches('"').to_owned(),
+        None => format!("${{{text}}}"),
+    };
+    let spelled = |item: Node<'_>| match item.string() {
+        Some(text) => text.to_owned(),
+        None => item.text().split('+').map(str::trim).map(part).collect(),
+    };
+    let paths: Vec<String> =
+        items.filter(|it| !it.kind().ends_with("comment")).map(spelled).collect();
+    if paths.is_empty() { vec![String::new()] } else { paths }
 }

@@ -16,6 +16,13 @@ pub static LANGUAGE: Language = Language {
     test_names: &["*Test"],
     config_names: &["rector", ".php-cs-fixer*"],
     read: |path, source| match path.ends_with(".php") || source.starts_with("<?php") {
+        true if path.ends_with(".blade.php") => {
+            let mut facts = GRAMMAR.read(&Php, source)?;
+            if facts.fault.is_empty() {
+                facts.fault = super::declarative::unclosed_tag(source);
+            }
+            Ok(facts)
+        }
         true => GRAMMAR.read(&Php, source),
         false => Err(super::OTHER_LANGUAGE.into()),
     },

@@ -50,7 +50,9 @@ pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId
             })
     };
     match walker.out.facts.name(call.name) {
-        "APIRouter" | "Blueprint" => return Some(walker.out.prefixed(call.term, prefix()?)),
+        name if name.ends_with("Router") || name.ends_with("Blueprint") => {
+            return Some(walker.out.prefixed(call.term, prefix()?));
+        }
         "include_router" | "register_blueprint" => {
             walker.out.route(
                 call.receiver?,
@@ -62,7 +64,11 @@ pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId
         }
         "path" | "re_path" | "url" if call.receiver.is_none() => {
             let [(pattern, _), (view, mut handler), ..] = call.arguments[..] else { return None };
-            let path = pattern.string()?.trim_start_matches('^').trim_end_matches('$');
+            let own = pattern.string()?.trim_start_matches('^').trim_end_matches('$');
+            let outer = call.node.ancestors().filter(|it| it.range() != call.node.range());
+            let path = &outer
+                .filter_map(pattern_of)
+                .fold(own.to_owned(), |path, it| it.to_owned() + &path);
             if !["django.urls", "django.conf.urls"]
                 .iter()
                 .any(|module| walker.out.source.contains(module))
@@ -86,6 +92,12 @@ pub fn call<'t>(walker: &mut Walker<'t>, call: &Invocation<'t>) -> Option<TermId
         _ => {}
     }
     None
+}
+
+/// That of a `path(…)` which includes a list of patterns in place.
+fn pattern_of(call: Node<'_>) -> Option<&str> {
+    call.field("function").filter(|it| matches!(it.text(), "path" | "re_path" | "url"))?;
+    Some(call.field("arguments")?.children().next()?.string()?.trim_start_matches('^'))
 }
 
 fn keyword<'t>(arguments: Node<'t>, name: &str) -> Option<Node<'t>> {

@@ -11,6 +11,10 @@ use crate::base::model::{EdgeKind, ImportFlags};
 use crate::lang::Language;
 use crate::lang::facts::*;
 
+/// A hook with one of these in its name hands a function back, and does not apply it to a state.
+const FUNCTION_HOOKS: [&str; 8] =
+    ["Callback", "Fn", "Event", "Memo", "Ref", "Shallow", "Debounce", "Throttle"];
+
 impl<'a> Reader<'a> {
     pub fn call(&mut self, call: &CallExpression<'a>) -> TermId {
         if let Some(module) = self.require_call(call) {
@@ -27,7 +31,34 @@ impl<'a> Reader<'a> {
             self.arguments(term, &call.arguments, call.type_arguments.as_deref());
         self.out.fill(term, Term::Call { callee, arguments, type_arguments });
         self.call_site(term, &call.callee);
-        self.router_call(call, callee, arguments).unwrap_or(term)
+        self.router_call(call, callee, arguments)
+            .or_else(|| self.selected(call, arguments))
+            .unwrap_or(term)
+    }
+
+    /// The member in `useStore((state) => state.member)`. A store's hook gives just that, so a
+    /// constant that is set to it stands for the member.
+    fn selected(&self, call: &CallExpression<'a>, arguments: List) -> Option<TermId> {
+        let (Expression::Identifier(hook), [Argument::ArrowFunctionExpression(selector)]) =
+            (&call.callee, &call.arguments[..])
+        else {
+            return None;
+        };
+        let Some(Expression::StaticMemberExpression(picked)) = selector.get_expression() else {
+            return None;
+        };
+        let state = selector.params.items.first()?.pattern.get_identifier_name()?;
+        let is_store = hook.name.strip_prefix("use").is_some_and(|rest| {
+            rest.starts_with(char::is_uppercase)
+                && !FUNCTION_HOOKS.iter().any(|it| rest.contains(it))
+        });
+        let facts = &self.out.facts;
+        let Term::Decl(function) = facts.term(facts.terms_in(arguments).next()?) else {
+            return None;
+        };
+        let value = facts.decl(function).value;
+        let is_member = matches!(facts.term(value), Term::Member { .. });
+        (is_store && is_member && picked.object.is_specific_id(&state)).then_some(value)
     }
 
     pub fn construct(&mut self, it: &NewExpression<'a>) -> TermId {

@@ -80,13 +80,16 @@ impl<'a> Reader<'a> {
                 markup[word.clone()].to_owned()
             };
             let is_element = is_tag && name.starts_with(char::is_lowercase);
+            // A build tool may import a component or a function that the script never names.
+            let opens_code = ["{{", "{{ ", "=\""].iter().any(|it| before.ends_with(it));
+            let is_used = names.contains(&name) || is_tag || opens_code && after.starts_with('(');
             if let Some(object) = self.component_methods.filter(|_| methods.contains(&name))
                 && (after.starts_with('(') && !before.ends_with('.') || opens_handler(before))
             {
                 let object = self.out.term(Term::Decl(object));
                 let method = self.out.member(object, name);
                 self.out.site(EdgeKind::Call, method, word.start);
-            } else if names.contains(&name) && !is_element && !before.ends_with(['.', '/', '-']) {
+            } else if is_used && !is_element && !before.ends_with(['.', '/', '-']) {
                 self.used_as_values.insert(self.out.name(name.clone()));
                 let term = self.out.lookup(name);
                 self.out.site(
@@ -147,7 +150,7 @@ fn opens_handler(markup: &str) -> bool {
 }
 
 /// The name that a tag such as `till-roll` stands for.
-fn pascal_case(tag: &str) -> String {
+pub fn pascal_case(tag: &str) -> String {
     let name = tag.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
     name.split('-')
         .flat_map(|part| {

@@ -75,7 +75,10 @@ static FAMILY: Family = Family {
     prelude: ("prelude.d.ts", include_str!("prelude.txt")),
     // A tsconfig may extend a JSON file of any name.
     is_manifest: |name| {
-        name.ends_with(".json") || name.ends_with(".jsonc") || project::bundlers::is_config(name)
+        name.ends_with(".json")
+            || name.ends_with(".jsonc")
+            || project::bundlers::is_config(name)
+            || name == project::unasked::REGISTRY
     },
     project: project::project,
     api_is_what_entries_export: true,

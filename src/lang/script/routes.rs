@@ -39,7 +39,10 @@ impl<'a> Reader<'a> {
             ("use" | "route", Some(path)) if has_handler => {
                 _ = self.out.route(router, "", path, handler, span)
             }
-            ("use", None) => _ = self.out.route(router, "", "", handler, span),
+            ("use", None) => {
+                let prefix = computed_prefix(first, self.out.source).filter(|_| has_handler);
+                self.out.route(router, "", &prefix.unwrap_or_default(), handler, span);
+            }
             ("register", None) => {
                 let options = call.arguments.get(1).and_then(Argument::as_expression);
                 let prefix = options.and_then(|options| literal_text(option(options, "prefix")?));
@@ -93,9 +96,9 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let handler = self.out.term(Term::Decl(decl));
-            for prefix in decorator_paths(controller) {
-                for path in decorator_paths(decorator) {
-                    let path = joined_route(prefix, path);
+            for prefix in decorator_paths(controller, source) {
+                for path in decorator_paths(decorator, source) {
+                    let path = joined_route(&prefix, &path);
                     self.out
                         .route(TermId::UNKNOWN, method(&verb), &path, handler, range(member.span))
                         .is_certain = true;
@@ -127,11 +130,39 @@ fn texts<'a>(value: &Expression<'a>) -> Vec<&'a str> {
     }
 }
 
-fn decorator_paths<'a>(decorator: &Decorator<'a>) -> Vec<&'a str> {
-    let Expression::CallExpression(call) = &decorator.expression else { return vec![""] };
+fn decorator_paths(decorator: &Decorator<'_>, source: &str) -> Vec<String> {
+    let Expression::CallExpression(call) = &decorator.expression else {
+        return vec![String::new()];
+    };
     let first = call.arguments.first().and_then(Argument::as_expression);
-    let paths = first.map(|first| texts(option(first, "path").unwrap_or(first)));
-    paths.filter(|paths| !paths.is_empty()).unwrap_or(vec![""])
+    let paths = first.map(|first| match option(first, "path").unwrap_or(first) {
+        list @ Expression::ArrayExpression(_) => {
+            texts(list).into_iter().map(String::from).collect()
+        }
+        only => Vec::from_iter(spelled(only, source)),
+    });
+    paths.filter(|paths| !paths.is_empty()).unwrap_or(vec![String::new()])
+}
+
+/// With a hole for each constant, which the frameworks' pass tries to fill.
+fn spelled(path: &Expression<'_>, source: &str) -> Option<String> {
+    let written = path.span().source_text(source);
+    match path {
+        Expression::TemplateLiteral(_) => Some(written.trim_matches('`').into()),
+        Expression::Identifier(_) | Expression::StaticMemberExpression(_) => {
+            Some(format!("${{{written}}}"))
+        }
+        _ => literal_text(path).map(String::from),
+    }
+}
+
+/// What `use` is given before a router is middleware, unless it reads like a path.
+fn computed_prefix(first: &Expression<'_>, source: &str) -> Option<String> {
+    let is_path = |text: &String| {
+        let lower = text.to_lowercase();
+        text.contains('/') || ["prefix}", "path}", "url}"].iter().any(|it| lower.ends_with(it))
+    };
+    spelled(first, source).filter(is_path)
 }
 
 /// The method and path that Next.js serves from an export of the file at `path`.

@@ -218,3 +218,90 @@ export const zoo = router({ ponies: procedure.query(() => count()) });
     let router = repo.graph().file_at("zoo.ts").unwrap();
     assert!(router.symbols().any(|symbol| symbol.qualified_name() == "zoo.ponies"));
 }
+
+#[test]
+fn nuxt_and_a_registry_import_unasked() {
+    let repo = check(
+        r#"
+//- shop/nuxt.config.ts
+export default defineNuxtConfig({});
+//- shop/app/composables/pen.ts
+export function usePen() {}
+//- shop/server/utils/gate.ts
+export function lift() {}
+//- shop/server/api/open.ts
+lift(); usePen(); ==> lift
+//- shop/app/components/pony/PonyCard.vue
+<template><b /></template>
+//- shop/app/pages/index.vue
+<script setup>
+usePen(); lift(); ==> usePen
+</script>
+<template><lazy-pony-card /></template> ==> shop/app/components/pony/PonyCard.vue:default
+//- other/package.json
+{}
+//- other/components.d.ts
+declare module 'vue' { export interface GlobalComponents {
+  Sign: typeof import('./Board.vue')['default']
+} }
+//- other/Board.vue
+<template><b /></template>
+//- other/App.vue
+<template><Sign />{{ usePen() }}</template> ==> other/Board.vue:default
+"#,
+    );
+    let board = repo.graph().file_at("other/Board.vue").unwrap();
+    assert!(board.importers().any(|import| import.from.path() == "other/App.vue"));
+}
+
+#[test]
+fn a_store_gives_its_actions() {
+    check(
+        r#"
+//- zoo.ts
+import { create } from "zustand";
+import { defineStore } from "pinia";
+const usePen = create(() => ({ sweep: () => {} }));
+const useBarn = defineStore("barn", { state: () => ({ hay: 1 }), actions: { stack() {} } });
+function mow() {}
+const useField = defineStore("field", () => ({ mow }));
+function work() {
+  const sweep = usePen((pen) => pen.sweep);
+  sweep(); ==> usePen.sweep
+  useBarn().stack(); ==> useBarn useBarn.stack
+  useField().mow(); ==> useField mow
+}
+"#,
+    );
+}
+
+#[test]
+fn an_own_class_is_not_the_librarys_of_that_name() {
+    check(
+        r#"
+//- own.py
+class Pony:
+    def feed(self): pass
+class Session:
+    def open(self): pass
+class Model: pass
+class Pen(Model):
+    def feed(self): pass
+//- zoo.py
+from own import Pen, Pony, Session
+def tour(session: Session):
+    session.open() ==> Session.open
+    session.get(Pony, 1).feed() ==> nothing
+    Pen.objects.first().feed() ==> nothing
+//- Model.php
+<?php
+namespace Zoo;
+class Model {}
+//- zoo.php
+<?php
+use Zoo\Model;
+class Foal extends Model { function feed() {} }
+Foal::query()->first()->feed(); ==> nothing
+"#,
+    );
+}

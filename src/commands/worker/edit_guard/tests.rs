@@ -93,3 +93,29 @@ tidy();
 ";
     assert_eq!(guard(files, "a.ts", "tidy", "clean"), "no-other-uses");
 }
+
+#[test]
+fn uses_under_a_name_that_a_framework_derives_are_told() {
+    let files = r"
+//- Pony.java
+@lombok.Getter
+class Pony {
+  int age;
+}
+//- Zoo.java
+class Zoo { int oldest(Pony pony) { return pony.getAge(); } }
+//- Pen.php
+<?php
+use Illuminate\Database\Eloquent\Model;
+class Pen extends Model {
+  function scopeEmpty($query) {}
+}
+//- tour.php
+<?php
+Pen::empty()->get();
+";
+    let said = guard(files, "Pony.java", "age", "years");
+    assert!(said.contains("Zoo.java:1"), "{said}");
+    let said = guard(files, "Pen.php", "scopeEmpty", "scopeVacant");
+    assert!(said.contains("tour.php:2"), "{said}");
+}

@@ -8,6 +8,7 @@
 pub mod bundlers;
 mod packages;
 mod tsconfig;
+pub mod unasked;
 
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,7 @@ use crate::workspace::Globs;
 use bundlers::Alias;
 use packages::Package;
 use tsconfig::{Tsconfig, lenient_json};
+use unasked::Unasked;
 
 const EXTENSIONS: [&str; 9] =
     [".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
@@ -49,10 +51,11 @@ struct Scripts {
     configs: FxHashMap<String, Vec<Tsconfig>>,
     /// Those of the bundlers' configs in each folder.
     aliases: FxHashMap<String, Vec<Alias>>,
+    unasked: Unasked,
 }
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
-    let mut scripts = Scripts::default();
+    let mut scripts = Scripts { unasked: Unasked::read(manifests), ..Scripts::default() };
     for (folder, json) in manifests.parsed("package.json", lenient_json) {
         let package = Package { folder: folder.to_owned(), json };
         scripts.by_folder.insert(package.folder.clone(), scripts.packages.len());
@@ -115,6 +118,15 @@ impl Project for Scripts {
             None if self.is_library(importer, specifier) => ImportTarget::Outside,
             None => ImportTarget::Undeclared,
         }
+    }
+
+    fn unasked_imports<'n>(
+        &self,
+        finder: &FileFinder<'_>,
+        importer: &str,
+        name: &'n str,
+    ) -> Vec<(u32, &'n str)> {
+        self.unasked.providers(finder, importer, name)
     }
 
     fn route_by_layout<'e>(&self, file: &str, export: &'e str) -> Option<(&'e str, String)> {

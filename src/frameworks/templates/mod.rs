@@ -1,8 +1,14 @@
 //! Templates: what renders them, and what they include, link to and call.
 
+mod expressions;
+mod links;
+mod uses;
+
 use rustc_hash::FxHashMap;
 
-use super::application::Application;
+pub use uses::used;
+
+use super::application::{Application, Route};
 use super::findings::{End, Lead};
 use super::leads::{lead, route_name, without_brackets};
 use super::syntax::{Call, Token, places, string, tokens};
@@ -22,8 +28,6 @@ const RENDERERS: [&str; 8] = [
     "includeIf",
     "component",
 ];
-/// What opens code in a template, and what closes it.
-const ISLANDS: [(&str, &str); 4] = [("<%", "%>"), ("{{", "}}"), ("{!!", "!!}"), ("{%", "%}")];
 
 pub fn is_template(file: File<'_>) -> bool {
     file.language().family == "template" || file.path().ends_with(".blade.php")
@@ -47,9 +51,12 @@ pub fn named_by<'s>(before: &[Token<'_>], text: &'s str) -> Option<&'s str> {
 
 pub fn leads(path: &str, text: &str) -> Vec<Lead> {
     let is_ruby = path.ends_with(".erb");
-    let mut leads = Vec::new();
-    for (code, offset) in islands(text, path.ends_with(".blade.php")) {
-        let tokens = tokens(code, if is_ruby { "ruby" } else { "php" });
+    let mut leads = links::leads(text);
+    let dialect = expressions::Dialect::of(path, text);
+    let model = uses::model(text);
+    for (code, offset) in dialect.expressions(text) {
+        let tokens = tokens(code, dialect.family());
+        leads.extend(uses::leads(&tokens, offset, dialect, model));
         for (before, from) in places(&tokens) {
             let mut add = |kind, key: Option<&str>| {
                 leads.extend(key.map(|key| lead(offset + from[0].line, kind, "", key)))
@@ -67,39 +74,9 @@ pub fn leads(path: &str, text: &str) -> Vec<Lead> {
                 .filter(|it| RENDERERS.contains(&it.name))
                 .and_then(|it| it.inside.first()?.string());
             add(LeadKind::Template, call.as_ref().and_then(rendered).or(first));
-            let is_free = !before
-                .last()
-                .is_some_and(|it| [".", "->", "::", "@"].iter().any(|dot| it.is(dot)));
-            let is_called = from.get(1).is_some_and(|next| next.is("("))
-                || is_ruby && !from.get(1).is_some_and(|it| it.is(":") || it.is("="));
-            add(LeadKind::Helper, from[0].word().filter(|_| is_free && is_called));
         }
     }
     leads
-}
-
-/// The code in a template, each piece with the number of lines above it.
-fn islands(text: &str, has_directives: bool) -> Vec<(&str, u32)> {
-    let (mut all, mut rest, mut above) = (Vec::new(), text, 0);
-    let lines = |text: &str| text.matches('\n').count() as u32;
-    while let Some(start) = rest.find(['<', '{', '@']) {
-        above += lines(&rest[..start]);
-        rest = &rest[start..];
-        let island = ISLANDS.iter().find(|it| rest.starts_with(it.0)).copied();
-        let directive = (has_directives && rest.starts_with('@')).then_some(("@", "\n"));
-        let Some((opening, closing)) = island.or(directive) else {
-            rest = &rest[1..];
-            continue;
-        };
-        let code = &rest[opening.len()..];
-        let code = &code[..code.find(closing).unwrap_or(code.len())];
-        if !code.starts_with('#') && !code.starts_with("--") {
-            all.push((code, above));
-        }
-        above += lines(code);
-        rest = &rest[opening.len() + code.len()..];
-    }
-    all
 }
 
 /// Every template by the name that code calls it: `orders/line` for `views/orders/_line.html.erb`.
@@ -140,9 +117,14 @@ impl<'a> Templates<'a> {
         Self(all)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The nearest of that name, in each of its formats. Rails also looks in the folder of the
     /// controller or of the template.
     pub fn named(&self, name: &str, from: File<'_>) -> Vec<usize> {
+        let name = name.trim_start_matches("./");
         let controller = from
             .path()
             .split_once("controllers/")
@@ -160,9 +142,9 @@ impl<'a> Templates<'a> {
     }
 
     /// A Rails action and a Razor page render the template of their own name, unasked.
-    pub fn link_by_convention(&self, app: &mut Application<'a>) {
+    pub fn link_by_convention(&self, app: &mut Application<'a>, routes: &[Route<'a>]) {
         let mut handlers: Vec<Symbol<'a>> =
-            app.routes.iter().filter_map(|route| route.handler).collect();
+            routes.iter().filter_map(|route| route.handler).collect();
         handlers.sort();
         handlers.dedup();
         for handler in handlers {
@@ -178,19 +160,4 @@ impl<'a> Templates<'a> {
             }
         }
     }
-}
-
-/// What a bare name in a template runs: a global function in Blade, a helper's method in ERB.
-pub fn helper<'a>(template: File<'a>, name: &str) -> Option<Symbol<'a>> {
-    let is_visible = |symbol: &Symbol<'_>| match symbol.file().language().family {
-        "php" => template.path().ends_with(".php") && symbol.kind() == SymbolKind::Function,
-        "ruby" => {
-            template.path().ends_with(".erb")
-                && symbol.kind().is_callable()
-                && symbol.file().path().contains("app/helpers/")
-        }
-        _ => false,
-    };
-    let mut all = template.graph.symbols_named(name).filter(is_visible);
-    all.next().filter(|_| all.next().is_none())
 }

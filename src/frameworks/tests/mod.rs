@@ -1,3 +1,9 @@
+mod brief;
+mod requests;
+mod routes;
+mod tables;
+mod templates;
+
 use expect_test::expect;
 
 use crate::base::model::{SymbolKind, Topic};
