@@ -6,7 +6,7 @@ use super::Framework;
 use super::application::{Application, classes, library_bases};
 use super::inflection::{lower_with, plural};
 use super::orm::assignment;
-use super::syntax::{Call, calls, strings};
+use super::syntax::{Call, calls, string, strings};
 use super::tables::Table;
 use crate::snapshot::File;
 
@@ -53,7 +53,10 @@ fn migrations(app: &mut Application<'_>) {
                 && undoing.as_ref().is_none_or(|lines| !lines.contains(&call.lines.start))
         };
         for call in calls(&tokens).filter(is_done) {
-            match (call.name, call.string(0), call.string(1)) {
+            // A package's migration looks its tables up, by default under their own names.
+            let looked_up =
+                call.argument(0).last().filter(|it| it.is("[")).and_then(|key| string(&key.inner));
+            match (call.name, call.string(0).or(looked_up), call.string(1)) {
                 ("create", Some(name), _) => {
                     blueprint(app.tables.create(name, (file, call.lines)), file, &call)
                 }

@@ -50,8 +50,10 @@ impl Dialect {
             above += lines(&rest[..opening]);
             let code = &rest[opening..];
             let code = &code[..code.find(closing).unwrap_or(code.len())];
-            let is_comment = matches!(closing, "-->" | "*@" | "#}") || code.starts_with("--");
-            if !is_comment && !(self == Self::Erb && code.starts_with('#')) {
+            let is_comment = matches!(closing, "-->" | "*@" | "#}")
+                || code.starts_with("--")
+                || self == Self::Erb && code.starts_with('#');
+            if !is_comment {
                 all.push((code, above));
             }
             above += lines(code);

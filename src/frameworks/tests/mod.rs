@@ -141,7 +141,7 @@ Route::controller(Loans::class)->group(function () { Route::put('renew', 'renew'
 //- database/migrations/1_start.php
 <?php
 return new class { function up() {
-  Schema::create('rentals', function ($t) { $t->id(); $t->date('due')->index(); $t->string('memo'); });
+  Schema::create($names['rentals'], function ($t) { $t->id(); $t->date('due')->index(); $t->string('memo'); });
   Schema::create('drafts', function ($t) {});
 }
 function down() { Schema::drop('rentals'); } };
