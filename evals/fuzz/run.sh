@@ -39,6 +39,7 @@ status=0
 for at in "${!targets[@]}"; do
     verdict=ok
     wait "${runs[at]}" || { verdict=FAILED status=1; }
-    echo "${targets[at]}: $verdict, $(awk '/executed_units/ {print $2}' "target/${targets[at]}.log") runs"
+    count=$(awk '/executed_units/ {print $2}' "target/${targets[at]}.log")
+    echo "${targets[at]}: $verdict, $count runs"
 done
 exit $status

@@ -158,6 +158,23 @@ fn notes_come_back_to_a_new_clone_that_is_shallow_or_was_not_the_first() {
 }
 
 #[test]
+fn a_second_clone_is_told_where_the_notes_are_and_can_adopt_them() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.repo("first", VAULT);
+    sandbox.codegraph(&first, &["note", "add", "keep me"]).success();
+    sandbox.git(&sandbox.dir, &["clone", "-q", "first", "second"]);
+    let second = sandbox.dir.join("second");
+    let list = |root: &Path| sandbox.codegraph(root, &["note", "list"]).stdout;
+    assert!(!list(&sandbox.repo("stranger", "//- a.ts\n")).contains("import"));
+
+    let told = list(&second);
+    let file = told.split_once("note import ").and_then(|it| it.1.split_once('`')).unwrap().0;
+    sandbox.codegraph(&second, &["note", "import", file.trim_matches('\'')]).success();
+    let adopted = list(&second);
+    assert!(adopted.contains("keep me") && !adopted.contains("import"), "{adopted}");
+}
+
+#[test]
 fn a_shallow_clone_of_another_remote_at_the_same_path_gets_no_notes() {
     let sandbox = Sandbox::new();
     sandbox.repo("one", VAULT);

@@ -1,5 +1,7 @@
 //! Notes, tied to today's code.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -8,7 +10,7 @@ use super::notes;
 use super::notes::{Imported, Note};
 use super::target::SymbolOrPath;
 use crate::graph::Context;
-use crate::render::page::{clip, count};
+use crate::render::page::{clip, count, quoted};
 use crate::render::{Answer, Page};
 
 /// Of a note that is shown unasked, in characters.
@@ -22,6 +24,9 @@ pub struct Notes {
     /// Records that could not be read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     problems: Vec<String>,
+    /// Files with the notes of what may be another clone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    elsewhere: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -53,10 +58,11 @@ impl Notes {
         let has_tag = |note: &Note| {
             tag.is_none_or(|tag| note.tags.iter().any(|own| own.eq_ignore_ascii_case(tag)))
         };
-        Ok(Self::those(cx, |note, at| {
+        let found = Self::those(cx, |note, at| {
             has_tag(note)
                 && place.as_ref().is_none_or(|place| at.is_some_and(|at| place.place().holds(at)))
-        }))
+        });
+        Ok(Self { elsewhere: notes::elsewhere(cx.workspace), ..found })
     }
 
     /// Those that are about exactly one of these places.
@@ -75,7 +81,7 @@ impl Notes {
                 note.on.as_ref().and_then(|anchor| anchor.follow(cx.graph, &cx.workspace.root));
             is_wanted(note, place).then(|| PlacedNote::of(cx, note, place))
         };
-        Self { notes: notes.iter().filter_map(entry).collect(), problems }
+        Self { notes: notes.iter().filter_map(entry).collect(), problems, elsewhere: Vec::new() }
     }
 
     /// All that a search should see of each.
@@ -116,6 +122,12 @@ impl Answer for Notes {
             page.keep("No notes were found.");
         }
         self.notes.iter().for_each(|note| note.write(page));
+        for file in &self.elsewhere {
+            page.keep(format_args!(
+                "What may be another clone has notes; `codegraph note import {}` adopts them.",
+                quoted(&file.to_string_lossy())
+            ));
+        }
     }
 
     fn is_empty(&self) -> bool {

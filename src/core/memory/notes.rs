@@ -132,6 +132,15 @@ pub fn import(workspace: &Workspace, path: &Path) -> Result<Imported> {
     })
 }
 
+/// The files with notes that may be about this repository, while it has stored none of its own.
+pub fn elsewhere(workspace: &Workspace) -> Vec<PathBuf> {
+    if workspace.data_dir().join(Note::FILE).exists() {
+        return Vec::new();
+    }
+    let files = workspace.repository().related().into_iter().map(|it| it.join(Note::FILE));
+    files.filter(|file| file.metadata().is_ok_and(|it| it.len() > 0)).collect()
+}
+
 fn check(text: &str, tags: &[String]) -> Result<()> {
     ensure!(!text.is_empty(), "the note is empty; pass its text");
     ensure!(

@@ -69,6 +69,27 @@ impl<'a> Repository<'a> {
         }
     }
 
+    /// The data folders that may be this repository's, though nothing proves it or another clone
+    /// still has them: those with its path, its remote or one of its commits.
+    pub fn related(&self) -> Vec<PathBuf> {
+        let own = self.data_dir();
+        let others: Vec<_> = self.claimed().filter(|(folder, _)| *folder != own).collect();
+        if others.is_empty() {
+            return Vec::new();
+        }
+        let remote = self.remote();
+        let commits = others.iter().flat_map(|(_, identity)| identity.commits.clone());
+        let held = self.commits_among(commits.collect());
+        let is_related = |(_, identity): &(PathBuf, Identity)| {
+            identity.checkouts.iter().any(|it| it.path == self.checkout.path)
+                || remote.is_some() && identity.remote == remote
+                || identity.commits.iter().any(|commit| held.contains(commit.as_str()))
+        };
+        let mut folders: Vec<_> = others.into_iter().filter(is_related).map(|it| it.0).collect();
+        folders.sort_unstable();
+        folders
+    }
+
     /// The data folder, marked as this repository's, and a lock that keeps other writers out while
     /// it is held.
     pub fn claim(&self) -> io::Result<(PathBuf, fs::File)> {
