@@ -197,7 +197,7 @@ impl Examination {
             lacking.partition(|hook| hook.matcher == Some(OWN_TOOLS));
         let lacking: Vec<&str> = lacking.iter().map(|hook| hook.event).collect();
         if lacking.is_empty() && !optional.is_empty() {
-            let detail = format!("{path} lacks the hook that lets the MCP tools follow a worktree");
+            let detail = format!("{path} lacks the hook that warns MCP calls from a worktree");
             self.warn("settings", detail, install.clone());
         }
         if scope == Scope::Project && entries.iter().any(|entry| entry.can_fail()) {

@@ -156,7 +156,7 @@ fn the_real_client_works_through_the_proxy() {
 
 #[test]
 #[ignore = "needs the Claude Code client; .ci/run installs it"]
-fn the_real_client_s_tools_follow_it_into_a_worktree() {
+fn the_real_client_is_warned_once_it_has_entered_a_worktree() {
     let Some(client) = isolated_client() else { return };
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", "//- a.ts\nexport function committed() {}\n");
@@ -166,9 +166,9 @@ fn the_real_client_s_tools_follow_it_into_a_worktree() {
     let script = [show.clone(), ("EnterWorktree", json!({"name": "new"})), show];
     let command = [&client, "-p", "Hello", "--allowedTools", "EnterWorktree"];
     let messages = converse(&sandbox, &root, &command, script.into());
-    let [before, _, after] = tool_results(&messages)[..] else { panic!("{messages:#}") };
-    assert!(before.to_string().contains("function uncommitted"), "{before:#}");
-    assert!(after.to_string().contains("function committed"), "{messages:#}");
+    let all = messages.to_string();
+    assert_eq!(all.matches("not from your worktree").count(), 1, "{messages:#}");
+    assert!(all.contains("pass root: ") && all.contains("worktrees/new"), "{messages:#}");
 }
 
 #[test]

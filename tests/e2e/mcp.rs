@@ -251,13 +251,13 @@ fn the_official_client_connects_lists_and_calls() {
 }
 
 #[test]
-fn the_hook_sends_a_call_to_the_worktree_that_the_agent_is_in() {
+fn the_hook_tells_an_agent_in_a_worktree_which_root_to_pass() {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", "//- a.ts\n");
     sandbox.git(&root, &["worktree", "add", "-q", ".claude/worktrees/new"]);
     let tree = root.join(".claude/worktrees/new");
     write(&tree.join("b.ts"), "export function onlyThere() {}\n");
-    let amended = |cwd: &Path, tool: &str, input: Value| {
+    let warning = |cwd: &Path, tool: &str, input: Value| {
         let payload = json!({
             "hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": tool, "tool_input": input,
         });
@@ -266,13 +266,16 @@ fn the_hook_sends_a_call_to_the_worktree_that_the_agent_is_in() {
         serde_json::from_str::<Value>(&reply).unwrap_or_default()["hookSpecificOutput"].take()
     };
     let show = "mcp__codegraph__show";
-    let output = amended(&tree, show, json!({"target": "onlyThere"}));
-    assert!(output.get("permissionDecision").is_none());
+    let output = warning(&tree, show, json!({"target": "onlyThere"}));
+    assert!(output.get("permissionDecision").is_none() && output.get("updatedInput").is_none());
+    let told = output["additionalContext"].as_str().unwrap().split_once("root: ").unwrap().1;
+    let input =
+        json!({"target": "onlyThere", "root": serde_json::from_str::<Value>(told).unwrap()});
     let mut client = Client::start(&sandbox, &root, &[]);
-    assert!(client.call("show", output["updatedInput"].clone()).1.contains("b.ts"));
+    assert!(client.call("show", input).1.contains("b.ts"));
     client.finish();
 
-    assert!(amended(&root, show, json!({})).is_null());
-    assert!(amended(&tree, show, json!({"root": root})).is_null());
-    assert!(amended(&tree, "mcp__other__show", json!({})).is_null());
+    assert!(warning(&root, show, json!({})).is_null());
+    assert!(warning(&tree, show, json!({"root": root})).is_null());
+    assert!(warning(&tree, "mcp__other__show", json!({})).is_null());
 }

@@ -81,7 +81,7 @@ fn respond<T>(
     let payload = String::from_utf8_lossy(&payload);
     let reading = read(&payload, host, reader);
     if matches!(reading, Err(Rule::OtherTool))
-        && let Some(reply) = CLIENTS.iter().find_map(|client| client.amend_call(&payload))
+        && let Some(reply) = CLIENTS.iter().find_map(|client| client.warn_of_own_call(&payload))
     {
         let _ = io::stdout().write_all(reply.as_bytes());
     }

@@ -28,9 +28,9 @@ pub trait Client: Sync {
 
     fn read_outcome(&self, payload: &str, host: Host) -> Reading<Outcome>;
 
-    /// What a hook prints to send a call of our MCP server to the worktree that the agent is in.
-    /// The server itself stays where the client was started.
-    fn amend_call(&self, payload: &str) -> Option<String>;
+    /// What a hook prints when the agent calls our MCP server from another worktree. The server
+    /// stays where the client was started.
+    fn warn_of_own_call(&self, payload: &str) -> Option<String>;
 
     /// What a hook prints to deny a call or to add context.
     fn write_verdict(&self, event: &Event, output: &HookOutput) -> String;

@@ -45,8 +45,8 @@ impl Client for ClaudeCode {
         Ok((payload.into_event(host), outcome))
     }
 
-    fn amend_call(&self, payload: &str) -> Option<String> {
-        Payload::read(payload, &["PreToolUse"]).ok()?.with_root(&self.launch_folder()?)
+    fn warn_of_own_call(&self, payload: &str) -> Option<String> {
+        Payload::read(payload, &["PreToolUse"]).ok()?.worktree_warning(&self.launch_folder()?)
     }
 
     fn write_verdict(&self, event: &Event, output: &HookOutput) -> String {

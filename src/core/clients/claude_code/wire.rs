@@ -103,11 +103,11 @@ impl<'a> Payload<'a> {
         Ok(Outcome::Searched { searches, output: parse::<SearchResponse>(response)?.stdout })
     }
 
-    /// The reply that adds `root` to a call of our server, when the agent has entered another
-    /// worktree and nobody has chosen a root. It holds no decision, so permissions apply as usual.
-    pub fn with_root(&self, launched_in: &Path) -> Option<String> {
+    /// The reply that warns of a call of our server, when the agent has entered another worktree
+    /// and nobody has chosen a root. The call itself is left as it is.
+    pub fn worktree_warning(&self, launched_in: &Path) -> Option<String> {
         OWN_TOOLS.iter().find(|start| self.tool_name.starts_with(*start))?;
-        let mut input: Map<String, Value> = parse(self.input()).ok()?;
+        let input: Map<String, Value> = parse(self.input()).ok()?;
         let is_chosen = input.get("root").is_some_and(|root| !root.is_null())
             || state::variable("CODEGRAPH_ROOT").is_some();
         if is_chosen {
@@ -116,8 +116,12 @@ impl<'a> Payload<'a> {
         let cwd = resolve(&self.cwd);
         let siblings = git::sibling_worktrees(git::worktree_top(&resolve(launched_in))?);
         let top = git::worktree_top(&cwd).filter(|top| siblings.iter().any(|it| it == top))?;
-        input.insert("root".into(), top.to_str()?.into());
-        let output = json!({"hookEventName": self.hook_event_name, "updatedInput": input});
+        let text = format!(
+            "codegraph: this answer comes from the checkout where the session started, not from \
+             your worktree. To ask about that, pass root: {}",
+            Value::from(top.to_str()?)
+        );
+        let output = json!({"hookEventName": self.hook_event_name, "additionalContext": text});
         Some(format!("{}\n", json!({"hookSpecificOutput": output})))
     }
 
