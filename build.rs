@@ -21,7 +21,9 @@ const SHAPING: [&str; 9] = [
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env!("CARGO_PKG_VERSION").hash(&mut hasher);
-    for path in SHAPING {
+    // A packaged crate has the core as a dependency, whose checksum is in `Cargo.lock`.
+    let has_core = Path::new("src/core").is_dir();
+    for path in SHAPING.into_iter().filter(|path| has_core || !path.starts_with("src/core/")) {
         println!("cargo::rerun-if-changed={path}");
         absorb(Path::new(path), &mut hasher)?;
     }
