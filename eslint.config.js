@@ -5,7 +5,7 @@ export default [
   { ignores: ["fixtures/", "target/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["evals/**", "tests/**"], languageOptions: { globals: globals.node } },
+  { files: [".ci/**", "evals/**", "tests/**"], languageOptions: { globals: globals.node } },
   // Parts of a browser test run in the page.
   { files: ["tests/node/*.test.js"], languageOptions: { globals: globals.browser } },
   {
