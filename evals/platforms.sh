@@ -40,7 +40,8 @@ need_rust_source() {
 
 need_zig() {
     [ -x "$tools/zig/bin/pip" ] || python3 -m venv "$tools/zig"
-    "$tools/zig/bin/pip" install --quiet --disable-pip-version-check "ziglang==$ZIG" "cargo-zigbuild==$CARGO_ZIGBUILD"
+    "$tools/zig/bin/pip" install --quiet --disable-pip-version-check --only-binary :all: \
+        "ziglang==$ZIG" "cargo-zigbuild==$CARGO_ZIGBUILD"
     export PATH=$tools/zig/bin:$PATH ZIG_GLOBAL_CACHE_DIR=$tools/zig/cache CARGO_ZIGBUILD_CACHE_DIR=$tools/zig/cache
 }
 
