@@ -11,17 +11,7 @@ const PARTS: [(&str, &[&str]); 9] = [
     ("routes", &["routes", "routes.rb", "router", "urls.py"]),
     (
         "handlers",
-        &[
-            "controllers",
-            "controller",
-            "handlers",
-            "handler",
-            "endpoints",
-            "rest",
-            "views",
-            "views.py",
-            "api",
-        ],
+        &["controllers", "controller", "handlers", "endpoints", "rest", "views", "views.py", "api"],
     ),
     ("services", &["services", "service"]),
     ("models", &["models", "model", "entities", "entity", "models.py"]),
