@@ -2,6 +2,7 @@
 """Time indexing and queries on a corpus, against `git status` and the rival in the same run. Linux only."""
 
 import argparse
+import contextlib
 import itertools
 import os
 import shutil
@@ -60,6 +61,21 @@ def cold_index(root: Path, scratch: Path) -> Cost:
     return run([CODEGRAPH, "index"], root, scratch)
 
 
+def serial_share(root: Path, scratch: Path) -> float:
+    """The share of a cold index's time in which only one of its threads was running or ready to."""
+    shutil.rmtree(scratch / "state", ignore_errors=True)
+    running = []
+    command: Command = [CODEGRAPH, "index"]
+    with subprocess.Popen(command, cwd=root, env=environment(scratch), stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            # A thread may end while it is being looked at.
+            with contextlib.suppress(OSError):
+                threads = Path(f"/proc/{process.pid}/task").glob("*/stat")
+                running.append(sum(thread.read_text().rpartition(") ")[2][0] == "R" for thread in threads))
+            time.sleep(0.005)
+    return sum(count <= 1 for count in running) / len(running)
+
+
 def against_git(what: str, query: Callable[[], Cost], root: Path, scratch: Path) -> None:
     """The two take turns, so that a busy machine slows them alike."""
     turns = [(query().seconds, run(["git", "status"], root, scratch).seconds) for _ in range(QUERY_RUNS)]
@@ -94,6 +110,7 @@ def main() -> None:
         root = copy_of(name, root) if arguments.copies == 1 else copies_of(name, arguments.copies, root, scratch)
         ours = min(cold_index(root, scratch) for _ in range(COLD_RUNS))
         print(f"cold: {ours.seconds:.2f} s, peak {ours.peak_mb:.0f} MB, {megabytes(scratch / 'state'):.0f} MB on disk")
+        print(f"on one thread: {serial_share(root, scratch):.0%} of the time")
         time_queries(root, scratch, arguments.edit)
         if arguments.rival:
             copy = copy_of(name, scratch / "theirs")

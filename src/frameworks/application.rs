@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::findings::{Definition, Edge, End, Findings};
 use super::manifests::Signs;
 use super::syntax::Source;
@@ -58,10 +60,24 @@ impl<'a> Application<'a> {
 
     /// The same, of a family of languages and with any of some words, which spaces separate.
     pub fn sources_with(&self, family: &str, words: &str) -> Vec<Source<'a>> {
-        let probes: Vec<Probe> = words.split(' ').map(Probe::new).collect();
-        self.sources(|file| {
-            file.language().family == family && probes.iter().any(|word| file.may_hold(word))
-        })
+        let words: Vec<&str> = words.split(' ').collect();
+        let is_wanted =
+            |file: &File<'_>| file.kind() != FileKind::Test && file.language().family == family;
+        self.holding(self.graph.files().filter(is_wanted).collect(), &words)
+    }
+
+    /// Those of some files in which any of some words stands. Only these count as read, so that an
+    /// edit to one that merely passed its word filter does not make the pass run again.
+    pub fn holding(&self, files: Vec<File<'a>>, words: &[&str]) -> Vec<Source<'a>> {
+        let probes: Vec<Probe> = words.iter().copied().map(Probe::new).collect();
+        let suspects = files.into_iter().filter(|it| probes.iter().any(|word| it.may_hold(word)));
+        let root = self.root;
+        let holds = |file: &File<'_>| {
+            let text = file.unrecorded().read(root).unwrap_or_default();
+            words.iter().any(|word| has_word(&text, word))
+        };
+        let holders = Vec::from_iter(suspects).into_par_iter().filter(holds);
+        holders.filter_map(|file| Source::of(file, root)).collect()
     }
 
     /// The parts of the path are joined by one slash each.
@@ -114,6 +130,15 @@ impl<'a> Application<'a> {
     pub fn report(&mut self, file: File<'a>, problem: &str) {
         self.findings.problems.push((file.path().into(), problem.into()));
     }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_part = |at: Option<usize>| {
+        let byte = at.and_then(|at| text.as_bytes().get(at));
+        byte.is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    let mut found = memchr::memmem::find_iter(text.as_bytes(), word);
+    found.any(|at| !is_part(at.checked_sub(1)) && !is_part(Some(at + word.len())))
 }
 
 /// Keeps a slash at the end, which matters to some routers.

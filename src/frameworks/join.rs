@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::application::{Application, Route, joined};
 use super::findings::{End, Findings, Lead, Served};
-use super::leads::{lead, leads};
+use super::leads;
 use super::router::Router;
 use super::settings::Settings;
-use super::syntax::{HOLE, Source};
+use super::syntax::HOLE;
 use super::templates::{self, Templates};
 use crate::base::model::{EdgeKind, FileKind, LeadKind, Lines, Resolution, SymbolKind};
 use crate::snapshot::{File, Graph, Site};
@@ -173,16 +173,7 @@ fn define_tables(app: &mut Application<'_>) -> FxHashMap<String, usize> {
 }
 
 fn all_leads<'a>(app: &Application<'a>, old: Option<Graph<'_>>) -> Vec<(File<'a>, Vec<Lead>)> {
-    let is_code =
-        |file: &File<'_>| !["sql", "protobuf", "prisma", "c"].contains(&file.language().family);
-    let files: Vec<File<'a>> = app.graph.files().filter(is_code).collect();
-    let (root, old) = (app.root, old.filter(|old| old.has_leads()));
-    let of = |file: File<'a>| match old
-        .and_then(|old| old.file_at(file.path()))
-        .filter(|it| it.hash() == file.hash())
-    {
-        Some(same) => same.leads().map(|it| lead(it.line, it.kind, it.manner, it.key)).collect(),
-        None => Source::of(file, root).map(|source| leads(&source)).unwrap_or_default(),
-    };
-    files.into_par_iter().map(|file| (file, of(file))).collect()
+    let (files, root) = (Vec::from_iter(app.graph.files()), app.root);
+    let with_leads = |file| (file, leads::of_file(file, old, root));
+    files.into_par_iter().with_max_len(16).map(with_leads).collect()
 }

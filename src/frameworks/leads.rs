@@ -3,12 +3,16 @@
 //! A file's leads depend on its text alone, so a refresh reads only the files that changed.
 
 use std::cell::LazyCell;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
 
 use super::findings::Lead;
 use super::syntax::{Call, HOLE, Source, Token, places};
 use super::url_variables::{UrlVariables, spelled};
 use super::{sql, templates};
 use crate::base::model::LeadKind;
+use crate::snapshot::{File, Graph};
 
 const VERBS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 /// What clients add to a verb, as in `postJson` and `GetFromJsonAsync`.
@@ -50,7 +54,34 @@ const PROCEDURE_CALLS: [&str; 8] = [
     "mutationOptions",
 ];
 
-pub fn leads(source: &Source<'_>) -> Vec<Lead> {
+/// From `old` if that has the same text.
+pub fn of_file(file: File<'_>, old: Option<Graph<'_>>, root: &Path) -> Vec<Lead> {
+    if ["sql", "protobuf", "prisma", "c"].contains(&file.language().family) {
+        return Vec::new();
+    }
+    let before = old.filter(|old| old.has_leads()).and_then(|old| old.file_at(file.path()));
+    match before.filter(|before| before.hash() == file.hash()) {
+        Some(same) => same.leads().map(|it| lead(it.line, it.kind, it.manner, it.key)).collect(),
+        // A refresh compares the leads themselves, so this look need not be noted.
+        None => Source::of(file.unrecorded(), root).map(|it| leads(&it)).unwrap_or_default(),
+    }
+}
+
+/// The leads of a file that was linked afresh, unless the pass might now make something of it.
+/// `before` is its old self, which the pass did not read, and whose leads led nowhere.
+pub fn leads_if_unconcerned(before: File<'_>, now: File<'_>, root: &Path) -> Option<Vec<Lead>> {
+    let old = before.graph;
+    let text = if before.hash() == now.hash() { None } else { Some(now.read(root)?) };
+    if before.kind() != now.kind() || now.would_be_read(old, text.as_deref()) {
+        return None;
+    }
+    let leads = if old.has_leads() { of_file(now, Some(old), root) } else { Vec::new() };
+    let known: FxHashSet<_> =
+        before.leads().map(|it| (it.kind as u32, it.manner, it.key)).collect();
+    leads.iter().all(|it| known.contains(&(it.kind as u32, &*it.manner, &*it.key))).then_some(leads)
+}
+
+fn leads(source: &Source<'_>) -> Vec<Lead> {
     if templates::is_template(source.file) {
         return templates::leads(source.file.path(), &source.text);
     }
@@ -112,8 +143,9 @@ pub fn route_name<'s>(from: &[Token<'s>], is_ruby: bool) -> Option<&'s str> {
     if is_ruby {
         return word.strip_suffix("_path").or_else(|| word.strip_suffix("_url"));
     }
-    Call::at(&[], from)
-        .filter(|call| URL_MAKERS.contains(&call.name))?
+    URL_MAKERS
+        .contains(&word)
+        .then(|| Call::at(&[], from))??
         .string(0)
         .filter(|it| !it.starts_with('/'))
 }
@@ -136,7 +168,8 @@ fn asked<'t, 's>(call: &Call<'t, 's>) -> Option<(&'static str, &'t [Token<'s>])>
     let first =
         usize::from(matches!(call.inside, [name, comma, ..] if name.is("ctx") && comma.is(",")));
     let is_generic = || {
-        ["fetch", "Fetch", "SWR"].iter().any(|it| call.name.contains(it))
+        let has = |part: &str| call.name.as_bytes().windows(part.len()).any(|it| it == part.as_bytes());
+        has("fetch") || has("Fetch") || has("SWR")
             || GENERIC_ENDINGS.iter().any(|it| call.name.ends_with(it))
             || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&call.name)
     };
@@ -185,13 +218,19 @@ fn request<'t, 's>(
 
 /// `ordersClient.listOrders(…)`, or tRPC's `api.orders.list.useQuery(…)`.
 fn procedure(call: &Call<'_, '_>) -> Option<Lead> {
-    let receiver = call.receiver()?.word()?.to_ascii_lowercase();
-    if receiver.ends_with("client") || receiver.ends_with("stub") {
+    let receiver = call.receiver()?.word()?;
+    let ends_in = |end: &str| {
+        let last = receiver.get(receiver.len().saturating_sub(end.len())..);
+        last.is_some_and(|last| last.eq_ignore_ascii_case(end))
+    };
+    if ends_in("client") || ends_in("stub") {
+        let receiver = receiver.to_ascii_lowercase();
         return Some(lead(call.lines.start, LeadKind::Procedure, &receiver, call.name));
     }
+    PROCEDURE_CALLS.contains(&call.name).then_some(())?;
     let pairs = call.before.rchunks_exact(2).take_while(|pair| pair[1].is("."));
     let mut names: Vec<&str> = pairs.map_while(|pair| pair[0].word()).collect();
-    names.pop().filter(|_| !names.is_empty() && PROCEDURE_CALLS.contains(&call.name))?;
+    names.pop().filter(|_| !names.is_empty())?;
     names.reverse();
     Some(lead(call.lines.start, LeadKind::Procedure, "", &names.join(".")))
 }

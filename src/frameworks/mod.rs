@@ -38,12 +38,14 @@ mod trpc;
 mod url_pattern;
 mod url_variables;
 
+use std::hash::BuildHasher;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use application::Application;
 pub use brief::brief;
-pub use findings::{End, Findings};
+pub use findings::{End, Findings, Lead};
+pub use leads::leads_if_unconcerned;
 pub use manifests::{Signs, is_manifest};
 
 use crate::snapshot::Graph;
@@ -80,6 +82,12 @@ static FRAMEWORKS: &[Framework] = &[
 /// Whether [`find`] has anything to do.
 pub fn is_application(signs: &Signs) -> bool {
     FRAMEWORKS.iter().any(|framework| signs.has_any(framework.signs))
+}
+
+/// Of all that [`find`] depends on besides the graph and the source files.
+pub fn fingerprint(signs: &Signs) -> u64 {
+    let in_use = Vec::from_iter(FRAMEWORKS.iter().map(|it| signs.has_any(it.signs)));
+    rustc_hash::FxBuildHasher.hash_one((in_use, &signs.manifests))
 }
 
 /// `old` spares reading the files that have not changed. A fault in the pass gives `None`, so that

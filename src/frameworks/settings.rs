@@ -79,8 +79,7 @@ fn find<'a>(app: &Application<'a>, family: &str, name: &str) -> Vec<Setting<'a>>
     }
     files.dedup();
     let mut settings = Vec::new();
-    let sources = files.into_iter().filter_map(|file| app.source(file));
-    for source in sources.filter(|source| source.text.contains(name)) {
+    for source in app.holding(files, &[name]) {
         let (tokens, file) = (source.tokens(), source.file);
         for (_, from) in places(&tokens).filter(|(_, from)| from[0].is(name)) {
             let Some(value) = assigned(from) else { continue };

@@ -1,182 +1,216 @@
-//! Makes a new snapshot from a survey, reusing all that it can of the old one.
+//! Makes a new layer from a survey, reusing all that it can of the old snapshot.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use super::Options;
-use super::fact_cache::{FactCache, FactKey};
+use super::fact_cache::FactCache;
 use super::inputs::Inputs;
-use super::parse::{Reading, SourceReader};
-use super::relink::{Candidate, files_to_link};
+use super::parse::{Rejected, Source, SourceReader};
+use super::relink::files_to_link;
 use super::survey::Survey;
-use super::writer::{Contents, FileContents, Fresh, SnapshotDraft};
-use crate::base::model::{ContentHash, Stamp};
+use super::writer::{self, Fresh, Part, Plan, Planned, Surroundings};
+use super::{EXTRACTOR_VERSION, Options};
 use crate::frameworks::Signs;
 use crate::lang::{Facts, OTHER_LANGUAGE};
-use crate::link::Program;
-use crate::snapshot::{Checked, File, Graph, Input};
+use crate::link::{Change, Program};
+use crate::snapshot::{Checked, Graph, Input, Snapshot};
 use crate::workspace::{Workspace, git};
+
+/// So much source is linked on each thread before the facts that are no longer in demand are freed.
+const BATCH_BYTES_PER_THREAD: u64 = 6 << 20;
+/// So much source makes a part: enough that names repeat within it, and little enough to share out.
+const PART_BYTES: u64 = 128 << 10;
 
 pub enum Failure {
     /// A file that the survey vouched for changed before its facts were needed.
     FilesChanged,
     /// With the integrity check that failed.
     Unsound(String),
+    /// The base has to be copied, and fails its checksum.
+    DamagedBase,
 }
 
-struct Source<'a> {
-    path: &'a str,
-    stamp: Stamp,
-    hash: ContentHash,
-    unchanged: Option<File<'a>>,
-    /// Those of a changed file, until the linker takes them.
-    facts: Mutex<Option<Box<Facts>>>,
+pub struct Built<'a> {
+    pub checked: Checked<'a>,
+    /// How many files were parsed, and how many were linked.
+    pub parsed: usize,
+    pub linked: usize,
 }
 
-/// The snapshot, and how many files had to be parsed for it.
-pub fn build(
+pub fn build<'a>(
     workspace: &Workspace,
     survey: &Survey,
-    old: Option<Graph<'_>>,
+    snapshot: Option<&'a Snapshot>,
     may_write: bool,
     options: Options<'_>,
-) -> Result<(Checked, usize), Failure> {
-    let cache = open_cache(workspace, old, may_write, options.force);
-    let reader = SourceReader::new(&workspace.root, old, &cache);
-    let (sources, rejected) = read_sources(&reader, survey, options);
-    let draft = link(workspace, survey, old, &reader, &sources, &rejected);
-    let parsed = reader.parsed();
-    let in_use =
-        sources.iter().map(|source| FactKey::of(source.path, source.hash)).collect::<Vec<_>>();
-    drop(sources);
-    // Facts that are not saved are only parsed again.
-    let (_, snapshot) = rayon::join(
-        || cache.finish(in_use.into_iter()),
-        || {
-            let (draft, signs) = draft?;
-            draft.finish_with_frameworks(signs, old, &workspace.root).map_err(Failure::Unsound)
-        },
-    );
-    Ok((snapshot?, parsed))
+) -> Result<Built<'a>, Failure> {
+    let (root, old) = (&workspace.root, snapshot.and_then(|old| old.graph().ok()));
+    let mut reader = SourceReader::new(root, old, open_cache(workspace, old, may_write, options));
+    let (mut sources, rejected) = reader.read_all(&survey.sources, options);
+    reader.cache.compact(sources.iter_mut().map(|source| &mut source.place).collect());
+
+    let files_changed = AtomicBool::new(false);
+    let load = |file: u32| {
+        reader.facts(&sources[file as usize]).unwrap_or_else(|| {
+            files_changed.store(true, Ordering::Relaxed);
+            Facts::empty()
+        })
+    };
+    let paths: Vec<&str> = sources.iter().map(|source| source.path).collect();
+    let inputs = Inputs::new(root, survey);
+    let mut program = Program::new(&paths, &inputs, &load);
+    let mut signs = Signs::of(&inputs, paths.iter().copied());
+    let files = plan_files(&mut program, &reader, &sources, old, &inputs);
+    let linked = files.iter().filter(|file| file.fresh_symbols.is_some()).count();
+    let plan = Plan::new(files, old);
+    let require_intact = || match snapshot.is_none_or(Snapshot::is_intact) {
+        true => Ok(()),
+        false => Err(Failure::DamagedBase),
+    };
+    plan.covers.map_or_else(require_intact, |_| Ok(()))?;
+    let parts = link(&mut program, &plan, &sources);
+    if files_changed.load(Ordering::Relaxed) {
+        return Err(Failure::FilesChanged);
+    }
+    let root_text = root.to_string_lossy();
+    let surroundings = Surroundings {
+        root: &root_text,
+        facts_length: reader.cache.length(),
+        packages: program.packages(),
+        ..surroundings(survey, inputs, &rejected, old)
+    };
+    drop(program);
+
+    let assemble = |plan: &Plan<'_>, parts| {
+        let columns = writer::assemble(plan, parts, &surroundings).map_err(Failure::Unsound)?;
+        let covers = plan.covers.and(snapshot);
+        Ok(Checked { columns, covers, extractor_version: EXTRACTOR_VERSION })
+    };
+    let mut checked = assemble(&plan, parts)?;
+    if plan.covers.is_some() {
+        let layered = checked.in_memory().map_err(|error| Failure::Unsound(error.to_string()))?;
+        let graph = layered.graph().map_err(|error| Failure::Unsound(error.to_string()))?;
+        if writer::complete_overlay(&mut checked.columns, &plan, graph, &mut signs, root).is_none()
+        {
+            require_intact()?;
+            let merged = Plan::new(graph.files().map(Planned::kept).collect(), None);
+            checked = assemble(&merged, parts_of(&merged, &merged.written, |_| None))?;
+        }
+    }
+    if checked.covers.is_none() {
+        writer::complete_base(&mut checked, &mut signs, old, root).map_err(Failure::Unsound)?;
+    }
+    Ok(Built { checked, parsed: reader.parsed(), linked })
 }
 
 fn open_cache(
     workspace: &Workspace,
     old: Option<Graph<'_>>,
     may_write: bool,
-    force: bool,
+    options: Options<'_>,
 ) -> FactCache {
     const MOST_SIBLINGS: usize = 4;
-    let mut folders = vec![workspace.cache_dir()];
-    if old.is_none() {
-        let siblings = git::sibling_worktrees(&workspace.root)
-            .into_iter()
-            .map(|root| workspace.cache_dir_of(&root));
-        folders.extend(siblings.filter(|folder| folder.is_dir()).take(MOST_SIBLINGS));
+    let folder = workspace.cache_dir();
+    let mut siblings = Vec::new();
+    if options.force && may_write {
+        FactCache::remove(&folder);
+    } else if old.is_none() {
+        let roots = git::sibling_worktrees(&workspace.root);
+        let folders = roots.iter().map(|root| workspace.cache_dir_of(root));
+        siblings.extend(folders.filter(|folder| folder.is_dir()).take(MOST_SIBLINGS));
     }
-    let mut cache = FactCache::open(if force { &[] } else { &folders });
-    if may_write {
-        let in_use = old.map(|old| {
-            old.files().map(|file| FactKey::of(file.path(), file.hash())).collect::<Vec<_>>()
-        });
-        cache.write_to(&folders[0], in_use.as_deref());
-    }
-    cache
+    let expected_length = old.map_or(0, |old| old.top().columns.facts_length.into());
+    FactCache::open(&folder, &siblings, may_write, expected_length)
 }
 
-/// A source file that gave no facts, and why.
-struct Rejected<'a> {
-    path: &'a str,
-    stamp: Stamp,
-    hash: ContentHash,
-    reason: String,
-}
-
-fn read_sources<'a>(
+/// Tells the program which file declares which repository-wide name, and says which files to link.
+fn plan_files<'a>(
+    program: &mut Program<'_>,
     reader: &SourceReader<'a>,
-    survey: &'a Survey,
-    options: Options<'_>,
-) -> (Vec<Source<'a>>, Vec<Rejected<'a>>) {
-    let done = AtomicUsize::new(0);
-    let read = |(path, stamp): &'a (String, Stamp)| {
-        let source = |hash, unchanged, facts| {
-            rayon::iter::Either::Left(Source {
-                path,
-                stamp: *stamp,
-                hash,
-                unchanged,
-                facts: Mutex::new(facts),
-            })
-        };
-        let reading = reader.read(path, *stamp);
-        if let Some(progress) = options.progress {
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1, survey.sources.len());
-        }
-        match reading {
-            Reading::Unchanged(file) => source(file.hash(), Some(file), None),
-            Reading::Changed(hash, facts) => source(hash, None, Some(facts)),
-            Reading::Skipped(hash, reason) => {
-                rayon::iter::Either::Right(Rejected { path, stamp: *stamp, hash, reason })
-            }
-        }
+    sources: &[Source<'a>],
+    old: Option<Graph<'a>>,
+    inputs: &Inputs<'a>,
+) -> Vec<Planned<'a>> {
+    let keys_of = |(file, source): (usize, &Source<'_>)| {
+        source.declared_keys().into_iter().map(move |key| (key, file as u32))
     };
-    // Files differ a thousandfold in cost, so the work is shared out in small pieces.
-    survey.sources.par_iter().with_max_len(8).partition_map(read)
-}
-
-fn link(
-    workspace: &Workspace,
-    survey: &Survey,
-    old: Option<Graph<'_>>,
-    reader: &SourceReader<'_>,
-    sources: &[Source<'_>],
-    rejected: &[Rejected<'_>],
-) -> Result<(SnapshotDraft, Signs), Failure> {
-    let files_changed = AtomicBool::new(false);
-    let load = |file: u32| {
-        let source = &sources[file as usize];
-        let fresh = source.facts.lock().ok().and_then(|mut facts| facts.take());
-        fresh
-            .map(|facts| *facts)
-            .or_else(|| reader.recall(source.path, source.hash))
-            .unwrap_or_else(|| {
-                files_changed.store(true, Ordering::Relaxed);
-                Facts::empty()
-            })
+    program.register(sources.par_iter().enumerate().flat_map_iter(keys_of).collect());
+    let change_of = |(file, source): (usize, &Source<'_>)| match source.before {
+        _ if source.unchanged().is_some() => None,
+        Some(before) => Some(program.change(file as u32, reader.old_facts(before))),
+        None => Some(Change::default()),
     };
-    let paths: Vec<&str> = sources.iter().map(|source| source.path).collect();
-    let inputs = Inputs::new(&workspace.root, survey);
-    let mut program = Program::new(&paths, &inputs, &load);
-    let signs = Signs::of(&inputs, paths.iter().copied());
-    let to_link =
-        prepare(&mut program, sources, old.map(|old| (old, inputs.changed_manifests(old))));
-    let contents_of = |(file, is_due): (usize, &bool)| {
-        is_due.then(|| {
-            let file = file as u32;
-            Fresh {
-                linked: program.link(file),
-                facts: program.facts(file),
-                declared_keys: program.declared_keys(file),
-            }
-        })
+    let changes: Vec<Option<Change>> = sources.par_iter().enumerate().map(change_of).collect();
+    let to_link = match old {
+        Some(old) => files_to_link(old, sources, &changes, &inputs.changed_manifests(old)),
+        None => vec![true; sources.len()],
     };
-    let fresh: Vec<Option<Fresh<'_>>> =
-        to_link.par_iter().enumerate().with_max_len(8).map(contents_of).collect();
-    if files_changed.load(Ordering::Relaxed) {
-        return Err(Failure::FilesChanged);
-    }
-    let files = sources.iter().zip(fresh).map(|(source, fresh)| FileContents {
+    let plan = |((source, change), is_due): ((&Source<'a>, Option<Change>), bool)| Planned {
         path: source.path,
         stamp: source.stamp,
         hash: source.hash,
-        unchanged: source.unchanged,
-        fresh,
-    });
-    let folders = inputs.folder_docs(old);
-    let mut skipped = inputs.broken();
-    let mut inputs = inputs.into_read();
+        facts: source.place,
+        before: source.before,
+        moves: change.map(|change| change.moves),
+        fresh_symbols: is_due.then(|| source.symbol_count()),
+    };
+    sources.iter().zip(changes).zip(to_link).map(plan).collect()
+}
+
+/// Files near each other consult the same few others, so they are linked in the order of their
+/// paths, a batch at a time.
+fn link(program: &mut Program<'_>, plan: &Plan<'_>, sources: &[Source<'_>]) -> Vec<Part> {
+    let batch_bytes = BATCH_BYTES_PER_THREAD * rayon::current_num_threads() as u64;
+    let mut parts = Vec::new();
+    for batch in pieces(plan, &plan.written, batch_bytes) {
+        parts.extend(parts_of(plan, batch, |file| {
+            Some(Fresh {
+                linked: program.link(file),
+                facts: program.facts(file),
+                declared_keys: sources[file as usize].declared_keys(),
+            })
+        }));
+        program.evict();
+    }
+    parts
+}
+
+fn parts_of<'p>(
+    plan: &'p Plan<'_>,
+    files: &[u32],
+    link: impl Fn(u32) -> Option<Fresh<'p>> + Sync,
+) -> Vec<Part> {
+    let pieces = pieces(plan, files, PART_BYTES).into_par_iter().with_max_len(1);
+    pieces.map(|piece| plan.part(piece, &link)).collect()
+}
+
+/// Cuts a list of files into pieces with about so many bytes of source.
+fn pieces<'f>(plan: &Plan<'_>, files: &'f [u32], bytes: u64) -> Vec<&'f [u32]> {
+    let mut filled = 0;
+    let ends_a_piece = |&file: &u32| {
+        filled += plan.files[file as usize].stamp.size;
+        let is_full = filled >= bytes;
+        filled *= u64::from(!is_full);
+        is_full
+    };
+    files.split_inclusive(ends_a_piece).collect()
+}
+
+/// What the survey and the manifests give of them.
+fn surroundings<'a>(
+    survey: &'a Survey,
+    manifests: Inputs<'a>,
+    rejected: &'a [Rejected<'a>],
+    old: Option<Graph<'a>>,
+) -> Surroundings<'a> {
+    let folders = manifests.folder_docs(old).into_iter().collect();
+    let mut skipped = manifests.broken();
+    skipped.extend(survey.skipped.iter().map(|(path, reason)| (&**path, &**reason)));
+    let faults = rejected.iter().filter(|file| file.reason != OTHER_LANGUAGE);
+    skipped.extend(faults.map(|file| (file.path, &*file.reason)));
+    skipped.sort_unstable();
+    let mut inputs = manifests.into_read();
     inputs.extend(rejected.iter().map(|Rejected { path, stamp, hash, reason }| Input {
         path,
         stamp: *stamp,
@@ -184,51 +218,14 @@ fn link(
         reason,
     }));
     inputs.sort_by_key(|input| input.path);
-    skipped.extend(survey.skipped.iter().map(|(path, reason)| (&**path, &**reason)));
-    let faults = rejected.iter().filter(|file| file.reason != OTHER_LANGUAGE);
-    skipped.extend(faults.map(|file| (file.path, &*file.reason)));
-    skipped.sort_unstable();
-    let draft = SnapshotDraft::new(Contents {
-        root: &workspace.root.to_string_lossy(),
+    Surroundings {
         swept_at: survey.swept_at,
         deny_fingerprint: survey.deny_fingerprint,
         sweep_fingerprint: survey.fingerprint(),
-        old,
-        files: files.collect(),
-        packages: &program.packages(),
-        folders: folders.iter().map(|(folder, doc)| (*folder, &**doc)).collect(),
+        folders,
         inputs,
         skipped,
-        unindexed: survey
-            .unindexed
-            .iter()
-            .map(|(extension, count)| (&**extension, *count))
-            .collect(),
-    });
-    program.release();
-    Ok((draft, signs))
-}
-
-/// Tells the program which file declares which repository-wide name, and says which files to link.
-fn prepare(
-    program: &mut Program<'_>,
-    sources: &[Source<'_>],
-    old: Option<(Graph<'_>, Vec<&str>)>,
-) -> Vec<bool> {
-    let keys_of = |(file, source): (usize, &Source<'_>)| match source.unchanged {
-        Some(unchanged) => unchanged.declared_keys().collect(),
-        None => program.declared_keys(file as u32),
-    };
-    let keys: Vec<Vec<u32>> =
-        sources.par_iter().enumerate().with_max_len(32).map(keys_of).collect();
-    for (keys, file) in keys.iter().zip(0..) {
-        program.register(file, keys.iter().copied());
+        unindexed: survey.unindexed.iter().map(|(ending, count)| (&**ending, *count)).collect(),
+        ..Surroundings::default()
     }
-    let Some((old, changed_manifests)) = old else { return vec![true; sources.len()] };
-    let candidates = sources.iter().zip(&keys).map(|(source, keys)| Candidate {
-        path: source.path,
-        unchanged: source.unchanged,
-        declared_keys: keys,
-    });
-    files_to_link(old, &candidates.collect::<Vec<_>>(), &changed_manifests)
 }

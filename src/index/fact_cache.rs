@@ -1,22 +1,22 @@
 //! Each file's facts by content hash, in one file that is only ever appended to or replaced.
 //!
 //! It is a pure cache. Each record has its own checksum, and whatever is missing or damaged is
-//! parsed again.
+//! parsed again. A snapshot says where each of its files' records lies, so an edit reads only those
+//! that it needs. Records are read and not mapped, which keeps them out of the process's memory.
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, BufWriter, Write};
-use std::ops::Range;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
-use memmap2::Mmap;
-use rustc_hash::{FxHashMap, FxHashSet};
-use tempfile::TempPath;
+use rustc_hash::FxHashMap;
 
 use super::EXTRACTOR_VERSION;
 use crate::base::model::{ContentHash, content_hash};
+use crate::base::state;
 use crate::lang::{Facts, suffix};
 use crate::snapshot::Snapshot;
+use crate::snapshot::format::FactsPlace;
 
 const NAME: &str = "facts";
 const HEADER: [u8; 8] =
@@ -26,7 +26,7 @@ const HEADER: [u8; 8] =
 const RECORD_HEADER: usize = 16 + 16 + 4;
 /// Records of old contents are kept, for a switch back to another branch, until they outweigh the
 /// rest by this much.
-const SLACK_BYTES: usize = 4 << 20;
+const SLACK_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FactKey(ContentHash);
@@ -38,104 +38,125 @@ impl FactKey {
 }
 
 pub struct FactCache {
-    /// This worktree's own first, if it is there.
-    packs: Vec<Pack>,
-    output: Mutex<Option<Output>>,
+    path: PathBuf,
+    own: Option<Pack>,
+    /// Those of other worktrees.
+    siblings: Vec<Pack>,
+    may_write: bool,
+    /// Whether the places that the old snapshot gives can be trusted.
+    is_as_expected: bool,
 }
 
 struct Pack {
-    bytes: Mmap,
-    records: FxHashMap<FactKey, Range<usize>>,
-    /// A writer that was killed leaves half a record, after which nothing may be appended.
-    ends_cleanly: bool,
-}
-
-struct Output {
-    file: BufWriter<File>,
-    holds: FxHashSet<FactKey>,
-    /// A new file, and the path that it takes when it is whole.
-    draft: Option<(TempPath, PathBuf)>,
+    /// With the offset of its end.
+    file: Mutex<(File, u64)>,
+    /// Made when a record is first sought by its key alone, which takes a walk through the file.
+    index: OnceLock<FxHashMap<FactKey, FactsPlace>>,
 }
 
 impl FactCache {
-    /// Reads the caches in `folders`.
-    pub fn open(folders: &[PathBuf]) -> Self {
-        Self {
-            packs: folders.iter().filter_map(|folder| Pack::open(&folder.join(NAME))).collect(),
-            output: Mutex::new(None),
-        }
-    }
-
-    /// Starts saving new facts. `in_use` are the keys of the last build, or `None` to start a new
-    /// file.
-    pub fn write_to(&mut self, folder: &Path, in_use: Option<&[FactKey]>) {
+    /// `expected_length` is that of the file when the old snapshot was written.
+    pub fn open(
+        folder: &Path,
+        siblings: &[PathBuf],
+        may_write: bool,
+        expected_length: u64,
+    ) -> Self {
         let path = folder.join(NAME);
-        let worth_keeping = |(own, in_use): &(Pack, &[FactKey])| {
-            let used: usize = in_use
-                .iter()
-                .filter_map(|key| own.records.get(key))
-                .map(|record| record.len())
-                .sum();
-            own.ends_cleanly && own.bytes.len() <= used + used / 2 + SLACK_BYTES
-        };
-        let output = match Pack::open(&path).zip(in_use).filter(worth_keeping) {
-            Some((own, _)) => OpenOptions::new()
-                .append(true)
-                .open(&path)
-                .map(|file| Output::new(file, own.records.into_keys().collect(), None)),
-            None => tempfile::Builder::new()
-                .prefix(Snapshot::DRAFT_PREFIX)
-                .tempfile_in(folder)
-                .and_then(|draft| {
-                    let (mut file, draft) = draft.into_parts();
-                    file.write_all(&HEADER)?;
-                    Ok(Output::new(file, FxHashSet::default(), Some((draft, path))))
-                }),
-        };
-        self.output = Mutex::new(output.ok());
+        let own =
+            Pack::open(&path, may_write).or_else(|| may_write.then(|| Pack::create(&path))?);
+        let is_as_expected = own.as_ref().is_some_and(|own| own.length() == expected_length);
+        if let Some(own) = own.as_ref().filter(|_| may_write && !is_as_expected) {
+            own.cut_off_torn_record();
+        }
+        let siblings = siblings.iter().filter_map(|it| Pack::open(&it.join(NAME), false)).collect();
+        Self { path, own, siblings, may_write, is_as_expected }
     }
 
-    pub fn get(&self, key: FactKey) -> Option<Facts> {
-        postcard::from_bytes(
-            &lz4_flex::decompress_size_prepended(&self.record(key)?[RECORD_HEADER..]).ok()?,
-        )
-        .ok()
+    pub fn remove(folder: &Path) {
+        let _ = fs::remove_file(folder.join(NAME));
     }
 
-    pub fn put(&self, key: FactKey, facts: &Facts) {
-        let Ok(plain) = postcard::to_stdvec(facts) else { return };
+    pub fn length(&self) -> u64 {
+        self.own.as_ref().map_or(0, Pack::length)
+    }
+
+    /// Where the record is now that a snapshot knew at some place.
+    pub fn relocate(&self, place: FactsPlace, key: impl FnOnce() -> FactKey) -> FactsPlace {
+        match &self.own {
+            Some(own) if !self.is_as_expected => own.find(key()).unwrap_or_default(),
+            _ => place,
+        }
+    }
+
+    pub fn at(&self, place: FactsPlace, key: FactKey) -> Option<Facts> {
+        decode(&self.own.as_ref()?.record(place, key)?)
+    }
+
+    /// A sibling's record is copied, so that this worktree's file holds all that it uses.
+    pub fn search(&self, key: FactKey) -> Option<(Facts, FactsPlace)> {
+        let own = self.own.as_ref().and_then(|own| own.find(key));
+        own.and_then(|place| Some((self.at(place, key)?, place))).or_else(|| {
+            let record = self.siblings.iter().find_map(|pack| pack.record(pack.find(key)?, key))?;
+            Some((decode(&record)?, self.append(&record)))
+        })
+    }
+
+    pub fn put(&self, key: FactKey, facts: &Facts) -> FactsPlace {
+        let Some(plain) = self.may_write.then(|| encode(facts)).flatten() else {
+            return FactsPlace::default();
+        };
         let payload = lz4_flex::compress_prepend_size(&plain);
-        let record =
-            [&key.0[..], &checksum(key, &payload), &(payload.len() as u32).to_le_bytes(), &payload]
-                .concat();
-        if let Ok(mut output) = self.output.lock() {
-            output.take_if(|output| output.append(key, &record).is_err());
-        }
+        let length = (payload.len() as u32).to_le_bytes();
+        self.append(&[&key.0[..], &checksum(key, &payload), &length, &payload].concat())
     }
 
-    /// Makes sure that this worktree's own file holds the facts in use, wherever they were found.
-    pub fn finish(self, in_use: impl Iterator<Item = FactKey>) -> io::Result<()> {
-        let Some(mut output) = self.output.lock().ok().and_then(|mut output| output.take()) else {
-            return Ok(());
-        };
-        for key in in_use {
-            if !output.holds.contains(&key)
-                && let Some(record) = self.record(key)
-            {
-                output.append(key, record)?;
-            }
+    /// Drops all but some records, if the others take too much room, and brings their places up to
+    /// date.
+    pub fn compact(&mut self, in_use: Vec<&mut FactsPlace>) {
+        let used: u64 = in_use.iter().map(|place| place.len).sum();
+        if !self.may_write || self.length() <= used + used / 2 + SLACK_BYTES {
+            return;
         }
-        output.file.flush()?;
-        // Windows does not replace a file that is mapped.
-        drop(self);
-        output.draft.map_or(Ok(()), |(draft, path)| Ok(draft.persist(path)?))
+        if let Ok(moved) = self.rewrite(in_use.iter().map(|place| **place)) {
+            in_use.into_iter().zip(moved).for_each(|(place, moved)| *place = moved);
+        }
+        self.own = Pack::open(&self.path, true);
     }
 
-    fn record(&self, key: FactKey) -> Option<&[u8]> {
-        let mut records =
-            self.packs.iter().filter_map(|pack| pack.bytes.get(pack.records.get(&key)?.clone()));
-        records.find(|record| record[16..32] == checksum(key, &record[RECORD_HEADER..]))
+    fn rewrite(&mut self, in_use: impl Iterator<Item = FactsPlace>) -> io::Result<Vec<FactsPlace>> {
+        // The file is closed again before it is replaced, as Windows needs.
+        let own = self.own.take().ok_or(io::ErrorKind::NotFound)?;
+        let mut draft = Snapshot::draft_in(self.path.parent().unwrap_or(Path::new(".")))?;
+        let mut output = BufWriter::with_capacity(1 << 18, draft.as_file_mut());
+        output.write_all(&HEADER)?;
+        let (mut moved, mut end) = (Vec::new(), HEADER.len() as u64);
+        for place in in_use {
+            let record = own.read(place).unwrap_or_default();
+            output.write_all(&record)?;
+            moved.push(FactsPlace { start: end, len: record.len() as u64 });
+            end += record.len() as u64;
+        }
+        output.flush()?;
+        drop((output, own));
+        draft.persist(&self.path)?;
+        Ok(moved)
     }
+
+    fn append(&self, record: &[u8]) -> FactsPlace {
+        let own = self.own.as_ref().filter(|_| self.may_write);
+        own.and_then(|own| own.append(record)).unwrap_or_default()
+    }
+}
+
+fn encode(facts: &Facts) -> Option<Vec<u8>> {
+    let likely_size =
+        1024 + 16 * (facts.sites.len() + facts.decls.len()) + 96 * facts.symbols.len();
+    postcard::to_extend(facts, Vec::with_capacity(likely_size)).ok()
+}
+
+fn decode(record: &[u8]) -> Option<Facts> {
+    postcard::from_bytes(&lz4_flex::decompress_size_prepended(&record[RECORD_HEADER..]).ok()?).ok()
 }
 
 /// It covers the key, so that a damaged key cannot lend its facts to another file.
@@ -147,37 +168,80 @@ fn checksum(key: FactKey, payload: &[u8]) -> ContentHash {
     sum
 }
 
-impl Output {
-    fn new(file: File, holds: FxHashSet<FactKey>, draft: Option<(TempPath, PathBuf)>) -> Self {
-        Self { file: BufWriter::with_capacity(1 << 18, file), holds, draft }
-    }
-
-    fn append(&mut self, key: FactKey, record: &[u8]) -> io::Result<()> {
-        self.holds.insert(key);
-        self.file.write_all(record)
-    }
-}
-
 impl Pack {
-    fn open(path: &Path) -> Option<Self> {
-        // SAFETY: the file is in a private folder and is only appended to or replaced, so mapped
-        // bytes do not change.
-        let bytes = unsafe { Mmap::map(&File::open(path).ok()?) }
-            .ok()
-            .filter(|bytes| bytes.starts_with(&HEADER))?;
-        let mut records = FxHashMap::default();
-        let mut at = HEADER.len();
-        while let Some(header) = bytes[at..].first_chunk::<RECORD_HEADER>() {
-            let key = *header.first_chunk()?;
-            let length = u32::from_le_bytes(*header.last_chunk()?);
-            let Some(end) =
-                (at + RECORD_HEADER).checked_add(length as usize).filter(|&end| end <= bytes.len())
-            else {
-                break;
+    fn open(path: &Path, may_write: bool) -> Option<Self> {
+        let mut file = OpenOptions::new().read(true).write(may_write).open(path).ok()?;
+        let mut header = [0; HEADER.len()];
+        file.read_exact(&mut header).ok().filter(|()| header == HEADER)?;
+        let length = file.metadata().ok()?.len();
+        Some(Self { file: Mutex::new((file, length)), index: OnceLock::new() })
+    }
+
+    fn create(path: &Path) -> Option<Self> {
+        state::replace_private(path, &HEADER).ok()?;
+        Self::open(path, true)
+    }
+
+    fn length(&self) -> u64 {
+        self.file.lock().map_or(0, |file| file.1)
+    }
+
+    fn read(&self, place: FactsPlace) -> Option<Vec<u8>> {
+        place.start.checked_add(place.len).filter(|&end| end <= self.length())?;
+        let mut bytes = vec![0; usize::try_from(place.len).ok()?];
+        let (file, _) = &mut *self.file.lock().ok()?;
+        file.seek(SeekFrom::Start(place.start)).ok()?;
+        file.read_exact(&mut bytes).ok()?;
+        Some(bytes)
+    }
+
+    fn record(&self, place: FactsPlace, key: FactKey) -> Option<Vec<u8>> {
+        self.read(place).filter(|record| {
+            record.get(RECORD_HEADER..).is_some_and(|it| record[16..32] == checksum(key, it))
+        })
+    }
+
+    /// What a failed write leaves behind the end is written over by the next.
+    fn append(&self, record: &[u8]) -> Option<FactsPlace> {
+        let (file, end) = &mut *self.file.lock().ok()?;
+        file.seek(SeekFrom::Start(*end)).ok()?;
+        file.write_all(record).ok()?;
+        let place = FactsPlace { start: *end, len: record.len() as u64 };
+        *end += place.len;
+        Some(place)
+    }
+
+    fn find(&self, key: FactKey) -> Option<FactsPlace> {
+        self.index().get(&key).copied()
+    }
+
+    fn index(&self) -> &FxHashMap<FactKey, FactsPlace> {
+        self.index.get_or_init(|| {
+            let Ok(mut guard) = self.file.lock() else { return FxHashMap::default() };
+            let (file, length) = &mut *guard;
+            let mut start = HEADER.len() as u64;
+            let next = || {
+                let mut header = [0; RECORD_HEADER];
+                file.seek(SeekFrom::Start(start)).ok()?;
+                file.read_exact(&mut header).ok()?;
+                let len =
+                    RECORD_HEADER as u64 + u64::from(u32::from_le_bytes(*header.last_chunk()?));
+                let place = FactsPlace { start, len };
+                start += len;
+                (start <= *length).then_some((FactKey(*header.first_chunk()?), place))
             };
-            records.insert(FactKey(key), at..end);
-            at = end;
+            std::iter::from_fn(next).collect()
+        })
+    }
+
+    /// A writer that was killed leaves half a record, behind which nothing could be found again.
+    fn cut_off_torn_record(&self) {
+        let ends = self.index().values().map(|place| place.start + place.len);
+        let whole = ends.max().unwrap_or(HEADER.len() as u64);
+        if let Ok(mut guard) = self.file.lock()
+            && guard.0.set_len(whole).is_ok()
+        {
+            guard.1 = whole;
         }
-        Some(Self { ends_cleanly: at == bytes.len(), bytes, records })
     }
 }

@@ -14,10 +14,11 @@ pub mod watch;
 mod writer;
 
 use std::fs;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use build::Failure;
-use lock::Lock;
+use build::{Built, Failure};
+use lock::{Lock, Waiting};
 use survey::Survey;
 
 use crate::base::{state, threads};
@@ -33,6 +34,8 @@ pub const EXTRACTOR_VERSION: u32 = HOST.extractor_version;
 const FAILURE: &str = "failure";
 /// How often a build starts over because files changed under it.
 const ATTEMPTS: usize = 3;
+/// A larger base is verified only when it is copied, or on request.
+const MOST_BYTES_ALWAYS_VERIFIED: usize = 4 << 20;
 
 #[derive(Default, Clone, Copy)]
 pub struct Options<'a> {
@@ -48,16 +51,39 @@ pub struct Refreshed {
     pub snapshot: Snapshot,
     /// Why the snapshot may be stale, or was not saved.
     pub caveat: Option<String>,
+    /// How many files were parsed, and how many were linked.
     pub parsed: usize,
+    pub linked: usize,
 }
 
 /// A snapshot of the files as they are now. Where it cannot be saved, it is built in memory.
 pub fn refresh(workspace: &Workspace, options: Options<'_>) -> Result<Refreshed> {
+    refresh_waiting(workspace, options, Waiting::ForAnswer)
+}
+
+/// The same for a hook, which waits only so long. While another process is writing, it builds
+/// nothing of its own.
+pub fn refresh_for_hook(
+    workspace: &Workspace,
+    options: Options<'_>,
+    patience: Duration,
+) -> Result<Refreshed> {
+    refresh_waiting(workspace, options, Waiting::ForHook(patience))
+}
+
+fn refresh_waiting(
+    workspace: &Workspace,
+    options: Options<'_>,
+    waiting: Waiting,
+) -> Result<Refreshed> {
     let mut survey = Survey::of(workspace)?;
     if let Some(current) = current(workspace, &survey, options) {
         return Ok(current);
     }
-    let lock = Lock::acquire(&workspace.cache_dir());
+    let lock = match (Lock::acquire(&workspace.cache_dir(), waiting), waiting) {
+        (Err(error), Waiting::ForHook(_)) => return Err(error),
+        (lock, _) => lock,
+    };
     if lock.as_ref().is_ok_and(Lock::was_contended) {
         survey = Survey::of(workspace)?;
         if let Some(current) = current(workspace, &survey, options) {
@@ -80,7 +106,7 @@ fn current(workspace: &Workspace, survey: &Survey, options: Options<'_>) -> Opti
     let snapshot = Snapshot::of(workspace).ok().filter(|_| !options.force)?;
     let is_current = survey.matches(snapshot.graph().ok()?, &workspace.root)
         && (!options.verify || snapshot.is_intact());
-    is_current.then_some(Refreshed { snapshot, caveat: None, parsed: 0 })
+    is_current.then_some(Refreshed { snapshot, caveat: None, parsed: 0, linked: 0 })
 }
 
 fn rebuild(
@@ -89,15 +115,18 @@ fn rebuild(
     lock: &Result<Lock>,
     options: Options<'_>,
 ) -> Result<Refreshed> {
-    let old = Snapshot::of(workspace).ok().filter(|old| !options.force && old.is_intact());
+    let is_sound = |old: &Snapshot| match options.verify || old.size() <= MOST_BYTES_ALWAYS_VERIFIED
+    {
+        true => old.is_intact(),
+        false => old.is_overlay_intact(),
+    };
+    let old = Snapshot::of(workspace).ok().filter(|old| !options.force && is_sound(old));
+    let mut reused = old.as_ref();
     let mut fault = String::from("files kept changing while they were indexed");
     for _ in 0..ATTEMPTS {
-        let graph = old.as_ref().and_then(|old| old.graph().ok());
-        let build = || build::build(workspace, &survey, graph, lock.is_ok(), options);
+        let build = || build::build(workspace, &survey, reused, lock.is_ok(), options);
         match threads::with_pool(STACK_BYTES, |pool| pool.install(build))? {
-            Ok((checked, parsed)) => {
-                // Windows does not replace a file that is mapped.
-                drop(old);
+            Ok(Built { checked, parsed, linked }) => {
                 let saved = match lock {
                     Ok(_) => checked
                         .publish(&workspace.snapshot_path())
@@ -109,9 +138,13 @@ fn rebuild(
                     format!("the answer is fresh, but the index was not saved: {cause}")
                 });
                 let snapshot = saved.or_else(|_| checked.in_memory())?;
-                return Ok(Refreshed { snapshot, caveat, parsed });
+                return Ok(Refreshed { snapshot, caveat, parsed, linked });
             }
             Err(Failure::FilesChanged) => survey = Survey::of(workspace)?,
+            // A fault in what was copied is cured by copying nothing.
+            Err(Failure::DamagedBase) => reused = None,
+            // Tests must see such a fault, where users are better served by the cure.
+            Err(Failure::Unsound(_)) if reused.is_some() && !cfg!(test) => reused = None,
             Err(Failure::Unsound(check)) => {
                 fault = format!("the new index failed its check ({check})");
                 break;
@@ -120,12 +153,14 @@ fn rebuild(
     }
     let hides_the_same = |old: &Snapshot| {
         old.graph().is_ok_and(|old| old.deny_fingerprint() == survey.deny_fingerprint)
+            && old.is_intact()
     };
     match old.filter(hides_the_same) {
         Some(snapshot) => Ok(Refreshed {
             snapshot,
             caveat: Some(format!("the answer may be stale: {fault}")),
             parsed: 0,
+            linked: 0,
         }),
         None => Err(anyhow!("{fault}; try again, or list the file in .codegraphignore")),
     }

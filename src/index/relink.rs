@@ -1,74 +1,110 @@
-//! Decides which files must be linked again, from what each consulted the last time.
+//! Decides which files must be linked again, from what each consulted and sought the last time.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::parse::Source;
 use crate::base::paths::file_name;
 use crate::lang::Language;
 use crate::lang::layout::probes_affected_by;
-use crate::snapshot::{File, Graph};
+use crate::link::Change;
+use crate::snapshot::{File, FileId, Graph};
 
-/// A file of the new snapshot.
-pub struct Candidate<'a> {
-    pub path: &'a str,
-    /// Itself in the old snapshot, if its content is the same.
-    pub unchanged: Option<File<'a>>,
-    /// The repository-wide names that a changed file declares now.
-    pub declared_keys: &'a [u32],
+/// All that has happened since the old snapshot, in the terms in which its files noted what they
+/// depend on.
+#[derive(Default)]
+struct Upheaval {
+    /// Every file that consulted one of these is affected.
+    whole: Vec<FileId>,
+    /// A file that consulted one of these is affected if it sought one of `keys`.
+    partly: Vec<FileId>,
+    keys: Vec<u32>,
+    /// Every file that sought one of these is affected.
+    far_keys: Vec<u32>,
+    /// The names of files that came or went.
+    probes: Vec<u32>,
 }
 
+/// `changes` holds one for each source whose content is new.
 pub fn files_to_link(
     old: Graph<'_>,
-    files: &[Candidate<'_>],
+    sources: &[Source<'_>],
+    changes: &[Option<Change>],
     changed_manifests: &[&str],
 ) -> Vec<bool> {
-    let mut is_altered = vec![true; old.file_count()];
-    let mut is_gone = vec![true; old.file_count()];
-    // Names that gained or lost a declarer, and file names that came or went.
-    let mut names = FxHashSet::default();
-    let mut probes = FxHashSet::default();
-    for file in files {
-        match file.unchanged.or_else(|| old.file_at(file.path)) {
-            Some(before) => {
-                is_gone[before.id().index()] = false;
-                is_altered[before.id().index()] = file.unchanged.is_none();
-                if file.unchanged.is_none() {
-                    let (then, now): (FxHashSet<u32>, FxHashSet<u32>) = (
-                        before.declared_keys().collect(),
-                        file.declared_keys.iter().copied().collect(),
-                    );
-                    names.extend(then.symmetric_difference(&now).copied());
-                }
-            }
-            None => {
-                names.extend(file.declared_keys);
-                probes.extend(probes_affected_by(file.path));
-            }
-        }
-    }
-    for gone in old.files().filter(|file| is_gone[file.id().index()]) {
-        names.extend(gone.declared_keys());
-        probes.extend(probes_affected_by(gone.path()));
-    }
-    let seeks = |file: File<'_>, keys: &FxHashSet<u32>| {
-        !keys.is_empty() && file.sought_keys().any(|key| keys.contains(&key))
+    let Upheaval { whole, partly, keys, far_keys, .. } = Upheaval::of(old, sources, changes);
+    let as_stored = |files: &[FileId]| {
+        [Some(old.top()), old.below()].map(|layer| {
+            let ids = layer.iter().flat_map(|it| files.iter().map(|&id| it.stored_file_id(id)));
+            sorted(ids.collect())
+        })
     };
-    // A file whose imports may now lead elsewhere looks different to every file that follows them.
-    for file in old.files().filter(|&file| seeks(file, &probes)) {
-        is_altered[file.id().index()] = true;
-    }
+    let (whole, partly) = (as_stored(&whole), as_stored(&partly));
+    let is_affected = |file: File<'_>| {
+        let layer = file.layer();
+        let (whole, partly) = [&whole, &partly].map(|it| &it[usize::from(layer.is_covered)]).into();
+        whole.binary_search(&layer.stored_file_id(file.id())).is_ok()
+            || file.consulted_any(whole)
+            || file.sought_any(&far_keys)
+            || file.sought_any(&keys) && file.consulted_any(partly)
+    };
     let is_configured_anew = |path: &str| {
         let concerns_it = |manifest: &&str| {
             Language::of(path).is_some_and(|it| (it.family.is_manifest)(file_name(manifest)))
         };
         changed_manifests.iter().any(concerns_it)
     };
-    let is_affected = |file: File<'_>| {
-        let mut consulted = file.consulted().chain([file.id()]);
-        consulted.any(|id| is_altered.get(id.index()).is_none_or(|&altered| altered))
-            || seeks(file, &names)
+    let is_due = |source: &Source<'_>| {
+        source.unchanged().is_none_or(is_affected) || is_configured_anew(source.path)
     };
-    files
-        .iter()
-        .map(|file| file.unchanged.is_none_or(is_affected) || is_configured_anew(file.path))
-        .collect()
+    sources.par_iter().with_min_len(512).map(is_due).collect()
+}
+
+impl Upheaval {
+    fn of(old: Graph<'_>, sources: &[Source<'_>], changes: &[Option<Change>]) -> Self {
+        let mut all = Self::default();
+        let mut is_gone = vec![true; old.file_count()];
+        for (source, change) in sources.iter().zip(changes) {
+            source.before.inspect(|before| is_gone[before.id().index()] = false);
+            if let Some(change) = change {
+                all.add(source, change);
+            }
+        }
+        let gone = is_gone.iter().zip(0..).filter(|it| *it.0);
+        for file in gone.filter_map(|(_, id)| old.file(FileId(id))) {
+            all.whole.push(file.id());
+            all.far_keys.extend(file.declared_keys());
+            all.probes.extend(probes_affected_by(file.path()));
+        }
+        let probes = sorted(std::mem::take(&mut all.probes));
+        // A file whose imports may now lead elsewhere looks different to every file that follows
+        // them.
+        if !probes.is_empty() {
+            all.whole.extend(old.files().filter(|file| file.sought_any(&probes)).map(File::id));
+        }
+        Self { keys: sorted(all.keys), far_keys: sorted(all.far_keys), ..all }
+    }
+
+    fn add(&mut self, source: &Source<'_>, change: &Change) {
+        let now = source.declared_keys();
+        let Some(before) = source.before else {
+            self.far_keys.extend(now);
+            return self.probes.extend(probes_affected_by(source.path));
+        };
+        let (then, now): (FxHashSet<u32>, FxHashSet<u32>) =
+            (before.declared_keys().collect(), now.into_iter().collect());
+        self.far_keys.extend(then.symmetric_difference(&now).chain(&change.far_keys));
+        self.keys.extend(&change.keys);
+        match change.is_whole {
+            true => self.whole.push(before.id()),
+            false if change.keys.is_empty() => {}
+            false => self.partly.push(before.id()),
+        }
+    }
+}
+
+fn sorted(mut ids: Vec<u32>) -> Vec<u32> {
+    ids.sort_unstable();
+    ids.dedup();
+    ids
 }

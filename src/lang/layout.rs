@@ -90,13 +90,16 @@ impl<'a> FileFinder<'a> {
     }
 
     pub fn into_probes(self) -> Vec<u32> {
-        self.probed.into_inner()
+        let mut probes = self.probed.into_inner();
+        probes.sort_unstable();
+        probes.dedup();
+        probes
     }
 
     fn probe(&self, path: &str) {
         let key = probe_key(path);
         let mut probed = self.probed.borrow_mut();
-        if !probed.contains(&key) {
+        if probed.last() != Some(&key) {
             probed.push(key);
         }
     }

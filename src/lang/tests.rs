@@ -74,7 +74,7 @@ fn deep_nesting_is_reported_and_never_overflows() {
     let nested =
         |open: &str, close: &str| format!("x = {}1{};", open.repeat(50_000), close.repeat(50_000));
     for path in ["a.ts", "a.py", "a.rb", "a.c", "a.java"] {
-        let source = nested("(", ")");
+        let source = nested("f(", ")");
         let facts =
             with_stack(STACK_BYTES, || Language::of(path).unwrap().extract(path, &source)).unwrap();
         let reason = facts.map_or_else(|reason| reason, |facts| facts.fault);

@@ -98,7 +98,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn consult(&mut self, file: u32) -> &'a Unit {
-        self.consulted.insert(file);
+        if self.consulted.insert(file) {
+            self.program.demand(file);
+        }
         self.program.unit(file)
     }
 

@@ -1,6 +1,9 @@
 //! Finds what a name means: through scopes, imports, wildcards and repository-wide namespaces.
 
+use rustc_hash::FxHashSet;
+
 use super::evaluate::Evaluator;
+use super::interface::looked_up;
 use super::members::Side;
 use super::unit::Unit;
 use super::value::*;
@@ -262,6 +265,10 @@ impl<'a> Evaluator<'a> {
         env: &Env<'a>,
         space: Space,
     ) -> Option<Lookup<'a>> {
+        let unit = scope.unit;
+        if unit.number != self.unit.number && !unit.is_prelude && unit.is_open(scope.id) {
+            self.sought_keys.insert(looked_up(word));
+        }
         let mut own = scope.children_named(word).peekable();
         match scope.unit.container_key(scope.id) {
             // The files that share the namespace may hold more of the name: overloads, or a
@@ -287,10 +294,11 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         let mut scopes = vec![scope];
-        let mut next = 0;
+        let mut seen = FxHashSet::default();
+        let (first, mut next) = (scope, 0);
         while let Some(&scope) = scopes.get(next) {
             next += 1;
-            for &(_, term) in scope.unit.facts.wildcards.iter().filter(|open| open.0 == scope.id) {
+            for term in self.wildcards_for(scope, word) {
                 let inner = match self.eval(scope.unit, term, &Env::default()) {
                     Value::Module(unit) => DeclRef { unit, id: unit.facts.exports },
                     Value::Type(namespace, _) if namespace.shape() == Shape::Namespace => namespace,
@@ -307,7 +315,7 @@ impl<'a> Evaluator<'a> {
                         _ => continue,
                     },
                 };
-                if !scopes.contains(&inner) {
+                if inner != first && seen.insert(inner.identity()) {
                     scopes.push(inner);
                     if let Some(found) = self.declared_in(inner, word, &Env::default(), space) {
                         return Some(found);

@@ -4,8 +4,9 @@
 //! works out what `a` is, finds `b` among its members, and so on, giving up wherever it would have
 //! to guess. Each file is linked by an evaluator of its own, which notes the files and names that
 //! it consulted. So the result does not depend on the order of the work, and after an edit only the
-//! files that consulted the edited one need linking again.
+//! files that looked up what changed in it need linking again.
 
+mod barrel;
 mod calls;
 mod conversions;
 mod declarations;
@@ -14,6 +15,7 @@ mod edges;
 mod evaluate;
 mod generics;
 mod hierarchy;
+mod interface;
 mod lookup;
 mod members;
 mod modules;
@@ -26,7 +28,9 @@ mod tests;
 mod unit;
 mod value;
 
+pub use interface::Change;
 pub use program::Program;
+pub use unit::declared_keys;
 
 use crate::base::model::{Doubt, EdgeKind, ImportFlags, Lines, Resolution};
 use crate::lang::facts::Name;

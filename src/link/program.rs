@@ -1,13 +1,13 @@
 //! All the files of a repository, each loaded when the linker first needs it.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::Linked;
 use super::evaluate::Evaluator;
 use super::unit::{GlobalKey, Unit};
+use super::{Change, Linked};
 use crate::lang::layout::{Layout, Manifests, PackageFacts, Project};
 use crate::lang::{Facts, Family, Language};
 
@@ -16,10 +16,23 @@ pub struct Program<'a> {
     families: Vec<FamilyInUse>,
     /// For each file, its place in `families`.
     family_of: Vec<usize>,
-    units: Vec<OnceLock<Unit>>,
+    units: Vec<Slot>,
     load: &'a (dyn Fn(u32) -> Facts + Sync),
-    /// The files that declare each key, in order.
-    declarers: FxHashMap<u32, Vec<u32>>,
+    declarers: Declarers,
+}
+
+#[derive(Default)]
+struct Slot {
+    unit: OnceLock<Box<Unit>>,
+    /// Whether another file has consulted it since the last eviction.
+    is_in_demand: AtomicBool,
+}
+
+/// The files that declare each key, in order.
+#[derive(Default)]
+struct Declarers {
+    keys: Vec<u32>,
+    files: Vec<u32>,
 }
 
 struct FamilyInUse {
@@ -54,28 +67,27 @@ impl<'a> Program<'a> {
             .filter_map(|path| Language::of(path))
             .map(|it| place_of(it.family))
             .collect();
-        let units = paths.iter().map(|_| OnceLock::new()).collect();
+        let units = paths.iter().map(|_| Slot::default()).collect();
         Self {
             layout: Layout::new(paths),
             families,
             family_of,
             units,
             load,
-            declarers: FxHashMap::default(),
+            declarers: Declarers::default(),
         }
     }
 
-    /// The repository-wide names that a file declares, for [`Self::register`].
-    pub fn declared_keys(&self, file: u32) -> Vec<u32> {
-        self.unit(file).declared_keys()
+    /// Must be given each key that [`super::declared_keys`] gives, with its file, before any file
+    /// is linked.
+    pub fn register(&mut self, mut declared: Vec<(u32, u32)>) {
+        declared.par_sort_unstable();
+        (self.declarers.keys, self.declarers.files) = declared.into_iter().unzip();
     }
 
-    /// Every file must be registered, in order, before any is linked. Its keys may come from an
-    /// earlier run.
-    pub fn register(&mut self, file: u32, keys: impl Iterator<Item = u32>) {
-        for key in keys {
-            self.declarers.entry(key).or_default().push(file);
-        }
+    /// What the edit that replaced some facts with a file's present ones means for other files.
+    pub fn change(&self, file: u32, old: Option<Facts>) -> Change {
+        Change::between(old.map(|facts| self.unit_of(file, facts)).as_ref(), self.unit(file))
     }
 
     pub fn link(&self, file: u32) -> Linked {
@@ -94,16 +106,27 @@ impl<'a> Program<'a> {
         packages
     }
 
-    /// Frees the facts on every core, which is a real part of a cold build's time.
-    pub fn release(self) {
-        self.units.into_par_iter().for_each(drop);
+    /// Frees the facts that no other file has consulted since the last call. They are loaded again
+    /// if one does.
+    pub fn evict(&mut self) {
+        self.units.par_iter_mut().with_min_len(64).for_each(|slot| {
+            if !std::mem::take(slot.is_in_demand.get_mut()) {
+                slot.unit.take();
+            }
+        });
     }
 
     pub(super) fn unit(&self, file: u32) -> &Unit {
+        self.units[file as usize].unit.get_or_init(|| self.unit_of(file, (self.load)(file)).into())
+    }
+
+    pub(super) fn demand(&self, file: u32) {
+        self.units[file as usize].is_in_demand.store(true, Ordering::Relaxed);
+    }
+
+    fn unit_of(&self, file: u32, facts: Facts) -> Unit {
         let used = &self.families[self.family_of[file as usize]];
-        self.units[file as usize].get_or_init(|| {
-            Unit::new(file, used.family, (self.load)(file), &*used.project, &self.layout)
-        })
+        Unit::new(file, used.family, facts, &*used.project, &self.layout)
     }
 
     pub(super) fn prelude_for(&self, file: u32) -> &Unit {
@@ -116,6 +139,11 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn declarers(&self, key: GlobalKey) -> &[u32] {
-        self.declarers.get(&key.short()).map_or(&[], Vec::as_slice)
+        let Declarers { keys, files } = &self.declarers;
+        let first = keys.partition_point(|&known| known < key.short());
+        if keys.get(first) != Some(&key.short()) {
+            return &[];
+        }
+        &files[first..][..keys[first..].partition_point(|&known| known == key.short())]
     }
 }

@@ -1,10 +1,13 @@
 //! One file's facts, made ready for linking: indexed by scope, with its imports resolved.
 
+use std::sync::OnceLock;
+
+use super::barrel::Barrel;
 use crate::base::paths::parent;
 use crate::lang::facts::scopes::{Scopes, Word};
 use crate::lang::facts::*;
 use crate::lang::layout::{ImportTarget, Layout, Project};
-use crate::lang::{Family, Reach};
+use crate::lang::{Family, Language, Reach};
 
 pub struct Unit {
     pub number: u32,
@@ -22,8 +25,15 @@ pub struct Unit {
     /// Where the names of this file's top level live. That is the root, unless they reach only the
     /// file's folder.
     pub home: GlobalKey,
-    /// For each declaration, its name in the whole repository. Empty when none has one.
-    keys: Vec<Option<GlobalKey>>,
+    keys: Keys,
+    pub barrel: OnceLock<Barrel>,
+}
+
+/// The repository-wide names of a file's declarations.
+#[derive(Default)]
+struct Keys {
+    /// For each declaration. Empty when none has one.
+    of_decl: Vec<Option<GlobalKey>>,
     /// What other files can find here, sorted.
     declared: Vec<(GlobalKey, DeclId)>,
 }
@@ -79,24 +89,22 @@ impl Unit {
             None => project.resolve(&finder, path, import),
         };
         let targets = facts.imports.iter().map(resolve).collect();
-        let mut unit = Self {
+        let home = home_of(family, path);
+        Self {
             targets,
             probes: finder.into_probes(),
             is_prelude: false,
             other_platform: project.other_platform(path),
+            home,
+            keys: Keys::of(family, &facts, home),
             ..Self::prelude(number, family, facts)
-        };
-        if family.semantics.reach == Reach::Folder {
-            unit.home = unit.root.named(parent(path));
         }
-        unit.assign_keys();
-        unit
     }
 
     pub fn prelude(number: u32, family: &'static Family, facts: Facts) -> Self {
         let scopes = Scopes::of(&facts);
         let root = GlobalKey::of_family(family);
-        let (targets, probes, keys, declared) = Default::default();
+        let (targets, probes, keys, barrel) = Default::default();
         Self {
             number,
             family,
@@ -109,75 +117,40 @@ impl Unit {
             root,
             home: root,
             keys,
-            declared,
+            barrel,
         }
-    }
-
-    fn assign_keys(&mut self) {
-        let semantics = self.family.semantics;
-        let is_global = |decl: &Decl| decl.traits.contains(Traits::GLOBAL);
-        if semantics.reach == Reach::Nobody
-            && !semantics.remote_extensions
-            && !self.facts.decls.iter().any(is_global)
-        {
-            return;
-        }
-        self.keys = vec![None; self.facts.decls.len()];
-        for id in self.facts.decl_ids() {
-            let decl = *self.facts.decl(id);
-            let word = self.word(self.facts.decl(id).name);
-            let key = match decl.shape {
-                _ if is_global(&decl) => Some(self.root),
-                _ if id == DeclId::FILE => (semantics.reach != Reach::Nobody).then_some(self.home),
-                Shape::Alias if !decl.traits.contains(Traits::SHARED) => None,
-                Shape::Block | Shape::Object | Shape::TypeParameter | Shape::Extension => None,
-                _ if word.text.is_empty() || decl.traits.contains(Traits::FILE_PRIVATE) => None,
-                _ => self.container_key(decl.parent).map(|container| container.child(word)),
-            };
-            let in_interface = self.facts.decl(decl.parent).shape == Shape::Interface;
-            let registered = match decl.shape {
-                Shape::Extension if semantics.remote_extensions => {
-                    Some((self.home.named(registry::EXTENSIONS), id))
-                }
-                Shape::Function if semantics.structural_interfaces && in_interface => {
-                    Some((self.root.named(registry::INTERFACES), decl.parent))
-                }
-                _ if decl.traits.contains(Traits::EXTENSION_METHOD) => {
-                    Some((self.root.named(registry::EXTENSION_METHODS), id))
-                }
-                _ => None,
-            };
-            let registered = registered.map(|(registry, id)| (registry.child(word), id));
-            let own = key.filter(|_| id != DeclId::FILE && !is_global(&decl));
-            let own = own.map(|key| {
-                if decl.shape == Shape::Namespace { key.named(registry::NAMESPACE) } else { key }
-            });
-            self.declared.extend(registered.into_iter().chain(own.map(|key| (key, id))));
-            self.keys[id.0 as usize] = key;
-        }
-        self.declared.sort_unstable();
     }
 
     pub fn key(&self, id: DeclId) -> Option<GlobalKey> {
-        self.keys.get(id.0 as usize).copied().flatten()
+        self.keys.get(id)
     }
 
     /// The key that the names directly in a scope hang from, if other files can see them.
     pub fn container_key(&self, scope: DeclId) -> Option<GlobalKey> {
-        self.key(scope)
-            .filter(|_| !matches!(self.facts.decl(scope).shape, Shape::Function | Shape::Variable))
+        self.keys.of_container(&self.facts, scope)
+    }
+
+    /// Whether other files only ever look into a scope for one name at a time. They note each such
+    /// name, so a change to another one is nothing to them.
+    pub fn is_open(&self, scope: DeclId) -> bool {
+        let semantics = &self.family.semantics;
+        let is_shared_namespace = || {
+            self.facts.decl(scope).shape == Shape::Namespace
+                && semantics.reach != Reach::Nobody
+                && !semantics.namespaces_are_objects
+                && self.key(scope).is_some()
+        };
+        scope == DeclId::FILE || scope == self.facts.exports || is_shared_namespace()
+    }
+
+    /// What other files can find here, sorted.
+    pub fn declared(&self) -> &[(GlobalKey, DeclId)] {
+        &self.keys.declared
     }
 
     pub fn declared_as(&self, key: GlobalKey) -> impl Iterator<Item = DeclId> {
-        let first = self.declared.partition_point(|entry| entry.0 < key);
-        self.declared[first..].iter().take_while(move |entry| entry.0 == key).map(|entry| entry.1)
-    }
-
-    /// Sorted, each once.
-    pub fn declared_keys(&self) -> Vec<u32> {
-        let mut keys: Vec<u32> = self.declared.iter().map(|entry| entry.0.short()).collect();
-        keys.dedup();
-        keys
+        let first = self.declared().partition_point(|entry| entry.0 < key);
+        self.declared()[first..].iter().take_while(move |entry| entry.0 == key).map(|entry| entry.1)
     }
 
     /// The `b` of `a.b` or `b`.
@@ -192,4 +165,76 @@ impl Unit {
     pub fn word(&self, name: Name) -> Word<'_> {
         self.scopes.word(&self.facts, name)
     }
+}
+
+impl Keys {
+    fn of(family: &Family, facts: &Facts, home: GlobalKey) -> Self {
+        let (mut keys, root) = (Self::default(), GlobalKey::of_family(family));
+        let semantics = family.semantics;
+        let is_global = |decl: &Decl| decl.traits.contains(Traits::GLOBAL);
+        if semantics.reach == Reach::Nobody
+            && !semantics.remote_extensions
+            && !facts.decls.iter().any(is_global)
+        {
+            return keys;
+        }
+        keys.of_decl = vec![None; facts.decls.len()];
+        for id in facts.decl_ids() {
+            let decl = *facts.decl(id);
+            let word = Word::new(facts.name(decl.name));
+            let key = match decl.shape {
+                _ if is_global(&decl) => Some(root),
+                _ if id == DeclId::FILE => (semantics.reach != Reach::Nobody).then_some(home),
+                Shape::Alias if !decl.traits.contains(Traits::SHARED) => None,
+                Shape::Block | Shape::Object | Shape::TypeParameter | Shape::Extension => None,
+                _ if word.text.is_empty() || decl.traits.contains(Traits::FILE_PRIVATE) => None,
+                _ => keys.of_container(facts, decl.parent).map(|container| container.child(word)),
+            };
+            let in_interface = facts.decl(decl.parent).shape == Shape::Interface;
+            let registered = match decl.shape {
+                Shape::Extension if semantics.remote_extensions => {
+                    Some((home.named(registry::EXTENSIONS), id))
+                }
+                Shape::Function if semantics.structural_interfaces && in_interface => {
+                    Some((root.named(registry::INTERFACES), decl.parent))
+                }
+                _ if decl.traits.contains(Traits::EXTENSION_METHOD) => {
+                    Some((root.named(registry::EXTENSION_METHODS), id))
+                }
+                _ => None,
+            };
+            let registered = registered.map(|(registry, id)| (registry.child(word), id));
+            let own = key.filter(|_| id != DeclId::FILE && !is_global(&decl));
+            let own = own.map(|key| {
+                if decl.shape == Shape::Namespace { key.named(registry::NAMESPACE) } else { key }
+            });
+            keys.declared.extend(registered.into_iter().chain(own.map(|key| (key, id))));
+            keys.of_decl[id.0 as usize] = key;
+        }
+        keys.declared.sort_unstable();
+        keys
+    }
+
+    fn get(&self, id: DeclId) -> Option<GlobalKey> {
+        self.of_decl.get(id.0 as usize).copied().flatten()
+    }
+
+    fn of_container(&self, facts: &Facts, scope: DeclId) -> Option<GlobalKey> {
+        let is_code = matches!(facts.decl(scope).shape, Shape::Function | Shape::Variable);
+        self.get(scope).filter(|_| !is_code)
+    }
+}
+
+fn home_of(family: &Family, path: &str) -> GlobalKey {
+    let root = GlobalKey::of_family(family);
+    if family.semantics.reach == Reach::Folder { root.named(parent(path)) } else { root }
+}
+
+/// The repository-wide names that a file declares: sorted, each once.
+pub fn declared_keys(path: &str, facts: &Facts) -> Vec<u32> {
+    let Some(Language { family, .. }) = Language::of(path) else { return Vec::new() };
+    let declared = Keys::of(family, facts, home_of(family, path)).declared;
+    let mut keys: Vec<u32> = declared.iter().map(|entry| entry.0.short()).collect();
+    keys.dedup();
+    keys
 }

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use crate::base::model::Topic;
 use crate::graph::Context;
 use crate::graph::miss::Miss;
 use crate::index::{Options, refresh};
 use crate::render::{Answer, Page};
-use crate::snapshot::{Graph, Snapshot, Symbol};
+use crate::snapshot::{Graph, Site, Snapshot, Symbol};
 use crate::workspace::Workspace;
 
 /// Starts the end of a fixture's line, which says where the line leads.
@@ -50,10 +51,15 @@ impl Repo {
 
     /// Gives the number of files that were parsed.
     pub fn refresh(&mut self) -> usize {
+        self.refresh_counting().0
+    }
+
+    /// Gives the numbers of files that were parsed and linked.
+    pub fn refresh_counting(&mut self) -> (usize, usize) {
         let refreshed = refresh(&self.workspace, Options::default()).unwrap();
         assert_eq!(refreshed.caveat, None);
         self.snapshot = refreshed.snapshot;
-        refreshed.parsed
+        (refreshed.parsed, refreshed.linked)
     }
 }
 
@@ -65,15 +71,32 @@ pub fn described(graph: Graph<'_>) -> String {
         let importers: Vec<_> = file.importers().map(|import| import.from.path()).collect();
         let exports: Vec<_> =
             file.exports().map(|export| (export.name, export.symbol.map(Symbol::id))).collect();
-        let symbols: Vec<_> =
-            file.symbols().map(|symbol| (symbol.flags(), symbol.incoming().count())).collect();
+        let symbols: Vec<_> = file
+            .symbols()
+            .map(|symbol| (symbol.id(), symbol.flags(), found_by_index(symbol)))
+            .collect();
         writeln!(out, "{} {:?} {importers:?} {exports:?} {symbols:?}", file.path(), file.doc())
             .unwrap();
     }
     graph
         .entries()
         .for_each(|entry| writeln!(out, "{} {}", entry.label, entry.file.path()).unwrap());
+    writeln!(out, "{} {:?}", graph.symbol_count(), Vec::from_iter(graph.symbol_names())).unwrap();
+    writeln!(out, "{:?}", Vec::from_iter(graph.skipped())).unwrap();
+    Topic::ALL.iter().flat_map(|&it| graph.brief(it)).for_each(|it| writeln!(out, "{it}").unwrap());
     String::from_utf8(out).unwrap()
+}
+
+/// What each of the snapshot's indexes gives for a symbol.
+fn found_by_index(symbol: Symbol<'_>) -> impl std::fmt::Debug {
+    let graph = symbol.file().graph;
+    let place = |site: Site<'_>| (site.file().id(), site.line());
+    (
+        (symbol.incoming_count(), Vec::from_iter(symbol.incoming().map(place))),
+        Vec::from_iter(graph.unresolved_named(symbol.name()).map(place)),
+        Vec::from_iter(symbol.namesakes().map(Symbol::id)),
+        graph.symbol(symbol.id()).map(|same| same.line()),
+    )
 }
 
 /// The path and the text of each file.

@@ -1,7 +1,7 @@
 //! What a symbol calls, hop by hop.
 
 use anyhow::Result;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::callers::{Hops, check_depth};
@@ -99,16 +99,20 @@ pub fn hops<'a>(start: &[Symbol<'a>], depth: u32) -> Vec<Vec<Link<'a>>> {
 /// The calls of a nested function are its owner's own, so a call to one leads nowhere new.
 pub(super) fn calls_from(symbol: Symbol<'_>) -> Vec<Link<'_>> {
     let mut links = Vec::new();
+    // Each takes a walk through a symbol's edges, and a body may call the same thing many times.
+    let (mut overridden, mut overriders) = (FxHashMap::default(), FxHashMap::default());
     for (site, to) in symbol.outgoing().filter_map(|site| Some((site, site.to()?))) {
         let is_nested = to != symbol
             && to.flags().contains(SymbolFlags::LOCAL)
             && to.with_owners().any(|it| it == symbol);
         if edges::runs(site.kind(), to) && !is_nested {
             links.push(Link { site, to, through: None });
-            if to.kind() != SymbolKind::Constructor
-                && site.from().is_none_or(|from| !edges::overridden(from).contains(&to))
-            {
-                links.extend(edges::overriders(to).into_iter().map(|other| Link {
+            let is_base_of = |from| {
+                overridden.entry(from).or_insert_with(|| edges::overridden(from)).contains(&to)
+            };
+            if to.kind() != SymbolKind::Constructor && !site.from().is_some_and(is_base_of) {
+                let others = overriders.entry(to).or_insert_with(|| edges::overriders(to));
+                links.extend(others.iter().map(|&other| Link {
                     site,
                     to: other,
                     through: Some(to),

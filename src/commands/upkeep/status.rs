@@ -52,8 +52,9 @@ pub struct Contents {
     bytes: usize,
     /// Since the index last had to change.
     age_seconds: u64,
-    /// By this refresh.
+    /// The files that this refresh parsed, and those that it linked.
     parsed: usize,
+    linked: usize,
     languages: Vec<(String, usize)>,
     /// Extensions of files in no indexed language, the commonest first.
     unindexed: Vec<(String, u32)>,
@@ -113,6 +114,7 @@ impl Contents {
             bytes: session.refreshed.snapshot.size(),
             age_seconds: age.unwrap_or_default().as_secs(),
             parsed: session.refreshed.parsed,
+            linked: session.refreshed.linked,
             languages: summary::languages(graph),
             unindexed,
             skipped: graph.skipped().map(omission).collect(),

@@ -7,6 +7,7 @@ mod search_denial;
 
 use std::env;
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -14,7 +15,7 @@ use self::edit_guard::Edit;
 use super::knowledge::rules::Rulebook;
 use super::navigate::grep;
 use crate::graph::Context;
-use crate::index::{self, Options};
+use crate::index::{self, Options, Refreshed};
 use crate::snapshot::Graph;
 use crate::steer::access::{require_trusted, workspace_around};
 use crate::steer::call::Search;
@@ -33,33 +34,36 @@ pub fn serve() -> Result<()> {
         Ok(workspace) => workspace,
         Err(rule) => return reply(&Err(rule)),
     };
-    match serde_json::from_str(&line)? {
+    let job: Job = serde_json::from_str(&line)?;
+    let worker = Worker { workspace: &workspace, patience: job.deadline() };
+    match job {
         Job::Refresh { verify } => {
-            index::refresh(&workspace, Options { verify, ..Options::default() })?;
+            worker.refresh(verify)?;
             workspace.repository().settle();
             reply(&Err(Rule::NothingToAdd))
         }
-        Job::Search { search, folder } => reply(&with_fresh_graph(&workspace, |graph| {
-            answer_search(&workspace, graph, &search, folder)
-        })),
-        Job::Chain { parts } => reply(&with_fresh_graph(&workspace, |graph| {
+        Job::Search { search, folder } => reply(
+            &worker.with_fresh_graph(|graph| answer_search(&workspace, graph, &search, folder)),
+        ),
+        Job::Chain { parts } => reply(&worker.with_fresh_graph(|graph| {
             chain_denial::answer(&Context { graph, workspace: &workspace }, &parts)
         })),
-        Job::Edit { path, before } => guard_edit(&workspace, &path, &before),
+        Job::Edit { path, before } => guard_edit(worker, &path, &before),
     }
 }
 
-fn guard_edit(workspace: &Workspace, path: &str, before: &str) -> Result<()> {
+fn guard_edit(worker: Worker<'_>, path: &str, before: &str) -> Result<()> {
+    let workspace = worker.workspace;
     let (edit, book) = (Edit::examine(workspace, path, before), Rulebook::of(&workspace.config));
     if let (Err(rule), false) = (&edit, book.checks(path)) {
         // The agent need not wait for this refresh.
         let replied = reply(&Err(*rule));
         if workspace.config.auto_index {
-            index::refresh(workspace, Options::default())?;
+            worker.refresh(false)?;
         }
         return replied;
     }
-    reply(&with_fresh_graph(workspace, |graph| {
+    reply(&worker.with_fresh_graph(|graph| {
         let uses = edit.and_then(|edit| edit_guard::report(workspace, graph, &edit));
         if !book.checks(path) {
             return uses;
@@ -76,10 +80,24 @@ fn reply(decision: &Decision) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", serde_json::to_string(decision)?)?)
 }
 
-fn with_fresh_graph(workspace: &Workspace, work: impl FnOnce(Graph<'_>) -> Decision) -> Decision {
-    let refreshed = index::refresh(workspace, Options::default()).map_err(|_| Rule::NoAnswer)?;
-    require(refreshed.caveat.is_none(), Rule::NoAnswer)?;
-    work(refreshed.snapshot.graph().map_err(|_| Rule::NoAnswer)?)
+#[derive(Clone, Copy)]
+struct Worker<'a> {
+    workspace: &'a Workspace,
+    /// How long its hook waits.
+    patience: Duration,
+}
+
+impl Worker<'_> {
+    fn refresh(self, verify: bool) -> Result<Refreshed> {
+        let options = Options { verify, ..Options::default() };
+        index::refresh_for_hook(self.workspace, options, self.patience)
+    }
+
+    fn with_fresh_graph(self, work: impl FnOnce(Graph<'_>) -> Decision) -> Decision {
+        let refreshed = self.refresh(false).map_err(|_| Rule::NoAnswer)?;
+        require(refreshed.caveat.is_none(), Rule::NoAnswer)?;
+        work(refreshed.snapshot.graph().map_err(|_| Rule::NoAnswer)?)
+    }
 }
 
 fn answer_search(

@@ -168,3 +168,9 @@ pub fn read_text(path: &Path) -> Option<String> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
     Some(super::text::decode(&fs::read(path).ok()?)?.into_owned())
 }
+
+/// The one place for a worker that waits to refresh the index in a folder, unless it is taken. It
+/// is held until the file is closed.
+pub fn take_refresh_queue(folder: &Path) -> Option<fs::File> {
+    open_private(&folder.join("queue")).ok().filter(|file| file.try_lock().is_ok())
+}

@@ -227,27 +227,24 @@ pub fn detached_methods<'a>(graph: Graph<'a>, owner: Symbol<'a>) -> Vec<Symbol<'
         return Vec::new();
     }
     let home = owner.file();
-    let folder = |file: File<'a>| parent(file.path());
+    let methods: Vec<Symbol<'a>> = graph.symbols_with_receiver(owner.name()).collect();
+    if methods.iter().all(|method| method.file() == home) {
+        return methods;
+    }
+    let users: FxHashSet<File<'a>> = owner.incoming().map(Site::file).collect();
+    let types = graph.symbols_named(owner.name()).filter(|it| it.kind().is_type());
+    let with_own_type: FxHashSet<File<'a>> = types.map(Symbol::file).collect();
     // A Go receiver is no use of its type, and the files of a package need no import.
-    let is_neighbour = |&file: &File<'a>| {
-        folder(file) == folder(home)
-            && file.symbols().any(|symbol| symbol.receiver() == Some(owner.name()))
+    let is_neighbour = |file: File<'a>| {
+        parent(file.path()) == parent(home.path())
             && file.sites().all(|site| site.name() != owner.name())
     };
-    let neighbours = graph.files_under(folder(home)).filter(is_neighbour);
-    let mut files: Vec<File<'a>> =
-        owner.incoming().map(Site::file).chain([home]).chain(neighbours).collect();
-    files.sort_unstable();
-    files.dedup();
-    files.retain(|&file| {
+    let means_owner = |file: File<'a>| {
         file == home
-            || graph.symbols_named(owner.name()).all(|it| it.file() != file || !it.kind().is_type())
-    });
-    files
-        .into_iter()
-        .flat_map(File::symbols)
-        .filter(|symbol| symbol.receiver() == Some(owner.name()))
-        .collect()
+            || !with_own_type.contains(&file) && (users.contains(&file) || is_neighbour(file))
+    };
+    let by_file = methods.chunk_by(|a, b| a.file() == b.file());
+    by_file.filter(|same| means_owner(same[0].file())).flatten().copied().collect()
 }
 
 /// The type or the object that a member belongs to, also where it is written outside of it.

@@ -14,28 +14,33 @@ pub struct Lead<'a> {
 
 impl<'a> Graph<'a> {
     pub fn brief(self, topic: Topic) -> impl Iterator<Item = &'a str> {
-        let facts = self.columns.brief.iter().filter(move |row| row.topic == topic as u32);
+        let facts = self.top.brief.iter().filter(move |row| row.topic == topic as u32);
         facts.map(move |row| self.text(&row.text))
     }
 
+    /// Whether the frameworks' pass ran on it.
+    pub fn is_joined(self) -> bool {
+        self.top.joined.has_run != 0
+    }
+
     pub fn has_leads(self) -> bool {
-        self.columns.has_leads != 0
+        self.top.joined.has_leads != 0
     }
 }
 
 impl<'a> File<'a> {
     pub fn leads(self) -> impl Iterator<Item = Lead<'a>> {
-        let graph = self.graph;
-        rows(&graph.columns.leads, &self.row.leads).iter().map(move |row| Lead {
+        let layer = self.layer();
+        rows(&layer.columns.leads, &self.row.leads).iter().map(move |row| Lead {
             line: row.line.into(),
             kind: LeadKind::from_stored(row.kind.into()),
-            manner: graph.text(&row.manner),
-            key: graph.text(&row.key),
+            manner: layer.text(&row.manner),
+            key: layer.text(&row.key),
         })
     }
 
     /// How many of its symbols its language's reader gave. They come first.
     pub fn own_symbol_count(self) -> usize {
-        self.symbols().len().saturating_sub(self.row.joined_symbols.to_native() as usize)
+        self.row.symbols.len.to_native().saturating_sub(self.row.joined_symbols.into()) as usize
     }
 }

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use super::format::{ArchivedFileRow, ArchivedImportRow};
-use super::graph::{numbered, rows};
+use super::format::{ArchivedFileRow, ArchivedImportRow, ArchivedSiteRow, ArchivedSpan};
+use super::layer::merged;
 use super::word_filter::Probe;
-use super::{Graph, Language, Site, Symbol, SymbolId};
+use super::{Graph, Language, Layer, Reads, Site, Symbol, SymbolId, reads, rows};
 use crate::base::model::{ContentHash, FileKind, ImportFlags, Stamp, content_hash, name_hash};
 use crate::base::text;
 
@@ -24,6 +24,9 @@ impl FileId {
 pub struct File<'a> {
     pub graph: Graph<'a>,
     pub(super) id: FileId,
+    pub(super) first_symbol: u32,
+    /// Whether its rows are in a base that an overlay covers.
+    pub(super) is_covered: bool,
     /// The raw row, which a refresh copies.
     pub row: &'a ArchivedFileRow,
 }
@@ -72,13 +75,38 @@ impl<'a> File<'a> {
         self.id
     }
 
+    /// Where its rows are.
+    pub fn layer(self) -> Layer<'a> {
+        self.graph.below().filter(|_| self.is_covered).unwrap_or(self.graph.top())
+    }
+
+    /// The same file, for a look that a recording graph does not note.
+    pub fn unrecorded(self) -> Self {
+        Self { graph: Graph { reads: None, ..self.graph }, ..self }
+    }
+
+    pub(super) fn mark(self, mark: u8) {
+        self.graph.reads.inspect(|reads| reads.mark(self.id, mark));
+    }
+
+    /// Its layer, for whoever is about to read what the file holds.
+    pub(super) fn content(self) -> Layer<'a> {
+        self.mark(Reads::CONTENT);
+        self.layer()
+    }
+
     /// Relative to the root, with `/` between its parts.
     pub fn path(self) -> &'a str {
-        self.graph.text(&self.row.path)
+        self.layer().text(&self.row.path)
+    }
+
+    /// The same, for comparing many paths without checking each for valid text.
+    pub fn path_bytes(self) -> &'a [u8] {
+        self.layer().bytes(&self.row.path)
     }
 
     pub fn language(self) -> Language<'a> {
-        self.graph.language(self.row.language.to_native().into()).unwrap_or_default()
+        self.graph.language(self.row.language.into()).unwrap_or_default()
     }
 
     pub fn kind(self) -> FileKind {
@@ -100,17 +128,20 @@ impl<'a> File<'a> {
 
     /// The first line of the file's own doc or header comment, or `""`.
     pub fn doc(self) -> &'a str {
-        self.graph.text(&self.row.doc)
+        self.content().text(&self.row.doc)
     }
 
     /// Why the file is only partly parsed, if it is.
     pub fn fault(self) -> Option<&'a str> {
-        Some(self.graph.text(&self.row.fault)).filter(|fault| !fault.is_empty())
+        Some(self.content().text(&self.row.fault)).filter(|fault| !fault.is_empty())
     }
 
     /// Whether a name may stand in its text as a word. A yes is wrong about one time in twenty.
     pub fn may_hold(self, name: &Probe) -> bool {
-        name.may_be_in(self.graph.bytes(&self.row.words))
+        if let Some(reads) = self.graph.reads {
+            reads.note(name.0.iter().copied().map(reads::word_key(self)));
+        }
+        name.may_be_in(self.layer().bytes(&self.row.words))
     }
 
     /// Whether it can be run: it has a `main` function, a `__main__` guard or a `#!` line.
@@ -120,8 +151,23 @@ impl<'a> File<'a> {
 
     /// In source order, each owner before its members.
     pub fn symbols(self) -> impl DoubleEndedIterator<Item = Symbol<'a>> + ExactSizeIterator {
-        let symbols = numbered(&self.graph.columns.symbols, &self.row.symbols);
-        symbols.map(move |(id, row)| Symbol { file: self, id: SymbolId(id), row })
+        let symbols = rows(&self.content().columns.symbols, &self.row.symbols).iter().enumerate();
+        symbols.map(move |(index, row)| Symbol {
+            file: self,
+            id: self.symbol_id(index as u32),
+            row,
+        })
+    }
+
+    /// By its place among the file's symbols.
+    pub(super) fn symbol(self, index: u32) -> Option<Symbol<'a>> {
+        let row = rows(&self.content().columns.symbols, &self.row.symbols).get(index as usize)?;
+        Some(Symbol { file: self, id: self.symbol_id(index), row })
+    }
+
+    /// The id that the symbol at this place among the file's has.
+    pub fn symbol_id(self, index: u32) -> SymbolId {
+        SymbolId(self.first_symbol.wrapping_add(index))
     }
 
     /// The innermost symbol around a line.
@@ -134,55 +180,63 @@ impl<'a> File<'a> {
 
     /// Every use of a name in the file, by line.
     pub fn sites(self) -> impl ExactSizeIterator<Item = Site<'a>> {
-        numbered(&self.graph.columns.sites, &self.row.sites).map(move |(id, row)| Site {
-            file: self,
-            id,
-            row,
-        })
+        self.site_rows().iter().enumerate().map(move |(index, row)| Site::new(self, index, row))
+    }
+
+    pub(super) fn site_rows(self) -> &'a [ArchivedSiteRow] {
+        rows(&self.content().columns.sites, &self.row.sites)
     }
 
     /// One for each statement and target, so a file may occur more than once.
     pub fn imports(self) -> impl Iterator<Item = Import<'a>> {
-        rows(&self.graph.columns.imports, &self.row.imports)
-            .iter()
-            .filter_map(move |row| import(self.graph, row))
+        let own = rows(&self.content().columns.imports, &self.row.imports);
+        own.iter().map(move |row| self.import(row))
     }
 
     /// The imports that lead to this file, in the order of the importers' paths.
     pub fn importers(self) -> impl Iterator<Item = Import<'a>> {
-        let columns = self.graph.columns;
-        let ids = columns.imports_by_target.get(self.id.0);
-        ids.filter_map(move |id| import(self.graph, columns.imports.get(id as usize)?))
+        self.mark(Reads::USES);
+        let found = self.graph.in_each_layer(|layer| {
+            let rows = layer.columns.imports_by_target.get(layer.stored_file_id(self.id));
+            let rows = rows.filter_map(move |row| layer.columns.imports.get(row as usize));
+            rows.filter_map(move |row| Some(layer.holder(row.from)?.import(row)))
+        });
+        merged(found, |import| import.from.id)
     }
 
     pub fn exports(self) -> impl Iterator<Item = Export<'a>> {
-        let graph = self.graph;
-        rows(&graph.columns.exports, &self.row.exports).iter().map(move |row| Export {
-            name: graph.name(row.name.into()),
-            symbol: graph.symbol(SymbolId(row.symbol.into())),
-            module: graph.file(FileId(row.module.into())),
+        let layer = self.content();
+        rows(&layer.columns.exports, &self.row.exports).iter().map(move |row| Export {
+            name: layer.name(row.name),
+            symbol: layer.symbol(row.symbol),
+            module: layer.file(row.module),
         })
     }
 
-    /// The files whose facts its edges depend on.
-    pub fn consulted(self) -> impl Iterator<Item = FileId> {
-        rows(&self.graph.columns.consulted, &self.row.consulted).iter().map(|id| FileId(id.into()))
+    /// Whether its edges depend on the facts of any of some files, which are sorted and numbered as
+    /// in its layer.
+    pub fn consulted_any(self, stored_ids: &[u32]) -> bool {
+        have_any_in_common(rows(&self.layer().columns.consulted, &self.row.consulted), stored_ids)
     }
 
     /// Hashes of the repository-wide names that it declares, sorted.
     pub fn declared_keys(self) -> impl Iterator<Item = u32> {
-        rows(&self.graph.columns.keys, &self.row.declared_keys).iter().map(u32::from)
+        self.keys(&self.row.declared_keys).iter().map(u32::from)
     }
 
-    /// Hashes of the repository-wide names and the file names that its edges depend on.
-    pub fn sought_keys(self) -> impl Iterator<Item = u32> {
-        rows(&self.graph.columns.keys, &self.row.sought_keys).iter().map(u32::from)
+    /// Whether its edges depend on any of these sorted hashes of names and file names.
+    pub fn sought_any(self, keys: &[u32]) -> bool {
+        have_any_in_common(self.keys(&self.row.sought_keys), keys)
+    }
+
+    fn keys(self, run: &ArchivedSpan) -> &'a [rkyv::Archived<u32>] {
+        rows(&self.content().columns.keys, run)
     }
 
     /// Whether a name provably means something other than a symbol somewhere in the file: a local,
     /// a parameter, or a library's name. Such a use has no site, unless it is a call or a member.
     pub fn has_other_meaning(self, name: &str) -> bool {
-        let hashes = rows(&self.graph.columns.keys, &self.row.other_meanings);
+        let hashes = self.keys(&self.row.other_meanings);
         hashes.binary_search_by_key(&name_hash(name), |hash| hash.to_native()).is_ok()
     }
 
@@ -207,6 +261,7 @@ impl<'a> File<'a> {
     /// The decoded text, unless the file has changed since it was indexed: old ranges must never
     /// cut new text.
     pub fn read(self, root: &Path) -> Option<String> {
+        self.mark(Reads::CONTENT);
         Some(text::decode(&self.indexed_bytes(&root.join(self.path()))?)?.into_owned())
     }
 
@@ -215,15 +270,25 @@ impl<'a> File<'a> {
             .is_ok_and(|metadata| metadata.is_file() && metadata.len() == self.size());
         is_alike.then(|| fs::read(path).ok())?.filter(|bytes| content_hash(bytes) == self.hash())
     }
+
+    fn import(self, row: &ArchivedImportRow) -> Import<'a> {
+        let layer = self.content();
+        Import {
+            from: self,
+            to: layer.file(row.to),
+            specifier: layer.name(row.specifier),
+            names: layer.text(&row.names),
+            line: row.line.into(),
+            flags: ImportFlags::from_bits_truncate(row.flags.to_native() as u8),
+        }
+    }
 }
 
-fn import<'a>(graph: Graph<'a>, row: &ArchivedImportRow) -> Option<Import<'a>> {
-    Some(Import {
-        from: graph.file(FileId(row.from.into()))?,
-        to: graph.file(FileId(row.to.into())),
-        specifier: graph.name(row.specifier.into()),
-        names: graph.text(&row.names),
-        line: row.line.into(),
-        flags: ImportFlags::from_bits_truncate(row.flags.to_native() as u8),
-    })
+/// Both are sorted. The shorter is walked, so a few keys touch little of the mapped file.
+fn have_any_in_common(stored: &[rkyv::Archived<u32>], given: &[u32]) -> bool {
+    if given.len() < stored.len() {
+        given.iter().any(|key| stored.binary_search_by_key(key, |it| it.to_native()).is_ok())
+    } else {
+        stored.iter().any(|key| given.binary_search(&key.to_native()).is_ok())
+    }
 }

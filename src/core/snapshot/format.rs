@@ -4,6 +4,7 @@
 
 use rkyv::{Archive, Serialize};
 
+use super::Runs;
 use crate::base::model::{ContentHash, Doubt, EdgeKind, Resolution, Stamp};
 
 /// No row: stands where an id is optional.
@@ -28,15 +29,22 @@ impl ArchivedSpan {
     }
 }
 
-/// Lists of ids by key: those of key `k` are `items[starts[k]..starts[k + 1]]`.
+/// Lists of rows by key: those of key `k` are `items[starts[k]..starts[k + 1]]`.
 #[derive(Archive, Serialize, Default)]
 pub struct Grouped {
+    /// Where few keys have rows, those keys, sorted. A key's place among them then stands for it.
+    pub keys: Vec<u32>,
     pub starts: Vec<u32>,
     pub items: Vec<u32>,
 }
 
 impl ArchivedGrouped {
     pub fn get(&self, key: u32) -> impl ExactSizeIterator<Item = u32> + '_ {
+        let key = match self.keys.binary_search_by_key(&key, |known| known.to_native()) {
+            Ok(place) => place as u32,
+            Err(_) if self.keys.is_empty() => key,
+            Err(_) => NONE,
+        };
         let bound = |at: usize| self.starts.get(at).map_or(0, |start| start.to_native() as usize);
         let range = bound(key as usize)..bound((key as usize).saturating_add(1));
         self.items.get(range).unwrap_or_default().iter().map(|item| item.to_native())
@@ -52,6 +60,8 @@ pub struct Columns {
     pub deny_fingerprint: u64,
     /// Of everything else in the sweep that no row records.
     pub sweep_fingerprint: u64,
+    /// How long the file of cached facts was when this was written.
+    pub facts_length: u64,
     pub root: Span,
     pub pool: Vec<u8>,
     /// Every distinct name, sorted.
@@ -72,6 +82,8 @@ pub struct Columns {
     pub sites_by_target: Grouped,
     pub unresolved_by_name: Grouped,
     pub imports_by_target: Grouped,
+    pub mounts_by_router: Grouped,
+    pub symbols_by_receiver: Grouped,
     pub packages: Vec<PackageRow>,
     pub entries: Vec<EntryRow>,
     pub folders: Vec<FolderRow>,
@@ -80,10 +92,55 @@ pub struct Columns {
     pub skipped: Vec<SkippedRow>,
     pub unindexed: Vec<ExtensionRow>,
     pub brief: Vec<FactRow>,
-    /// Whether the frameworks' pass has filled the files' `served` runs, and their `leads`.
-    pub is_joined: u32,
-    pub has_leads: u32,
     pub leads: Vec<LeadRow>,
+    pub joined: Joined,
+    /// Empty in a base.
+    pub overlay: Overlay,
+}
+
+/// What the frameworks' pass leaves besides its rows in the files.
+#[derive(Archive, Serialize, Default)]
+pub struct Joined {
+    /// Whether it has filled the files' `served` runs, and their `leads`.
+    pub has_run: u32,
+    pub has_leads: u32,
+    /// Of the manifests and the frameworks that it ran with.
+    pub fingerprint: u64,
+    /// The names and words that it looked for, hashed and sorted.
+    pub keys: Vec<u32>,
+    pub problems: Vec<SkippedRow>,
+}
+
+/// How the rows of an overlay and of its base add up. An overlay holds whole files, which hide the
+/// base's of the same path, and all that belongs to no file.
+#[derive(Archive, Serialize, Default)]
+pub struct Overlay {
+    pub file_count: u32,
+    pub symbol_count: u32,
+    /// The id of each of its own files.
+    pub files: Vec<u32>,
+    /// From the id of each of its own symbols to its row.
+    pub symbol_rows: Runs,
+    /// Between the base's ids and today's, for whatever is still there.
+    pub files_from_base: Runs,
+    pub files_to_base: Runs,
+    pub symbols_from_base: Runs,
+    pub symbols_to_base: Runs,
+    /// The rows of the base's sites that still count, each mapped to itself.
+    pub kept_sites: Runs,
+}
+
+/// Where a record lies in the file of cached facts. It has no length when it was not saved.
+#[derive(Archive, Serialize, Clone, Copy, Default, PartialEq, Eq)]
+pub struct FactsPlace {
+    pub start: u64,
+    pub len: u64,
+}
+
+impl ArchivedFactsPlace {
+    pub fn get(&self) -> FactsPlace {
+        FactsPlace { start: self.start.into(), len: self.len.into() }
+    }
 }
 
 #[derive(Archive, Serialize)]
@@ -125,15 +182,20 @@ impl ArchivedStampRow {
 pub struct FileRow {
     pub stamp: StampRow,
     pub hash: ContentHash,
+    pub facts: FactsPlace,
     pub path: Span,
     pub doc: Span,
     /// Why the file is only partly parsed. Empty when it is whole.
     pub fault: Span,
     /// A Bloom filter of its words, in the pool.
     pub words: Span,
-    pub language: u16,
+    pub language: u8,
     pub kind: u8,
     pub has_main: u8,
+    /// What the frameworks' pass read of it, as [`super::Reads`] marks it.
+    pub marks: u8,
+    /// The id of its first symbol, which in an overlay is not its row.
+    pub first_symbol: u32,
     pub line_count: u32,
     pub symbols: Span,
     pub sites: Span,
@@ -158,6 +220,7 @@ pub struct FileRow {
 pub struct SymbolRow {
     pub file: u32,
     pub name: u32,
+    /// A place among the symbols of its file.
     pub owner: u32,
     /// A name.
     pub receiver: u32,
@@ -175,6 +238,7 @@ pub struct SymbolRow {
 /// The most numerous row by far, hence the packing. Sorted by line within a file.
 #[derive(Archive, Serialize, Clone, Copy)]
 pub struct SiteRow {
+    /// A place among the symbols of its file.
     pub from: u32,
     pub to: u32,
     pub name: u32,
@@ -229,6 +293,7 @@ impl SiteFields {
             .filter(|it| matches!(it, Resolution::Conventional | Resolution::Requested))
     }
 
+    #[inline]
     pub fn pack(self) -> u32 {
         // An enum that outgrows its bits stops the build, where it would corrupt snapshots.
         const {
@@ -244,6 +309,7 @@ impl SiteFields {
             | Self::LINE.put(self.line)
     }
 
+    #[inline]
     pub fn unpack(word: u32) -> Self {
         Self {
             line: Self::LINE.get(word),
@@ -275,6 +341,7 @@ pub struct ExportRow {
 
 #[derive(Archive, Serialize)]
 pub struct RouteRow {
+    pub file: u32,
     pub method: Span,
     pub path: Span,
     pub router: u32,
@@ -340,6 +407,7 @@ pub struct LeadRow {
     pub manner: Span,
     pub key: Span,
 }
+
 #[cfg(test)]
 mod tests {
     use super::*;

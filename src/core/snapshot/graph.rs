@@ -2,14 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::format::{ArchivedColumns, ArchivedSpan};
-use super::{File, FileId, Site, Symbol, SymbolId};
-use crate::base::model::{ContentHash, EntryRole, FileKind, Stamp};
+use super::format::{ArchivedColumns, ArchivedSpan, NONE};
+use super::layer::merged;
+use super::{File, FileId, Layer, Reads, Site, Symbol, SymbolId};
+use crate::base::model::{ContentHash, EntryRole, FileKind, Stamp, name_hash};
 
 #[derive(Clone, Copy)]
 pub struct Graph<'a> {
-    /// The raw rows, which a refresh copies. Everyone else goes through the handles.
-    pub columns: &'a ArchivedColumns,
+    /// The overlay if there is one, and else the base.
+    pub(super) top: &'a ArchivedColumns,
+    /// Set when an overlay covers it.
+    pub(super) base: Option<&'a ArchivedColumns>,
+    pub(super) reads: Option<&'a Reads>,
 }
 
 /// What readers need to know of a language, so that they link no grammar.
@@ -69,34 +73,49 @@ impl Input<'_> {
 }
 
 impl<'a> Graph<'a> {
-    pub(super) fn new(columns: &'a ArchivedColumns) -> Self {
-        Self { columns }
+    /// The same graph, which notes all that is taken from it.
+    pub fn recording(self, reads: &'a Reads) -> Self {
+        Self { reads: Some(reads), ..self }
+    }
+
+    /// The layer with all that belongs to no file.
+    pub fn top(self) -> Layer<'a> {
+        Layer { graph: self, columns: self.top, is_covered: false }
+    }
+
+    /// The base, when an overlay covers it.
+    pub fn below(self) -> Option<Layer<'a>> {
+        self.base.map(|columns| Layer { graph: self, columns, is_covered: true })
+    }
+
+    pub(super) fn in_each_layer<T>(self, find: impl Fn(Layer<'a>) -> T) -> (T, Option<T>) {
+        (find(self.top()), self.below().map(find))
     }
 
     /// The absolute path of the indexed folder.
     pub fn root(self) -> &'a str {
-        self.text(&self.columns.root)
+        self.text(&self.top.root)
     }
 
     /// When the files were looked at, in nanoseconds since 1970.
     pub fn swept_at(self) -> u64 {
-        self.columns.swept_at.into()
+        self.top.swept_at.into()
     }
 
     /// Of the deny rules that the snapshot was built under. Under any other rules it must not be
     /// shown.
     pub fn deny_fingerprint(self) -> u64 {
-        self.columns.deny_fingerprint.into()
+        self.top.deny_fingerprint.into()
     }
 
     /// Of all that the sweep found besides the source files and the inputs.
     pub fn sweep_fingerprint(self) -> u64 {
-        self.columns.sweep_fingerprint.into()
+        self.top.sweep_fingerprint.into()
     }
 
     /// Sorted by path.
     pub fn inputs(self) -> impl Iterator<Item = Input<'a>> {
-        self.columns.inputs.iter().map(move |row| Input {
+        self.top.inputs.iter().map(move |row| Input {
             path: self.text(&row.path),
             stamp: row.stamp.get(),
             hash: row.hash,
@@ -110,18 +129,32 @@ impl<'a> Graph<'a> {
     }
 
     pub fn file_count(self) -> usize {
-        self.columns.files.len()
+        self.base.map_or(self.top.files.len(), |_| self.top.overlay.file_count.to_native() as usize)
     }
 
     pub fn file(self, id: FileId) -> Option<File<'a>> {
-        Some(File { graph: self, id, row: self.columns.files.get(id.index())? })
+        let own = |row: usize| {
+            let row = self.top.files.get(row)?;
+            let first_symbol = row.first_symbol.into();
+            Some(File { graph: self, id, row, first_symbol, is_covered: false })
+        };
+        let Some(base) = self.below() else { return own(id.index()) };
+        if let Ok(row) = self.top.overlay.files.binary_search_by_key(&id.0, |it| it.to_native()) {
+            return own(row);
+        }
+        let row = base.columns.files.get(base.stored_file_id(id) as usize)?;
+        let first_symbol = base.symbol_id(row.first_symbol);
+        Some(File { graph: self, id, row, first_symbol, is_covered: true })
     }
 
     /// The file at a path relative to the root, with `/` between its parts.
     pub fn file_at(self, path: &str) -> Option<File<'a>> {
-        let found =
-            self.columns.files.binary_search_by(|row| self.bytes(&row.path).cmp(path.as_bytes()));
-        self.file(FileId(found.ok()? as u32))
+        let find = |layer: Layer<'a>| {
+            let files = &layer.columns.files;
+            let row = files.binary_search_by(|row| layer.bytes(&row.path).cmp(path.as_bytes()));
+            layer.file_in_row(row.ok()?)
+        };
+        find(self.top()).or_else(|| find(self.below()?))
     }
 
     /// The files at any depth below a folder. The root is `""`.
@@ -131,58 +164,93 @@ impl<'a> Graph<'a> {
         } else {
             format!("{}/", folder.trim_end_matches('/'))
         };
-        let first =
-            self.columns.files.partition_point(|row| self.bytes(&row.path) < prefix.as_bytes());
+        let (mut first, mut end) = (0, self.file_count());
+        while first < end {
+            let middle = first.midpoint(end);
+            match self.file(FileId(middle as u32)).is_some_and(|file| *file.path() < *prefix) {
+                true => first = middle + 1,
+                false => end = middle,
+            }
+        }
         (first as u32..).map_while(move |id| {
             self.file(FileId(id)).filter(|file| file.path().starts_with(&prefix))
         })
     }
 
     pub fn symbols(self) -> impl Iterator<Item = Symbol<'a>> {
-        (0..self.symbol_count() as u32).filter_map(move |id| self.symbol(SymbolId(id)))
+        self.files().flat_map(File::symbols)
     }
 
     pub fn symbol_count(self) -> usize {
-        self.columns.symbols.len()
+        let with_overlay = |_| self.top.overlay.symbol_count.to_native() as usize;
+        self.base.map_or(self.top.symbols.len(), with_overlay)
     }
 
     pub fn symbol(self, id: SymbolId) -> Option<Symbol<'a>> {
-        let row = self.columns.symbols.get(id.index())?;
-        Some(Symbol { file: self.file(FileId(row.file.into()))?, id, row })
+        let Some(base) = self.below() else { return self.top().symbol_in_row(id.0) };
+        match self.top.overlay.symbol_rows.get(id.0) {
+            Some(row) => self.top().symbol_in_row(row),
+            None => base.symbol_in_row(base.stored_symbol_id(id)),
+        }
     }
 
     pub fn symbols_named(self, name: &str) -> impl Iterator<Item = Symbol<'a>> + use<'a> {
-        let ids = self
-            .name_id(name)
-            .into_iter()
-            .flat_map(move |name| self.columns.symbols_by_name.get(name));
-        ids.filter_map(move |id| self.symbol(SymbolId(id)))
+        self.reads.inspect(|reads| reads.note([name_hash(name)]));
+        let found = self.in_each_layer(|layer| {
+            let rows = layer.named(&layer.columns.symbols_by_name, name);
+            rows.filter_map(move |row| layer.symbol_in_row(row))
+        });
+        merged(found, |symbol| symbol.id)
+    }
+
+    /// The members that are written outside a type of this name.
+    pub fn symbols_with_receiver(self, name: &str) -> impl Iterator<Item = Symbol<'a>> + use<'a> {
+        self.reads.inspect(|reads| reads.note([name_hash(name)]));
+        let found = self.in_each_layer(|layer| {
+            let rows = layer.named(&layer.columns.symbols_by_receiver, name);
+            rows.filter_map(move |row| layer.symbol_in_row(row))
+        });
+        merged(found, |symbol| symbol.id)
     }
 
     /// Every distinct name of a symbol, sorted.
     pub fn symbol_names(self) -> impl Iterator<Item = &'a str> {
-        let is_defined = move |&name: &u32| self.columns.symbols_by_name.get(name).len() > 0;
-        (0..self.columns.names.len() as u32).filter(is_defined).map(move |name| self.name(name))
+        if self.reads.is_some() {
+            self.files().for_each(|file| file.mark(Reads::CONTENT));
+        }
+        let found = self.in_each_layer(|layer| {
+            let is_current = move |row: u32| {
+                let id = || layer.symbol_id(row);
+                !layer.is_covered
+                    || id() != NONE && self.top.overlay.symbol_rows.get(id()).is_none()
+            };
+            let is_defined =
+                move |&name: &u32| layer.columns.symbols_by_name.get(name).any(is_current);
+            (0..layer.columns.names.len() as u32).filter(is_defined).map(move |id| layer.name(id))
+        });
+        let mut last = None;
+        merged(found, |name| *name).filter(move |&name| last.replace(name) != Some(name))
     }
 
     /// The uses of a name whose target is unknown. Any symbol of that name might be meant by them.
     pub fn unresolved_named(self, name: &str) -> impl Iterator<Item = Site<'a>> + use<'a> {
-        let ids = self
-            .name_id(name)
-            .into_iter()
-            .flat_map(move |name| self.columns.unresolved_by_name.get(name));
-        ids.filter_map(move |id| self.site(id)).filter(|site| site.doubt().is_some())
+        self.reads.inspect(|reads| reads.note([!name_hash(name)]));
+        let found = self.in_each_layer(|layer| {
+            let rows = layer.named(&layer.columns.unresolved_by_name, name);
+            rows.filter_map(move |row| layer.site_in_row(row))
+        });
+        merged(found, |site| site.id).filter(|site| site.doubt().is_some())
     }
 
     /// Sorted by folder.
     pub fn packages(self) -> impl Iterator<Item = Package<'a>> {
-        (0..self.columns.packages.len()).filter_map(move |id| self.package(id))
+        (0..self.top.packages.len()).filter_map(move |id| self.package(id))
     }
 
     /// Package by package, the main entry first. Files that merely have a `main` are told by
     /// [`File::has_main`].
     pub fn entries(self) -> impl Iterator<Item = Entry<'a>> {
-        self.columns.entries.iter().filter_map(move |row| {
+        self.top.entries.iter().filter_map(move |row| {
             Some(Entry {
                 file: self.file(FileId(row.file.into()))?,
                 package: self.package(row.package.to_native() as usize)?,
@@ -194,21 +262,19 @@ impl<'a> Graph<'a> {
 
     /// The first sentence of a folder's README.
     pub fn folder_doc(self, folder: &str) -> Option<&'a str> {
-        let found = self
-            .columns
-            .folders
-            .binary_search_by(|row| self.bytes(&row.path).cmp(folder.as_bytes()));
-        Some(self.text(&self.columns.folders.get(found.ok()?)?.doc))
+        let found = self.top.folders.binary_search_by(|row| self.text(&row.path).cmp(folder));
+        Some(self.text(&self.top.folders.get(found.ok()?)?.doc))
     }
 
     /// The path and the reason for everything that was left out.
     pub fn skipped(self) -> impl ExactSizeIterator<Item = (&'a str, &'a str)> {
-        self.columns.skipped.iter().map(move |row| (self.text(&row.path), self.text(&row.reason)))
+        let rows = Vec::from_iter(self.top.skipped.iter().chain(self.top.joined.problems.iter()));
+        rows.into_iter().map(move |row| (self.text(&row.path), self.text(&row.reason)))
     }
 
     /// How many files of each extension are in no indexed language.
     pub fn unindexed(self) -> impl Iterator<Item = (&'a str, u32)> {
-        self.columns.unindexed.iter().map(move |row| (self.text(&row.extension), row.count.into()))
+        self.top.unindexed.iter().map(move |row| (self.text(&row.extension), row.count.into()))
     }
 
     /// The symbols that code outside the repository can name, with their public members.
@@ -249,7 +315,7 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn language(self, id: usize) -> Option<Language<'a>> {
-        let row = self.columns.languages.get(id)?;
+        let row = self.top.languages.get(id)?;
         Some(Language {
             name: self.text(&row.name),
             family: self.text(&row.family),
@@ -260,7 +326,7 @@ impl<'a> Graph<'a> {
     }
 
     fn package(self, id: usize) -> Option<Package<'a>> {
-        let row = self.columns.packages.get(id)?;
+        let row = self.top.packages.get(id)?;
         Some(Package {
             folder: self.text(&row.folder),
             name: self.text(&row.name),
@@ -269,47 +335,12 @@ impl<'a> Graph<'a> {
         })
     }
 
-    pub(super) fn site(self, id: u32) -> Option<Site<'a>> {
-        let files_before =
-            self.columns.files.partition_point(|row| row.sites.get().range().end <= id as usize);
-        Some(Site {
-            file: self.file(FileId(files_before as u32))?,
-            id,
-            row: self.columns.sites.get(id as usize)?,
-        })
-    }
-
-    fn name_id(self, name: &str) -> Option<u32> {
-        self.columns
-            .names
-            .binary_search_by(|span| self.bytes(span).cmp(name.as_bytes()))
-            .ok()
-            .map(|id| id as u32)
-    }
-
-    pub fn name(self, id: u32) -> &'a str {
-        self.columns.names.get(id as usize).map_or("", |span| self.text(span))
-    }
-
     pub(super) fn text(self, span: &ArchivedSpan) -> &'a str {
-        str::from_utf8(self.bytes(span)).unwrap_or_default()
-    }
-
-    pub fn bytes(self, span: &ArchivedSpan) -> &'a [u8] {
-        rows(&self.columns.pool, span)
+        self.top().text(span)
     }
 }
 
 /// The rows of a span, or none when it is out of bounds.
 pub fn rows<'a, Row>(column: &'a [Row], span: &ArchivedSpan) -> &'a [Row] {
     column.get(span.get().range()).unwrap_or_default()
-}
-
-/// The rows of a span with their ids.
-pub(super) fn numbered<'a, Row>(
-    column: &'a [Row],
-    span: &ArchivedSpan,
-) -> impl DoubleEndedIterator<Item = (u32, &'a Row)> + ExactSizeIterator + use<'a, Row> {
-    let first = span.get().start;
-    rows(column, span).iter().enumerate().map(move |(offset, row)| (first + offset as u32, row))
 }

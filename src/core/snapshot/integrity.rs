@@ -1,47 +1,50 @@
 //! The checks that a snapshot must pass before anybody sees it.
 
+use rayon::prelude::*;
+
 use super::format::{Columns, FileRow, NONE, SiteFields};
 
 /// The first fault, in words.
 pub fn check(columns: &Columns) -> Result<(), String> {
+    let fault = |file: &FileRow, what: &str| {
+        format!("{what} in {}", String::from_utf8_lossy(&columns.pool[file.path.range()]))
+    };
     let mut next_symbol = 0;
-    for (file, id) in columns.files.iter().zip(0..) {
-        let fault = |what: &str| {
-            format!("{what} in {}", String::from_utf8_lossy(&columns.pool[file.path.range()]))
-        };
-        // An id is a place in the column, so ids are unique exactly when the files' runs follow on
-        // without overlap.
+    for file in &columns.files {
+        // Ids are unique exactly when the files' runs follow on without overlap.
         if file.symbols.start != next_symbol {
-            return Err(fault("symbol ids that are not unique"));
+            return Err(fault(file, "symbol ids that are not unique"));
         }
         next_symbol += file.symbols.len;
-        check_file(columns, file, id).map_err(fault)?;
     }
-    if next_symbol as usize == columns.symbols.len() {
-        Ok(())
-    } else {
-        Err("a symbol that is in no file".into())
+    if next_symbol as usize != columns.symbols.len() {
+        return Err("a symbol that is in no file".into());
     }
+    let files = columns.files.par_iter().enumerate().with_min_len(256);
+    let found = files.find_map_first(|(row, file)| {
+        let id = columns.overlay.files.get(row).copied().unwrap_or(row as u32);
+        check_file(columns, file, id).err().map(|what| fault(file, what))
+    });
+    found.map_or(Ok(()), Err)
 }
 
 fn check_file(columns: &Columns, file: &FileRow, id: u32) -> Result<(), &'static str> {
     let ensure = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
     let is_line = |line: u32| (1..=file.line_count.max(1)).contains(&line);
-    let is_own = |symbol: u32| symbol == NONE || file.symbols.range().contains(&(symbol as usize));
-    let is_symbol = |symbol: u32| symbol == NONE || (symbol as usize) < columns.symbols.len();
-    let is_file = |file: u32| file == NONE || (file as usize) < columns.files.len();
+    let is_own = |index: u32| index == NONE || index < file.symbols.len;
+    let symbol_count = columns.symbols.len().max(columns.overlay.symbol_count as usize);
+    let file_count = columns.files.len().max(columns.overlay.file_count as usize);
+    let is_symbol = |symbol: u32| symbol == NONE || (symbol as usize) < symbol_count;
+    let is_file = |file: u32| file == NONE || (file as usize) < file_count;
     let symbols = columns.symbols.get(file.symbols.range()).ok_or("symbols that do not exist")?;
-    for (symbol, own_id) in symbols.iter().zip(file.symbols.start..) {
+    for (symbol, index) in symbols.iter().zip(0..) {
         ensure(symbol.file == id, "a symbol of another file")?;
         ensure(is_line(symbol.start) && is_line(symbol.end), "a range outside its file")?;
         ensure(
             (symbol.start..=symbol.end).contains(&symbol.name_line),
             "a name outside its range",
         )?;
-        ensure(
-            is_own(symbol.owner) && (symbol.owner == NONE || symbol.owner < own_id),
-            "a misplaced owner",
-        )?;
+        ensure(symbol.owner == NONE || symbol.owner < index, "a misplaced owner")?;
     }
     for site in &columns.sites[file.sites.range()] {
         ensure(is_own(site.from) && is_symbol(site.to), "a dangling edge")?;

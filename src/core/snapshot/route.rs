@@ -3,7 +3,8 @@
 
 use super::format::{ArchivedRouteRow, ArchivedSpan, NONE};
 use super::graph::rows;
-use super::{File, Graph, Symbol, SymbolId};
+use super::layer::merged;
+use super::{File, Layer, Reads, Symbol, SymbolId};
 use crate::base::model::Lines;
 use crate::base::paths::joined_route;
 
@@ -24,7 +25,7 @@ pub struct Route<'a> {
 
 impl<'a> File<'a> {
     pub fn routes(self) -> impl Iterator<Item = Route<'a>> {
-        self.routes_in(if self.graph.columns.is_joined == 0 {
+        self.routes_in(if self.graph.top.joined.has_run == 0 {
             &self.row.routes
         } else {
             &self.row.served
@@ -37,14 +38,17 @@ impl<'a> File<'a> {
     }
 
     fn routes_in(self, run: &'a ArchivedSpan) -> impl Iterator<Item = Route<'a>> {
-        let graph = self.graph;
-        let own = rows(&graph.columns.routes, run).iter().filter(|row| !is_mount(row));
+        let layer = self.layer();
+        if run.len != 0 {
+            self.mark(Reads::CONTENT);
+        }
+        let own = rows(&layer.columns.routes, run).iter().filter(|row| !is_mount(row));
         own.flat_map(move |row| {
-            full_paths(graph, row, &mut Vec::new()).into_iter().map(move |path| Route {
+            full_paths(layer, row, &mut Vec::new()).into_iter().map(move |path| Route {
                 file: self,
-                method: graph.text(&row.method),
+                method: layer.text(&row.method),
                 path: tidied(&path),
-                handler: graph.symbol(SymbolId(row.handler.into())),
+                handler: layer.symbol(row.handler),
                 lines: Lines { start: row.start.into(), end: row.end.into() },
             })
         })
@@ -64,18 +68,16 @@ fn is_mount(row: &ArchivedRouteRow) -> bool {
 
 /// One path for each place where the row's router is mounted. `trail` holds the routers passed,
 /// against cycles.
-fn full_paths(graph: Graph<'_>, row: &ArchivedRouteRow, trail: &mut Vec<u32>) -> Vec<String> {
-    let router = row.router.to_native();
-    let own = graph.text(&row.path);
+fn full_paths(layer: Layer<'_>, row: &ArchivedRouteRow, trail: &mut Vec<u32>) -> Vec<String> {
+    let router = layer.symbol_id(row.router);
+    let own = layer.text(&row.path);
     let mut paths = Vec::new();
     if router != NONE && !trail.contains(&router) && trail.len() < MOST_MOUNTS {
         trail.push(router);
-        for mount in
-            graph.columns.routes.iter().filter(|other| is_mount(other) && other.handler == router)
-        {
+        for (layer, mount) in mounts(layer, SymbolId(router)) {
             if paths.len() < MOST_MOUNTS {
                 paths.extend(
-                    full_paths(graph, mount, trail)
+                    full_paths(layer, mount, trail)
                         .into_iter()
                         .map(|prefix| joined_route(&prefix, own)),
                 );
@@ -86,4 +88,17 @@ fn full_paths(graph: Graph<'_>, row: &ArchivedRouteRow, trail: &mut Vec<u32>) ->
     paths.sort();
     paths.dedup();
     if paths.is_empty() { vec![own.to_owned()] } else { paths }
+}
+
+/// In the order of their files.
+fn mounts(
+    any: Layer<'_>,
+    router: SymbolId,
+) -> impl Iterator<Item = (Layer<'_>, &ArchivedRouteRow)> {
+    let found = any.graph.in_each_layer(|layer| {
+        let rows = layer.columns.mounts_by_router.get(layer.stored_symbol_id(router));
+        let rows = rows.filter_map(move |row| layer.columns.routes.get(row as usize));
+        rows.filter(move |row| layer.holder(row.file).is_some()).map(move |row| (layer, row))
+    });
+    merged(found, |(layer, row)| layer.file_id(row.file))
 }

@@ -1,29 +1,31 @@
 //! A use of a name in the snapshot. Once resolved, it is an edge.
 
 use super::format::{ArchivedSiteRow, SiteFields};
-use super::graph::rows;
-use super::{File, Symbol, SymbolId};
+use super::{File, Graph, Symbol};
 use crate::base::model::{Doubt, EdgeKind, Lines, Resolution, SymbolFlags, SymbolKind};
 
 /// Every use is kept, except a plain name that is not called and provably means no symbol.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub(super) file: File<'a>,
-    pub(super) id: u32,
+    /// The id of its file, then its place there.
+    pub(super) id: (u32, u32),
     pub(super) row: &'a ArchivedSiteRow,
 }
 
 super::identified_by_id!(Site);
 
 impl<'a> Site<'a> {
+    pub(super) fn new(file: File<'a>, index: usize, row: &'a ArchivedSiteRow) -> Self {
+        Self { file, id: (file.id.0, index as u32), row }
+    }
+
     /// The sites on some lines of a file.
     pub fn within(file: File<'a>, lines: Lines) -> impl Iterator<Item = Self> {
-        let all = rows(&file.graph.columns.sites, &file.row.sites);
+        let all = file.site_rows();
         let skipped =
             all.partition_point(|row| SiteFields::unpack(row.packed.into()).line < lines.start);
-        let first = file.row.sites.get().start;
-        let sites =
-            (skipped..all.len()).map(move |at| Self { file, id: first + at as u32, row: &all[at] });
+        let sites = (skipped..all.len()).map(move |at| Self::new(file, at, &all[at]));
         sites.take_while(move |site| site.line() <= lines.end)
     }
 
@@ -73,15 +75,20 @@ impl<'a> Site<'a> {
     /// like a library's is proven to be one when no symbol could be meant by it.
     pub fn doubt(self) -> Option<Doubt> {
         let doubt = self.fields().doubt?;
-        let graph = self.file.graph;
         let family = self.file.language().family;
-        let ids = graph.columns.symbols_by_name.get(self.row.name.into());
-        let mut namesakes = ids.filter_map(|id| graph.symbol(SymbolId(id)));
         let could_be_meant = |symbol: Symbol<'_>| {
             let is_member = matches!(symbol.kind(), SymbolKind::Method | SymbolKind::Property);
             symbol.file().language().family == family && !(is_member && doubt == Doubt::Undeclared)
         };
-        (!doubt.is_faint() || namesakes.any(could_be_meant)).then_some(doubt)
+        let has_namesake = || match self.file.graph {
+            // With one layer, the name's id spares the search for it.
+            graph @ Graph { base: None, reads: None, .. } => {
+                let rows = graph.top.symbols_by_name.get(self.row.name.into());
+                rows.filter_map(|row| graph.top().symbol_in_row(row)).any(could_be_meant)
+            }
+            graph => graph.symbols_named(self.name()).any(could_be_meant),
+        };
+        (!doubt.is_faint() || has_namesake()).then_some(doubt)
     }
 
     /// Whether it is written as `super.save()`, which runs the base's own body and no override.
@@ -91,18 +98,18 @@ impl<'a> Site<'a> {
 
     /// As written: `b` in `a.b()`. It differs from the target's name under an alias.
     pub fn name(self) -> &'a str {
-        self.file.graph.name(self.row.name.into())
+        self.file.layer().name(self.row.name)
     }
 
     /// The innermost symbol around it. `None` at the top level of a file.
     pub fn from(self) -> Option<Symbol<'a>> {
-        self.file.graph.symbol(SymbolId(self.row.from.into()))
+        self.file.symbol(self.row.from.into())
     }
 
     /// The exact or inferred target. Constructing a class leads to the class, not to its
     /// constructor.
     pub fn to(self) -> Option<Symbol<'a>> {
-        self.file.graph.symbol(SymbolId(self.row.to.into()))
+        self.file.layer().symbol(self.row.to)
     }
 
     /// For an unknown target, the only symbol of that name in the same family of languages. A match

@@ -1,21 +1,21 @@
-//! A snapshot's bytes: the header, mapping, and publishing by rename.
+//! A snapshot's bytes: each layer's header, mapping, and publishing.
 
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::{fmt, fs};
 
 use memmap2::Mmap;
 use rkyv::rancor::Failure;
 use rkyv::ser::writer::IoWriter;
 use rkyv::util::AlignedVec;
+use tempfile::NamedTempFile;
 
 use super::Graph;
 use super::format::{ArchivedColumns, Columns};
+use super::head::{Head, LayerName, MAGIC, versions};
 use crate::base::bytes::Bytes;
 use crate::workspace::Workspace;
-
-const MAGIC: [u8; 8] = *b"CODEGRPH";
-const FORMAT_VERSION: u32 = 1;
 
 // The header is 64 bytes long, which keeps the payload aligned.
 const VERSIONS: std::ops::Range<usize> = 8..16;
@@ -23,7 +23,11 @@ const LENGTH: std::ops::Range<usize> = 16..24;
 const CHECKSUM: std::ops::Range<usize> = 32..64;
 const HEADER: usize = CHECKSUM.end;
 
-pub struct Snapshot(Bytes);
+pub struct Snapshot {
+    /// Shared with the snapshots that other overlays make of it.
+    base: Arc<Bytes>,
+    overlay: Option<Bytes>,
+}
 
 /// Why a snapshot cannot be used. The cure is always a rebuild.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,10 +50,30 @@ impl fmt::Display for Unreadable {
 impl std::error::Error for Unreadable {}
 
 impl Snapshot {
-    /// Maps a snapshot and checks its header. The checksum is left to [`Self::is_intact`], which
+    /// Starts the name of a file that is still being written, or whose writer was killed.
+    pub const DRAFT_PREFIX: &str = "draft-";
+
+    /// Maps a snapshot and checks its headers. The checksums are left to [`Self::is_intact`], which
     /// reads every byte.
     pub fn open(path: &Path, extractor_version: u32) -> Result<Self, Unreadable> {
-        Self::map(&fs::File::open(path).map_err(|_| Unreadable::Missing)?, extractor_version)
+        let mut head = Head::read(path, extractor_version)?;
+        loop {
+            let layer = |name: LayerName| {
+                let file = fs::File::open(name.beside(path)).map_err(|_| Unreadable::Damaged)?;
+                let bytes = map(&file, extractor_version)?;
+                (name_of(&bytes) == name).then_some(bytes).ok_or(Unreadable::Damaged)
+            };
+            let opened = head
+                .overlay
+                .map(layer)
+                .transpose()
+                .and_then(|overlay| Ok(Self { base: Arc::new(layer(head.base)?), overlay }));
+            // A writer may have published, and removed these layers, since the head was read.
+            match opened.is_err().then(|| Head::read(path, extractor_version)).transpose()? {
+                Some(newer) if newer != head => head = newer,
+                _ => return opened,
+            }
+        }
     }
 
     /// The snapshot of a workspace as it stands, however stale.
@@ -57,103 +81,141 @@ impl Snapshot {
         Self::open(&workspace.snapshot_path(), workspace.host.extractor_version)
     }
 
-    fn map(file: &fs::File, extractor_version: u32) -> Result<Self, Unreadable> {
-        // SAFETY: a snapshot is only ever replaced by a rename, in a private folder, so the mapped
-        // bytes do not change.
-        let map = unsafe { Mmap::map(file) }.map_err(|_| Unreadable::Damaged)?;
-        let snapshot = Self(Bytes::Mapped(map));
-        let bytes = snapshot.bytes();
-        if bytes.len() < HEADER || !bytes.starts_with(&MAGIC) {
-            Err(Unreadable::Damaged)
-        } else if bytes[VERSIONS] != versions(extractor_version) {
-            Err(Unreadable::OtherVersion)
-        } else if bytes[LENGTH] != (bytes.len() as u64).to_le_bytes() {
-            Err(Unreadable::Damaged)
-        } else {
-            Ok(snapshot)
-        }
-    }
-
     /// Validates the structure and gives the view of it.
     pub fn graph(&self) -> Result<Graph<'_>, Unreadable> {
-        rkyv::access::<ArchivedColumns, Failure>(self.bytes())
-            .map(Graph::new)
-            .map_err(|_| Unreadable::Damaged)
+        let access = |bytes| {
+            rkyv::access::<ArchivedColumns, Failure>(bytes).map_err(|_| Unreadable::Damaged)
+        };
+        let base = access(&self.base)?;
+        let Some(overlay) = &self.overlay else {
+            return Ok(Graph { top: base, base: None, reads: None });
+        };
+        let top = access(overlay)?;
+        // Readers size their tables by these counts.
+        let (files, symbols) = (top.overlay.file_count, top.overlay.symbol_count);
+        let adds_up = files.to_native() as usize <= base.files.len() + top.files.len()
+            && symbols.to_native() as usize <= base.symbols.len() + top.symbols.len();
+        adds_up.then_some(Graph { top, base: Some(base), reads: None }).ok_or(Unreadable::Damaged)
     }
 
     pub fn is_intact(&self) -> bool {
-        let bytes = self.bytes();
-        blake3::hash(&bytes[HEADER..]).as_bytes()[..] == bytes[CHECKSUM]
+        is_intact(&self.base) && self.is_overlay_intact()
+    }
+
+    /// All that a refresh copies when it writes another overlay.
+    pub fn is_overlay_intact(&self) -> bool {
+        self.overlay.as_deref().is_none_or(is_intact)
     }
 
     pub fn size(&self) -> usize {
-        self.bytes().len()
+        self.base.len() + self.overlay.as_deref().map_or(0, <[u8]>::len)
     }
 
-    /// Starts the name of a file that is still being written, or whose writer was killed.
-    pub const DRAFT_PREFIX: &str = "draft-";
-
-    fn bytes(&self) -> &[u8] {
-        &self.0
+    pub fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
+        tempfile::Builder::new().prefix(Self::DRAFT_PREFIX).tempfile_in(folder)
     }
 }
 
-/// The columns of a snapshot that passed the integrity checks.
-pub struct Checked {
+fn map(file: &fs::File, extractor_version: u32) -> Result<Bytes, Unreadable> {
+    // SAFETY: a layer lies in a private folder and is never written again, so the mapped bytes do
+    // not change.
+    let bytes = unsafe { Mmap::map(file) }.map_err(|_| Unreadable::Damaged)?;
+    let is_whole = bytes.len() >= HEADER
+        && bytes.starts_with(&MAGIC)
+        && bytes[VERSIONS] == versions(extractor_version)
+        && bytes[LENGTH] == (bytes.len() as u64).to_le_bytes();
+    is_whole.then_some(Bytes::Mapped(bytes)).ok_or(Unreadable::Damaged)
+}
+
+fn is_intact(layer: &[u8]) -> bool {
+    blake3::hash(&layer[HEADER..]).as_bytes()[..] == layer[CHECKSUM]
+}
+
+fn name_of(layer: &[u8]) -> LayerName {
+    LayerName(layer[CHECKSUM].first_chunk().copied().unwrap_or_default())
+}
+
+/// The columns of a layer that passed the integrity checks.
+pub struct Checked<'a> {
     pub columns: Columns,
     pub extractor_version: u32,
+    /// For an overlay, the snapshot whose base it covers.
+    pub covers: Option<&'a Snapshot>,
 }
 
-impl Checked {
-    /// Writes a new file and renames it over `path`, so that no reader sees half of it. The bytes
-    /// go straight to the file, since fresh memory for a copy would cost as much as the writing.
+impl Checked<'_> {
+    /// Writes a new layer and then names it in the head at `path`, so that no reader sees half of
+    /// it. The bytes go straight to the file, since fresh memory for a copy would cost as much as
+    /// the writing.
     ///
     /// There is no `fsync`: a snapshot is a cache, and one that a power cut damages fails its
     /// checks and is rebuilt.
     pub fn publish(&self, path: &Path) -> io::Result<Snapshot> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        let mut draft =
-            tempfile::Builder::new().prefix(Snapshot::DRAFT_PREFIX).tempfile_in(folder)?;
-        let header = self.encode(draft.as_file_mut())?;
+        let mut draft = Snapshot::draft_in(path.parent().unwrap_or(Path::new(".")))?;
+        let header = self.write_to(draft.as_file_mut())?;
         draft.rewind()?;
         draft.write_all(&header)?;
-        Snapshot::map(&draft.persist(path)?, self.extractor_version).map_err(io::Error::other)
+        let file = draft.persist(name_of(&header).beside(path))?;
+        let snapshot = self.with(map(&file, self.extractor_version).map_err(io::Error::other)?);
+        let overlay = snapshot.overlay.as_deref().map(name_of);
+        Head { base: name_of(&snapshot.base), overlay }.write(path, self.extractor_version)?;
+        Ok(snapshot)
     }
 
-    /// For when the cache cannot be written.
+    /// For a look before publishing, and for when the cache cannot be written. It has no checksum.
     pub fn in_memory(&self) -> io::Result<Snapshot> {
-        let mut bytes = AlignedVec::new();
-        let header = self.encode(&mut bytes)?;
-        bytes[..HEADER].copy_from_slice(&header);
-        Ok(Snapshot(Bytes::Owned(bytes)))
+        // Growing would copy it, and hold both copies for a while.
+        let mut size = Counting(HEADER);
+        self.encode(&mut size)?;
+        let mut bytes = AlignedVec::with_capacity(size.0);
+        bytes.resize(HEADER, 0);
+        self.encode(&mut bytes)?;
+        Ok(self.with(Bytes::Owned(bytes)))
+    }
+
+    fn with(&self, own: Bytes) -> Snapshot {
+        match self.covers {
+            Some(old) => Snapshot { base: old.base.clone(), overlay: Some(own) },
+            None => Snapshot { base: Arc::new(own), overlay: None },
+        }
     }
 
     /// Leaves room for the header, and gives it.
-    fn encode(&self, mut output: impl Write) -> io::Result<[u8; HEADER]> {
+    fn write_to(&self, mut output: impl Write) -> io::Result<[u8; HEADER]> {
         let mut header = [0; HEADER];
         output.write_all(&header)?;
-        let mut buffered = BufWriter::with_capacity(
-            1 << 18,
-            Summing { output, sum: blake3::Hasher::new(), failure: None },
-        );
-        let encoded = rkyv::api::high::to_bytes_in::<_, Failure>(
-            &self.columns,
-            IoWriter::with_pos(&mut buffered, HEADER),
-        )
-        .is_ok();
+        let summing = Summing { output, sum: blake3::Hasher::new(), failure: None };
+        let mut buffered = BufWriter::with_capacity(1 << 18, summing);
+        let encoded = self.encode(&mut buffered);
         buffered.flush()?;
         let Summing { sum, failure, .. } = buffered.get_mut();
-        if !encoded {
-            return Err(failure.map_or_else(
-                || io::Error::other("more data than the format can hold"),
-                io::Error::from,
-            ));
-        }
+        encoded.map_err(|error| failure.map_or(error, io::Error::from))?;
         header[..MAGIC.len()].copy_from_slice(&MAGIC);
         header[VERSIONS].copy_from_slice(&versions(self.extractor_version));
         header[LENGTH].copy_from_slice(&(HEADER as u64 + sum.count()).to_le_bytes());
         header[CHECKSUM].copy_from_slice(sum.finalize().as_bytes());
         Ok(header)
+    }
+
+    fn encode(&self, output: impl Write) -> io::Result<()> {
+        let writer = IoWriter::with_pos(output, HEADER);
+        match rkyv::api::high::to_bytes_in::<_, Failure>(&self.columns, writer) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(io::Error::other("more data than the format can hold")),
+        }
+    }
+}
+
+struct Counting(usize);
+
+impl Write for Counting {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -175,8 +237,4 @@ impl<W: Write> Write for Summing<W> {
     fn flush(&mut self) -> io::Result<()> {
         self.output.flush()
     }
-}
-
-fn versions(extractor_version: u32) -> [u8; 8] {
-    (u64::from(extractor_version) << 32 | u64::from(FORMAT_VERSION)).to_le_bytes()
 }

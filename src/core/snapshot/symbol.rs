@@ -1,7 +1,8 @@
 //! A symbol in the snapshot.
 
 use super::format::ArchivedSymbolRow;
-use super::{File, Site};
+use super::layer::merged;
+use super::{File, Reads, Site};
 use crate::base::model::{Lines, SymbolFlags, SymbolKind};
 
 /// Valid for one snapshot only. Ids are dense, so they can index a vector.
@@ -33,7 +34,7 @@ impl<'a> Symbol<'a> {
     }
 
     pub fn name(self) -> &'a str {
-        self.file.graph.name(self.row.name.into())
+        self.file.layer().name(self.row.name)
     }
 
     /// With its owners in front: `Editor.getShape`.
@@ -52,7 +53,7 @@ impl<'a> Symbol<'a> {
     /// The type that it belongs to when it is written outside of it, as a Go method or one in a
     /// Rust `impl` is.
     pub fn receiver(self) -> Option<&'a str> {
-        Some(self.file.graph.name(self.row.receiver.into())).filter(|name| !name.is_empty())
+        Some(self.file.layer().name(self.row.receiver)).filter(|name| !name.is_empty())
     }
 
     pub fn kind(self) -> SymbolKind {
@@ -85,25 +86,28 @@ impl<'a> Symbol<'a> {
     /// The declaration up to its body, on one line, with no `export` and no values:
     /// `async function pay(n: number)`.
     pub fn signature(self) -> &'a str {
-        self.file.graph.text(&self.row.signature)
+        self.file.layer().text(&self.row.signature)
     }
 
     /// The first line of its doc comment, or `""`.
     pub fn doc(self) -> &'a str {
-        self.file.graph.text(&self.row.doc)
+        self.file.layer().text(&self.row.doc)
     }
 
     /// The names of its decorators, annotations or attributes.
     pub fn decorators(self) -> impl Iterator<Item = &'a str> {
-        self.file.graph.text(&self.row.decorators).lines()
+        self.file.layer().text(&self.row.decorators).lines()
     }
 
     /// The symbol that it is written inside.
     pub fn owner(self) -> Option<Self> {
         // An owner comes first, so even a damaged chain of them ends.
-        Some(SymbolId(self.row.owner.into()))
-            .filter(|&id| id < self.id)
-            .and_then(|id| self.file.graph.symbol(id))
+        self.file.symbol(Some(self.row.owner.into()).filter(|&owner| owner < self.index())?)
+    }
+
+    /// Its place among the symbols of its file.
+    pub fn index(self) -> u32 {
+        self.id.0.wrapping_sub(self.file.first_symbol)
     }
 
     /// Itself, then its owner, and so on outwards.
@@ -112,17 +116,31 @@ impl<'a> Symbol<'a> {
     }
 
     pub fn members(self) -> impl Iterator<Item = Self> {
-        self.file.symbols().filter(move |symbol| symbol.row.owner == self.id.0)
+        let index = self.index();
+        let later = self.file.symbols().skip(index as usize + 1);
+        later.filter(move |symbol| symbol.row.owner == index)
     }
 
     /// The exact and inferred edges that lead here, by file and line.
     pub fn incoming(self) -> impl Iterator<Item = Site<'a>> {
-        let graph = self.file.graph;
-        graph.columns.sites_by_target.get(self.id.0).filter_map(move |id| graph.site(id))
+        self.file.mark(Reads::USES);
+        let found = self.file.graph.in_each_layer(|layer| {
+            let rows = layer.columns.sites_by_target.get(layer.stored_symbol_id(self.id));
+            rows.filter_map(move |row| layer.site_in_row(row))
+        });
+        merged(found, |site| site.id)
     }
 
     pub fn incoming_count(self) -> usize {
-        self.file.graph.columns.sites_by_target.get(self.id.0).len()
+        let graph = self.file.graph;
+        if graph.reads.is_some() {
+            return self.incoming().count();
+        }
+        let covered = graph.below().map_or(0, |base| {
+            let rows = base.columns.sites_by_target.get(base.stored_symbol_id(self.id));
+            rows.filter(|&row| graph.top.overlay.kept_sites.get(row).is_some()).count()
+        });
+        covered + graph.top.sites_by_target.get(self.id.0).len()
     }
 
     /// The uses of names inside it, its members' included, resolved or not.

@@ -31,7 +31,8 @@ pub enum Job {
 }
 
 impl Job {
-    fn deadline(&self) -> Duration {
+    /// How long the hook waits for the reply.
+    pub fn deadline(&self) -> Duration {
         let chosen =
             state::variable(DEADLINE_VARIABLE).and_then(|value| value.to_str()?.parse().ok());
         Duration::from_millis(chosen.unwrap_or(match self {
@@ -65,9 +66,12 @@ fn worker(workspace: &Workspace) -> Option<Child> {
     )
 }
 
-/// Starts a refresh and does not wait for it.
+/// Starts a refresh and does not wait for it. A worker that is waiting its turn will do as well.
 pub fn start_refresh(workspace: &Workspace) {
-    let input = workspace.config.auto_index.then(|| worker(workspace)?.stdin).flatten();
+    let folder = workspace.cache_dir();
+    let is_wanted = workspace.config.auto_index
+        && (state::take_refresh_queue(&folder).is_some() || !folder.exists());
+    let input = is_wanted.then(|| worker(workspace)?.stdin).flatten();
     if let Some(mut input) = input {
         let _ =
             std::io::Write::write_all(&mut input, Job::Refresh { verify: false }.line().as_bytes());

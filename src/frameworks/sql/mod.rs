@@ -156,10 +156,15 @@ fn column<'s>(item: &[Token<'s>]) -> Option<&'s str> {
 /// written.
 pub fn queried(text: &str) -> Vec<(String, u32, bool)> {
     let opening = text.split_whitespace().next().unwrap_or_default();
-    let is_statement = ["select", "insert", "update", "delete", "with"]
-        .iter()
-        .any(|verb| opening == *verb || opening == verb.to_ascii_uppercase());
-    if !is_statement && !text.contains("FROM") && !text.contains("JOIN") {
+    let is_statement = ["select", "insert", "update", "delete", "with"].iter().any(|verb| {
+        opening == *verb
+            || opening.eq_ignore_ascii_case(verb) && !opening.contains(char::is_lowercase)
+    });
+    let has_clause = || {
+        let mut capitals = memchr::memchr2_iter(b'F', b'J', text.as_bytes());
+        capitals.any(|at| ["FROM", "JOIN"].iter().any(|word| text[at..].starts_with(word)))
+    };
+    if !is_statement && !has_clause() {
         return Vec::new();
     }
     let statement = tokens(text, "sql");

@@ -27,6 +27,7 @@ pub struct Token<'s> {
 
 impl<'s> Token<'s> {
     /// Whether it is this word, mark or opening bracket.
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
         self.text == text && self.string().is_none()
     }
@@ -83,11 +84,44 @@ fn is_word_char(c: char) -> bool {
 }
 
 fn word_length(text: &str) -> usize {
-    text.find(|c| !is_word_char(c)).unwrap_or(text.len())
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+    let plain = text.bytes().take_while(is_plain).count();
+    match text.as_bytes().get(plain) {
+        Some(0x80..) => text.find(|c| !is_word_char(c)).unwrap_or(text.len()),
+        _ => plain,
+    }
 }
 
 impl<'s> Lexer<'s, '_> {
+    /// Reads blanks, words and simple marks, which are most of a text and the same in every family.
+    fn plain_run(&mut self) {
+        let (text, bytes, mut at) = (self.rest, self.rest.as_bytes(), 0);
+        while let Some(&byte) = bytes.get(at) {
+            let (kind, length) = match byte {
+                b' ' | b'\n' | b'\t' | b'\r' => {
+                    self.line += u32::from(byte == b'\n');
+                    at += 1;
+                    continue;
+                }
+                b'.' | b',' | b';' | b'*' | b'<' | b'>' | b'!' | b'&' => (Kind::Mark, 1),
+                b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => {
+                    (Kind::Word, word_length(&text[at..]))
+                }
+                _ => break,
+            };
+            // A word before a quote may be the prefix of a string.
+            if kind == Kind::Word && matches!(bytes.get(at + length), Some(b'"' | b'\'' | b'`')) {
+                break;
+            }
+            let (text, line) = (&text[at..at + length], self.line);
+            self.list.push(Token { kind, text, line, end_line: line, inner: Vec::new() });
+            at += length;
+        }
+        self.rest = &text[at..];
+    }
+
     fn step(&mut self) -> Option<()> {
+        self.plain_run();
         self.take(self.rest.len() - self.rest.trim_start().len());
         let first = self.rest.chars().next()?;
         let may_be_skipped = matches!(first, '/' | '#' | '-');
@@ -148,7 +182,9 @@ impl<'s> Lexer<'s, '_> {
             [b'/', b'/', ..] => has_slashes,
             [b'-', b'-', ..] => self.family == "sql",
             [b'/', b'*', ..] if has_slashes => {
-                return Some(rest.find("*/").map_or(rest.len(), |at| at + 2));
+                return Some(
+                    memchr::memmem::find(rest.as_bytes(), b"*/").map_or(rest.len(), |at| at + 2),
+                );
             }
             _ => false,
         };
@@ -206,7 +242,9 @@ impl<'s> Lexer<'s, '_> {
 /// Where the quote that ends a string stands.
 fn closing(text: &str, quote: &str, spans_lines: bool, is_raw: bool) -> Option<usize> {
     let (bytes, mut at) = (text.as_bytes(), 0);
+    let line_end = if spans_lines { b'\\' } else { b'\n' };
     loop {
+        at += memchr::memchr3(quote.as_bytes()[0], b'\\', line_end, bytes.get(at..)?)?;
         match *bytes.get(at)? {
             b'\\' if !is_raw => at += 1,
             b'\n' if !spans_lines => return None,

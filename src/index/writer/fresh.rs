@@ -7,13 +7,13 @@ use crate::lang::{Facts, LANGUAGES, Language, file_kind};
 use crate::link::SymbolRef;
 use crate::snapshot::format::*;
 
-impl<'a> Writer<'a> {
+impl<'a> Writer<'a, '_> {
     pub fn fresh_file(
         &mut self,
-        path: &str,
+        file: u32,
         Fresh { facts, linked, declared_keys }: Fresh<'a>,
     ) -> FileRow {
-        let file = self.columns.files.len() as u32;
+        let path = self.plan.files[file as usize].path;
         let symbols = self.fresh_symbols(file, facts, &linked.called_from_outside);
         let mut name_ids = vec![NONE; facts.name_count()];
         let mut name = |this: &mut Self, name: Name| {
@@ -29,9 +29,10 @@ impl<'a> Writer<'a> {
             self.columns.exports.len(),
             self.columns.routes.len(),
         ];
+        self.columns.sites.reserve(linked.edges.len());
         for edge in &linked.edges {
             let row = SiteRow {
-                from: edge.from.map_or(NONE, |index| symbols.start + index),
+                from: edge.from.unwrap_or(NONE),
                 to: self.symbol_id(edge.to),
                 name: name(self, edge.name),
                 packed: SiteFields {
@@ -75,6 +76,7 @@ impl<'a> Writer<'a> {
             let router = self.symbol_id(route.router);
             let handler = self.symbol_id(route.handler);
             self.columns.routes.push(RouteRow {
+                file,
                 method,
                 path,
                 router,
@@ -89,7 +91,7 @@ impl<'a> Writer<'a> {
             fault: self.text(&facts.fault),
             words: self.text(&facts.word_filter),
             language: LANGUAGES.iter().position(|known| known.name == language.name).unwrap_or(0)
-                as u16,
+                as u8,
             kind: file_kind(language, path, facts.is_generated) as u8,
             has_main: facts.has_main.into(),
             line_count: facts.line_count,
@@ -112,7 +114,7 @@ impl<'a> Writer<'a> {
             let row = SymbolRow {
                 file,
                 name: self.name(&symbol.name),
-                owner: symbol.owner.map_or(NONE, |owner| first as u32 + owner),
+                owner: symbol.owner.unwrap_or(NONE),
                 receiver: if symbol.receiver.is_empty() {
                     NONE
                 } else {
@@ -137,6 +139,6 @@ impl<'a> Writer<'a> {
     }
 
     fn symbol_id(&self, symbol: Option<SymbolRef>) -> u32 {
-        symbol.map_or(NONE, |symbol| self.first_symbols[symbol.file as usize] + symbol.index)
+        symbol.map_or(NONE, |symbol| self.plan.first_symbols[symbol.file as usize] + symbol.index)
     }
 }

@@ -1,165 +1,168 @@
 //! Copies the rows of a file that needs no linking from the old snapshot, with every id brought up
 //! to date.
 
-use super::{Contents, Writer, append, span_since};
+use super::{Writer, append, span_since};
 use crate::snapshot::format::*;
-use crate::snapshot::{File, Graph, rows};
+use crate::snapshot::{File, Layer, Runs, rows};
 
 /// Stands for a file or symbol that is gone. A kept row never refers to one, and the integrity
 /// check sees to that.
 const GONE: u32 = NONE - 1;
 
-/// The new id for each old one.
-pub struct Renumbering {
-    files: Vec<u32>,
-    symbols: Vec<u32>,
-    /// Filled as names are met, so that unused ones are dropped.
-    names: Vec<u32>,
-}
-
-impl Renumbering {
-    pub fn new(contents: &Contents<'_>, first_symbols: &[u32]) -> Self {
-        let count = |column: fn(Graph<'_>) -> usize| contents.old.map_or(0, column);
-        let mut files = vec![GONE; count(|old| old.file_count())];
-        let mut symbols = vec![GONE; count(|old| old.symbol_count())];
-        for (file, id) in contents.files.iter().zip(0..) {
-            // A file that imports a changed one, and uses nothing of it, is kept.
-            if let Some(old) = file.unchanged.or_else(|| contents.old?.file_at(file.path)) {
-                files[old.id().index()] = id;
-            }
-            if let Some(old) = file.unchanged {
-                for (symbol, id) in old.symbols().zip(first_symbols[id as usize]..) {
-                    symbols[symbol.id().index()] = id;
-                }
-            }
-        }
-        Self { files, symbols, names: vec![NONE; count(|old| old.columns.names.len())] }
-    }
-
-    fn file(&self, old: impl Into<u32>) -> u32 {
-        self.files.get(old.into() as usize).copied().unwrap_or(NONE)
-    }
-
-    fn symbol(&self, old: impl Into<u32>) -> u32 {
-        self.symbols.get(old.into() as usize).copied().unwrap_or(NONE)
-    }
-}
-
-impl<'a> Writer<'a> {
-    pub fn kept_file(&mut self, old: File<'a>) -> FileRow {
-        let graph = old.graph;
-        let row = old.row;
-        let file = self.columns.files.len() as u32;
-        let symbols = self.kept_symbols(old, file);
-        let starts = [
-            self.columns.sites.len(),
-            self.columns.imports.len(),
-            self.columns.exports.len(),
-            self.columns.routes.len(),
-        ];
-        // What the frameworks' pass added is found anew by each refresh.
-        let is_linked =
-            |site: &&ArchivedSiteRow| SiteFields::unpack(site.packed.into()).via().is_none();
-        for site in rows(&graph.columns.sites, &row.sites).iter().filter(is_linked) {
-            let from = self.renumbering.symbol(site.from);
-            let to = self.renumbering.symbol(site.to);
-            let name = self.kept_name(graph, site.name.into());
-            self.columns.sites.push(SiteRow { from, to, name, packed: site.packed.into() });
-        }
-        for import in rows(&graph.columns.imports, &row.imports) {
-            let to = self.renumbering.file(import.to);
-            let specifier = self.kept_name(graph, import.specifier.into());
-            let names = self.text(graph.bytes(&import.names));
-            self.columns.imports.push(ImportRow {
-                names,
-                from: file,
-                to,
-                specifier,
-                line: import.line.into(),
-                flags: import.flags.into(),
-            });
-        }
-        for export in rows(&graph.columns.exports, &row.exports) {
-            let symbol = self.renumbering.symbol(export.symbol);
-            let module = self.renumbering.file(export.module);
-            let name = self.kept_name(graph, export.name.into());
-            self.columns.exports.push(ExportRow { name, symbol, module });
-        }
-        for route in rows(&graph.columns.routes, &row.routes) {
-            let method = self.text(graph.bytes(&route.method));
-            let path = self.text(graph.bytes(&route.path));
-            let router = self.renumbering.symbol(route.router);
-            let handler = self.renumbering.symbol(route.handler);
-            self.columns.routes.push(RouteRow {
-                method,
-                path,
-                router,
-                handler,
-                start: route.start.into(),
-                end: route.end.into(),
-            });
-        }
-        FileRow {
-            doc: self.text(graph.bytes(&row.doc)),
-            fault: self.text(graph.bytes(&row.fault)),
-            words: self.text(graph.bytes(&row.words)),
-            language: row.language.into(),
+impl<'p> Writer<'p, '_> {
+    pub fn kept_file(&mut self, id: u32, old: File<'p>) -> FileRow {
+        let (layer, row) = (old.layer(), old.row);
+        let mut keys = |run| {
+            append(&mut self.columns.keys, rows(&layer.columns.keys, run).iter().map(u32::from))
+        };
+        let [declared_keys, other_meanings, sought_keys] =
+            [&row.declared_keys, &row.other_meanings, &row.sought_keys].map(&mut keys);
+        let consulted = rows(&layer.columns.consulted, &row.consulted).iter();
+        let consulted: Vec<u32> = consulted.map(|file| self.file_id(layer, file)).collect();
+        let linked = FileRow {
+            doc: self.text(layer.bytes(&row.doc)),
+            fault: self.text(layer.bytes(&row.fault)),
+            words: self.text(layer.bytes(&row.words)),
+            language: row.language,
             kind: row.kind,
             has_main: row.has_main,
             line_count: row.line_count.into(),
-            symbols,
-            sites: span_since(starts[0], &self.columns.sites),
-            imports: span_since(starts[1], &self.columns.imports),
-            exports: span_since(starts[2], &self.columns.exports),
-            routes: span_since(starts[3], &self.columns.routes),
-            consulted: append(
-                &mut self.columns.consulted,
-                old.consulted().map(|id| self.renumbering.file(id.0)),
-            ),
-            declared_keys: append(&mut self.columns.keys, old.declared_keys()),
-            other_meanings: append(
-                &mut self.columns.keys,
-                rows(&graph.columns.keys, &row.other_meanings).iter().map(u32::from),
-            ),
-            sought_keys: append(&mut self.columns.keys, old.sought_keys()),
+            symbols: self.kept_symbols(id, old),
+            sites: self.kept_sites(old),
+            imports: self.kept_imports(id, old),
+            exports: self.kept_exports(old),
+            routes: self.kept_routes(id, layer, &row.routes),
+            consulted: append(&mut self.columns.consulted, consulted),
+            declared_keys,
+            other_meanings,
+            sought_keys,
             ..FileRow::default()
+        };
+        if self.plan.covers.is_none() {
+            return linked;
+        }
+        FileRow {
+            joined_symbols: row.joined_symbols.into(),
+            served: self.kept_routes(id, layer, &row.served),
+            requests: self.kept_routes(id, layer, &row.requests),
+            leads: self.kept_leads(old),
+            ..linked
         }
     }
 
-    fn kept_symbols(&mut self, old: File<'a>, file: u32) -> Span {
-        let graph = old.graph;
-        let first = self.columns.symbols.len();
-        for symbol in
-            rows(&graph.columns.symbols, &old.row.symbols).iter().take(old.own_symbol_count())
-        {
+    fn kept_symbols(&mut self, file: u32, old: File<'p>) -> Span {
+        let (layer, first) = (old.layer(), self.columns.symbols.len());
+        let ids = &self.plan.first_symbols[file as usize..];
+        let count = (ids[1] - ids[0]) as usize;
+        for symbol in rows(&layer.columns.symbols, &old.row.symbols).iter().take(count) {
             let row = SymbolRow {
                 file,
-                name: self.kept_name(graph, symbol.name.into()),
-                owner: self.renumbering.symbol(symbol.owner),
-                receiver: self.kept_name(graph, symbol.receiver.into()),
+                name: self.kept_name(layer, symbol.name),
+                owner: symbol.owner.into(),
+                receiver: self.kept_name(layer, symbol.receiver),
                 kind: symbol.kind.into(),
                 flags: symbol.flags.into(),
                 start: symbol.start.into(),
                 name_line: symbol.name_line.into(),
                 end: symbol.end.into(),
-                signature: self.text(graph.bytes(&symbol.signature)),
-                doc: self.text(graph.bytes(&symbol.doc)),
-                decorators: self.text(graph.bytes(&symbol.decorators)),
+                signature: self.text(layer.bytes(&symbol.signature)),
+                doc: self.text(layer.bytes(&symbol.doc)),
+                decorators: self.text(layer.bytes(&symbol.decorators)),
             };
             self.columns.symbols.push(row);
         }
         span_since(first, &self.columns.symbols)
     }
 
-    fn kept_name(&mut self, graph: Graph<'a>, old: u32) -> u32 {
-        match self.renumbering.names.get(old as usize) {
-            None => NONE,
-            Some(&NONE) => {
-                let id = self.name(graph.name(old));
-                self.renumbering.names[old as usize] = id;
-                id
+    fn kept_sites(&mut self, old: File<'p>) -> Span {
+        let (layer, first) = (old.layer(), self.columns.sites.len());
+        for site in rows(&layer.columns.sites, &old.row.sites) {
+            let packed = site.packed.into();
+            if self.plan.covers.is_some() || SiteFields::unpack(packed).via().is_none() {
+                let (to, name) =
+                    (self.symbol_id_of(layer, site.to), self.kept_name(layer, site.name));
+                self.columns.sites.push(SiteRow { from: site.from.into(), to, name, packed });
             }
-            Some(&id) => id,
+        }
+        span_since(first, &self.columns.sites)
+    }
+
+    fn kept_imports(&mut self, from: u32, old: File<'p>) -> Span {
+        let (layer, first) = (old.layer(), self.columns.imports.len());
+        for import in rows(&layer.columns.imports, &old.row.imports) {
+            let row = ImportRow {
+                from,
+                to: self.file_id(layer, import.to),
+                specifier: self.kept_name(layer, import.specifier),
+                names: self.text(layer.bytes(&import.names)),
+                line: import.line.into(),
+                flags: import.flags.into(),
+            };
+            self.columns.imports.push(row);
+        }
+        span_since(first, &self.columns.imports)
+    }
+
+    fn kept_exports(&mut self, old: File<'p>) -> Span {
+        let (layer, first) = (old.layer(), self.columns.exports.len());
+        for export in rows(&layer.columns.exports, &old.row.exports) {
+            let row = ExportRow {
+                name: self.kept_name(layer, export.name),
+                symbol: self.symbol_id_of(layer, export.symbol),
+                module: self.file_id(layer, export.module),
+            };
+            self.columns.exports.push(row);
+        }
+        span_since(first, &self.columns.exports)
+    }
+
+    fn kept_routes(&mut self, file: u32, layer: Layer<'p>, run: &ArchivedSpan) -> Span {
+        let first = self.columns.routes.len();
+        for route in rows(&layer.columns.routes, run) {
+            let row = RouteRow {
+                file,
+                method: self.text(layer.bytes(&route.method)),
+                path: self.text(layer.bytes(&route.path)),
+                router: self.symbol_id_of(layer, route.router),
+                handler: self.symbol_id_of(layer, route.handler),
+                start: route.start.into(),
+                end: route.end.into(),
+            };
+            self.columns.routes.push(row);
+        }
+        span_since(first, &self.columns.routes)
+    }
+
+    fn kept_leads(&mut self, old: File<'p>) -> Span {
+        let first = self.columns.leads.len();
+        for lead in old.leads() {
+            let (manner, key) = (self.text(lead.manner), self.text(lead.key));
+            self.columns.leads.push(LeadRow {
+                line: lead.line,
+                kind: lead.kind as u32,
+                manner,
+                key,
+            });
+        }
+        span_since(first, &self.columns.leads)
+    }
+
+    fn kept_name(&mut self, layer: Layer<'p>, stored: impl Into<u32>) -> u32 {
+        match stored.into() {
+            NONE => NONE,
+            id => self.name(layer.name(id)),
         }
     }
+
+    fn file_id(&self, layer: Layer<'_>, stored: impl Into<u32>) -> u32 {
+        renumbered(stored.into(), |id| layer.file_id(id), &self.plan.file_ids)
+    }
+
+    fn symbol_id_of(&self, layer: Layer<'_>, stored: impl Into<u32>) -> u32 {
+        renumbered(stored.into(), |id| layer.symbol_id(id), &self.plan.symbol_ids)
+    }
+}
+
+fn renumbered(stored: u32, old_id: impl Fn(u32) -> u32, new_ids: &Runs) -> u32 {
+    if stored == NONE { NONE } else { new_ids.get(old_id(stored)).unwrap_or(GONE) }
 }

@@ -18,6 +18,8 @@ use super::treesitter::*;
 use super::{Family, Language, Semantics, suffix};
 use crate::base::model::{EdgeKind, ImportFlags, SymbolKind};
 use crate::base::paths::{join, parent};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 
 pub static C: Language = Language {
     name: "c",
@@ -109,8 +111,12 @@ fn read(path: &str, source: &str) -> Result<Facts, String> {
     };
     let suffix = suffix(path);
     let is_c = suffix == ".c" || suffix == ".h" && !source.lines().any(opens_cpp);
-    let mut dialect =
-        Clike { is_c, is_header: !suffix.starts_with(".c"), branches: Branches::of(source) };
+    let mut dialect = Clike {
+        is_c,
+        is_header: !suffix.starts_with(".c"),
+        branches: Branches::of(source),
+        last_access: RefCell::default(),
+    };
     let text = decorations::hidden(source, Hide::Decorations);
     let mut grammar = if is_c { &C_GRAMMAR } else { &CPP_GRAMMAR };
     let mut best = grammar.read_counting_errors(&dialect, &text)?;
@@ -144,6 +150,9 @@ struct Clike {
     is_c: bool,
     is_header: bool,
     branches: Branches,
+    /// For each class, where the member starts that was last asked about, and whether the access
+    /// specifier before it, if any, is `private`. The search back from the next member ends there.
+    last_access: RefCell<FxHashMap<DeclId, (usize, Option<bool>)>>,
 }
 
 impl Clike {
@@ -179,30 +188,27 @@ impl Dialect for Clike {
         if declaration.traits.contains(Traits::FILE_PRIVATE) {
             return Visibility::Private;
         }
-        let member = declaration
-            .node
-            .ancestors()
-            .chain([declaration.node])
-            .find(|it| it.kind() == "template_declaration");
-        let mut earlier =
-            std::iter::successors(member.unwrap_or(declaration.node).previous(), |node| {
-                node.previous()
-            });
+        if !walker.is_in_type() {
+            return Visibility::Public;
+        }
+        let mut around = declaration.node.ancestors().chain([declaration.node]);
+        let template = around.find(|it| it.kind() == "template_declaration");
+        let member = template.unwrap_or(declaration.node);
+        let mut last_access = self.last_access.borrow_mut();
+        let last = last_access.get(&walker.out.scope).copied();
+        let access_at = |node: Node<'_>| match last {
+            Some((start, is_private)) if start == node.start() => Some(is_private),
+            _ => (node.kind() == "access_specifier").then(|| Some(node.text() == "private")),
+        };
+        let mut earlier = std::iter::successors(member.previous(), |node| node.previous());
+        let is_private = earlier.find_map(access_at).flatten();
+        last_access.insert(walker.out.scope, (member.start(), is_private));
         let in_class = declaration
             .node
             .ancestors()
             .nth(1)
             .is_some_and(|holder| holder.kind() == "class_specifier");
-        match walker
-            .is_in_type()
-            .then(|| earlier.find(|node| node.kind() == "access_specifier"))
-            .flatten()
-            .map(Node::text)
-        {
-            Some("private") => Visibility::Internal,
-            None if in_class => Visibility::Internal,
-            _ => Visibility::Public,
-        }
+        if is_private.unwrap_or(in_class) { Visibility::Internal } else { Visibility::Public }
     }
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {

@@ -1,6 +1,7 @@
 //! Assembles one file's facts. Every extractor writes through this.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ pub struct Builder<'s> {
     /// The innermost symbol around the code being read.
     pub owner: MaybeSymbol,
     line_starts: Vec<u32>,
+    last_line: Cell<usize>,
     names: FxHashMap<Cow<'s, str>, Name>,
     shared_terms: FxHashMap<Term, TermId>,
     depth: u32,
@@ -61,6 +63,7 @@ impl<'s> Builder<'s> {
             scope: DeclId::FILE,
             owner: None,
             line_starts,
+            last_line: Cell::new(1),
             names,
             shared_terms,
             depth: 0,
@@ -68,7 +71,15 @@ impl<'s> Builder<'s> {
     }
 
     pub fn line(&self, offset: usize) -> u32 {
-        self.line_starts.partition_point(|&start| start as usize <= offset) as u32
+        // Extractors move on through the text, so the line is mostly the last one or the next.
+        let is_past =
+            |line: usize| self.line_starts.get(line).is_some_and(|&it| it as usize <= offset);
+        let last = self.last_line.get();
+        let near = (last..last + 3).find(|&line| !is_past(line)).filter(|_| is_past(last - 1));
+        let line =
+            near.unwrap_or_else(|| self.line_starts.partition_point(|&it| it as usize <= offset));
+        self.last_line.set(line);
+        line as u32
     }
 
     pub fn lines(&self, range: Range<usize>) -> Lines {
@@ -405,8 +416,11 @@ impl<'s> Builder<'s> {
         limit_exports_to_owners(&mut facts.symbols);
         let scopes = Scopes::of(&facts);
         let mut sites = std::mem::take(&mut facts.sites);
+        let mut is_local = vec![None; facts.terms.len()];
         sites.retain(|site| {
-            site.kind == EdgeKind::Call || !names_a_local(&facts, &scopes, site.term)
+            let known = &mut is_local[site.term.0 as usize];
+            site.kind == EdgeKind::Call
+                || !*known.get_or_insert_with(|| names_a_local(&facts, &scopes, site.term))
         });
         sites.sort_by_key(|site| site.line);
         sites.shrink_to_fit();

@@ -69,6 +69,7 @@ impl Scopes {
     }
 
     /// The declarations of a name directly in a scope, in source order.
+    #[inline]
     pub fn named<'a>(
         &'a self,
         facts: &'a Facts,

@@ -3,6 +3,7 @@
 mod fixtures;
 mod imports;
 mod routes;
+mod transcript;
 mod type_variables;
 
 use fixtures::Fixtures;
@@ -26,8 +27,9 @@ pub static LANGUAGE: Language = Language {
         if super::suffix(path).is_empty() && !is_script {
             return Err(super::OTHER_LANGUAGE.into());
         }
-        let type_variables = TypeVariables::of(source);
-        GRAMMAR.read(&Python { type_variables, fixtures: Fixtures::default() }, source)
+        GRAMMAR
+            .read_transcript(&Python::of(source), source, transcript::write)
+            .map_or_else(|| GRAMMAR.read(&Python::of(source), source), Ok)
     },
 };
 
@@ -54,23 +56,15 @@ struct Python<'s> {
     fixtures: Fixtures,
 }
 
+impl<'s> Python<'s> {
+    fn of(source: &'s str) -> Self {
+        Self { type_variables: TypeVariables::of(source), fixtures: Fixtures::default() }
+    }
+}
+
 impl Dialect for Python<'_> {
     fn assignment_declares(&self) -> bool {
         true
-    }
-
-    /// Before a top-level definition that follows two blank lines.
-    fn cuts(&self, source: &str) -> Vec<usize> {
-        const SHORTEST_PIECE: usize = 2000;
-        let mut cuts = Vec::new();
-        for at in memchr::memmem::find_iter(source.as_bytes(), b"\n\n\n").map(|at| at + 3) {
-            let is_definition =
-                ["def ", "class ", "@"].iter().any(|word| source[at..].starts_with(word));
-            if is_definition && at - cuts.last().unwrap_or(&0) > SHORTEST_PIECE {
-                cuts.push(at);
-            }
-        }
-        cuts
     }
 
     fn untyped_names(&self) -> &[&str] {

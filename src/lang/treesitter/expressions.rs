@@ -25,7 +25,11 @@ impl<'t> Walker<'t> {
         match found.role {
             Role::Identifier | Role::Member | Role::Field | Role::Global | Role::Generic => {
                 let term = self.name_of(found);
-                self.out.site(EdgeKind::Reference, term, self.last_name_at(found.node));
+                let last = found
+                    .get(Part::Name)
+                    .filter(|_| matches!(found.role, Role::Member | Role::Generic));
+                let at = last.map_or(found.node.start(), |name| self.last_name_at(name));
+                self.out.site(EdgeKind::Reference, term, at);
                 term
             }
             Role::Entry => {
@@ -87,7 +91,10 @@ impl<'t> Walker<'t> {
             }),
             Role::Primitive => {
                 self.children(found.node);
-                self.scalar(literal_type(found.node))
+                match self.dialect.assignment_declares() {
+                    true => TermId::PRIMITIVE,
+                    false => self.scalar(literal_type(found.node)),
+                }
             }
             Role::Nothing => TermId::NOTHING,
             Role::Map => {

@@ -21,7 +21,7 @@ pub use expressions::Invocation;
 pub use query::Match;
 use query::Query;
 pub use roles::{Part, Role};
-pub use tree::Node;
+pub use tree::{Node, Transcript};
 use tree::{Tree, Vocabulary};
 pub use walker::{Walker, names_in};
 
@@ -50,16 +50,32 @@ impl Grammar {
         dialect: &dyn Dialect,
         source: &str,
     ) -> Result<(Facts, usize), String> {
-        let language = (self.language)();
-        let (query, vocabulary) = self.compiled.get_or_init(|| {
-            (
-                Query::new(&language, self.query_text).expect("a test compiles every query"),
-                Vocabulary::of(&language),
-            )
-        });
-        let tree = Tree::parse(&language, vocabulary, source, &dialect.cuts(source))?;
+        let (query, vocabulary) = self.compiled();
+        let tree = Tree::parse(&(self.language)(), vocabulary, source)?;
         let misread = tree.errors.iter().map(|error| error.length.max(1)).sum();
         Ok((Walker::read(&tree, query, dialect), misread))
+    }
+
+    /// Reads the tree that another parser writes in this grammar's terms. `None` when that gives
+    /// up.
+    pub fn read_transcript<'s>(
+        &'s self,
+        dialect: &dyn Dialect,
+        source: &'s str,
+        write: impl FnOnce(&mut Transcript<'s>, &'s str) -> Option<()>,
+    ) -> Option<Facts> {
+        let (query, vocabulary) = self.compiled();
+        let mut transcript = Transcript::new(vocabulary, source);
+        write(&mut transcript, source)?;
+        Some(Walker::read(&transcript.finish()?, query, dialect))
+    }
+
+    fn compiled(&self) -> &(Query, Vocabulary) {
+        self.compiled.get_or_init(|| {
+            let language = (self.language)();
+            let query = Query::new(&language, self.query_text);
+            (query.expect("a test compiles every query"), Vocabulary::of(&language))
+        })
     }
 }
 
@@ -107,11 +123,6 @@ pub trait Dialect {
 
     /// Called after a parameter or a loop has declared its variables, from `first` on.
     fn variables_bound<'t>(&self, _walker: &mut Walker<'t>, _first: DeclId, _holder: Node<'t>) {}
-
-    /// Where a long text can be cut into pieces that parse by themselves, which is faster.
-    fn cuts(&self, _source: &str) -> Vec<usize> {
-        Vec::new()
-    }
 
     /// Reads the whole file.
     fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {

@@ -6,6 +6,7 @@
 
 use std::iter::Peekable;
 
+use smallvec::SmallVec;
 use tree_sitter::Language;
 
 use super::roles::{Part, Role};
@@ -17,11 +18,14 @@ pub struct Query {
     by_kind: Vec<Vec<usize>>,
 }
 
+/// Most nodes have few, and a match is made for every node.
+type Parts<'t> = SmallVec<[(Part, Node<'t>); 4]>;
+
 /// A node with its role and its parts.
 pub struct Match<'t> {
     pub node: Node<'t>,
     pub role: Role,
-    parts: Vec<(Part, Node<'t>)>,
+    parts: Parts<'t>,
 }
 
 #[derive(Default)]
@@ -33,6 +37,8 @@ struct Pattern {
     absent_fields: Vec<u16>,
     /// A part, and the texts that it may have. One that is not captured is the node itself.
     texts: Vec<(Part, Vec<String>)>,
+    /// Whether a node's kind alone decides.
+    is_plain: bool,
     field: u16,
     is_optional: bool,
     repeats: bool,
@@ -51,16 +57,20 @@ impl Query {
             let role = role.ok_or_else(|| {
                 format!("pattern {} has no role: {:?}", query.patterns.len() + 1, pattern.captures)
             })?;
-            for kind in pattern.root_kinds() {
-                query.by_kind[usize::from(kind)].push(query.patterns.len());
+            // Each alternative is filed by itself, so that a node is tried only against its own.
+            let is_list = !pattern.alternatives.is_empty();
+            for pattern in if is_list { pattern.alternatives } else { vec![pattern] } {
+                for kind in pattern.root_kinds() {
+                    query.by_kind[usize::from(kind)].push(query.patterns.len());
+                }
+                query.patterns.push((role, pattern));
             }
-            query.patterns.push((role, pattern));
         }
         Ok(query)
     }
 
     pub fn classify<'t>(&self, node: Node<'t>) -> Match<'t> {
-        let mut parts = Vec::new();
+        let mut parts = Parts::new();
         let mut patterns = self
             .by_kind
             .get(usize::from(node.kind_id()))
@@ -93,28 +103,39 @@ impl Pattern {
             .collect()
     }
 
-    fn fits<'t>(&self, node: Node<'t>, parts: &mut Vec<(Part, Node<'t>)>) -> bool {
+    #[inline]
+    fn fits<'t>(&self, node: Node<'t>, parts: &mut Parts<'t>) -> bool {
+        if !self.may_fit(node) {
+            return false;
+        }
         let before = parts.len();
-        let fits = if self.alternatives.is_empty() {
-            (if self.kinds.is_empty() {
-                node.is_named()
-            } else {
-                self.kinds.contains(&node.kind_id())
-            }) && self.children_fit(node, parts)
-        } else {
-            self.alternatives.iter().any(|alternative| alternative.fits(node, parts))
-        };
+        let fits = self.is_plain || self.fits_inside(node, parts);
         if fits {
-            parts.extend(self.parts.iter().map(|&part| (part, node)));
+            self.parts.iter().for_each(|&part| parts.push((part, node)));
         } else {
             parts.truncate(before);
         }
         fits
     }
 
+    fn may_fit(&self, node: Node<'_>) -> bool {
+        match self.kinds[..] {
+            [] => node.is_named() || !self.alternatives.is_empty(),
+            ref kinds => kinds.contains(&node.kind_id()),
+        }
+    }
+
+    #[inline(never)]
+    fn fits_inside<'t>(&self, node: Node<'t>, parts: &mut Parts<'t>) -> bool {
+        match self.alternatives.is_empty() {
+            true => self.children_fit(node, parts),
+            false => self.alternatives.iter().any(|alternative| alternative.fits(node, parts)),
+        }
+    }
+
     /// A child with a field name may stand anywhere. Those without one are matched from left to
     /// right.
-    fn children_fit<'t>(&self, node: Node<'t>, parts: &mut Vec<(Part, Node<'t>)>) -> bool {
+    fn children_fit<'t>(&self, node: Node<'t>, parts: &mut Parts<'t>) -> bool {
         let before = parts.len();
         let mut rest = node.tokens();
         for wanted in &self.children {
@@ -191,6 +212,10 @@ impl<'q> QueryParser<'q> {
             }
             other => return Err(format!("unexpected {other}")),
         }
+        pattern.is_plain = pattern.alternatives.is_empty()
+            && pattern.children.is_empty()
+            && pattern.absent_fields.is_empty()
+            && pattern.texts.is_empty();
         if let Some(quantifier) = self.tokens.next_if(|token| matches!(*token, "?" | "*" | "+")) {
             pattern.is_optional = quantifier != "+";
             pattern.repeats = quantifier != "?";
@@ -261,7 +286,7 @@ mod tests {
     fn matched(query: &str, source: &str, kind: &str) -> String {
         let language = tree_sitter_python::LANGUAGE.into();
         let vocabulary = Vocabulary::of(&language);
-        let tree = Tree::parse(&language, &vocabulary, source, &[]).unwrap();
+        let tree = Tree::parse(&language, &vocabulary, source).unwrap();
         let node = tree.root().descendants().find(|node| node.kind() == kind).unwrap();
         let found = Query::new(&language, query).unwrap().classify(node);
         let parts = found.parts.iter().map(|(part, node)| format!(" {part:?}={}", node.text()));

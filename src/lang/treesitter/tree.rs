@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
 
 const DEEPEST: usize = 10_000;
@@ -13,7 +14,7 @@ const DEEPEST: usize = 10_000;
 /// asked.
 pub struct Vocabulary {
     kinds: Vec<Kind>,
-    fields: Vec<Box<str>>,
+    fields: FxHashMap<Box<str>, u16>,
 }
 
 struct Kind {
@@ -32,7 +33,7 @@ impl Vocabulary {
                 is_comment: name.ends_with("comment"),
             }
         };
-        let field = |id| language.field_name_for_id(id).unwrap_or_default().into();
+        let field = |id| (language.field_name_for_id(id).unwrap_or_default().into(), id);
         Self {
             kinds: (0..language.node_kind_count() as u16).map(kind).collect(),
             fields: (0..=language.field_count() as u16).map(field).collect(),
@@ -78,44 +79,29 @@ pub struct Node<'t> {
 }
 
 impl<'s> Tree<'s> {
-    /// `cuts` are places where a top-level statement seems to start. The text is parsed in pieces
-    /// between them, whose trees stay in the processor's cache. A wrong cut shows as a syntax
-    /// error, and then it is parsed whole.
     pub fn parse(
         language: &Language,
         vocabulary: &'s Vocabulary,
         source: &'s str,
-        cuts: &[usize],
     ) -> Result<Self, String> {
-        let rows = Vec::with_capacity(source.len() / 3);
-        let mut tree = Self { source, vocabulary, rows, comments: Vec::new(), errors: Vec::new() };
-        let starts = std::iter::once(0).chain(cuts.iter().copied());
-        for (start, end) in starts.zip(cuts.iter().copied().chain([source.len()])) {
-            let piece = run_parser(language, &source.as_bytes()[start..end])?;
-            if !cuts.is_empty() && piece.root_node().has_error() {
-                return Self::parse(language, vocabulary, source, &[]);
-            }
-            tree.copy(piece.walk(), start)?;
-        }
+        let mut tree = Self::empty(vocabulary, source, source.len() / 3);
+        tree.copy(run_parser(language, source.as_bytes())?.walk())?;
         Ok(tree)
     }
 
-    /// The statements of a piece that starts at `offset` join those under the first piece's root.
-    fn copy(&mut self, mut cursor: TreeCursor<'_>, offset: usize) -> Result<(), String> {
+    fn empty(vocabulary: &'s Vocabulary, source: &'s str, capacity: usize) -> Self {
+        let rows = Vec::with_capacity(capacity);
+        Self { source, vocabulary, rows, comments: Vec::new(), errors: Vec::new() }
+    }
+
+    fn copy(&mut self, mut cursor: TreeCursor<'_>) -> Result<(), String> {
         let has_error = cursor.node().has_error();
         let mut open: Vec<u32> = Vec::new();
-        if let Some(root) = self.rows.first_mut() {
-            root.end = (offset + cursor.node().end_byte()) as u32;
-            if !cursor.goto_first_child() {
-                return Ok(());
-            }
-            open.push(0);
-        }
         loop {
             let node = cursor.node();
             let index = self.rows.len() as u32;
-            let start = offset + node.start_byte();
-            let end = offset + node.end_byte();
+            let start = node.start_byte();
+            let end = node.end_byte();
             if has_error && (node.is_error() || node.is_missing()) {
                 self.errors.push(SyntaxError {
                     offset: start,
@@ -161,6 +147,55 @@ impl<'s> Tree<'s> {
 
     pub fn root(&self) -> Node<'_> {
         Node { tree: self, index: 0 }
+    }
+}
+
+/// A tree that a parser other than tree-sitter writes, each parent before its children.
+pub struct Transcript<'s> {
+    tree: Tree<'s>,
+    open: Vec<u32>,
+    is_too_deep: bool,
+}
+
+impl<'s> Transcript<'s> {
+    pub(super) fn new(vocabulary: &'s Vocabulary, source: &'s str) -> Self {
+        let tree = Tree::empty(vocabulary, source, source.len() / 6);
+        Self { tree, open: Vec::new(), is_too_deep: false }
+    }
+
+    /// Starts a node, unless it lies too deep. A `true` must be followed by [`Self::close`].
+    pub fn open(&mut self, kind: u16, field: u16, range: Range<usize>) -> bool {
+        if self.open.len() > DEEPEST {
+            self.is_too_deep = true;
+            return false;
+        }
+        let index = self.tree.rows.len() as u32;
+        self.tree.rows.push(Row {
+            kind,
+            field,
+            is_named: self.tree.vocabulary.kind(kind).is_none_or(|kind| kind.is_named),
+            start: range.start as u32,
+            end: range.end as u32,
+            parent: self.open.last().copied().unwrap_or(0),
+            after: index + 1,
+        });
+        self.open.push(index);
+        true
+    }
+
+    pub fn close(&mut self) {
+        if let Some(index) = self.open.pop() {
+            self.tree.rows[index as usize].after = self.tree.rows.len() as u32;
+        }
+    }
+
+    /// In source order.
+    pub fn comment(&mut self, range: Range<usize>) {
+        self.tree.comments.push(range);
+    }
+
+    pub(super) fn finish(self) -> Option<Tree<'s>> {
+        (!self.is_too_deep).then_some(self.tree)
     }
 }
 
@@ -288,8 +323,8 @@ impl<'t> Node<'t> {
     }
 
     pub fn fields(self, name: &str) -> impl Iterator<Item = Self> + use<'t> {
-        let id = self.tree.vocabulary.fields.iter().position(|field| **field == *name);
-        self.tokens().filter(move |child| Some(usize::from(child.field_id())) == id)
+        let id = self.tree.vocabulary.fields.get(name).copied();
+        self.tokens().filter(move |child| Some(child.field_id()) == id)
     }
 
     /// Itself and all below it, in source order.

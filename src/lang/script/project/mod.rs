@@ -19,7 +19,7 @@ use crate::lang::layout::*;
 use crate::workspace::Globs;
 use bundlers::Alias;
 use packages::Package;
-use tsconfig::{Tsconfig, lenient_json};
+use tsconfig::{Tsconfig, Tsconfigs, lenient_json};
 use unasked::Unasked;
 
 const EXTENSIONS: [&str; 9] =
@@ -70,15 +70,16 @@ pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
     let is_config = |path: &&&str| {
         ["jsconfig.json", "tsconfig.base.json", "tsconfig.json"].contains(&file_name(path))
     };
+    let mut configs = Tsconfigs::new(manifests);
     for path in manifests.paths().iter().filter(is_config) {
         let folder_of = |specifier: &str| {
             let (package, subpath) = scripts.workspace_package(specifier, path)?;
             join(&package.folder, &subpath)
         };
-        let own = Tsconfig::read(manifests, path, &folder_of);
+        let own = configs.read(path, &folder_of);
         let siblings = own.references.iter().filter(|other| !other.ends_with("/tsconfig.json"));
         let referred: Vec<Tsconfig> =
-            siblings.map(|other| Tsconfig::read(manifests, other, &folder_of)).collect();
+            siblings.map(|other| configs.read(other, &folder_of)).collect();
         scripts
             .configs
             .insert(parent(path).to_owned(), std::iter::once(own).chain(referred).collect());

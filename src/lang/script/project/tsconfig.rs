@@ -1,5 +1,9 @@
 //! The parts of tsconfig.json and jsconfig.json that decide where an import leads.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::base::paths::{join, parent};
@@ -9,10 +13,9 @@ use crate::lang::layout::Manifests;
 #[derive(Default, Clone)]
 pub struct Tsconfig {
     pub base_url: Option<String>,
-    /// Each pattern with its substitutions.
-    paths: Vec<(String, Vec<String>)>,
-    /// The folder of the config that declared `paths`.
-    paths_folder: String,
+    /// What `${configDir}` stands for.
+    folder: String,
+    paths: Option<Arc<Paths>>,
     pub root_dirs: Vec<String>,
     pub out_dir: Option<String>,
     pub root_dir: Option<String>,
@@ -21,26 +24,68 @@ pub struct Tsconfig {
     pub references: Vec<String>,
 }
 
+/// The `paths` of one config, which all that extend it share.
+#[derive(Default)]
+struct Paths {
+    /// That of the config.
+    folder: String,
+    /// The substitutions of each pattern, without a `*` and with one.
+    exact: FxHashMap<String, Vec<String>>,
+    wild: Vec<(String, Vec<String>)>,
+}
+
+struct Parsed {
+    json: Value,
+    paths: Option<Arc<Paths>>,
+}
+
+/// Reads each config once, however many others extend it.
+pub struct Tsconfigs<'m> {
+    manifests: &'m dyn Manifests,
+    parsed: FxHashMap<String, Option<Rc<Parsed>>>,
+}
+
+impl<'m> Tsconfigs<'m> {
+    pub fn new(manifests: &'m dyn Manifests) -> Self {
+        Self { manifests, parsed: FxHashMap::default() }
+    }
+
+    /// `folder_of` finds a package of the workspace, whose config another may extend.
+    pub fn read(&mut self, path: &str, folder_of: &dyn Fn(&str) -> Option<String>) -> Tsconfig {
+        let mut config = Tsconfig { folder: parent(path).to_owned(), ..Tsconfig::default() };
+        config.apply(self, path, folder_of, parent(path), &mut Vec::new());
+        config
+    }
+
+    fn parse(&mut self, path: &str) -> Option<Rc<Parsed>> {
+        let parse = || {
+            let json = self.manifests.parse(path, lenient_json)?;
+            let paths = json["compilerOptions"]["paths"].as_object().map(|patterns| {
+                let mut paths = Paths { folder: parent(path).to_owned(), ..Paths::default() };
+                for (pattern, targets) in patterns {
+                    let entry = (pattern.clone(), strings(targets).map(String::from).collect());
+                    match pattern.contains('*') {
+                        true => paths.wild.push(entry),
+                        false => paths.exact.extend([entry]),
+                    }
+                }
+                Arc::new(paths)
+            });
+            Some(Rc::new(Parsed { json, paths }))
+        };
+        self.parsed.entry(path.to_owned()).or_insert_with(parse).clone()
+    }
+}
+
 /// JSON with comments and trailing commas, as TypeScript reads it.
 pub fn lenient_json(text: &str) -> Option<Value> {
     jsonc_parser::parse_to_serde_value(text, &Default::default()).ok()
 }
 
 impl Tsconfig {
-    /// `folder_of` finds a package of the workspace, whose config another may extend.
-    pub fn read(
-        manifests: &dyn Manifests,
-        path: &str,
-        folder_of: &dyn Fn(&str) -> Option<String>,
-    ) -> Self {
-        let mut config = Self::default();
-        config.apply(manifests, path, folder_of, parent(path), &mut Vec::new());
-        config
-    }
-
     fn apply(
         &mut self,
-        manifests: &dyn Manifests,
+        configs: &mut Tsconfigs<'_>,
         path: &str,
         folder_of: &dyn Fn(&str) -> Option<String>,
         final_folder: &str,
@@ -49,8 +94,8 @@ impl Tsconfig {
         if seen.iter().any(|earlier| earlier == path) {
             return Some(());
         }
-        let json = manifests.parse(path, lenient_json)?;
-        let folder = parent(path);
+        let parsed = configs.parse(path)?;
+        let (json, folder) = (&parsed.json, parent(path));
         seen.push(path.to_owned());
         for base in strings(&json["extends"]) {
             // A base that is missing, as one in node_modules is, leaves the rest of the config in
@@ -62,7 +107,7 @@ impl Tsconfig {
             };
             let mut spellings =
                 [base.clone(), format!("{base}.json"), format!("{base}/tsconfig.json")].into_iter();
-            spellings.find_map(|base| self.apply(manifests, &base, folder_of, final_folder, seen));
+            spellings.find_map(|base| self.apply(configs, &base, folder_of, final_folder, seen));
         }
         let place = |relative: &str| match relative.strip_prefix("${configDir}") {
             Some(rest) => join(final_folder, rest),
@@ -76,17 +121,7 @@ impl Tsconfig {
         ] {
             *setting = options[key].as_str().and_then(place).or(setting.take());
         }
-        if let Some(paths) = options["paths"].as_object() {
-            let from_root =
-                |target: &str| target.replace("${configDir}", &format!("/{final_folder}"));
-            self.paths = paths
-                .iter()
-                .map(|(pattern, targets)| {
-                    (pattern.clone(), strings(targets).map(from_root).collect())
-                })
-                .collect();
-            self.paths_folder = folder.to_owned();
-        }
+        self.paths = parsed.paths.clone().or(self.paths.take());
         if options["rootDirs"].is_array() {
             self.root_dirs = strings(&options["rootDirs"]).filter_map(place).collect();
         }
@@ -115,16 +150,20 @@ impl Tsconfig {
 
     /// The places that `paths` sends a specifier to. An exact pattern wins, and then the longest
     /// prefix.
-    pub fn substitutions(&self, specifier: &str) -> Vec<String> {
-        let matching = self
-            .paths
-            .iter()
-            .filter_map(|(pattern, targets)| Some((match_pattern(pattern, specifier)?, targets)));
-        let Some(((_, wildcard), targets)) = matching.min_by_key(|((rank, _), _)| *rank) else {
-            return Vec::new();
+    pub fn substitutions<'s>(&'s self, specifier: &'s str) -> Vec<String> {
+        let Some(paths) = &self.paths else { return Vec::new() };
+        let by_wildcard = || {
+            let fit = |(pattern, targets): &'s (String, Vec<String>)| {
+                Some((match_pattern(pattern, specifier)?, targets))
+            };
+            let best = paths.wild.iter().filter_map(fit).min_by_key(|((rank, _), _)| *rank);
+            best.map(|((_, wildcard), targets)| (wildcard, targets))
         };
-        let base = self.base_url.as_ref().unwrap_or(&self.paths_folder);
+        let exact = paths.exact.get(specifier).map(|targets| ("", targets));
+        let Some((wildcard, targets)) = exact.or_else(by_wildcard) else { return Vec::new() };
+        let base = self.base_url.as_ref().unwrap_or(&paths.folder);
         let place = |target: &String| {
+            let target = target.replace("${configDir}", &format!("/{}", self.folder));
             join(
                 if target.starts_with('/') { "" } else { base },
                 &target.replacen('*', wildcard, 1),

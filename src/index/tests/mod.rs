@@ -1,8 +1,11 @@
+mod edits;
+
 use std::collections::BTreeMap;
 use std::fs;
 
 use fastrand::Rng;
 
+use crate::base::state;
 use crate::snapshot::Snapshot;
 use crate::testing::{Repo, described, fixture_files, language_fixture, parsed_languages};
 
@@ -14,38 +17,16 @@ fn files_of(language: &str) -> Files {
         .collect()
 }
 
-fn repo_of(files: &Files) -> Repo {
-    Repo::new(&files.iter().map(|(path, text)| format!("//- {path}\n{text}")).collect::<String>())
+/// The files that hold the snapshot, the largest first.
+fn layers(repo: &Repo) -> Vec<std::path::PathBuf> {
+    let files = fs::read_dir(repo.workspace.cache_dir()).unwrap().map(|it| it.unwrap().path());
+    let mut layers = Vec::from_iter(files.filter(|it| it.to_string_lossy().contains("layer-")));
+    layers.sort_by_key(|path| std::cmp::Reverse(fs::metadata(path).unwrap().len()));
+    layers
 }
 
-#[test]
-fn a_refresh_after_any_edits_equals_a_cold_build() {
-    for (language, seed) in parsed_languages().zip(0..) {
-        let original = files_of(language.name);
-        let mut random = Rng::with_seed(seed);
-        let mut files = original.clone();
-        let mut repo = repo_of(&original);
-        for round in 0..12 {
-            let before = files.clone();
-            for _ in 0..random.usize(1..3) {
-                edit(&mut files, &original, &mut random);
-            }
-            for gone in before.keys().filter(|path| !files.contains_key(*path)) {
-                fs::remove_file(repo.workspace.root.join(gone)).unwrap();
-            }
-            for (path, text) in files.iter().filter(|it| before.get(it.0) != Some(it.1)) {
-                repo.write(path, text);
-            }
-            repo.refresh();
-            let cold = repo_of(&files);
-            assert_eq!(
-                described(repo.graph()),
-                described(cold.graph()),
-                "{}, round {round}",
-                language.name
-            );
-        }
-    }
+fn repo_of(files: &Files) -> Repo {
+    Repo::new(&files.iter().map(|(path, text)| format!("//- {path}\n{text}")).collect::<String>())
 }
 
 #[test]
@@ -67,32 +48,6 @@ fn a_manifest_in_conflict_is_read_as_ours_and_a_broken_one_is_owned_up_to() {
     repo.write("tsconfig.json", format!("{{ {ours}"));
     repo.refresh();
     assert_eq!(Vec::from_iter(repo.graph().skipped().map(|(path, _)| path)), ["tsconfig.json"]);
-}
-
-/// Manifests are files like any other here, so they come, go and change too.
-fn edit(files: &mut Files, original: &Files, random: &mut Rng) {
-    let (path, text) = random.choice(original).unwrap();
-    let (other, _) = random.choice(original).unwrap();
-    let beside_other =
-        format!("{}{}", other.trim_end_matches(|c| c != '/'), path.rsplit('/').next().unwrap());
-    let words: Vec<&str> =
-        text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2).collect();
-    match random.u8(..7) {
-        0 => _ = files.remove(path),
-        1 => {
-            files.remove(path);
-            files.insert(beside_other, text.clone());
-        }
-        2 => _ = files.insert(format!("copy/{path}"), text.clone()),
-        3 => {
-            let dropped = random.usize(..text.lines().count());
-            let kept = text.split_inclusive('\n').enumerate().filter(|line| line.0 != dropped);
-            files.insert(path.clone(), kept.map(|line| line.1).collect());
-        }
-        4 => _ = files.insert(path.clone(), text.replace(random.choice(words).unwrap(), "renamed")),
-        5 => _ = files.insert(path.clone(), format!("\n\n{text}")),
-        _ => files.clone_from(original),
-    }
 }
 
 #[test]
@@ -147,13 +102,20 @@ fn latin_1_and_names_in_any_script_are_read() {
 
 #[test]
 fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
-    let mut repo = repo_of(&files_of("typescript"));
-    let path = repo.workspace.snapshot_path();
+    let mut repo = repo_of(&files_of("cpp"));
+    let head = repo.workspace.snapshot_path();
+    // With an overlay, so that the maps between the layers are damaged too.
+    repo.write("a.ts", "export function added() {}\n");
+    repo.refresh();
+    let layers = layers(&repo).into_iter().map(|path| (fs::read(&path).unwrap(), path));
+    let layers: Vec<_> = layers.collect();
+    assert_eq!(layers.len(), 2);
     let clean = described(repo.graph());
-    let whole = fs::read(&path).unwrap();
+
     let mut random = Rng::with_seed(7);
     let mut were_read = 0;
     for round in 0..600 {
+        let (whole, path) = &layers[round % 3 % 2];
         let mut bytes = whole.clone();
         for _ in 0..random.usize(1..12) {
             bytes[random.usize(64..whole.len())] ^= 1 << random.u8(..8);
@@ -164,17 +126,20 @@ fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
             _ => {}
         }
         // The old file may still be mapped.
-        fs::remove_file(&path).unwrap();
-        fs::write(&path, bytes).unwrap();
-        if let Ok(snapshot) = Snapshot::open(&path, super::EXTRACTOR_VERSION)
+        let replace = |bytes: &[u8]| state::replace_private(path, bytes).unwrap();
+        replace(&bytes);
+        if let Ok(snapshot) = Snapshot::open(&head, crate::index::EXTRACTOR_VERSION)
             && let Ok(graph) = snapshot.graph()
         {
             were_read += usize::from(described(graph) != clean);
         }
+        if round < 599 {
+            replace(whole);
+        }
     }
     assert!(were_read > 100, "only {were_read} damaged snapshots got as far as a reader");
-    let options = super::Options { verify: true, ..Default::default() };
-    super::refresh(&repo.workspace, options).unwrap();
+    let options = crate::index::Options { verify: true, ..Default::default() };
+    crate::index::refresh(&repo.workspace, options).unwrap();
     repo.refresh();
     assert_eq!(described(repo.graph()), clean);
 }
@@ -192,4 +157,16 @@ fn damaged_cached_facts_are_parsed_again() {
     fs::remove_file(repo.workspace.snapshot_path()).unwrap();
     assert!(repo.refresh() > 0);
     assert_eq!(described(repo.graph()), clean);
+}
+
+#[test]
+fn a_record_that_a_killed_writer_left_half_written_hides_no_later_one() {
+    let mut repo = Repo::new("//- a.ts\nexport function one() {}\n");
+    let facts = repo.workspace.cache_dir().join("facts");
+    let whole = fs::read(&facts).unwrap();
+    fs::write(&facts, [&whole[..], &whole[8..whole.len() - 9]].concat()).unwrap();
+    for (name, parsed) in [("two", 1), ("three", 1), ("two", 0), ("one", 0)] {
+        repo.write("a.ts", format!("export function {name}() {{}}\n"));
+        assert_eq!(repo.refresh(), parsed, "{name}");
+    }
 }

@@ -1,0 +1,185 @@
+//! Puts the parts of a layer together, and makes its indexes.
+
+use rayon::prelude::*;
+
+use super::{Part, Plan, Surroundings, append_text, renumber_names};
+use crate::base::model::Resolution;
+use crate::snapshot::format::*;
+use crate::snapshot::integrity;
+
+/// Where a part's rows start in each column.
+#[derive(Clone, Copy, Default)]
+struct Starts {
+    pool: usize,
+    symbols: usize,
+    sites: usize,
+    imports: usize,
+    exports: usize,
+    routes: usize,
+    consulted: usize,
+    keys: usize,
+    leads: usize,
+}
+
+/// Fails with the integrity check that does not hold.
+pub fn assemble(
+    plan: &Plan<'_>,
+    mut parts: Vec<Part>,
+    surroundings: &Surroundings<'_>,
+) -> Result<Columns, String> {
+    let mut columns = Columns::default();
+    surroundings.write(&mut columns);
+    let name_ids = sort_names(&parts, &mut columns);
+    let mut end = Starts { pool: columns.pool.len(), ..Starts::default() };
+    let starts: Vec<Starts> = parts.iter().map(|part| end.advance(&part.columns)).collect();
+    parts.par_iter_mut().zip(starts).zip(name_ids).for_each(|((part, starts), name_ids)| {
+        starts.shift(&mut part.columns);
+        renumber_names(&mut part.columns, &name_ids);
+    });
+    concatenate(parts, &mut columns);
+    columns.overlay = plan.covers.map(|old| plan.overlay(old)).unwrap_or_default();
+    check_and_index(&mut columns)?;
+    Ok(columns)
+}
+
+/// Writes each distinct name once, in order, and gives the new id for each of a part's own.
+fn sort_names(parts: &[Part], columns: &mut Columns) -> Vec<Vec<u32>> {
+    let text = |&(_, part, id): &(u64, u32, u32)| {
+        let part = &parts[part as usize];
+        &part.name_text[part.columns.names[id as usize].range()]
+    };
+    // Most comparisons end within the first bytes, which spares fetching the text.
+    let keyed = |(part, own): (usize, &Part)| {
+        let key = move |id| {
+            let (name, mut start) = (text(&(0, part as u32, id)), [0; 8]);
+            start.iter_mut().zip(name).for_each(|(byte, from)| *byte = *from);
+            (u64::from_be_bytes(start), part as u32, id)
+        };
+        (0..own.columns.names.len() as u32).map(key)
+    };
+    let mut order: Vec<_> = parts.par_iter().enumerate().flat_map_iter(keyed).collect();
+    order.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| text(a).cmp(text(b))));
+    let mut ids: Vec<_> = parts.iter().map(|part| vec![NONE; part.columns.names.len()]).collect();
+    for same in order.chunk_by(|a, b| a.0 == b.0 && text(a) == text(b)) {
+        for &(_, part, id) in same {
+            ids[part as usize][id as usize] = columns.names.len() as u32;
+        }
+        columns.names.push(append_text(&mut columns.pool, text(&same[0])));
+    }
+    ids
+}
+
+impl Starts {
+    /// Moves behind a part, and gives where that starts.
+    fn advance(&mut self, part: &Columns) -> Self {
+        let start = *self;
+        self.pool += part.pool.len();
+        self.symbols += part.symbols.len();
+        self.sites += part.sites.len();
+        self.imports += part.imports.len();
+        self.exports += part.exports.len();
+        self.routes += part.routes.len();
+        self.consulted += part.consulted.len();
+        self.keys += part.keys.len();
+        self.leads += part.leads.len();
+        start
+    }
+
+    fn shift(self, part: &mut Columns) {
+        fn by<const N: usize>(start: usize, spans: [&mut Span; N]) {
+            spans.into_iter().for_each(|span| span.start += start as u32);
+        }
+        for it in &mut part.files {
+            by(self.pool, [&mut it.path, &mut it.doc, &mut it.fault, &mut it.words]);
+            by(self.symbols, [&mut it.symbols]);
+            by(self.sites, [&mut it.sites]);
+            by(self.imports, [&mut it.imports]);
+            by(self.exports, [&mut it.exports]);
+            by(self.routes, [&mut it.routes, &mut it.served, &mut it.requests]);
+            by(self.consulted, [&mut it.consulted]);
+            by(self.keys, [&mut it.declared_keys, &mut it.sought_keys, &mut it.other_meanings]);
+            by(self.leads, [&mut it.leads]);
+        }
+        for it in &mut part.symbols {
+            by(self.pool, [&mut it.signature, &mut it.doc, &mut it.decorators]);
+        }
+        part.imports.iter_mut().for_each(|it| by(self.pool, [&mut it.names]));
+        part.routes.iter_mut().for_each(|it| by(self.pool, [&mut it.method, &mut it.path]));
+        part.leads.iter_mut().for_each(|it| by(self.pool, [&mut it.manner, &mut it.key]));
+    }
+}
+
+/// Each column is filled by a thread of its own, which frees the parts' rows as it goes.
+fn concatenate(mut parts: Vec<Part>, columns: &mut Columns) {
+    fn fill<Row>(column: &mut Vec<Row>, pieces: Vec<Vec<Row>>) {
+        column.reserve_exact(pieces.iter().map(Vec::len).sum());
+        pieces.into_iter().for_each(|mut piece| column.append(&mut piece));
+    }
+    rayon::scope(|scope| {
+        macro_rules! each {
+            ($($name:ident)+) => {$(
+                let taken = parts.iter_mut().map(|part| std::mem::take(&mut part.columns.$name));
+                let (pieces, column) = (taken.collect(), &mut columns.$name);
+                scope.spawn(move |_| fill(column, pieces));
+            )+};
+        }
+        each!(sites pool symbols keys consulted imports exports files routes leads);
+    });
+}
+
+/// Fails with the integrity check that does not hold.
+pub(super) fn check_and_index(columns: &mut Columns) -> Result<(), String> {
+    integrity::check(columns)?;
+    let (names, symbols, sites) = (&columns.names, &columns.symbols, &columns.sites);
+    let (imports, routes) = (&columns.imports, &columns.routes);
+    let is_overlay = columns.overlay.file_count > 0;
+    let dense = |count: usize| (!is_overlay).then_some(count);
+    let unresolved_name = |site: &SiteRow| {
+        let is_unknown = SiteFields::unpack(site.packed).resolution == Resolution::Unknown;
+        if is_unknown { site.name } else { NONE }
+    };
+    let mounted = |route: &RouteRow| if route.method.len == 0 { route.handler } else { NONE };
+    rayon::scope(|scope| {
+        scope.spawn(|_| {
+            columns.unresolved_by_name = group(Some(names.len()), sites, unresolved_name);
+        });
+        scope.spawn(|_| {
+            columns.symbols_by_name = group(Some(names.len()), symbols, |symbol| symbol.name);
+            columns.imports_by_target = group(dense(columns.files.len()), imports, |it| it.to);
+            columns.symbols_by_receiver = group(None, symbols, |symbol| symbol.receiver);
+            columns.mounts_by_router = group(None, routes, mounted);
+        });
+        columns.sites_by_target = group(dense(symbols.len()), sites, |site| site.to);
+    });
+    Ok(())
+}
+
+/// Rows whose key is [`NONE`] are left out. With the number of keys it is a counting sort, and
+/// without, only the keys that occur take room.
+fn group<Row>(key_count: Option<usize>, rows: &[Row], key: impl Fn(&Row) -> u32) -> Grouped {
+    let keyed = || rows.iter().map(&key).zip(0..).filter(|&(key, _)| key != NONE);
+    let Some(key_count) = key_count else {
+        let mut pairs: Vec<(u32, u32)> = keyed().collect();
+        pairs.sort_unstable();
+        let mut grouped = Grouped { starts: vec![0], ..Grouped::default() };
+        for same in pairs.chunk_by(|a, b| a.0 == b.0) {
+            grouped.keys.push(same[0].0);
+            grouped.items.extend(same.iter().map(|pair| pair.1));
+            grouped.starts.push(grouped.items.len() as u32);
+        }
+        return grouped;
+    };
+    let keyed = || keyed().map(|(key, id)| (key as usize, id)).filter(|it| it.0 < key_count);
+    let mut starts = vec![0_u32; key_count + 1];
+    keyed().for_each(|(key, _)| starts[key + 1] += 1);
+    for at in 1..starts.len() {
+        starts[at] += starts[at - 1];
+    }
+    let mut next = starts.clone();
+    let mut items = vec![0; starts[key_count] as usize];
+    keyed().for_each(|(key, id)| {
+        items[next[key] as usize] = id;
+        next[key] += 1;
+    });
+    Grouped { keys: Vec::new(), starts, items }
+}
