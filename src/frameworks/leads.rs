@@ -168,8 +168,11 @@ fn asked<'t, 's>(call: &Call<'t, 's>) -> Option<(&'static str, &'t [Token<'s>])>
     let first =
         usize::from(matches!(call.inside, [name, comma, ..] if name.is("ctx") && comma.is(",")));
     let is_generic = || {
-        let has = |part: &str| call.name.as_bytes().windows(part.len()).any(|it| it == part.as_bytes());
-        has("fetch") || has("Fetch") || has("SWR")
+        let has =
+            |part: &str| call.name.as_bytes().windows(part.len()).any(|it| it == part.as_bytes());
+        has("fetch")
+            || has("Fetch")
+            || has("SWR")
             || GENERIC_ENDINGS.iter().any(|it| call.name.ends_with(it))
             || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&call.name)
     };

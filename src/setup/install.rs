@@ -11,7 +11,7 @@ use super::change::FileChange;
 use super::json_file::JsonFile;
 use super::registration::{HOOKS, OWN_TOOLS, PRE_TOOL_USE, Scope, command_rules, tool_rules};
 use super::server::{Registry, ServerStatus};
-use super::{proxy, sandbox, settings, skills};
+use super::{lasting, proxy, sandbox, settings, skills};
 use crate::base::{programs, state};
 use crate::clients::claude_code::proxy::MANAGED_SETTINGS_OFF;
 use crate::workspace::Workspace;
@@ -59,8 +59,8 @@ struct Edit {
 /// With a port, the proxy is made permanent. Without one, its entry stays as it is.
 pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
     let scope = request.scope;
-    let folder = complete_folder()?;
     let (file, registry) = open(request)?;
+    let folder = lasting_folder(request)?;
     let root = file.root();
     let mut advice = path_advice(scope, &folder);
 
@@ -180,6 +180,15 @@ pub fn uninstall(request: &Request) -> Result<Report> {
     apply(edits, request, advice)
 }
 
+/// The folder of the binaries for settings to name, to which they may first be copied.
+fn lasting_folder(request: &Request) -> Result<PathBuf> {
+    let own = complete_folder()?;
+    if !request.dry_run {
+        lasting::settle(&own)?;
+    }
+    Ok(lasting::folder_for(&own))
+}
+
 /// The folder of this program, if the hooks are there too.
 fn complete_folder() -> Result<PathBuf> {
     let folder = programs::own_folder().context("cannot tell where codegraph is installed")?;
@@ -250,6 +259,13 @@ fn apply(edits: Vec<Edit>, request: &Request, advice: Vec<String>) -> Result<Rep
 
 fn path_advice(scope: Scope, folder: &Path) -> Vec<String> {
     let mut advice = Vec::new();
+    if cfg!(windows) && programs::on_path(programs::MAIN).is_none() {
+        advice.push(format!(
+            "No hook can set PowerShell's PATH. Add {} to yours, or agents there will not find \
+             `codegraph`.",
+            folder.display()
+        ));
+    }
     if scope == Scope::Project {
         advice.push(
             "Project settings name the hooks without a path. They run for each teammate who has \

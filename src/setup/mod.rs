@@ -7,6 +7,7 @@ pub mod doctor;
 pub mod eval;
 pub mod install;
 mod json_file;
+mod lasting;
 mod proxy;
 mod registration;
 mod sandbox;

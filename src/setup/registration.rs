@@ -31,11 +31,11 @@ pub const NEVER_FAILING: &str = "; exit 0";
 pub const HOOKS: &[Hook] = &[
     Hook { event: "SessionStart", matcher: None, program: SESSION_START },
     Hook { event: "SubagentStart", matcher: None, program: SESSION_START },
-    Hook { event: "PreToolUse", matcher: Some("Read|Bash|Grep"), program: PRE_TOOL_USE },
+    Hook { event: "PreToolUse", matcher: Some("Read|Bash|PowerShell|Grep"), program: PRE_TOOL_USE },
     Hook { event: "PreToolUse", matcher: Some(OWN_TOOLS), program: PRE_TOOL_USE },
     Hook {
         event: "PostToolUse",
-        matcher: Some("Bash|Grep|Edit|MultiEdit|Write"),
+        matcher: Some("Bash|PowerShell|Grep|Edit|MultiEdit|Write"),
         program: "codegraph-post-tool-use",
     },
     Hook { event: "UserPromptSubmit", matcher: None, program: "codegraph-user-prompt" },
@@ -45,7 +45,9 @@ pub const HOOKS: &[Hook] = &[
 pub const TIMEOUT_SECONDS: u32 = 10;
 
 pub fn command_rules() -> Vec<String> {
-    table::pre_allowed().map(|command| format!("Bash(codegraph {command} *)")).collect()
+    let shells: &[&str] = if cfg!(windows) { &["Bash", "PowerShell"] } else { &["Bash"] };
+    let rules = |shell| table::pre_allowed().map(move |it| format!("{shell}(codegraph {it} *)"));
+    shells.iter().flat_map(rules).collect()
 }
 
 pub const SERVER_NAME: &str = "codegraph";

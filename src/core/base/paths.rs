@@ -51,6 +51,17 @@ pub fn is_within(path: &str, folder: &str) -> bool {
         || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// A path that an agent wrote, as this system spells it. Git Bash has `/c/a` for `C:/a`.
+pub fn native(written: &str) -> PathBuf {
+    with_drive(written).filter(|_| cfg!(windows)).map_or_else(|| written.into(), PathBuf::from)
+}
+
+fn with_drive(path: &str) -> Option<String> {
+    let rest = path.strip_prefix("/cygdrive/").or(path.strip_prefix('/'))?;
+    let (drive, below) = rest.split_once('/').unwrap_or((rest, ""));
+    matches!(drive.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z']).then(|| format!("{drive}:/{below}"))
+}
+
 /// Follows the symlinks in as much of a path as exists.
 pub fn resolve(path: &Path) -> PathBuf {
     let existing = path.ancestors().find_map(|head| Some((dunce::canonicalize(head).ok()?, head)));
@@ -62,4 +73,16 @@ pub fn resolve(path: &Path) -> PathBuf {
         }
     }
     real
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_single_letter_is_a_drive() {
+        assert_eq!(with_drive("/c/shop/a.ts").as_deref(), Some("c:/shop/a.ts"));
+        assert_eq!(with_drive("/cygdrive/D").as_deref(), Some("D:/"));
+        assert_eq!(["/tmp/a", "c/a", "//c/a", "/"].map(with_drive), [None, None, None, None]);
+    }
 }

@@ -1,5 +1,6 @@
 //! codegraph's binaries: where they are, and running one under a deadline.
 
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -10,6 +11,8 @@ use std::{env, thread};
 use super::paths::resolve;
 
 pub const MAIN: &str = "codegraph";
+
+const SUFFIXES: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat"] } else { &[""] };
 
 /// Binaries of different builds cannot read each other's snapshots.
 pub fn build(extractor_version: u32) -> String {
@@ -26,9 +29,17 @@ pub fn in_folder(folder: &Path, program: &str) -> PathBuf {
 }
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| in_folder(&folder, program))
-        .find(|path| path.is_file())
+    env::split_paths(&env::var_os("PATH")?).find_map(|folder| {
+        let mut paths = SUFFIXES.iter().map(|suffix| folder.join(format!("{program}{suffix}")));
+        paths.find(|path| path.is_file())
+    })
+}
+
+/// What to start for a program's name. Left to itself, Windows finds only an `.exe`, and npm
+/// installs a `.cmd`.
+pub fn startable(program: &OsStr) -> PathBuf {
+    let found = program.to_str().filter(|_| cfg!(windows)).and_then(on_path);
+    found.unwrap_or_else(|| program.into())
 }
 
 pub fn is_own(program: &Path) -> bool {
@@ -45,7 +56,26 @@ pub fn start(command: &mut Command) -> Option<Child> {
 pub fn detached(command: &mut Command) -> &mut Command {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    detach_on_windows(command);
     command.stderr(Stdio::null())
+}
+
+/// There a child inherits every inheritable handle, and so would hold the client's pipes open.
+#[cfg(windows)]
+fn detach_on_windows(command: &mut Command) {
+    use std::io::{stderr, stdin, stdout};
+    use std::os::windows::io::AsRawHandle;
+    use std::os::windows::process::CommandExt;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
+
+    for stream in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
+        // SAFETY: the call touches no memory, and fails harmlessly on a handle that is not open.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
 }
 
 /// The first line that a program prints in time. A slower one is left to finish: its refresh serves

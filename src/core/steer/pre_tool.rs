@@ -10,6 +10,7 @@ use super::ledger::Topic;
 use super::policy::{self, Answer};
 use super::rule::{Decision, Rule, require};
 use super::{account, denial};
+use crate::base::paths::native;
 use crate::graph::Context;
 use crate::snapshot::Graph;
 use crate::workspace::Workspace;
@@ -20,7 +21,7 @@ const MOST_IMPORTERS_CHECKED: usize = 32;
 pub fn decide(event: &Event, Placed { folder, call }: Placed) -> Decision {
     policy::screen(&call, None)?;
     let workspace = event.workspace()?;
-    let folder = event.cwd.join(folder);
+    let folder = event.cwd.join(native(&folder));
     let screened = policy::screen(&call, Some(workspace.config.mode));
     let call = locate(call, &folder, &workspace).map_err(|rule| screened.err().unwrap_or(rule))?;
     let decision = screened.and_then(|()| {
@@ -105,7 +106,7 @@ fn speak(
 /// Rewrites a call's paths to start at the root.
 fn locate(mut call: Call, folder: &Path, workspace: &Workspace) -> Result<Call, Rule> {
     for path in call.paths_mut() {
-        *path = workspace.relative(&folder.join(&path)).ok_or(Rule::OutsideRoot)?;
+        *path = workspace.relative(&folder.join(native(path))).ok_or(Rule::OutsideRoot)?;
     }
     if let Call::Search(search) = &mut call {
         search.paths.sort_unstable();

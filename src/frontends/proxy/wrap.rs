@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use tokio::process::{Child, Command};
 
 use super::{Options, Proxy, runtime};
+use crate::base::programs;
 use crate::clients::claude_code::proxy::BASE_URL_VARIABLE;
 
 /// Gives the program's exit code, which for a death by signal is 128 plus its number, as in a
@@ -15,7 +16,7 @@ use crate::clients::claude_code::proxy::BASE_URL_VARIABLE;
 pub fn wrap(options: &Options, program: &OsString, arguments: &[OsString]) -> Result<u8> {
     runtime()?.block_on(async {
         let proxy = Proxy::bind(0, options).await?;
-        let mut command = Command::new(program);
+        let mut command = Command::new(programs::startable(program));
         command
             .args(arguments)
             .env(BASE_URL_VARIABLE, format!("http://{}", proxy.listener.local_addr()?));

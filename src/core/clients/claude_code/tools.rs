@@ -47,12 +47,21 @@ struct GrepInput {
 /// Understands a tool's input, given as JSON, or names the rule by which it passes.
 pub fn understand(tool: &str, input: &str) -> Result<Placed, Rule> {
     let call = match tool {
-        "Bash" => return shell::understand(&parse::<BashInput>(input)?.command),
+        "Bash" | "PowerShell" => return shell::understand(&posix_line(tool, input)?),
         "Read" => read(parse(input)?),
         "Grep" => Call::Search(grep_tool(input)?),
         _ => return Err(Rule::OtherTool),
     };
     Ok(Placed { folder: String::new(), call })
+}
+
+/// The command line that a shell tool was given, as a POSIX shell would have it.
+pub fn posix_line(tool: &str, input: &str) -> Result<String, Rule> {
+    let BashInput { command } = parse(input)?;
+    match tool {
+        "PowerShell" => shell::powershell::to_posix(&command).ok_or(Rule::ShellSyntax),
+        _ => Ok(command),
+    }
 }
 
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Rule> {

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::tools::{self, BashInput, parse};
+use super::tools::{self, parse};
 use crate::base::paths::resolve;
 use crate::base::state;
 use crate::steer::call::Placed;
@@ -92,7 +92,9 @@ impl<'a> Payload<'a> {
                 let before = parse::<EditResponse>(response).ok().and_then(|it| it.original_file);
                 return Ok(Outcome::Edited { path: file_path, before });
             }
-            "Bash" => shell::searches_in(&parse::<BashInput>(self.input())?.command)?,
+            tool @ ("Bash" | "PowerShell") => {
+                shell::searches_in(&tools::posix_line(tool, self.input())?)?
+            }
             "Grep" => {
                 let search = tools::grep_tool(self.input())?;
                 let operands = [search.paths, vec![search.pattern]].concat();

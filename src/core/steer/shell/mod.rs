@@ -1,5 +1,6 @@
 //! Reads shell commands by a strict allow-list: what is not fully understood is never denied.
 
+pub mod powershell;
 mod search;
 #[cfg(test)]
 mod tests;
