@@ -92,8 +92,9 @@ fn report_unread<'a>(app: &mut Application<'a>, routes: &[Route<'a>]) {
     let is_for_routes = |path: &str| {
         path.split(['/', '.']).any(|part| matches!(part, "routes" | "router" | "routers" | "urls"))
     };
-    let broken = app.graph.files().filter(|it| it.fault().is_some() && it.kind() != FileKind::Test);
-    for file in broken.filter(|file| is_for_routes(file.path())) {
+    let named =
+        app.graph.files().filter(|it| it.kind() != FileKind::Test && is_for_routes(it.path()));
+    for file in named.filter(|file| file.fault().is_some()) {
         if routes.iter().all(|route| route.file != file) {
             app.report(file, "no route could be read from it");
         }

@@ -89,6 +89,11 @@ fn leads(source: &Source<'_>) -> Vec<Lead> {
     let is_ruby = source.file.language().family == "ruby";
     let variables = LazyCell::new(|| UrlVariables::of(source.file, &tokens));
     for (before, from) in places(&tokens) {
+        // Outside Ruby, a lead starts at a string or at the name of a call.
+        let is_called = || from.get(1).is_some_and(|next| next.is("(") || next.is("<"));
+        if !(is_ruby || from[0].string().is_some() || from[0].word().is_some() && is_called()) {
+            continue;
+        }
         let line = from[0].line;
         if let Some(text) = from[0].string() {
             leads.extend(sql::queried(text).into_iter().map(|(table, within, is_written)| {

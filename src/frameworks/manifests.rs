@@ -1,6 +1,9 @@
 //! What a repository's manifests, imports and file names say that it is made with.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::base::paths::file_name;
 use crate::lang::layout::Manifests;
@@ -113,14 +116,17 @@ impl Signs {
             signs.manifests.insert(path.into(), text);
         }
         for path in sources {
-            let extension =
-                path.rsplit('.').next().filter(|it| matches!(*it, "sql" | "proto" | "prisma"));
-            signs.others.extend(extension.filter(|_| !is_aside(path)).map(|it| format!("*.{it}")));
+            let extension = [".sql", ".proto", ".prisma"].into_iter().find(|it| path.ends_with(it));
+            signs.others.extend(extension.filter(|_| !is_aside(path)).map(|it| format!("*{it}")));
             signs.others.extend(
                 TELLING_PATHS.iter().filter(|it| path.starts_with(**it)).map(|it| it.to_string()),
             );
         }
         signs
+    }
+
+    pub fn manifests_fingerprint(&self) -> u64 {
+        FxBuildHasher.hash_one(&self.manifests)
     }
 
     pub fn add_imports<'i>(&mut self, specifiers: impl Iterator<Item = &'i str>) {

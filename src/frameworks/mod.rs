@@ -87,7 +87,7 @@ pub fn is_application(signs: &Signs) -> bool {
 /// Of all that [`find`] depends on besides the graph and the source files.
 pub fn fingerprint(signs: &Signs) -> u64 {
     let in_use = Vec::from_iter(FRAMEWORKS.iter().map(|it| signs.has_any(it.signs)));
-    rustc_hash::FxBuildHasher.hash_one((in_use, &signs.manifests))
+    rustc_hash::FxBuildHasher.hash_one((in_use, signs.manifests_fingerprint()))
 }
 
 /// `old` spares reading the files that have not changed. A fault in the pass gives `None`, so that

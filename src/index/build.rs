@@ -99,7 +99,8 @@ pub fn build<'a>(
         }
     }
     if checked.covers.is_none() {
-        writer::complete_base(&mut checked, &mut signs, old, root).map_err(Failure::Unsound)?;
+        writer::complete_base(&mut checked, &mut signs, old, workspace)
+            .map_err(Failure::Unsound)?;
     }
     Ok(Built { checked, parsed: reader.parsed(), linked })
 }

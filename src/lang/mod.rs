@@ -131,7 +131,9 @@ impl Family {
 
 impl Language {
     pub fn of(path: &str) -> Option<&'static Self> {
-        let Some((_, extension)) = file_name(path).rsplit_once('.') else {
+        let name = file_name(path);
+        let Some(extension) = name.bytes().rposition(|it| it == b'.').map(|dot| &name[dot + 1..])
+        else {
             // Whether such a command is in Python is only known from its first line.
             return matches!(file_name(parent(path)), "bin" | "scripts")
                 .then_some(&python::LANGUAGE);

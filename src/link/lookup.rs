@@ -118,7 +118,7 @@ impl<'a> Evaluator<'a> {
         space: Space,
     ) -> Option<Lookup<'a>> {
         let mut side = Side::Static;
-        for id in from.unit.facts.scopes_from(from.id) {
+        for id in from.unit.scopes.outwards(&from.unit.facts, from.id, word) {
             let scope = from.beside(id);
             // Nothing at the top of a file depends on the bindings of what is inside.
             let env = if id == DeclId::FILE { &Env::default() } else { env };

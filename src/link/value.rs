@@ -57,6 +57,7 @@ impl<'a> DeclRef<'a> {
         self.unit.scopes.children(self.id).map(move |id| self.beside(id))
     }
 
+    #[inline]
     pub fn children_named(self, word: Word<'a>) -> impl Iterator<Item = Self> + Clone {
         self.unit.scopes.named(&self.unit.facts, self.id, word).map(move |id| self.beside(id))
     }

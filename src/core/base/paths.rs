@@ -3,11 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    // Names are short, so a plain loop beats the set-up of a search.
+    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    &path[..path.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
 }
 
 /// The folder of a file, then its parent, and so on up to the root, which is `""`.

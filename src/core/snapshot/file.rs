@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use super::format::{ArchivedFileRow, ArchivedImportRow, ArchivedSiteRow, ArchivedSpan};
+use super::format::{
+    ArchivedFileRow, ArchivedImportRow, ArchivedSiteRow, ArchivedSpan, ArchivedSymbolRow,
+};
 use super::layer::merged;
 use super::word_filter::Probe;
 use super::{Graph, Language, Layer, Reads, Site, Symbol, SymbolId, reads, rows};
@@ -151,7 +153,7 @@ impl<'a> File<'a> {
 
     /// In source order, each owner before its members.
     pub fn symbols(self) -> impl DoubleEndedIterator<Item = Symbol<'a>> + ExactSizeIterator {
-        let symbols = rows(&self.content().columns.symbols, &self.row.symbols).iter().enumerate();
+        let symbols = self.symbol_rows().iter().enumerate();
         symbols.map(move |(index, row)| Symbol {
             file: self,
             id: self.symbol_id(index as u32),
@@ -159,9 +161,13 @@ impl<'a> File<'a> {
         })
     }
 
+    pub(super) fn symbol_rows(self) -> &'a [ArchivedSymbolRow] {
+        rows(&self.content().columns.symbols, &self.row.symbols)
+    }
+
     /// By its place among the file's symbols.
     pub(super) fn symbol(self, index: u32) -> Option<Symbol<'a>> {
-        let row = rows(&self.content().columns.symbols, &self.row.symbols).get(index as usize)?;
+        let row = self.symbol_rows().get(index as usize)?;
         Some(Symbol { file: self, id: self.symbol_id(index), row })
     }
 

@@ -60,6 +60,8 @@ pub struct Columns {
     pub deny_fingerprint: u64,
     /// Of everything else in the sweep that no row records.
     pub sweep_fingerprint: u64,
+    /// Of the manifests that the brief was written from.
+    pub manifests_fingerprint: u64,
     /// How long the file of cached facts was when this was written.
     pub facts_length: u64,
     pub root: Span,
@@ -222,6 +224,8 @@ pub struct SymbolRow {
     pub name: u32,
     /// A place among the symbols of its file.
     pub owner: u32,
+    /// How far behind it its last member comes.
+    pub reach: u32,
     /// A name.
     pub receiver: u32,
     pub kind: u16,

@@ -78,6 +78,7 @@ mod tests {
             file: 0,
             name: 0,
             owner: NONE,
+            reach: 0,
             receiver: NONE,
             kind: 0,
             flags: 0,

@@ -117,14 +117,18 @@ impl Snapshot {
 }
 
 fn map(file: &fs::File, extractor_version: u32) -> Result<Bytes, Unreadable> {
-    // SAFETY: a layer lies in a private folder and is never written again, so the mapped bytes do
-    // not change.
-    let bytes = unsafe { Mmap::map(file) }.map_err(|_| Unreadable::Damaged)?;
+    let bytes = mapped(file).map_err(|_| Unreadable::Damaged)?;
     let is_whole = bytes.len() >= HEADER
         && bytes.starts_with(&MAGIC)
         && bytes[VERSIONS] == versions(extractor_version)
         && bytes[LENGTH] == (bytes.len() as u64).to_le_bytes();
     is_whole.then_some(Bytes::Mapped(bytes)).ok_or(Unreadable::Damaged)
+}
+
+fn mapped(file: &fs::File) -> io::Result<Mmap> {
+    // SAFETY: a layer lies in a private folder and is never written again, so the mapped bytes do
+    // not change.
+    unsafe { Mmap::map(file) }
 }
 
 fn is_intact(layer: &[u8]) -> bool {
@@ -171,6 +175,14 @@ impl Checked<'_> {
         bytes.resize(HEADER, 0);
         self.encode(&mut bytes)?;
         Ok(self.with(Bytes::Owned(bytes)))
+    }
+
+    /// The same through a nameless file in a folder, of which only what is read takes memory.
+    pub fn spilled(&self, folder: &Path) -> io::Result<Snapshot> {
+        let mut file = BufWriter::with_capacity(1 << 18, tempfile::tempfile_in(folder)?);
+        file.write_all(&[0; HEADER])?;
+        self.encode(&mut file)?;
+        Ok(self.with(Bytes::Mapped(mapped(&file.into_inner()?)?)))
     }
 
     fn with(&self, own: Bytes) -> Snapshot {

@@ -116,9 +116,12 @@ impl<'a> Symbol<'a> {
     }
 
     pub fn members(self) -> impl Iterator<Item = Self> {
-        let index = self.index();
-        let later = self.file.symbols().skip(index as usize + 1);
-        later.filter(move |symbol| symbol.row.owner == index)
+        let (index, all) = (self.index(), self.file.symbol_rows());
+        let later =
+            (0..).zip(all).skip(index as usize + 1).take(self.row.reach.to_native() as usize);
+        later
+            .filter(move |(_, row)| row.owner == index)
+            .filter_map(move |(at, _)| self.file.symbol(at))
     }
 
     /// The exact and inferred edges that lead here, by file and line.

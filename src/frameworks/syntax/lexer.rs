@@ -74,9 +74,10 @@ struct Lexer<'s, 'f> {
     family: &'f str,
     /// The letters that may stand before a quote.
     string_prefixes: &'f str,
+    /// The tokens of every list that is still open, the outermost first.
     list: Vec<Token<'s>>,
-    /// The lists around this one. Each ends with the group that is being filled.
-    open: Vec<Vec<Token<'s>>>,
+    /// Where each open group stands among them.
+    open: Vec<usize>,
 }
 
 fn is_word_char(c: char) -> bool {
@@ -122,11 +123,14 @@ impl<'s> Lexer<'s, '_> {
 
     fn step(&mut self) -> Option<()> {
         self.plain_run();
-        self.take(self.rest.len() - self.rest.trim_start().len());
         let first = self.rest.chars().next()?;
+        if first.is_whitespace() {
+            self.take(first.len_utf8());
+            return Some(());
+        }
         let may_be_skipped = matches!(first, '/' | '#' | '-');
-        let may_be_literal =
-            matches!(first, '"' | '\'' | '`' | ':' | '%') || self.string_prefixes.contains(first);
+        let may_be_literal = matches!(first, '"' | '\'' | '`' | ':' | '%')
+            || !matches!(first, '(' | ')' | '=') && self.string_prefixes.contains(first);
         if let Some(length) =
             may_be_skipped.then(|| self.comment().or_else(|| self.regex())).flatten()
         {
@@ -137,12 +141,13 @@ impl<'s> Lexer<'s, '_> {
             self.push(Kind::Word, 0, word_length(self.rest), 0);
         } else if matches!(first, '(' | '[' | '{') && self.open.len() < DEEPEST {
             self.push(Kind::Group, 0, 1, 0);
-            self.open.push(std::mem::take(&mut self.list));
+            self.open.push(self.list.len() - 1);
         } else if self.is_closed_by(first) {
             self.take(1);
             self.close();
         } else {
-            let long = LONG_MARKS.iter().find(|mark| self.rest.starts_with(**mark));
+            let pair = self.rest.as_bytes().first_chunk::<2>();
+            let long = LONG_MARKS.iter().find(|mark| mark.as_bytes().first_chunk() == pair);
             self.push(Kind::Mark, 0, long.map_or(first.len_utf8(), |mark| mark.len()), 0);
         }
         Some(())
@@ -150,7 +155,10 @@ impl<'s> Lexer<'s, '_> {
 
     fn take(&mut self, length: usize) -> &'s str {
         let (taken, rest) = self.rest.split_at(length);
-        self.line += taken.bytes().filter(|&byte| byte == b'\n').count() as u32;
+        self.line += match taken.as_bytes() {
+            [byte] => u32::from(*byte == b'\n'),
+            bytes => memchr::memchr_iter(b'\n', bytes).count() as u32,
+        };
         self.rest = rest;
         taken
     }
@@ -163,14 +171,14 @@ impl<'s> Lexer<'s, '_> {
     }
 
     fn is_closed_by(&self, bracket: char) -> bool {
-        let opening = self.open.last().and_then(|list| list.last()).map(|group| group.text);
+        let opening = self.open.last().map(|&at| self.list[at].text);
         matches!((opening, bracket), (Some("("), ')') | (Some("["), ']') | (Some("{"), '}'))
     }
 
     fn close(&mut self) {
-        let inner = std::mem::replace(&mut self.list, self.open.pop().unwrap_or_default());
-        if let Some(group) = self.list.last_mut() {
-            (group.inner, group.end_line) = (inner, self.line);
+        if let Some(at) = self.open.pop() {
+            let inner = self.list.split_off(at + 1);
+            (self.list[at].inner, self.list[at].end_line) = (inner, self.line);
         }
     }
 
@@ -195,7 +203,9 @@ impl<'s> Lexer<'s, '_> {
     fn regex(&self) -> Option<usize> {
         let body = self.rest.strip_prefix('/')?;
         let opens = matches!(self.family, "ruby" | "script")
-            && self.list.last().is_none_or(|last| last.kind == Kind::Mark && !last.is("<"));
+            && self.list[self.open.last().map_or(0, |at| at + 1)..]
+                .last()
+                .is_none_or(|last| last.kind == Kind::Mark && !last.is("<"));
         opens.then(|| closing(body, "/", false, false)).flatten().map(|length| length + 2)
     }
 

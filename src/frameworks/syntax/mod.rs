@@ -49,15 +49,17 @@ impl<'a> Source<'a> {
 pub fn places<'t, 's>(
     tokens: &'t [Token<'s>],
 ) -> impl Iterator<Item = (&'t [Token<'s>], &'t [Token<'s>])> {
-    let mut open = vec![(tokens, 0)];
+    let (mut outer, (mut list, mut at)) = (Vec::new(), (tokens, 0));
     std::iter::from_fn(move || {
-        loop {
-            let (list, at) = open.pop()?;
-            if let Some(token) = list.get(at) {
-                open.push((list, at + 1));
-                open.extend((!token.inner.is_empty()).then_some((&token.inner[..], 0)));
-                return Some(list.split_at(at));
-            }
+        while at == list.len() {
+            (list, at) = outer.pop()?;
         }
+        let place = list.split_at(at);
+        at += 1;
+        if !place.1[0].inner.is_empty() {
+            outer.push((list, at));
+            (list, at) = (&place.1[0].inner[..], 0);
+        }
+        Some(place)
     })
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::{append, append_text, span_since};
+use super::{append, append_text, push_symbol, span_since};
 use crate::base::model::SymbolFlags;
 use crate::frameworks::{End, Findings, Lead};
 use crate::snapshot::Reads;
@@ -142,6 +142,7 @@ fn add_symbols(columns: &mut Columns, findings: &Findings) -> Ids {
                 owner: found
                     .owner
                     .map_or(NONE, |owner| ids.found[owner].wrapping_sub(first as u32)),
+                reach: 0,
                 receiver: NONE,
                 kind: found.kind as u16,
                 flags: (SymbolFlags::EXPORTED | SymbolFlags::CALLED_FROM_OUTSIDE).bits(),
@@ -152,7 +153,7 @@ fn add_symbols(columns: &mut Columns, findings: &Findings) -> Ids {
                 doc: Span::default(),
                 decorators: Span::default(),
             };
-            columns.symbols.push(row);
+            push_symbol(&mut columns.symbols, first, row);
         }
         let all = span_since(first, &columns.symbols);
         let file = &mut columns.files[file];

@@ -1,6 +1,6 @@
 //! Writes the rows of a file that was just linked.
 
-use super::{Fresh, Writer, append, span_since};
+use super::{Fresh, Writer, append, push_symbol, span_since};
 use crate::base::model::SymbolFlags;
 use crate::lang::facts::Name;
 use crate::lang::{Facts, LANGUAGES, Language, file_kind};
@@ -115,6 +115,7 @@ impl<'a> Writer<'a, '_> {
                 file,
                 name: self.name(&symbol.name),
                 owner: symbol.owner.unwrap_or(NONE),
+                reach: 0,
                 receiver: if symbol.receiver.is_empty() {
                     NONE
                 } else {
@@ -129,7 +130,7 @@ impl<'a> Writer<'a, '_> {
                 doc: self.text(&*symbol.doc),
                 decorators: self.text(&*symbol.decorators),
             };
-            self.columns.symbols.push(row);
+            push_symbol(&mut self.columns.symbols, first, row);
         }
         for &index in called_from_outside {
             self.columns.symbols[first + index as usize].flags |=

@@ -9,7 +9,8 @@ use super::{Plan, append_text};
 use crate::base::model::{FileKind, Topic};
 use crate::frameworks::{self, Signs};
 use crate::snapshot::format::*;
-use crate::snapshot::{Checked, Graph, Layer, Reads, rows};
+use crate::snapshot::{Checked, File, Graph, Layer, Reads, rows};
+use crate::workspace::Workspace;
 
 /// Runs the pass, if the repository is an application. Fails with the integrity check that does not
 /// hold.
@@ -17,8 +18,9 @@ pub fn complete_base(
     checked: &mut Checked<'_>,
     signs: &mut Signs,
     old: Option<Graph<'_>>,
-    root: &Path,
+    workspace: &Workspace,
 ) -> Result<(), String> {
+    checked.columns.manifests_fingerprint = signs.manifests_fingerprint();
     let Columns { pool, files, imports, names, .. } = &checked.columns;
     let text = |span: Span| str::from_utf8(&pool[span.range()]).unwrap_or_default();
     let own = files.iter().filter(|file| file.kind == FileKind::Source as u8);
@@ -31,10 +33,11 @@ pub fn complete_base(
     if !frameworks::is_application(signs) {
         return Ok(());
     }
-    let linked = checked.in_memory().map_err(|error| error.to_string())?;
+    let linked = checked.spilled(&workspace.cache_dir()).or_else(|_| checked.in_memory());
+    let linked = linked.map_err(|error| error.to_string())?;
     let graph = linked.graph().map_err(|error| error.to_string())?;
     let reads = Reads::of(graph);
-    let findings = frameworks::find(graph.recording(&reads), old, root, signs);
+    let findings = frameworks::find(graph.recording(&reads), old, &workspace.root, signs);
     drop(linked);
     let columns = &mut checked.columns;
     let Some(findings) = findings else {
@@ -63,17 +66,26 @@ pub fn complete_overlay(
     root: &Path,
 ) -> Option<()> {
     let old = plan.covers?;
-    for layer in std::iter::once(graph.top()).chain(graph.below()) {
-        signs.add_imports(outside_imports(graph, layer).into_iter().map(|id| layer.name(id)));
-    }
-    let paths = graph.files().map(|file| (file.path(), file.kind() == FileKind::Test));
-    write_brief(columns, frameworks::brief(signs, &Vec::from_iter(paths)));
-    if !old.is_joined() {
-        return (!frameworks::is_application(signs)).then_some(());
-    }
     let (top, before) = (old.top(), &old.top().columns.joined);
-    if before.fingerprint != frameworks::fingerprint(signs) {
-        return None;
+    columns.manifests_fingerprint = signs.manifests_fingerprint();
+    if top.columns.manifests_fingerprint == columns.manifests_fingerprint
+        && shows_same_signs(plan, graph)
+    {
+        let facts =
+            Topic::ALL.iter().flat_map(|&topic| old.brief(topic).map(move |it| (topic, it.into())));
+        write_brief(columns, facts.collect());
+    } else {
+        for layer in std::iter::once(graph.top()).chain(graph.below()) {
+            signs.add_imports(outside_imports(graph, layer).into_iter().map(|id| layer.name(id)));
+        }
+        let paths = graph.files().map(|file| (file.path(), file.kind() == FileKind::Test));
+        write_brief(columns, frameworks::brief(signs, &Vec::from_iter(paths)));
+        let now = frameworks::is_application(signs).then(|| frameworks::fingerprint(signs));
+        (now == old.is_joined().then(|| before.fingerprint.into())).then_some(())?;
+    }
+    if !old.is_joined() {
+        // Problems are then those of a pass that failed, and may now succeed.
+        return before.problems.is_empty().then_some(());
     }
     for (row, &id) in plan.written.iter().enumerate() {
         let planned = &plan.files[id as usize];
@@ -96,6 +108,17 @@ pub fn complete_overlay(
         problems: before.problems.iter().map(problem).collect(),
     };
     Some(())
+}
+
+/// Whether the files are the same ones, of the same kinds, and import the same libraries.
+fn shows_same_signs(plan: &Plan<'_>, graph: Graph<'_>) -> bool {
+    fn signs(file: File<'_>) -> (FileKind, BTreeSet<&str>) {
+        let outside = file.imports().filter(|import| import.to.is_none());
+        (file.kind(), outside.map(|import| import.specifier).collect())
+    }
+    let mut fresh = plan.files.iter().filter(|file| file.fresh_symbols.is_some());
+    plan.covers.is_some_and(|old| old.file_count() == graph.file_count())
+        && fresh.all(|file| file.before.map(signs) == graph.file_at(file.path).map(signs))
 }
 
 /// The names of what the source files of one layer import from libraries.

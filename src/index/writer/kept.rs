@@ -1,7 +1,7 @@
 //! Copies the rows of a file that needs no linking from the old snapshot, with every id brought up
 //! to date.
 
-use super::{Writer, append, span_since};
+use super::{Writer, append, push_symbol, span_since};
 use crate::snapshot::format::*;
 use crate::snapshot::{File, Layer, Runs, rows};
 
@@ -59,6 +59,7 @@ impl<'p> Writer<'p, '_> {
                 file,
                 name: self.kept_name(layer, symbol.name),
                 owner: symbol.owner.into(),
+                reach: 0,
                 receiver: self.kept_name(layer, symbol.receiver),
                 kind: symbol.kind.into(),
                 flags: symbol.flags.into(),
@@ -69,7 +70,7 @@ impl<'p> Writer<'p, '_> {
                 doc: self.text(layer.bytes(&symbol.doc)),
                 decorators: self.text(layer.bytes(&symbol.decorators)),
             };
-            self.columns.symbols.push(row);
+            push_symbol(&mut self.columns.symbols, first, row);
         }
         span_since(first, &self.columns.symbols)
     }

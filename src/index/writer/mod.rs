@@ -102,6 +102,16 @@ fn renumber_names(columns: &mut Columns, new_ids: &[u32]) {
     exports.iter_mut().map(|row| &mut row.name).for_each(renumber);
 }
 
+/// `first` is the row of the first symbol of its file.
+fn push_symbol(symbols: &mut Vec<SymbolRow>, first: usize, row: SymbolRow) {
+    let own = &mut symbols[first..];
+    let index = own.len() as u32;
+    if let Some(owner) = own.get_mut(row.owner as usize) {
+        owner.reach = index - row.owner;
+    }
+    symbols.push(row);
+}
+
 fn append_text(pool: &mut Vec<u8>, text: impl AsRef<[u8]>) -> Span {
     let start = pool.len();
     pool.extend_from_slice(text.as_ref());

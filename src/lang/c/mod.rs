@@ -18,8 +18,6 @@ use super::treesitter::*;
 use super::{Family, Language, Semantics, suffix};
 use crate::base::model::{EdgeKind, ImportFlags, SymbolKind};
 use crate::base::paths::{join, parent};
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
 
 pub static C: Language = Language {
     name: "c",
@@ -111,12 +109,8 @@ fn read(path: &str, source: &str) -> Result<Facts, String> {
     };
     let suffix = suffix(path);
     let is_c = suffix == ".c" || suffix == ".h" && !source.lines().any(opens_cpp);
-    let mut dialect = Clike {
-        is_c,
-        is_header: !suffix.starts_with(".c"),
-        branches: Branches::of(source),
-        last_access: RefCell::default(),
-    };
+    let mut dialect =
+        Clike { is_c, is_header: !suffix.starts_with(".c"), branches: Branches::of(source) };
     let text = decorations::hidden(source, Hide::Decorations);
     let mut grammar = if is_c { &C_GRAMMAR } else { &CPP_GRAMMAR };
     let mut best = grammar.read_counting_errors(&dialect, &text)?;
@@ -150,9 +144,6 @@ struct Clike {
     is_c: bool,
     is_header: bool,
     branches: Branches,
-    /// For each class, where the member starts that was last asked about, and whether the access
-    /// specifier before it, if any, is `private`. The search back from the next member ends there.
-    last_access: RefCell<FxHashMap<DeclId, (usize, Option<bool>)>>,
 }
 
 impl Clike {
@@ -194,15 +185,8 @@ impl Dialect for Clike {
         let mut around = declaration.node.ancestors().chain([declaration.node]);
         let template = around.find(|it| it.kind() == "template_declaration");
         let member = template.unwrap_or(declaration.node);
-        let mut last_access = self.last_access.borrow_mut();
-        let last = last_access.get(&walker.out.scope).copied();
-        let access_at = |node: Node<'_>| match last {
-            Some((start, is_private)) if start == node.start() => Some(is_private),
-            _ => (node.kind() == "access_specifier").then(|| Some(node.text() == "private")),
-        };
-        let mut earlier = std::iter::successors(member.previous(), |node| node.previous());
-        let is_private = earlier.find_map(access_at).flatten();
-        last_access.insert(walker.out.scope, (member.start(), is_private));
+        let access = walker.marker_before(member, |node| node.kind() == "access_specifier");
+        let is_private = access.map(|access| access.text() == "private");
         let in_class = declaration
             .node
             .ancestors()

@@ -451,7 +451,7 @@ fn names_a_local(facts: &Facts, scopes: &Scopes, term: TermId) -> bool {
     };
     let Term::Name { scope, name } = facts.term(term) else { return false };
     let word = scopes.word(facts, name);
-    for scope in facts.scopes_from(scope) {
+    for scope in scopes.outwards(facts, scope, word) {
         let mut decls = scopes.named(facts, scope, word).map(|id| facts.decl(id)).peekable();
         if decls.peek().is_some() {
             let is_member = facts.decl(scope).shape.has_members();

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
-use super::{DeclId, Facts, Name};
+use super::{DeclId, Facts, Name, Shape};
 
 /// Rebuilt from the facts when they are loaded, which is quicker than storing it.
 #[derive(Default)]
@@ -17,6 +17,11 @@ pub struct Scopes {
     bloom_filters: Vec<u32>,
     /// The hash of the name, and the declaration, sorted within each scope.
     children: Vec<(u32, DeclId)>,
+    /// For each scope, the nearest at or around it that is no plain block.
+    past_blocks: Vec<DeclId>,
+    /// A Bloom filter of the names that plain blocks declare. Each local opens such a block, and a
+    /// lookup of any other name jumps over them all.
+    names_in_blocks: Vec<u32>,
 }
 
 /// A name that can be compared across files.
@@ -38,6 +43,10 @@ fn bit(hash: u32) -> u32 {
     1 << (hash % u32::BITS)
 }
 
+fn slot(hash: u32, count: usize) -> usize {
+    ((u64::from(hash) * count as u64) >> 32) as usize
+}
+
 impl Scopes {
     pub fn of(facts: &Facts) -> Self {
         let names = 0..facts.name_ends.len() as u32;
@@ -56,7 +65,25 @@ impl Scopes {
         for at in 1..starts.len() {
             starts[at] += starts[at - 1];
         }
+        let mut past_blocks: Vec<DeclId> = facts.decl_ids().collect();
+        let mut is_special = vec![false; facts.decls.len()];
+        for scope in facts.wildcards.iter().map(|open| open.0).chain([DeclId::FILE, facts.exports])
+        {
+            is_special[scope.0 as usize] = true;
+        }
+        for (at, decl) in facts.decls.iter().enumerate() {
+            if decl.shape == Shape::Block && decl.traits.is_empty() && !is_special[at] {
+                past_blocks[at] = past_blocks[decl.parent.0 as usize];
+            }
+        }
+        let mut names_in_blocks = vec![0; 1 + facts.decls.len() / 2];
+        for &(_, hash, _) in sorted.iter().filter(|it| past_blocks[it.0.0 as usize] != it.0) {
+            let at = slot(hash, names_in_blocks.len());
+            names_in_blocks[at] |= bit(hash);
+        }
         Self {
+            past_blocks,
+            names_in_blocks,
             starts,
             bloom_filters,
             children: sorted.iter().map(|&(_, hash, id)| (hash, id)).collect(),
@@ -66,6 +93,22 @@ impl Scopes {
 
     pub fn word<'a>(&self, facts: &'a Facts, name: Name) -> Word<'a> {
         Word { hash: self.name_hashes[name.0 as usize], text: facts.name(name) }
+    }
+
+    /// The scopes from one out to the file, less blocks that cannot hold a name.
+    pub fn outwards<'a>(
+        &'a self,
+        facts: &'a Facts,
+        from: DeclId,
+        word: Word<'_>,
+    ) -> impl Iterator<Item = DeclId> + use<'a> {
+        let (hash, filter) = (word.hash as u32, &self.names_in_blocks);
+        let may_be_local = filter[slot(hash, filter.len())] & bit(hash) != 0;
+        let first_at =
+            move |id: DeclId| if may_be_local { id } else { self.past_blocks[id.0 as usize] };
+        let next =
+            move |&id: &DeclId| (id != DeclId::FILE).then(|| first_at(facts.decl(id).parent));
+        std::iter::successors(Some(first_at(from)), next)
     }
 
     /// The declarations of a name directly in a scope, in source order.

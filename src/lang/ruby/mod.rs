@@ -73,20 +73,11 @@ impl Dialect for Ruby {
     }
 
     /// A bare `private` holds until the next such word.
-    fn visibility(&self, _: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
-        let earlier = std::iter::successors(declaration.node.previous(), |node| node.previous())
-            .map(Node::text);
-        let inline = declaration
-            .node
-            .ancestors()
-            .nth(1)
-            .and_then(|call| call.field("method"))
-            .map(Node::text);
-        match inline
-            .into_iter()
-            .chain(earlier)
-            .find(|word| matches!(*word, "private" | "protected" | "public"))
-        {
+    fn visibility(&self, walker: &Walker<'_>, declaration: &Declaration<'_>) -> Visibility {
+        let is_access = |node: Node<'_>| matches!(node.text(), "private" | "protected" | "public");
+        let inline = declaration.node.ancestors().nth(1).and_then(|call| call.field("method"));
+        let earlier = || walker.marker_before(declaration.node, is_access);
+        match inline.filter(|&it| is_access(it)).or_else(earlier).map(Node::text) {
             Some("private" | "protected") if declaration.kind.is_callable() => Visibility::Internal,
             _ if declaration.name.starts_with('@') => Visibility::Internal,
             _ => Visibility::Public,

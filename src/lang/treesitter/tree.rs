@@ -75,7 +75,7 @@ struct Row {
 #[derive(Clone, Copy)]
 pub struct Node<'t> {
     tree: &'t Tree<'t>,
-    index: u32,
+    pub(super) index: u32,
 }
 
 impl<'s> Tree<'s> {
@@ -261,7 +261,7 @@ impl<'t> Node<'t> {
         &self.tree.rows[self.index as usize]
     }
 
-    fn at(self, index: u32) -> Self {
+    pub(super) fn at(self, index: u32) -> Self {
         Self { index, ..self }
     }
 

@@ -1,7 +1,9 @@
 //! Walks a tree and acts on each node's role. The sibling modules hold the roles, one for each kind
 //! of syntax.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::query::Query;
 use super::tree::{SyntaxError, Tree};
@@ -26,6 +28,8 @@ pub struct Walker<'t> {
     pub(super) returned: Vec<TermId>,
     /// The names that each scope has symbols for, so that assigning again makes no second one.
     pub published: FxHashSet<(DeclId, Name)>,
+    /// For each scope, the node that [`Self::marker_before`] was last asked about, and its answer.
+    markers: RefCell<FxHashMap<DeclId, (u32, Option<u32>)>>,
 }
 
 impl<'t> Walker<'t> {
@@ -41,6 +45,7 @@ impl<'t> Walker<'t> {
             literal: TermId::UNKNOWN,
             returned: Vec::new(),
             published: FxHashSet::default(),
+            markers: RefCell::default(),
         };
         let follows_macro = |offset: usize| {
             dialect.has_macros() && tree.source.as_bytes()[..offset].ends_with(b")")
@@ -62,6 +67,25 @@ impl<'t> Walker<'t> {
 
     pub fn classify(&self, node: Node<'t>) -> Match<'t> {
         self.query.classify(node)
+    }
+
+    /// The nearest earlier sibling that is a marker, such as `private`. The search ends at the last
+    /// node that was asked about, so a long class costs no more for each member than a short one.
+    pub fn marker_before<'n>(
+        &self,
+        node: Node<'n>,
+        is_marker: fn(Node<'_>) -> bool,
+    ) -> Option<Node<'n>> {
+        let mut markers = self.markers.borrow_mut();
+        let last = markers.get(&self.out.scope).copied();
+        let answer_at = |earlier: Node<'n>| match last {
+            Some((asked, marker)) if asked == earlier.index => Some(marker.map(|it| node.at(it))),
+            _ => is_marker(earlier).then_some(Some(earlier)),
+        };
+        let mut earlier = std::iter::successors(node.previous(), |it| it.previous());
+        let marker = earlier.find_map(answer_at).flatten();
+        markers.insert(self.out.scope, (node.index, marker.map(|it| it.index)));
+        marker
     }
 
     /// Reads each child, and gives the value of the last.

@@ -190,10 +190,13 @@ fn is_unused<'a>(cx: &Context<'a>, symbol: Symbol<'a>) -> bool {
         site.file() == symbol.file() && (is_export || symbol.lines().contains(site.line()))
     };
     let twins = || {
-        symbol
-            .file()
-            .symbols()
-            .filter(|it| it.name() == symbol.name() && it.owner() == symbol.owner())
+        let owned = symbol.owner().map(Symbol::members);
+        let free = symbol.owner().is_none().then(|| symbol.namesakes());
+        let beside = free
+            .into_iter()
+            .flatten()
+            .filter(|it| it.file() == symbol.file() && it.owner().is_none());
+        owned.into_iter().flatten().filter(|it| it.name() == symbol.name()).chain(beside)
     };
     let parts = || twins().chain(symbol.members()).chain(edges::detached_methods(cx.graph, symbol));
     symbol.incoming().all(is_own) && parts().flat_map(Symbol::incoming).all(is_own)
