@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp};
+use serde_json::Value;
 
 pub fn object_at(parent: &CstObject, key: &str) -> Result<CstObject> {
     ensure_single(parent, key)?;
@@ -51,4 +52,17 @@ pub fn remove(node: CstNode) {
 
 pub fn object(fields: Vec<(&str, CstInputValue)>) -> CstInputValue {
     CstInputValue::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+}
+
+pub fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => {
+            object(fields.iter().map(|(key, value)| (key.as_str(), input(value))).collect())
+        }
+    }
 }

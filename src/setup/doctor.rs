@@ -1,6 +1,6 @@
 //! Finds faults in a set-up, and names the fix for each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,10 +14,10 @@ use super::proxy::{self, Health};
 use super::registration::{HOOKS, OWN_TOOLS, PRE_TOOL_USE, Scope, command_rules};
 use super::sandbox;
 use super::server::{Registry, ServerStatus};
-use super::{eval, settings, skills};
+use super::{Chosen, agents, eval, settings, skills};
 use crate::base::paths::resolve;
 use crate::base::{programs, state};
-use crate::clients::{claude_code, hooks};
+use crate::clients::{AGENTS, claude_code, hooks};
 use crate::index;
 use crate::snapshot::{Snapshot, Unreadable};
 use crate::workspace::{Mode, Workspace};
@@ -49,11 +49,32 @@ pub enum Level {
 
 /// `workspace` is an error outside any project. Nothing of the user's is changed.
 pub fn examine(workspace: &Result<Workspace>) -> Examination {
+    let installed = AGENTS.iter().filter(|agent| agents::is_installed(agent, workspace));
+    let mut clients: Vec<Chosen> = installed.map(|&agent| Chosen::Other(agent)).collect();
+    // Whoever uses only other clients is not told to set up Claude Code.
+    if clients.is_empty() || is_in_claude(workspace) {
+        clients.insert(0, Chosen::Claude);
+    }
+    examine_for(&clients, workspace)
+}
+
+pub fn examine_for(clients: &[Chosen], workspace: &Result<Workspace>) -> Examination {
     let mut examination = Examination::default();
-    let commands = examination.settings(workspace);
+    let mut commands = BTreeMap::<String, Vec<Chosen>>::new();
+    for &client in clients {
+        let registered = match client {
+            Chosen::Claude => examination.settings(workspace),
+            Chosen::Other(agent) => agents::examine(agent, workspace, &mut examination),
+        };
+        for command in registered {
+            commands.entry(command).or_default().push(client);
+        }
+    }
     examination.programs(&commands);
-    examination.path();
-    examination.policy();
+    examination.path(clients);
+    if clients.contains(&Chosen::Claude) {
+        examination.policy();
+    }
     examination.last_panic();
     if let Ok(workspace) = workspace {
         examination.config(workspace);
@@ -62,16 +83,29 @@ pub fn examine(workspace: &Result<Workspace>) -> Examination {
     examination
 }
 
+/// A file that cannot be read may hold the hooks too.
+fn is_in_claude(workspace: &Result<Workspace>) -> bool {
+    let mut paths = Scope::ALL.into_iter().filter_map(|scope| scope.settings_path(workspace).ok());
+    paths.any(|path| {
+        JsonFile::open(&path).ok().is_none_or(|file| {
+            let root = file.root();
+            !settings::entries(&root).is_empty()
+                || settings::plugin_switch(&root).is_some_and(|(_, is_on)| is_on)
+                || proxy::registered_port(&root).is_some()
+        })
+    })
+}
+
 impl Examination {
     pub fn is_sound(&self) -> bool {
         self.findings.iter().all(|finding| finding.level != Level::Fault)
     }
 
-    fn ok(&mut self, subject: &'static str, detail: String) {
+    pub(super) fn ok(&mut self, subject: &'static str, detail: String) {
         self.findings.push(Finding { level: Level::Ok, subject, detail, fix: None });
     }
 
-    fn warn(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
+    pub(super) fn warn(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
         self.findings.push(Finding {
             level: Level::Warning,
             subject,
@@ -80,7 +114,7 @@ impl Examination {
         });
     }
 
-    fn fault(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
+    pub(super) fn fault(&mut self, subject: &'static str, detail: String, fix: impl Into<String>) {
         self.findings.push(Finding { level: Level::Fault, subject, detail, fix: Some(fix.into()) });
     }
 
@@ -340,12 +374,16 @@ impl Examination {
         }
     }
 
-    fn programs(&mut self, commands: &BTreeSet<String>) {
-        let mut folders = BTreeSet::new();
+    /// Each command comes with the clients that run it.
+    fn programs(&mut self, commands: &BTreeMap<String, Vec<Chosen>>) {
+        let mut folders = BTreeMap::<PathBuf, BTreeSet<Chosen>>::new();
         let mut are_sound = !commands.is_empty();
-        for command in commands {
+        for (command, clients) in commands {
             match working_program(command.trim_matches(['"', '\''])) {
-                Ok(path) => folders.extend(path.parent().map(Path::to_owned)),
+                Ok(path) => {
+                    let folder = path.parent().unwrap_or(&path).to_owned();
+                    folders.entry(folder).or_default().extend(clients);
+                }
                 Err(detail) => {
                     let is_shared =
                         !Path::new(command).is_absolute() && programs::on_path(command).is_none();
@@ -358,12 +396,12 @@ impl Examination {
                 }
             }
         }
-        for folder in folders.iter().filter(|_| are_sound) {
+        for (folder, clients) in folders.iter().filter(|_| are_sound) {
             self.ok(
                 "binaries",
                 format!("version {} in {}", env!("CARGO_PKG_VERSION"), folder.display()),
             );
-            match eval::round_trip(folder) {
+            match eval::round_trip(folder, clients) {
                 Ok(()) => self
                     .ok("hooks", "each one answered a trial call in a scratch repository".into()),
                 Err(error) => self.fault("hooks", format!("{error:#}"), REINSTALL),
@@ -371,8 +409,14 @@ impl Examination {
         }
     }
 
-    fn path(&mut self) {
+    fn path(&mut self, clients: &[Chosen]) {
         let Some(folder) = programs::own_folder() else { return };
+        let without: Vec<&str> =
+            clients.iter().filter(|client| !client.sets_path()).map(|it| it.title()).collect();
+        let effect = |otherwise: &str| match without[..] {
+            [] => otherwise.to_owned(),
+            _ => format!("the agents of {} do not get this one", without.join(", ")),
+        };
         match programs::on_path(programs::MAIN) {
             Some(found) if programs::is_own(&found) => {
                 self.ok("PATH", format!("`codegraph` is {}", found.display()))
@@ -380,14 +424,18 @@ impl Examination {
             Some(other) => self.warn(
                 "PATH",
                 format!(
-                    "`codegraph` is another program, {}; agents get this one all the same",
-                    other.display()
+                    "`codegraph` is another program, {}; {}",
+                    other.display(),
+                    effect("agents get this one all the same")
                 ),
                 format!("remove it, or put {} before it on PATH", folder.display()),
             ),
             None => self.warn(
                 "PATH",
-                "`codegraph` is not on your PATH; agents get it all the same".into(),
+                format!(
+                    "`codegraph` is not on your PATH; {}",
+                    effect("agents get it all the same")
+                ),
                 format!("add {} to PATH", folder.display()),
             ),
         }
@@ -433,7 +481,7 @@ impl Examination {
     }
 }
 
-fn located(command: &str) -> Option<PathBuf> {
+pub(super) fn located(command: &str) -> Option<PathBuf> {
     if Path::new(command).is_absolute() { Some(command.into()) } else { programs::on_path(command) }
 }
 

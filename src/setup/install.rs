@@ -11,7 +11,7 @@ use super::change::FileChange;
 use super::json_file::JsonFile;
 use super::registration::{HOOKS, OWN_TOOLS, PRE_TOOL_USE, Scope, command_rules, tool_rules};
 use super::server::{Registry, ServerStatus};
-use super::{lasting, proxy, sandbox, settings, skills};
+use super::{Chosen, agents, lasting, proxy, sandbox, settings, skills};
 use crate::base::{programs, state};
 use crate::clients::claude_code::proxy::MANAGED_SETTINGS_OFF;
 use crate::workspace::Workspace;
@@ -22,6 +22,7 @@ const PROXY_COSTS: &str = "The proxy removes at most 2 to 3% of a history. Claud
 const AFTER_THE_PROXY: &str = "A running proxy goes on serving open sessions, and exits after a \
                                day idle. A conversation that went through it may lose its earlier \
                                thinking when it is resumed without.";
+const KEPT: &str = "Indexes and notes are kept. `cargo uninstall codegraph` removes the binaries.";
 
 pub struct Request {
     pub scope: Scope,
@@ -49,25 +50,62 @@ pub struct FileReport {
 }
 
 /// A file edited in memory, with what to say of it either way.
-struct Edit {
-    change: FileChange,
-    if_changed: String,
+pub(super) struct Edit {
+    pub change: FileChange,
+    pub if_changed: String,
     /// `None` when that is not worth a line.
-    if_unchanged: Option<&'static str>,
+    pub if_unchanged: Option<&'static str>,
+}
+
+/// What is to be done for one client.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub edits: Vec<Edit>,
+    pub advice: Vec<String>,
 }
 
 /// With a port, the proxy is made permanent. Without one, its entry stays as it is.
-pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
+pub fn install(
+    clients: &[Chosen],
+    request: &Request,
+    proxy_port: Option<u16>,
+) -> Result<Report> {
+    if proxy_port.is_some() && !clients.contains(&Chosen::Claude) {
+        bail!("the proxy serves only Claude Code; leave out --proxy, or add `--client claude`");
+    }
+    let folder = lasting_folder(request)?;
+    let mut plans = vec![Plan { advice: path_advice(request.scope, &folder), ..Plan::default() }];
+    for client in clients {
+        plans.push(match client {
+            Chosen::Claude => add_to_claude(request, &folder, proxy_port)?,
+            Chosen::Other(agent) => {
+                agents::install(agent, request, &folder).context("nothing was changed")?
+            }
+        });
+    }
+    apply(plans, request)
+}
+
+pub fn uninstall(clients: &[Chosen], request: &Request) -> Result<Report> {
+    let plan = |client: &Chosen| match client {
+        Chosen::Claude => remove_from_claude(request),
+        Chosen::Other(agent) => agents::uninstall(agent, request).context("nothing was changed"),
+    };
+    let mut report = apply(clients.iter().map(plan).collect::<Result<_>>()?, request)?;
+    report.advice.push(KEPT.into());
+    Ok(report)
+}
+
+fn add_to_claude(request: &Request, folder: &Path, proxy_port: Option<u16>) -> Result<Plan> {
     let scope = request.scope;
     let (file, registry) = open(request)?;
-    let folder = lasting_folder(request)?;
     let root = file.root();
-    let mut advice = path_advice(scope, &folder);
+    let mut advice = Vec::new();
 
     let is_name_free = registry.status() != ServerStatus::Foreign;
     if is_name_free {
         registry
-            .register(scope.command(&folder, programs::MAIN)?)
+            .register(scope.command(folder, programs::MAIN)?)
             .with_context(|| untouched(&registry.file))?;
     } else {
         advice.push(format!("{}; {}.", registry.conflict(), Registry::remedy(scope)));
@@ -78,7 +116,7 @@ pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
     let mut added =
         format!("hooks for {}, and {} allow rules for its queries", events.join(", "), rules.len());
     let hooks = HOOKS.iter().filter(|hook| is_name_free || hook.matcher != Some(OWN_TOOLS));
-    settings::register_hooks(&root, hooks, |program| scope.hook_command(&folder, program))
+    settings::register_hooks(&root, hooks, |program| scope.hook_command(folder, program))
         .and_then(|()| settings::allow(&root, rules))
         .with_context(|| untouched(&file))?;
     // A shared file holds no path of one machine, and Windows has no sandbox.
@@ -139,10 +177,10 @@ pub fn install(request: &Request, proxy_port: Option<u16>) -> Result<Report> {
          set-up."
             .into(),
     );
-    apply(edits, request, advice)
+    Ok(Plan { edits, advice })
 }
 
-pub fn uninstall(request: &Request) -> Result<Report> {
+fn remove_from_claude(request: &Request) -> Result<Plan> {
     let (file, registry) = open(request)?;
     let mut advice =
         Vec::from_iter(proxy::registered_port(&file.root()).map(|_| AFTER_THE_PROXY.into()));
@@ -174,10 +212,7 @@ pub fn uninstall(request: &Request) -> Result<Report> {
             other.flag()
         )
     }));
-    advice.push(
-        "Indexes and notes are kept. `cargo uninstall codegraph` removes the binaries.".into(),
-    );
-    apply(edits, request, advice)
+    Ok(Plan { edits, advice })
 }
 
 /// The folder of the binaries for settings to name, to which they may first be copied.
@@ -230,7 +265,12 @@ fn add_skills(plan: skills::Plan, edits: &mut Vec<Edit>, advice: &mut Vec<String
     }));
 }
 
-fn apply(edits: Vec<Edit>, request: &Request, advice: Vec<String>) -> Result<Report> {
+fn apply(plans: Vec<Plan>, request: &Request) -> Result<Report> {
+    let (mut edits, mut advice) = (Vec::new(), Vec::new());
+    for plan in plans {
+        edits.extend(plan.edits);
+        advice.extend(plan.advice);
+    }
     for change in edits
         .iter()
         .map(|edit| &edit.change)

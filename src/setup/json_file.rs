@@ -8,6 +8,7 @@ use jsonc_parser::cst::{CstObject, CstRootNode};
 
 use super::change::{FileChange, read};
 
+const NO_OBJECT: &str = ": the top level is not a JSON object; fix or remove the file";
 const BOM: char = '\u{feff}';
 /// A byte that is not UTF-8 is held as this private-use character plus its value, and so is written
 /// back unchanged.
@@ -22,6 +23,14 @@ pub struct JsonFile {
     /// The syntax tree of `text`, without its byte-order mark.
     tree: CstRootNode,
     unedited: String,
+    syntax: Syntax,
+}
+
+/// What the file's client accepts.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    pub client: &'static str,
+    pub has_comments: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +46,10 @@ impl JsonFile {
     /// A missing or blank file is an empty object. Anything but strict JSON is an error, as it is
     /// to Claude Code.
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_as(path, Syntax { client: "Claude Code", has_comments: false })
+    }
+
+    pub fn open_as(path: &Path, syntax: Syntax) -> Result<Self> {
         let bytes = read(path)?;
         let stored = bytes.as_deref().unwrap_or_default();
         let encoding = Encoding::of(stored);
@@ -48,8 +61,16 @@ impl JsonFile {
         );
         let json = text.strip_prefix(BOM).unwrap_or(&text);
         let json = if json.trim().is_empty() { "{}\n" } else { json };
-        let tree = parse(json).map_err(|fault| anyhow!("{}{fault}", path.display()))?;
-        Ok(Self { path: path.to_owned(), unedited: json.into(), bytes, encoding, text, tree })
+        let tree = parse(json, syntax).map_err(|fault| anyhow!("{}{fault}", path.display()))?;
+        Ok(Self {
+            path: path.to_owned(),
+            unedited: json.into(),
+            bytes,
+            encoding,
+            text,
+            tree,
+            syntax,
+        })
     }
 
     pub fn root(&self) -> CstObject {
@@ -63,7 +84,7 @@ impl JsonFile {
     /// The edits, not yet written.
     pub fn change(&self) -> Result<FileChange> {
         let path = self.path.display();
-        parse(&self.tree.to_string())
+        parse(&self.tree.to_string(), self.syntax)
             .map_err(|fault| anyhow!("the edit would damage {path}{fault}"))?;
         let after = if self.is_edited() {
             Some(self.encoding.encode(&self.edited_text()))
@@ -89,7 +110,10 @@ impl JsonFile {
 }
 
 /// The error is written to follow the file's path.
-fn parse(json: &str) -> Result<CstRootNode, String> {
+fn parse(json: &str, syntax: Syntax) -> Result<CstRootNode, String> {
+    if syntax.has_comments {
+        return parse_with_comments(json);
+    }
     let value: serde_json::Value = serde_json::from_str(json).map_err(|error| {
         let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let is_comment = line.as_bytes().get(error.column().saturating_sub(1)) == Some(&b'/');
@@ -100,14 +124,29 @@ fn parse(json: &str) -> Result<CstRootNode, String> {
             message.split(" at line ").next().unwrap_or(&message)
         };
         format!(
-            ", line {}: {cause}. Claude Code ignores a file that is not strict JSON; fix that line",
-            error.line()
+            ", line {}: {cause}. {} ignores a file that is not strict JSON; fix that line",
+            error.line(),
+            syntax.client
         )
     })?;
     if !value.is_object() {
-        return Err(": the top level is not a JSON object; fix or remove the file".into());
+        return Err(NO_OBJECT.into());
     }
     CstRootNode::parse(json, &ParseOptions::default()).map_err(|error| format!(": {error}"))
+}
+
+fn parse_with_comments(json: &str) -> Result<CstRootNode, String> {
+    let options = ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    let tree =
+        CstRootNode::parse(json, &options).map_err(|error| format!(": {error}; fix that"))?;
+    tree.object_value().ok_or(NO_OBJECT)?;
+    Ok(tree)
 }
 
 impl Encoding {

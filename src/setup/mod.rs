@@ -1,7 +1,9 @@
-//! Installing into Claude Code, uninstalling, finding faults in a set-up, and checking hooks
-//! against a verdict table.
+//! Installing into the agents' clients, uninstalling, finding faults in a set-up, and checking
+//! hooks against a verdict table.
 
+mod agents;
 mod change;
+mod choice;
 mod cst;
 pub mod doctor;
 pub mod eval;
@@ -14,5 +16,7 @@ mod sandbox;
 mod server;
 mod settings;
 mod skills;
+mod template;
 
+pub use choice::Chosen;
 pub use registration::{SERVER_NAME, Scope};

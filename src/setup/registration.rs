@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::base::programs;
 use crate::clients::claude_code::{self, ClaudeCode};
+use crate::clients::hooks::Program;
 use crate::clients::{Client, SettingsPlace};
 use crate::commands::table;
 use crate::workspace::Workspace;
@@ -17,8 +18,8 @@ pub struct Hook {
     pub program: &'static str,
 }
 
-pub const SESSION_START: &str = "codegraph-session-start";
-pub const PRE_TOOL_USE: &str = "codegraph-pre-tool-use";
+pub const SESSION_START: &str = Program::SessionStart.name();
+pub const PRE_TOOL_USE: &str = Program::PreToolUse.name();
 
 /// Matches the tools of our MCP server, and not those of another that has its name.
 pub const OWN_TOOLS: &str =
@@ -36,9 +37,9 @@ pub const HOOKS: &[Hook] = &[
     Hook {
         event: "PostToolUse",
         matcher: Some("Bash|PowerShell|Grep|Edit|MultiEdit|Write"),
-        program: "codegraph-post-tool-use",
+        program: Program::PostToolUse.name(),
     },
-    Hook { event: "UserPromptSubmit", matcher: None, program: "codegraph-user-prompt" },
+    Hook { event: "UserPromptSubmit", matcher: None, program: Program::UserPrompt.name() },
 ];
 
 /// Well above the hooks' own deadlines. The client's default is ten minutes.
@@ -104,7 +105,7 @@ impl Scope {
         ClaudeCode.servers_file(scope.place(workspace)?).context(NO_HOME)
     }
 
-    fn place(self, workspace: &Result<Workspace>) -> Result<SettingsPlace<'_>> {
+    pub(super) fn place(self, workspace: &Result<Workspace>) -> Result<SettingsPlace<'_>> {
         Ok(match self {
             Self::User => SettingsPlace::User,
             Self::Project => SettingsPlace::Project(project_root(workspace)?),

@@ -114,9 +114,13 @@ pub fn entry(command: String) -> CstInputValue {
     object(vec![("type", "stdio".into()), ("command", command.into()), ("args", arguments)])
 }
 
-fn own_command(entry: &CstObject) -> Option<String> {
+pub fn own_command(entry: &CstObject) -> Option<String> {
     let command = text_at(entry, "command")?;
-    let program = command.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
     let first_argument = text(entry.array_value("args")?.elements().first()?)?;
-    (program == programs::MAIN && first_argument == SUBCOMMAND).then_some(command)
+    is_own(&command, &first_argument).then_some(command)
+}
+
+pub fn is_own(command: &str, first_argument: &str) -> bool {
+    let program = command.rsplit(['/', '\\']).next().unwrap_or(command);
+    program.trim_end_matches(".exe") == programs::MAIN && first_argument == SUBCOMMAND
 }

@@ -133,11 +133,16 @@ pub fn remove_all(root: &CstObject) {
 }
 
 fn remove_entry(entry: InstalledHook) {
-    let group = entry.node.ancestors().find_map(|container| container.as_object());
+    remove_from_group(entry.node);
+}
+
+/// A group that holds nothing else goes too.
+pub fn remove_from_group(entry: CstObject) {
+    let group = entry.ancestors().find_map(|container| container.as_object());
     let is_alone = |group: &CstObject| {
         group.array_value("hooks").is_some_and(|hooks| hooks.elements().len() == 1)
     };
-    remove(group.filter(is_alone).unwrap_or(entry.node).into());
+    remove(group.filter(is_alone).unwrap_or(entry).into());
 }
 
 /// The first `PreToolUse` group that makes Claude Code drop the whole file, counted from 1.

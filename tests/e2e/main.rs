@@ -1,6 +1,7 @@
 //! The real binaries, each test in a scratch home with a cleared environment. One test program, so
 //! that it links once.
 
+mod agents;
 mod client;
 mod faults;
 mod history;

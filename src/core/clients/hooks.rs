@@ -5,15 +5,40 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::{env, panic};
 
-use super::{CLIENTS, Client, Reading};
+use super::agent::Agent;
+use super::claude_code::ClaudeCode;
+use super::{AGENTS, CLIENT_FLAG, Client, Reading, agent_named};
 use crate::base::{programs, state};
-use crate::steer::event::{Event, Start};
-use crate::steer::rule::{Decision, Rule};
-use crate::steer::{account, after_tool, greeting, grounding, pre_tool};
+use crate::steer::event::{Event, Intent, Start};
+use crate::steer::rule::{Decision, Rule, require};
+use crate::steer::{account, after_tool, greeting, grounding, originals, pre_tool};
 use crate::workspace::Host;
 
 /// When it is set, a hook names its rule on standard error.
 pub const EXPLAIN_VARIABLE: &str = "CODEGRAPH_EXPLAIN";
+
+/// A hook binary.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Program {
+    SessionStart,
+    UserPrompt,
+    PreToolUse,
+    PostToolUse,
+}
+
+impl Program {
+    pub const ALL: [Self; 4] =
+        [Self::SessionStart, Self::UserPrompt, Self::PreToolUse, Self::PostToolUse];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::SessionStart => "codegraph-session-start",
+            Self::UserPrompt => "codegraph-user-prompt",
+            Self::PreToolUse => "codegraph-pre-tool-use",
+            Self::PostToolUse => "codegraph-post-tool-use",
+        }
+    }
+}
 
 /// The method of a client that reads the events of one hook.
 type Reader<T> = fn(&'static dyn Client, &str, Host) -> Reading<T>;
@@ -33,7 +58,10 @@ pub fn user_prompt(host: Host) {
 }
 
 pub fn pre_tool_use(host: Host) {
-    run(host, Client::read_call, |_, event, call| pre_tool::decide(event, call));
+    run(host, Client::read_intent, |_, event, intent| match intent {
+        Intent::Look(call) => pre_tool::decide(event, call),
+        Intent::Edit(paths) => originals::keep(event, &paths).and(Err(Rule::OtherTool)),
+    });
 }
 
 pub fn post_tool_use(host: Host) {
@@ -42,8 +70,8 @@ pub fn post_tool_use(host: Host) {
 
 /// The rule that a tool call gets, in this process: for the benchmark.
 pub fn pre_tool_use_rule(payload: &str, host: Host) -> &'static str {
-    let reading = read(payload, host, Client::read_call);
-    let decision = reading.and_then(|(_, (event, call))| pre_tool::decide(&event, call));
+    let reading = ClaudeCode.read_call(payload, host);
+    let decision = reading.and_then(|(event, call)| pre_tool::decide(&event, call));
     rule_of(&decision).name()
 }
 
@@ -79,32 +107,32 @@ fn respond<T>(
     let mut payload = Vec::with_capacity(4096);
     io::stdin().read_to_end(&mut payload).map_err(|_| Rule::BadInput)?;
     let payload = String::from_utf8_lossy(&payload);
-    let reading = read(&payload, host, reader);
+    let (client, borrower) = sender(&payload)?;
+    let reading = reader(client, &payload, host);
     if matches!(reading, Err(Rule::OtherTool))
-        && let Some(reply) = CLIENTS.iter().find_map(|client| client.warn_of_own_call(&payload))
+        && let Some(reply) = client.warn_of_own_call(&payload)
     {
         let _ = io::stdout().write_all(reply.as_bytes());
     }
-    let (client, (event, details)) = reading?;
+    let (event, details) = reading?;
+    require(!borrower.is_some_and(|it| it.has_own_hooks(&event.cwd)), Rule::AnsweredElsewhere)?;
     let output = decide(client, &event, details)?;
     let _ = io::stdout().write_all(client.write_verdict(&event, &output).as_bytes());
     account::added_context(&event, &output);
     Ok(output)
 }
 
-/// The payload belongs to the first client that recognises it.
-fn read<T>(
-    payload: &str,
-    host: Host,
-    reader: Reader<T>,
-) -> Result<(&'static dyn Client, (Event, T)), Rule> {
-    for &client in CLIENTS {
-        match reader(client, payload, host) {
-            Err(Rule::BadInput) => {}
-            reading => return Ok((client, reading?)),
-        }
+/// The client that runs this hook, and the same again if the hook is one of Claude Code's that it
+/// has borrowed.
+fn sender(payload: &str) -> Result<(&'static dyn Client, Option<&'static Agent>), Rule> {
+    if let Some(name) = env::args_os().skip_while(|argument| argument != CLIENT_FLAG).nth(1) {
+        return Ok((name.to_str().and_then(agent_named).ok_or(Rule::BadInput)?, None));
     }
-    Err(Rule::BadInput)
+    let borrows = |agent: &&Agent| agent.borrows_hook.is_some_and(|is_own| is_own(payload));
+    Ok(match AGENTS.iter().copied().find(borrows) {
+        Some(agent) => (agent, Some(agent)),
+        None => (&ClaudeCode, None),
+    })
 }
 
 fn rule_of(decision: &Decision) -> Rule {

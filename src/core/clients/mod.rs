@@ -1,17 +1,41 @@
 //! The agents' clients: a folder for each, with its wire format, its deny rules and where its
-//! settings live. To add one is to implement [`Client`] and to list it in [`CLIENTS`].
+//! settings live. To add one is to describe it as an [`Agent`] and to list it in [`AGENTS`].
 
+pub mod agent;
 pub mod claude_code;
+mod codex;
+mod copilot;
+mod cursor;
+mod deny;
+mod gemini;
 pub mod hooks;
+mod opencode;
+mod pi;
+pub mod plugin;
 
 use std::path::{Path, PathBuf};
 
+use self::agent::Agent;
 use crate::steer::call::Placed;
-use crate::steer::event::{Event, Outcome, Start};
+use crate::steer::event::{Event, Intent, Outcome, Start};
 use crate::steer::rule::{HookOutput, Rule};
 use crate::workspace::trust::Caller;
 use crate::workspace::{Host, Pattern, Workspace};
 
+/// Tells a hook whose payload it reads. Without it, the hook was registered with Claude Code.
+pub const CLIENT_FLAG: &str = "--client";
+
+/// Every client but Claude Code, which has much that no other has.
+pub static AGENTS: &[&Agent] = &[
+    &codex::CODEX,
+    &gemini::GEMINI,
+    &copilot::COPILOT,
+    &cursor::CURSOR,
+    &opencode::OPENCODE,
+    &pi::PI,
+];
+
+/// The clients that implement [`Client`] by hand.
 pub static CLIENTS: &[&dyn Client] = &[&claude_code::ClaudeCode];
 
 /// An event with what happened in it, or the rule by which it passes unanswered.
@@ -25,6 +49,11 @@ pub trait Client: Sync {
     fn read_prompt(&self, payload: &str, host: Host) -> Reading<String>;
 
     fn read_call(&self, payload: &str, host: Host) -> Reading<Placed>;
+
+    /// A client that reports a file's former text after an edit has nothing to announce but calls.
+    fn read_intent(&self, payload: &str, host: Host) -> Reading<Intent> {
+        self.read_call(payload, host).map(|(event, call)| (event, Intent::Look(call)))
+    }
 
     fn read_outcome(&self, payload: &str, host: Host) -> Reading<Outcome>;
 
@@ -75,24 +104,28 @@ pub const fn host(extractor_version: &str) -> Host {
     Host { extractor_version, hidden_paths, launch_folder, additional_folders }
 }
 
+pub fn agent_named(name: &str) -> Option<&'static Agent> {
+    AGENTS.iter().copied().find(|agent| agent.name == name)
+}
+
+fn all() -> impl Iterator<Item = &'static dyn Client> {
+    CLIENTS.iter().copied().chain(AGENTS.iter().map(|&agent| agent as &dyn Client))
+}
+
 /// Who is running this process.
 pub fn caller() -> Caller {
-    if CLIENTS.iter().any(|client| client.owns_this_shell()) {
-        Caller::Agent
-    } else {
-        Caller::Person
-    }
+    if all().any(|client| client.owns_this_shell()) { Caller::Agent } else { Caller::Person }
 }
 
 /// One index serves every agent, so what is hidden from any of them is hidden from all.
 fn hidden_paths(workspace: &Workspace) -> Vec<Pattern> {
-    CLIENTS.iter().flat_map(|client| client.hidden_paths(workspace)).collect()
+    all().flat_map(|client| client.hidden_paths(workspace)).collect()
 }
 
 fn additional_folders() -> Vec<PathBuf> {
-    CLIENTS.iter().flat_map(|client| client.additional_folders()).collect()
+    all().flat_map(|client| client.additional_folders()).collect()
 }
 
 fn launch_folder() -> Option<PathBuf> {
-    CLIENTS.iter().find_map(|client| client.launch_folder())
+    all().find_map(|client| client.launch_folder())
 }

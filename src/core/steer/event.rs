@@ -34,6 +34,13 @@ pub enum Start {
     Subagent,
 }
 
+/// A tool call that is about to run.
+pub enum Intent {
+    Look(super::call::Placed),
+    /// It changes or makes these files.
+    Edit(Vec<String>),
+}
+
 /// A tool call that has run.
 pub enum Outcome {
     Searched {
@@ -45,6 +52,8 @@ pub enum Outcome {
         path: String,
         before: Option<String>,
     },
+    /// The files of an [`Intent::Edit`], whose former text was kept then.
+    EditedSinceCall(Vec<String>),
 }
 
 impl Event {

@@ -174,7 +174,7 @@ fn tool_use_topic(id: Option<&str>) -> Topic {
     Topic::of(&[id.unwrap_or_default()])
 }
 
-fn folder(workspace: &Workspace) -> PathBuf {
+pub(super) fn folder(workspace: &Workspace) -> PathBuf {
     workspace
         .state_home
         .as_ref()

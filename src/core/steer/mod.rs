@@ -14,6 +14,7 @@ pub mod greeting;
 pub mod grounding;
 pub mod job;
 pub mod ledger;
+pub mod originals;
 pub mod pattern;
 pub mod policy;
 pub mod pre_tool;

@@ -69,6 +69,7 @@ rules! {
     }
     Pass {
         BadInput = "bad-input",
+        AnsweredElsewhere = "answered-elsewhere",
         ModeOff = "mode-off",
         ModeAdvise = "mode-advise",
         NoIndex = "no-index",

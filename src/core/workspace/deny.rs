@@ -34,8 +34,7 @@ impl DenyRules {
         if self.patterns.is_empty() {
             return 0;
         }
-        let lines: Vec<String> =
-            self.patterns.iter().map(|pattern| pattern.parts.join("/")).collect();
+        let lines: Vec<String> = self.patterns.iter().map(Pattern::spelling).collect();
         stable_hash(lines.join("\0").as_bytes())
     }
 

@@ -11,7 +11,15 @@ const ANY_DEPTH: &str = "**";
 /// Matches a path, and everything below it. Case is ignored, as Claude Code ignores it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pattern {
-    pub(super) parts: Vec<String>,
+    parts: Vec<String>,
+    exceptions: Vec<Exception>,
+}
+
+/// A later `!` line. It spares the very path that it matches, and not what lies below.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Exception {
+    pattern: Pattern,
+    is_for_folders: bool,
 }
 
 impl Pattern {
@@ -27,18 +35,70 @@ impl Pattern {
             }
         }
         parts.pop_if(|last| last == ANY_DEPTH);
-        Self { parts }
+        Self { parts, exceptions: Vec::new() }
+    }
+
+    pub fn except(&mut self, pattern: &Self, is_for_folders: bool) {
+        self.exceptions.push(Exception { pattern: pattern.clone(), is_for_folders });
+    }
+
+    /// Equal for equal patterns, in every release.
+    pub(super) fn spelling(&self) -> String {
+        let mut text = self.parts.join("/");
+        for Exception { pattern, is_for_folders } in &self.exceptions {
+            text.extend(["\n!", &pattern.spelling(), if *is_for_folders { "/" } else { "" }]);
+        }
+        text
     }
 
     /// What is left to match below an absolute folder. Nothing, when the pattern cannot reach
     /// there.
     pub fn below(&self, folder: &Path) -> Vec<Self> {
-        let states = parts_of(folder).fold(vec![0], |states, part| self.step(&states, &part));
-        states.into_iter().map(|matched| Self { parts: self.parts[matched..].to_vec() }).collect()
+        let mut exceptions = Vec::new();
+        for &Exception { ref pattern, is_for_folders } in &self.exceptions {
+            let rests = pattern.below(folder).into_iter().filter(|rest| !rest.parts.is_empty());
+            exceptions.extend(rests.map(|pattern| Exception { pattern, is_for_folders }));
+        }
+        let rest = |matched: usize| Self {
+            parts: self.parts[matched..].to_vec(),
+            exceptions: exceptions.clone(),
+        };
+        self.follow(parts_of(folder).map(|name| (name, true))).into_iter().map(rest).collect()
     }
 
     /// `path` is in lower case, with `/` between its parts.
     pub fn matches(&self, path: &str) -> bool {
+        self.matches_without_exceptions(path)
+            && (self.exceptions.is_empty() || {
+                // The disk is not asked. Every source file has an extension, and few folders do.
+                let (folders, last) = path.rsplit_once('/').unwrap_or(("", path));
+                let names = folders.split('/').map(|name| (name, true));
+                let names = names.chain([(last, !last.contains('.'))]);
+                self.follow(names.filter(|(name, _)| !name.is_empty())).contains(&self.parts.len())
+            })
+    }
+
+    /// The states after these names, each of which comes with whether it is a folder.
+    fn follow(&self, names: impl Iterator<Item = (impl AsRef<str>, bool)>) -> Vec<usize> {
+        let mut states = vec![0];
+        let mut of_exceptions = vec![vec![0]; self.exceptions.len()];
+        for (name, is_folder) in names {
+            let mut is_spared = false;
+            for (exception, own) in self.exceptions.iter().zip(&mut of_exceptions) {
+                *own = exception.pattern.step(own, name.as_ref());
+                let ends_here = own.pop_if(|state| *state == exception.pattern.parts.len());
+                is_spared |= ends_here.is_some() && (is_folder || !exception.is_for_folders);
+            }
+            let was_matched = states.contains(&self.parts.len());
+            states = self.step(&states, name.as_ref());
+            if is_spared && !was_matched {
+                states.retain(|&state| state != self.parts.len());
+            }
+        }
+        states
+    }
+
+    fn matches_without_exceptions(&self, path: &str) -> bool {
         let (mut pattern, mut path) = (self.parts.as_slice(), path.split('/'));
         let mut retry = None;
         while let [head, rest @ ..] = pattern {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory, Subcommand};
 use serde::Serialize;
 
@@ -12,12 +13,13 @@ use super::{Cli, Global, NEGATIVE, print};
 use crate::commands::arguments::one_of;
 use crate::frontends::mcp;
 use crate::setup::install::{self, Request};
-use crate::setup::{Scope, doctor, eval};
+use crate::setup::{Chosen, Scope, doctor, eval};
 use crate::steer;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add the hooks, the MCP server, the skills and allow rules for the queries to Claude Code
+    /// Add the hooks and the MCP server to an agent's client, and to Claude Code also the skills
+    /// and allow rules
     Install {
         #[command(flatten)]
         target: Target,
@@ -28,7 +30,7 @@ pub enum Command {
     /// Remove what `install` added, and nothing else
     Uninstall(Target),
     /// Check the settings, the binaries, the hooks and the index, and name the fix for each fault
-    Doctor,
+    Doctor(Clients),
     /// Check the hooks' decisions against a verdict table, in every mode
     Eval {
         /// Your own table, to be played in the repository around the current folder or at --root
@@ -37,6 +39,8 @@ pub enum Command {
         /// Play your table in the built-in fixtures
         #[arg(long, requires = "table")]
         fixtures: bool,
+        #[command(flatten)]
+        clients: Clients,
     },
     /// Serve the queries to an MCP client on standard input and output
     Mcp,
@@ -47,7 +51,18 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct Clients {
+    /// The agents' clients, apart by commas. Without it, Claude Code; for `doctor`, each that is
+    /// set up
+    #[arg(long = "client", value_name = "CLIENT", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(Chosen::names()))]
+    names: Vec<String>,
+}
+
+#[derive(Args)]
 pub struct Target {
+    #[command(flatten)]
+    clients: Clients,
     /// Yours for every project, the project's shared settings, or yours for this project
     #[arg(long, default_value = "user", value_parser = one_of(&Scope::ALL, Scope::name))]
     scope: Scope,
@@ -58,25 +73,37 @@ pub struct Target {
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
-        let request =
-            |Target { scope, dry_run }| Request { scope, dry_run, workspace: global.workspace() };
+        let request = |Target { scope, dry_run, .. }| Request {
+            scope,
+            dry_run,
+            workspace: global.workspace(),
+        };
         match self {
             Self::Install { target, proxy } => {
                 let port = proxy.then(super::proxy::chosen_port).transpose()?;
-                tell(global, &install::install(&request(target), port)?, true)
+                let clients = Chosen::present(&target.clients.names)?;
+                tell(global, &install::install(&clients, &request(target), port)?, true)
             }
-            Self::Uninstall(target) => tell(global, &install::uninstall(&request(target))?, true),
-            Self::Doctor => {
-                let examination = doctor::examine(&global.workspace());
+            Self::Uninstall(target) => {
+                let clients = Chosen::named(&target.clients.names);
+                tell(global, &install::uninstall(&clients, &request(target))?, true)
+            }
+            Self::Doctor(Clients { names }) => {
+                let examination = if names.is_empty() {
+                    doctor::examine(&global.workspace())
+                } else {
+                    doctor::examine_for(&Chosen::present(&names)?, &global.workspace())
+                };
                 tell(global, &examination, examination.is_sound())
             }
-            Self::Eval { table, fixtures } => {
+            Self::Eval { table, fixtures, clients } => {
                 let is_own_root = table.is_some() && !fixtures;
                 let root = is_own_root
                     .then(|| global.workspace())
                     .transpose()?
                     .map(|workspace| workspace.root);
-                let evaluation = eval::evaluate(table.as_deref(), root.as_deref())?;
+                let clients = Chosen::named(&clients.names);
+                let evaluation = eval::evaluate(&clients, table.as_deref(), root.as_deref())?;
                 tell(global, &evaluation, evaluation.mismatches.is_empty())
             }
             Self::Mcp => mcp::serve(global.root.clone()).map(|()| ExitCode::SUCCESS),

@@ -1,10 +1,11 @@
 //! Checks the real hook binaries against a verdict table, in every mode.
 
+mod samples;
 mod stage;
 mod table;
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
@@ -15,6 +16,7 @@ use serde_json::Map;
 
 use self::stage::{HookOutput, Session, Stage};
 use self::table::{Row, Step};
+use super::Chosen;
 use crate::base::{programs, state};
 use crate::render::page::count;
 use crate::steer::rule::Effect;
@@ -24,6 +26,8 @@ use crate::workspace::Mode;
 pub struct Evaluation {
     pub rows: usize,
     pub verdicts: usize,
+    /// How many rows each client played. It skips those that need a tool or an event that it lacks.
+    pub clients: BTreeMap<&'static str, usize>,
     pub mismatches: Vec<Mismatch>,
 }
 
@@ -31,6 +35,7 @@ pub struct Evaluation {
 pub struct Mismatch {
     /// Rows are counted from 1.
     pub row: usize,
+    pub client: &'static str,
     pub why: String,
     pub call: String,
     pub mode: &'static str,
@@ -41,7 +46,11 @@ pub struct Mismatch {
 
 /// Without a `table`, the built-in one is played. With a `root`, every row is played there and not
 /// in a fixture.
-pub fn evaluate(table: Option<&Path>, root: Option<&Path>) -> Result<Evaluation> {
+pub fn evaluate(
+    clients: &[Chosen],
+    table: Option<&Path>,
+    root: Option<&Path>,
+) -> Result<Evaluation> {
     let binaries = programs::own_folder().context("cannot tell where codegraph is installed")?;
     let rows = match table {
         Some(path) => {
@@ -66,21 +75,26 @@ pub fn evaluate(table: Option<&Path>, root: Option<&Path>) -> Result<Evaluation>
             );
         }
     }
-    let trials: Vec<_> = rows
-        .iter()
-        .zip(1..)
-        .flat_map(|(row, number)| Mode::ALL.map(|mode| (row, number, mode)))
-        .collect();
-    let mismatches = trials.par_iter().map(|&(row, number, mode)| {
+    let mut trials = Vec::new();
+    let mut played = BTreeMap::new();
+    for &client in clients {
+        let count = played.entry(client.name()).or_insert(0);
+        for (row, number) in rows.iter().zip(1..).filter(|(row, _)| samples::suits(row, client)) {
+            trials.extend(Mode::ALL.map(|mode| (row, number, mode, client)));
+            *count += 1;
+        }
+    }
+    let mismatches = trials.par_iter().map(|&(row, number, mode, client)| {
         let own =
             row.changes_files().then(|| Stage::of_fixture(&binaries, &row.fixture)).transpose()?;
         let stage = own.as_ref().unwrap_or(&shared[&stage_name(row)]);
-        let session = Session { stage, id: format!("{number}-{}", mode.name()), mode };
+        let id = format!("{number}-{}-{}", mode.name(), client.name());
+        let session = Session { stage, id, mode, client };
         let hook_output = play(&session, row).with_context(|| format!("row {number}"))?;
-        Ok(compare(row, number, mode, hook_output))
+        Ok(compare(row, number, &session, hook_output))
     });
     let mismatches = mismatches.filter_map(Result::transpose).collect::<Result<_>>()?;
-    Ok(Evaluation { rows: rows.len(), verdicts: trials.len(), mismatches })
+    Ok(Evaluation { rows: rows.len(), verdicts: trials.len(), clients: played, mismatches })
 }
 
 fn play(session: &Session<'_>, row: &Row) -> Result<HookOutput> {
@@ -90,7 +104,13 @@ fn play(session: &Session<'_>, row: &Row) -> Result<HookOutput> {
     session.play(&row.call, &row.event, &row.env)?.context("its call sends no event")
 }
 
-fn compare(row: &Row, number: usize, mode: Mode, hook_output: HookOutput) -> Option<Mismatch> {
+fn compare(
+    row: &Row,
+    number: usize,
+    session: &Session<'_>,
+    hook_output: HookOutput,
+) -> Option<Mismatch> {
+    let mode = session.mode;
     let expected = row.expected(mode);
     let describe = |verdict: Effect, rule: &str| format!("{} by {rule}", verdict.name());
     let mut sides = (
@@ -110,6 +130,7 @@ fn compare(row: &Row, number: usize, mode: Mode, hook_output: HookOutput) -> Opt
     let call = row.call.to_string();
     Some(Mismatch {
         row: number,
+        client: session.client.name(),
         why,
         call,
         mode: mode.name(),
@@ -119,26 +140,27 @@ fn compare(row: &Row, number: usize, mode: Mode, hook_output: HookOutput) -> Opt
     })
 }
 
-/// Has each hook in a folder give one answer.
-pub(super) fn round_trip(binaries: &Path) -> Result<()> {
+/// Has each hook in a folder give one answer to each client.
+pub(super) fn round_trip(binaries: &Path, clients: &BTreeSet<Chosen>) -> Result<()> {
     let rows = table::parse(table::BUILT_IN)?;
     let stage = Stage::of_fixture(binaries, &rows[0].fixture)?;
     let mut tried = Vec::new();
     for (row, number) in rows.iter().zip(1..) {
-        let kind = std::mem::discriminant::<Step>(&row.call);
         let is_plain =
             row.fixture == rows[0].fixture && row.before.is_empty() && !row.changes_files();
-        if is_plain
-            && row.expected(Mode::Balanced).verdict != Effect::Pass
-            && !tried.contains(&kind)
-        {
+        if !is_plain || row.expected(Mode::Balanced).verdict == Effect::Pass {
+            continue;
+        }
+        for &client in clients {
+            let kind = (client, std::mem::discriminant::<Step>(&row.call));
+            if tried.contains(&kind) || !samples::suits(row, client) {
+                continue;
+            }
             tried.push(kind);
-            let hook_output = play(
-                &Session { stage: &stage, id: format!("{number}"), mode: Mode::Balanced },
-                row,
-            )?;
+            let id = format!("{number}-{}", client.name());
+            let session = Session { stage: &stage, id, mode: Mode::Balanced, client };
             if let Some(Mismatch { call, expected, actual, .. }) =
-                compare(row, number, Mode::Balanced, hook_output)
+                compare(row, number, &session, play(&session, row)?)
             {
                 anyhow::bail!("the trial call {call} should get {expected}, and got {actual}");
             }
@@ -149,7 +171,10 @@ pub(super) fn round_trip(binaries: &Path) -> Result<()> {
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for same_row in self.mismatches.chunk_by(|a, b| a.row == b.row) {
+        for same_row in self.mismatches.chunk_by(|a, b| (a.row, a.client) == (b.row, b.client)) {
+            if same_row[0].client != Chosen::Claude.name() {
+                write!(out, "{}, ", same_row[0].client)?;
+            }
             writeln!(
                 out,
                 "{}",
@@ -160,6 +185,11 @@ impl fmt::Display for Evaluation {
                 writeln!(out, "  {mode:9} expected {expected:32} got {actual}")?;
             }
             same_row[0].text.lines().take(40).try_for_each(|line| writeln!(out, "  | {line}"))?;
+        }
+        if self.clients.keys().any(|&name| name != Chosen::Claude.name()) {
+            for (name, &played) in &self.clients {
+                writeln!(out, "{name} played {}.", count(played, "row"))?;
+            }
         }
         let held = self.verdicts - self.mismatches.len();
         let rows = count(self.rows, "row");

@@ -11,9 +11,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
+use super::samples::Samples;
 use super::table::{self, Step};
 use crate::base::{programs, state};
-use crate::clients::hooks::EXPLAIN_VARIABLE;
+use crate::clients::CLIENT_FLAG;
+use crate::clients::agent::Agent;
+use crate::clients::hooks::{EXPLAIN_VARIABLE, Program};
+use crate::setup::Chosen;
 use crate::setup::registration::HOOKS;
 use crate::steer::DEADLINE_VARIABLE;
 use crate::steer::rule::{Effect, Rule};
@@ -34,6 +38,7 @@ pub struct Session<'a> {
     pub stage: &'a Stage,
     pub id: String,
     pub mode: Mode,
+    pub client: Chosen,
 }
 
 /// What the client would make of a hook's run.
@@ -122,6 +127,9 @@ impl Session<'_> {
         fields: &Map<String, Value>,
         env: &BTreeMap<String, String>,
     ) -> Result<Option<HookOutput>> {
+        if let Chosen::Other(agent) = self.client {
+            return self.play_as(agent, step, fields, env);
+        }
         let Some((event, mut payload)) = self.act(step)? else { return Ok(None) };
         if let Value::Object(payload) = &mut payload {
             let common =
@@ -129,23 +137,57 @@ impl Session<'_> {
             payload.extend(common.map(|(key, value)| (key.to_owned(), value.into())));
             payload.extend(fields.clone());
         }
-        let root = Value::from(self.stage.root.to_string_lossy()).to_string();
-        let input = payload.as_str().map_or_else(|| payload.to_string(), String::from);
-        let input = input.replace("{ROOT}", &root[1..root.len() - 1]);
-
         let hook =
             HOOKS.iter().find(|hook| hook.event == event).context("no hook takes this event")?;
         let mut command = self.stage.command(hook.program);
-        command
-            .env("CLAUDECODE", "1")
-            .env("CLAUDE_PROJECT_DIR", &self.stage.root)
-            .env(EXPLAIN_VARIABLE, "1");
+        command.env("CLAUDECODE", "1").env("CLAUDE_PROJECT_DIR", &self.stage.root);
+        let read = |reply: &Value| read_claude_reply(reply, event);
+        self.send(&mut command, &payload, env, read).map(Some)
+    }
+
+    /// An edit is announced before it is made, as these clients do not report the former text.
+    fn play_as(
+        &self,
+        agent: &Agent,
+        step: &Step,
+        fields: &Map<String, Value>,
+        env: &BTreeMap<String, String>,
+    ) -> Result<Option<HookOutput>> {
+        let samples = Samples::of(agent)?;
+        let send = |program: &str, payload: &Value| {
+            let mut command = self.stage.command(program);
+            command.args([CLIENT_FLAG, agent.name]);
+            command.envs(agent.launch_variable.map(|name| (name, &self.stage.root)));
+            self.send(&mut command, payload, env, |reply| samples.read_reply(reply))
+        };
+        let mut payloads = samples.payloads(step, &self.id, fields).unwrap_or_default();
+        let last = payloads.pop();
+        for announcement in &payloads {
+            send(Program::PreToolUse.name(), announcement)?;
+        }
+        let Some((event, _)) = self.act(step)? else { return Ok(None) };
+        let hook = HOOKS.iter().find(|hook| hook.event == event);
+        let (hook, payload) = hook.zip(last).context("the client has no such event")?;
+        send(hook.program, &payload).map(Some)
+    }
+
+    /// A payload that is a text is sent as it stands.
+    fn send(
+        &self,
+        command: &mut Command,
+        payload: &Value,
+        env: &BTreeMap<String, String>,
+        read_reply: impl Fn(&Value) -> Result<(Effect, String)>,
+    ) -> Result<HookOutput> {
+        let root = Value::from(self.stage.root.to_string_lossy()).to_string();
+        let input = payload.as_str().map_or_else(|| payload.to_string(), String::from);
+        let input = input.replace("{ROOT}", &root[1..root.len() - 1]);
         // No refresh may go on behind the back of a later step.
         command.env("CODEGRAPH_AUTO_INDEX", "0").env(DEADLINE_VARIABLE, PATIENT_DEADLINE_MS);
-        let output = run(command.env("CODEGRAPH_MODE", self.mode.name()).envs(env), &input)?;
-        HookOutput::read(&output, event)
-            .map(Some)
-            .with_context(|| format!("{} does not work", hook.program))
+        command.env(EXPLAIN_VARIABLE, "1").env("CODEGRAPH_MODE", self.mode.name());
+        let output = run(command.envs(env), &input)?;
+        let program = Path::new(command.get_program()).file_stem().unwrap_or_default().display();
+        HookOutput::read(&output, read_reply).with_context(|| format!("{program} does not work"))
     }
 
     /// Does what the step does to the repository, and gives its event.
@@ -213,7 +255,10 @@ impl Session<'_> {
 }
 
 impl HookOutput {
-    fn read(output: &Output, event: &str) -> Result<Self> {
+    fn read(
+        output: &Output,
+        read_reply: impl Fn(&Value) -> Result<(Effect, String)>,
+    ) -> Result<Self> {
         ensure!(output.status.success(), "it ended with {}", output.status);
         let named = String::from_utf8_lossy(&output.stderr);
         let rule = Rule::from_name(named.trim())
@@ -222,13 +267,18 @@ impl HookOutput {
             return Ok(Self { verdict: Effect::Pass, rule, text: String::new() });
         }
         let reply: Value = serde_json::from_slice(&output.stdout).context("it printed no JSON")?;
-        let reply = &reply["hookSpecificOutput"];
-        ensure!(reply["hookEventName"] == event, "its reply names another event");
-        let (verdict, text) = match reply["permissionDecision"].as_str() {
-            Some("deny") => (Effect::Deny, &reply["permissionDecisionReason"]),
-            Some(other) => bail!("it answered {other}"),
-            None => (Effect::Add, &reply["additionalContext"]),
-        };
-        Ok(Self { verdict, rule, text: text.as_str().context("its reply holds no text")?.into() })
+        let (verdict, text) = read_reply(&reply)?;
+        Ok(Self { verdict, rule, text })
     }
+}
+
+fn read_claude_reply(reply: &Value, event: &str) -> Result<(Effect, String)> {
+    let reply = &reply["hookSpecificOutput"];
+    ensure!(reply["hookEventName"] == event, "its reply names another event");
+    let (verdict, text) = match reply["permissionDecision"].as_str() {
+        Some("deny") => (Effect::Deny, &reply["permissionDecisionReason"]),
+        Some(other) => bail!("it answered {other}"),
+        None => (Effect::Add, &reply["additionalContext"]),
+    };
+    Ok((verdict, text.as_str().context("its reply holds no text")?.into()))
 }

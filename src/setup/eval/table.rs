@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::setup::Chosen;
 use crate::steer::rule::{Effect, Rule};
 use crate::workspace::Mode;
 
@@ -41,6 +42,8 @@ pub struct Row {
     pub why: String,
     #[serde(default = "default_fixture")]
     pub fixture: String,
+    /// The one client that plays it. Otherwise each does that has its tools and events.
+    pub client: Option<String>,
     pub call: Step,
     /// What happened earlier in the same session.
     #[serde(default)]
@@ -125,6 +128,9 @@ pub struct Expected {
 pub fn parse(json: &str) -> Result<Vec<Row>> {
     let rows: Vec<Row> = serde_json::from_str(json)?;
     ensure!(!rows.is_empty(), "it has no rows");
+    for name in rows.iter().filter_map(|row| row.client.as_deref()) {
+        ensure!(Chosen::all().any(|it| it.name() == name), "no client is named {name}");
+    }
     Ok(rows)
 }
 

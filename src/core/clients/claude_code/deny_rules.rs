@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::policy::{self, Settings};
 use crate::base::paths::resolve;
 use crate::base::state;
+use crate::clients::deny::{project_folders, strings_in, through_links};
 use crate::workspace::git::tracked::Tracked;
 use crate::workspace::{DenyRules, Pattern, Workspace, git};
 
@@ -122,74 +123,6 @@ impl Rules {
     }
 }
 
-/// The folders that the client may have been started in.
-fn project_folders(workspace: &Workspace) -> Vec<PathBuf> {
-    let mut folders = Vec::new();
-    for start in [&workspace.root, &workspace.working_directory] {
-        if !folders.contains(start) {
-            let within_root = Some(workspace.root.as_path()).filter(|root| start.starts_with(root));
-            let top = git::worktree_top(start).or(within_root).unwrap_or(start);
-            folders.extend(
-                start.ancestors().take_while(|folder| folder.starts_with(top)).map(Path::to_owned),
-            );
-            // A submodule or a nested clone is part of the project around it. A nested worktree is
-            // a project itself.
-            let nested = std::iter::successors(Some(top), |inner| {
-                git::worktree_top(inner.parent()?).filter(|_| !git::is_linked_worktree(inner))
-            });
-            folders.extend(nested.map(Path::to_owned));
-        }
-    }
-    let launched_in = state::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
-    let other =
-        launched_in.filter(|folder| !folders.contains(folder)).map(|folder| resolve(&folder));
-    folders.extend(other);
-    folders.sort_unstable();
-    folders.dedup();
-    folders
-}
-
-/// The strings of every list with one of these names. This is no JSON parser, so that a slip
-/// elsewhere in the file, which makes the client drop all of it, uncovers nothing here.
-fn strings_in(mut text: &str, lists: &[&str]) -> Vec<String> {
-    let (mut rules, mut last_string, mut in_list) = (Vec::new(), "", false);
-    while let Some(at) = text.find(['"', '[', ']', '/']) {
-        text = &text[at..];
-        let length = match text.as_bytes() {
-            [b'"', ..] => {
-                last_string = string_literal(text);
-                if in_list {
-                    let bare = || last_string.trim_matches('"').to_owned();
-                    rules.push(serde_json::from_str(last_string).unwrap_or_else(|_| bare()));
-                }
-                last_string.len()
-            }
-            [b'/', b'/', ..] => text.find('\n').unwrap_or(text.len()),
-            [b'/', b'*', ..] => text.find("*/").unwrap_or(1),
-            [b'/', ..] => 1,
-            bracket => {
-                in_list =
-                    bracket.starts_with(b"[") && lists.contains(&last_string.trim_matches('"'));
-                1
-            }
-        };
-        text = &text[length..];
-    }
-    rules
-}
-
-/// With its quotes. One that is never closed ends with its line.
-fn string_literal(text: &str) -> &str {
-    let mut is_escaped = false;
-    for (at, byte) in text.bytes().enumerate().skip(1) {
-        if byte == b'\n' || byte == b'"' && !is_escaped {
-            return &text[..=at];
-        }
-        is_escaped = byte == b'\\' && !is_escaped;
-    }
-    text
-}
-
 /// The path of a Read rule. A rule without one covers every file.
 fn read_path(rule: &str) -> Option<&str> {
     match rule.trim() {
@@ -250,16 +183,6 @@ impl Scope<'_> {
             Self::Project(folder) => through_links(folder, path),
         }
     }
-}
-
-/// A root has no symlink in its path and the walk follows none, but a rule may name one.
-fn through_links(base: &Path, glob: &str) -> Vec<Pattern> {
-    let fixed = glob
-        .find(['*', '?', '[', '\\'])
-        .map_or(glob.len(), |wild| glob[..wild].rfind('/').unwrap_or(0));
-    let (folders, rest) = glob.split_at(fixed);
-    let real = resolve(&base.join(folders.trim_start_matches('/')));
-    vec![Pattern::new(base, glob), Pattern::new(&real, rest)]
 }
 
 #[cfg(all(test, unix))]

@@ -6,7 +6,7 @@ pub mod proxy;
 mod shell_path;
 pub mod tools;
 pub mod transcripts;
-mod wire;
+pub(super) mod wire;
 
 use std::path::{Path, PathBuf};
 
