@@ -71,7 +71,10 @@ for (const hasOwnHooks of [false, true]) {
     const read = copilot.read(`${stage.root}/src/tax.ts`);
     const edit = copilot.edit(`${stage.root}/src/tax.ts`, NET_OF, NET_OF.replace("netOf", "net"));
     const { last, results } = await stage.converse(read, read, edit);
-    assert.deepEqual([GREETING, OUTLINE, "netOf is now net"].map((text) => count(last, text)), [1, 1, 1]);
+    assert.deepEqual(
+      [GREETING, OUTLINE, "netOf is now net"].map((text) => count(last, text)),
+      [1, 1, 1],
+    );
     assertHolds(results[1], BODY);
   });
 }

@@ -13,7 +13,9 @@ const MESSAGES = {
   events(call, id) {
     const usage = { input_tokens: 1, output_tokens: 1 };
     const message = { id: `msg_${id}`, type: "message", role: "assistant", model: "scripted", content: [], usage };
-    const block = call ? { type: "tool_use", id: `toolu_${id}`, name: call.name, input: {} } : { type: "text", text: "" };
+    const block = call
+      ? { type: "tool_use", id: `toolu_${id}`, name: call.name, input: {} }
+      : { type: "text", text: "" };
     const delta = call
       ? { type: "input_json_delta", partial_json: JSON.stringify(call.input) }
       : { type: "text_delta", text: "Done." };
