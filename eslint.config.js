@@ -1,9 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
   { ignores: ["fixtures/", "target/"] },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["src/core/clients/**/*.ts"] })),
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   { files: [".ci/**", "evals/**", "tests/**"], languageOptions: { globals: globals.node } },
   // Parts of a browser test run in the page.

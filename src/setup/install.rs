@@ -65,11 +65,7 @@ pub(super) struct Plan {
 }
 
 /// With a port, the proxy is made permanent. Without one, its entry stays as it is.
-pub fn install(
-    clients: &[Chosen],
-    request: &Request,
-    proxy_port: Option<u16>,
-) -> Result<Report> {
+pub fn install(clients: &[Chosen], request: &Request, proxy_port: Option<u16>) -> Result<Report> {
     if proxy_port.is_some() && !clients.contains(&Chosen::Claude) {
         bail!("the proxy serves only Claude Code; leave out --proxy, or add `--client claude`");
     }

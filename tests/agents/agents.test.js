@@ -1,6 +1,5 @@
 // The real clients, each set up by `codegraph install`, against a scripted model. What counts is what the model is sent.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { test } from "node:test";
 import { CLIENTS } from "./clients.js";
 import { openStage, write } from "./stage.js";
@@ -49,14 +48,16 @@ for (const [title, client] of Object.entries(CLIENTS)) {
   });
 }
 
-for (const title of /** @type {const} */ (["gemini", "copilot", "opencode2", "pi"])) {
+for (const title of /** @type {const} */ (["codex", "gemini", "copilot", "opencode2", "pi"])) {
   const client = CLIENTS[title];
   for (const hasBinaries of [true, false]) {
     test(`${title} runs a project's hooks ${hasBinaries ? "from PATH" : "harmlessly without codegraph"}`, async (context) => {
       const stage = await openStage(context, client);
       stage.codegraph("install", "--client", client.name, "--scope", "project");
       if (!hasBinaries) stage.env.PATH = stage.env.PATH.replace(/:[^:]*$/, "");
-      const { results } = await stage.converse(client.read(`${stage.root}/src/tax.ts`));
+      const calls = [client.read(`${stage.root}/src/tax.ts`), ...(hasBinaries ? [client.show("formatPrice")] : [])];
+      const { results } = await stage.converse(...calls);
+      if (hasBinaries) assertHolds(results[1], "toFixed");
       assertHolds(results[0], hasBinaries ? OUTLINE : BODY);
     });
   }
@@ -73,18 +74,44 @@ for (const hasOwnHooks of [false, true]) {
     const { last, results } = await stage.converse(read, read, edit);
     assert.deepEqual(
       [GREETING, OUTLINE, "netOf is now net"].map((text) => count(last, text)),
-      [1, 1, 1],
+      [1, 1, Number(hasOwnHooks)],
     );
     assertHolds(results[1], BODY);
   });
 }
 
-test("codex has its config back after uninstall", async (context) => {
-  const stage = await openStage(context, CLIENTS.codex);
+test("the edit guard reads the patches that some models give copilot", async (context) => {
+  const stage = await openStage(context, CLIENTS.copilot);
+  Object.assign(stage.env, { COPILOT_PROVIDER_TYPE: "openai", COPILOT_PROVIDER_WIRE_API: "responses", COPILOT_MODEL: "gpt-5.3-codex" });
+  stage.codegraph("install", "--client", "copilot");
+  const { last } = await stage.converse(CLIENTS.codex.edit("src/tax.ts", NET_OF, NET_OF.replace("netOf", "net")));
+  assertHolds(last, "netOf is now net");
+});
+
+for (const [title, name, input] of /** @type {const} */ ([
+  ["copilot", "task", { agent_type: "explore", name: "a", mode: "sync" }],
+  ["opencode2", "subagent", { agent: "explore" }],
+])) {
+  test(`a subagent of ${title} is greeted, and has not seen what its parent saw`, async (context) => {
+    const client = CLIENTS[title];
+    const stage = await openStage(context, client);
+    stage.codegraph("install", "--client", client.name);
+    const read = client.read(`${stage.root}/src/tax.ts`);
+    const start = { name, input: { ...input, description: "Look.", prompt: "Look." } };
+    const { requests } = await stage.converse(read, start, read, undefined);
+    const lastOfSubagent = JSON.stringify(requests[3]);
+    assert.deepEqual([count(lastOfSubagent, GREETING), count(lastOfSubagent, OUTLINE)], [1, 1]);
+  });
+}
+
+test("queries are fresh in codex's sandbox, which is closed to notes", async (context) => {
+  const { codex } = CLIENTS;
+  const stage = await openStage(context, codex);
   stage.codegraph("install", "--client", "codex");
-  await stage.converse();
-  stage.codegraph("uninstall", "--client", "codex");
-  const config = fs.readFileSync(`${stage.home}/.codex/config.toml`, "utf8");
-  assertHolds(config, "[model_providers.scripted]");
-  assert.ok(!config.includes("mcp_servers"), config);
+  const { results } = await stage.converse(
+    codex.shell("echo 'export function fresh() {}' > src/new.ts; codegraph show fresh"),
+    codex.shell("codegraph note add 'Tills close at six.'"),
+  );
+  assertHolds(results[0], "src/new.ts:1");
+  assertHolds(results[1], "exited with code 2");
 });

@@ -8,7 +8,7 @@ export const CODEX_FOLDER = `${MODULES}/@openai/codex-linux-x64/vendor/x86_64-un
  * @typedef {import("./model.js").Call} Call
  * @typedef {object} Client
  * @property {string} name What follows `--client`.
- * @property {(url: string) => Record<string, object | string>} files Its settings, by their path from the home folder.
+ * @property {(url: string, root: string) => Record<string, object | string>} files Its settings, by their path from the home folder.
  * @property {(url: string) => Record<string, string>} env
  * @property {string[]} command The prompt follows it.
  * @property {(command: string) => Call} shell
@@ -25,12 +25,16 @@ const call = (name, input) => ({ name, input });
 /** @type {Client} */
 const codex = {
   name: "codex",
-  files: (url) => ({
+  files: (url, root) => ({
     ".codex/config.toml": `model = "gpt-5.5"
 model_provider = "scripted"
+# The scratch home is in the temporary folder, and a real one is closed to the sandbox.
+sandbox_workspace_write.exclude_slash_tmp = true
 [model_providers.scripted]
 name = "scripted"
 base_url = "${url}/v1"
+[projects."${root}"]
+trust_level = "trusted"
 `,
   }),
   env: () => ({}),
@@ -42,7 +46,7 @@ base_url = "${url}/v1"
   edit: (file, before, after) =>
     call("apply_patch", `*** Begin Patch\n*** Update File: ${file}\n@@\n-${before}\n+${after}\n*** End Patch\n`),
   show: (target) => ({ namespace: "mcp__codegraph", name: "show", input: { target } }),
-  hiding: { ".codex/config.toml": '[permissions.work.filesystem.":workspace_roots"]\n"src/vault" = "deny"\n' },
+  hiding: { ".codex/config.toml": 'default_permissions = ":workspace"\n[permissions.work.filesystem.":workspace_roots"]\n"src/vault" = "deny"\n' },
 };
 
 /** @type {Client} */

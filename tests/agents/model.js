@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 /**
  * A text for `input` calls a tool that takes no JSON. `namespace` is the Responses API's.
  * @typedef {{ name: string, input: object | string, namespace?: string }} Call
+ * @typedef {(Call | undefined)[]} Script Where there is no call, the model ends its turn.
  * @typedef {{ events: (call: Call | undefined, id: string) => object[], results: (request: any) => unknown[] }} Api
  */
 
@@ -37,16 +38,17 @@ const MESSAGES = {
 /** @type {Api} */
 const RESPONSES = {
   events(call, id) {
-    const named = { call_id: `call_${id}`, name: call?.name, namespace: call?.namespace };
+    const named = { id: `item_${id}`, call_id: `call_${id}`, name: call?.name, namespace: call?.namespace };
     const item = !call
       ? { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] }
       : typeof call.input === "string"
         ? { type: "custom_tool_call", ...named, input: call.input }
         : { type: "function_call", ...named, arguments: JSON.stringify(call.input) };
+    const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
     return [
       { type: "response.created", response: { id } },
-      { type: "response.output_item.done", item },
-      { type: "response.completed", response: { id, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } },
+      { type: "response.output_item.done", output_index: 0, item },
+      { type: "response.completed", response: { id, status: "completed", output: [item], usage } },
     ];
   },
   results: (request) => request.input.filter((/** @type {any} */ item) => item.type?.endsWith("call_output")),
@@ -64,7 +66,7 @@ const GEMINI = {
       .filter((/** @type {any} */ part) => part.functionResponse),
 };
 
-/** @param {Call[]} script */
+/** @param {Script} script */
 export async function startModel(script) {
   /** @type {any[]} The requests of the conversation itself. */
   const requests = [];

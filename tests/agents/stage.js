@@ -29,10 +29,9 @@ export function write(folder, files) {
  * @param {import("./clients.js").Client} client
  */
 export async function openStage(test, client) {
-  // Codex's sandbox lets commands write to the temporary folder, which a real home is not in.
-  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(path.dirname(BINARY), "agent-test-")));
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "codegraph-test-")));
   const [home, root] = [`${scratch}/home`, `${scratch}/shop`];
-  /** @type {import("./model.js").Call[]} */
+  /** @type {import("./model.js").Script} */
   const script = [];
   const model = await startModel(script);
   test.after(() => {
@@ -57,7 +56,7 @@ export async function openStage(test, client) {
   }
   write(scratch, { "other/package.json": {}, "other/a.ts": "export function elsewhere() {}\n" });
   fs.mkdirSync(home);
-  write(home, client.files(model.url));
+  write(home, client.files(model.url, root));
   execFileSync("git", ["init", "--quiet"], { cwd: root, env });
 
   return {
@@ -69,7 +68,7 @@ export async function openStage(test, client) {
     /** @type {(...words: string[]) => string} */
     codegraph: (...words) => execFileSync(BINARY, words, { cwd: root, env, encoding: "utf8" }),
 
-    /** @param {import("./model.js").Call[]} calls */
+    /** @param {import("./model.js").Script} calls */
     async converse(...calls) {
       script.push(...calls);
       const child = spawn("timeout", ["180", ...client.command, PROMPT], { cwd: root, env, stdio: "pipe" });
@@ -79,7 +78,7 @@ export async function openStage(test, client) {
       const [code] = await once(child, "exit");
       assert.deepEqual([code, model.requests.length], [0, calls.length + 1], printed);
       const [first, last] = [model.requests[0], model.requests.at(-1)].map((request) => JSON.stringify(request));
-      return { first, last, results: model.results() };
+      return { first, last, requests: model.requests, results: model.results() };
     },
   };
 }

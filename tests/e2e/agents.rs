@@ -134,9 +134,8 @@ fn doctor_names_what_is_wrong_with_a_client() {
 fn a_project_s_files_name_no_path_of_this_machine() {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", "//- a.ts\n");
-    let in_scope = |command, scope| {
-        sandbox.codegraph(&root, &[command, "--client", OTHERS, "--scope", scope])
-    };
+    let in_scope =
+        |command, scope| sandbox.codegraph(&root, &[command, "--client", OTHERS, "--scope", scope]);
     assert!(in_scope("install", "local").stderr.contains("only for Claude Code"));
     in_scope("install", "project").success();
     sandbox.git(&root, &["add", "--all"]);
@@ -192,9 +191,14 @@ fn a_patch_is_reported_for_each_of_its_files_and_leaves_no_copy() {
 fn every_agent_s_shell_is_kept_from_other_roots() {
     let sandbox = Sandbox::new();
     let [root, other] = ["shop", "other"].map(|name| sandbox.repo(name, "//- a.ts\nlet a;\n"));
-    for name in
-        ["CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_CLI", "CURSOR_AGENT", "OPENCODE", "PI_CODING_AGENT"]
-    {
+    for name in [
+        "CODEX_THREAD_ID",
+        "GEMINI_CLI",
+        "COPILOT_CLI",
+        "CURSOR_AGENT",
+        "OPENCODE",
+        "PI_CODING_AGENT",
+    ] {
         let mut command = sandbox.command(CODEGRAPH, &root);
         let outcome = run(command.env(name, "1").args(["files", "--root"]).arg(&other), "");
         assert!(outcome.stderr.contains("not trusted"), "{name}: {outcome:#?}");
