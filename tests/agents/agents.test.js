@@ -82,7 +82,11 @@ for (const hasOwnHooks of [false, true]) {
 
 test("the edit guard reads the patches that some models give copilot", async (context) => {
   const stage = await openStage(context, CLIENTS.copilot);
-  Object.assign(stage.env, { COPILOT_PROVIDER_TYPE: "openai", COPILOT_PROVIDER_WIRE_API: "responses", COPILOT_MODEL: "gpt-5.3-codex" });
+  Object.assign(stage.env, {
+    COPILOT_PROVIDER_TYPE: "openai",
+    COPILOT_PROVIDER_WIRE_API: "responses",
+    COPILOT_MODEL: "gpt-5.3-codex",
+  });
   stage.codegraph("install", "--client", "copilot");
   const { last } = await stage.converse(CLIENTS.codex.edit("src/tax.ts", NET_OF, NET_OF.replace("netOf", "net")));
   assertHolds(last, "netOf is now net");

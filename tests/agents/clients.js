@@ -46,7 +46,10 @@ trust_level = "trusted"
   edit: (file, before, after) =>
     call("apply_patch", `*** Begin Patch\n*** Update File: ${file}\n@@\n-${before}\n+${after}\n*** End Patch\n`),
   show: (target) => ({ namespace: "mcp__codegraph", name: "show", input: { target } }),
-  hiding: { ".codex/config.toml": 'default_permissions = ":workspace"\n[permissions.work.filesystem.":workspace_roots"]\n"src/vault" = "deny"\n' },
+  hiding: {
+    ".codex/config.toml":
+      'default_permissions = ":workspace"\n[permissions.work.filesystem.":workspace_roots"]\n"src/vault" = "deny"\n',
+  },
 };
 
 /** @type {Client} */

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::access::{require_permitted, with_graph};
+use super::access::{require_trusted, with_graph};
 use super::event::Event;
 use super::ledger;
 use super::rule::{Rule, require};
@@ -20,8 +20,10 @@ pub fn keep(event: &Event, paths: &[String]) -> Result<(), Rule> {
     with_graph(&workspace, |graph| {
         let indexed: Vec<String> = paths.filter(|path| graph.file_at(path).is_some()).collect();
         require(!indexed.is_empty(), Rule::NotIndexed)?;
-        require_permitted(&workspace, graph)?;
-        for path in indexed {
+        require_trusted(&workspace)?;
+        // A rule may be newer than the snapshot.
+        let rules = workspace.deny_rules();
+        for path in indexed.into_iter().filter(|path| !rules.denies(path)) {
             let text = state::read_text(&workspace.root.join(&path)).unwrap_or_default();
             state::replace_private(&copy_of(event, &workspace, &path), text.as_bytes())
                 .map_err(|_| Rule::NoState)?;

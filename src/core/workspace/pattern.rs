@@ -42,6 +42,12 @@ impl Pattern {
         self.exceptions.push(Exception { pattern: pattern.clone(), is_for_folders });
     }
 
+    /// Texts that every matching path holds.
+    pub(super) fn literals(&self) -> impl Iterator<Item = &str> {
+        let plain = self.parts.iter().filter(|part| !part.contains(['[', '\\']));
+        plain.flat_map(|part| part.split(['*', '?']))
+    }
+
     /// Equal for equal patterns, in every release.
     pub(super) fn spelling(&self) -> String {
         let mut text = self.parts.join("/");
@@ -262,6 +268,9 @@ mod tests {
                 .unwrap()
                 .compile_matcher();
             let expected = (1..=path.len()).any(|length| peer.is_match(path[..length].join("/")));
+            let top = Path::new("/");
+            let rules = crate::workspace::DenyRules::new(top, vec![Pattern::new(top, &glob)]);
+            assert_eq!(rules.denies(&path.join("/")), expected, "{glob} on {path:?}");
             for split in 0..path.len() {
                 let rests = Pattern::new(Path::new("/"), &glob)
                     .below(&Path::new("/").join(path[..split].join("/")));

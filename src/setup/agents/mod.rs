@@ -21,6 +21,9 @@ use crate::base::programs;
 use crate::clients::agent::{Agent, HookTable, Location, Registration};
 use crate::workspace::Workspace;
 
+const UP_TO_DATE: &str = "already up to date";
+const ABSENT: &str = "nothing of codegraph's to remove";
+
 /// One client's files in one scope.
 struct Site<'a> {
     agent: &'static Agent,
@@ -75,9 +78,6 @@ pub(super) fn uninstall(agent: &'static Agent, request: &Request) -> Result<Plan
     };
     Ok(Plan { edits, advice: Vec::new() })
 }
-
-const UP_TO_DATE: &str = "already up to date";
-const ABSENT: &str = "nothing of codegraph's to remove";
 
 fn edit(change: FileChange, summary: &str, if_unchanged: Option<&'static str>) -> Edit {
     Edit { change, if_changed: summary.into(), if_unchanged }

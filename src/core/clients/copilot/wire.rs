@@ -60,8 +60,9 @@ pub fn decode(json: &str) -> Result<Message, Rule> {
         event: payload.hook_event_name.unwrap_or_else(|| SUBAGENT_START.into()),
         cwd: payload.cwd,
         session_id: payload.session_id,
+        // A subagent has a session of its own.
         agent_id: None,
-        // A call has no id, and its time is the nearest thing to one.
+        // A call has no id, but each of its hooks is sent the same time.
         call_id: payload.timestamp.map(|time| time.get().into()),
         source: payload.source,
         prompt: payload.prompt,

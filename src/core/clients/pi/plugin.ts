@@ -28,11 +28,11 @@ export default function codegraph(pi: ExtensionAPI): void {
     source = "compact";
   });
 
-  pi.on("before_agent_start", async ({ prompt }, context) => {
+  pi.on("before_agent_start", async (event, context) => {
     const session = sessionOf(context);
     const greeting = source ? await runHook("pi", "session-start", { ...session, source }) : {};
     source = undefined;
-    const named = await runHook("pi", "user-prompt", { ...session, prompt });
+    const named = "prompt" in event ? await runHook("pi", "user-prompt", { ...session, prompt: event.prompt }) : {};
     const content = [greeting.context, named.context].filter(Boolean).join("\n");
     return content ? { message: { customType: "codegraph", content, display: false } } : undefined;
   });
