@@ -150,9 +150,15 @@ impl FactCache {
 }
 
 fn encode(facts: &Facts) -> Option<Vec<u8>> {
+    // A slice is the quickest to write to, and nearly all facts fit this one.
     let likely_size =
-        1024 + 16 * (facts.sites.len() + facts.decls.len()) + 96 * facts.symbols.len();
-    postcard::to_extend(facts, Vec::with_capacity(likely_size)).ok()
+        4096 + 48 * (facts.sites.len() + facts.decls.len()) + 256 * facts.symbols.len();
+    let mut bytes = vec![0; likely_size + facts.word_filter.len()];
+    match postcard::to_slice(facts, &mut bytes).map(|written| written.len()) {
+        Ok(length) => bytes.truncate(length),
+        Err(_) => bytes = postcard::to_stdvec(facts).ok()?,
+    }
+    Some(bytes)
 }
 
 fn decode(record: &[u8]) -> Option<Facts> {

@@ -117,14 +117,25 @@ fn sentence_end(text: &str) -> Option<usize> {
     stop.map(|(at, _)| at + 1).or(text.ends_with('.').then_some(text.len()))
 }
 
+/// As `trim_start_matches` and `trim_end_matches` would give, which prepare a search each time.
+fn without_ends<'t>(mut text: &'t str, starts: &[&str], ends: &[&str]) -> &'t str {
+    for start in starts {
+        while let Some(rest) = text.strip_prefix(start) {
+            text = rest;
+        }
+    }
+    for end in ends {
+        while let Some(rest) = text.strip_suffix(end) {
+            text = rest;
+        }
+    }
+    text
+}
+
 fn without_markers(line: &str) -> &str {
-    let line =
-        line.trim().trim_end_matches("*/").trim_end_matches("\"\"\"").trim_end_matches("'''");
-    let line = line
-        .trim_start_matches(['/', '*', '#', '!'])
-        .trim_start_matches("\"\"\"")
-        .trim_start_matches("'''");
-    let line = line.trim().trim_start_matches("<summary>").trim_end_matches("</summary>").trim();
+    let line = without_ends(line.trim(), &[], &["*/", "\"\"\"", "'''"]);
+    let line = without_ends(line.trim_start_matches(['/', '*', '#', '!']), &["\"\"\"", "'''"], &[]);
+    let line = without_ends(line.trim(), &["<summary>"], &["</summary>"]).trim();
     let leading_tags =
         ["@fileoverview", "@file ", "@description", "@classdesc", "@summary", "@brief", "\\brief"];
     leading_tags.iter().find_map(|tag| line.strip_prefix(tag)).unwrap_or(line).trim()

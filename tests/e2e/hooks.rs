@@ -39,7 +39,13 @@ impl Project {
 
     /// The rule, and the text of the denial if there is one.
     fn bash(&self, command: &str) -> (String, String) {
-        let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
+        self.shell("Bash", command)
+    }
+
+    fn shell(&self, tool: &str, command: &str) -> (String, String) {
+        let input = json!({"command": command});
+        let event =
+            json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
         let Outcome { stdout, stderr, .. } = self.fire(PRE_TOOL_USE, event, &[]);
         let reply: Value = serde_json::from_str(&stdout).unwrap_or_default();
         let reason =
@@ -53,6 +59,27 @@ impl Project {
             json!({"hook_event_name": "SessionStart", "source": "startup"}),
             variables,
         )
+    }
+}
+
+#[test]
+fn a_large_read_is_outlined_however_a_windows_shell_spells_it() {
+    let long: String = (0..80)
+        .map(|n| format!("function step{n}() {{\n{}}}\n", "  work(1234567890);\n".repeat(9)))
+        .collect();
+    let project =
+        Project::indexed(&format!("//- src/a.ts\n{long}//- src/b.ts\n{long}//- src/c.ts\n{long}"));
+    let mut reads = vec![("PowerShell", r"Get-Content .\src\a.ts -Raw".to_owned())];
+    if cfg!(windows) {
+        let root = project.root.to_str().unwrap();
+        let in_git_bash = format!("/{}", root.replace(':', "").replace('\\', "/"));
+        reads.push(("Bash", format!("cat '{in_git_bash}/src/b.ts'")));
+        reads.push(("PowerShell", format!(r"type '{}\SRC\C.ts'", root.to_lowercase())));
+    }
+    for (tool, command) in reads {
+        let (rule, reason) = project.shell(tool, &command);
+        assert!(reason.contains("step79"), "{command}: {rule}");
+        assert_eq!(project.shell(tool, &command).1, "", "{command}");
     }
 }
 

@@ -299,3 +299,22 @@ fn the_proxy_is_refused_where_it_cannot_serve_and_else_its_cost_is_told() {
     }
     assert!(at_home(&Sandbox::new(), &["install", "--proxy"]).contains("an organisation manages"));
 }
+
+#[test]
+fn binaries_from_npm_are_registered_where_they_outlast_its_cache() {
+    let sandbox = Sandbox::new();
+    let package = sandbox.dir.join("_npx/1f/node_modules/codegraph/bin");
+    fs::create_dir_all(&package).unwrap();
+    let built = Path::new(CODEGRAPH);
+    for part in ["", "-session-start", "-pre-tool-use", "-post-tool-use", "-user-prompt"] {
+        let name = format!("codegraph{part}{}", std::env::consts::EXE_SUFFIX);
+        let (from, to) = (built.with_file_name(&name), package.join(&name));
+        fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop)).unwrap();
+    }
+    let program = package.join(built.file_name().unwrap());
+    run(sandbox.command(program, &sandbox.home).arg("install"), "").success();
+    fs::remove_dir_all(sandbox.dir.join("_npx")).unwrap();
+    let installed: Value = serde_json::from_slice(&fs::read(settings(&sandbox)).unwrap()).unwrap();
+    let hook = installed["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    assert!(Path::new(hook).is_file(), "{hook}");
+}

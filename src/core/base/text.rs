@@ -83,6 +83,14 @@ pub fn mark_prose<'a>(
         (line, is_prose)
     })
 }
+
+/// Whether a word is one of those that spaces separate in a list.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    let is_border = |at: usize| list.as_bytes().get(at).is_none_or(|&byte| byte == b' ');
+    let mut found = memchr::memmem::find_iter(list.as_bytes(), word);
+    !word.is_empty() && found.any(|at| is_border(at.wrapping_sub(1)) && is_border(at + word.len()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::decode;

@@ -54,16 +54,24 @@ impl Scopes {
             names.map(|name| Word::new(facts.name(Name(name))).hash).collect();
         let hash = |id: DeclId| name_hashes[facts.decl(id).name.0 as usize] as u32;
         let named = facts.decl_ids().filter(|&id| facts.decl(id).name != Name::default());
-        let mut sorted: Vec<_> = named.map(|id| (facts.decl(id).parent, hash(id), id)).collect();
-        sorted.sort_unstable();
+        let named: Vec<_> = named.map(|id| (facts.decl(id).parent, hash(id), id)).collect();
         let mut starts = vec![0; facts.decls.len() + 1];
         let mut bloom_filters = vec![0; facts.decls.len()];
-        for (parent, hash, _) in &sorted {
+        for (parent, hash, _) in &named {
             bloom_filters[parent.0 as usize] |= bit(*hash);
             starts[parent.0 as usize + 1] += 1;
         }
         for at in 1..starts.len() {
             starts[at] += starts[at - 1];
+        }
+        // A counting sort by scope leaves only short runs to be sorted by hash.
+        let (mut children, mut next) = (vec![(0, DeclId::FILE); named.len()], starts.clone());
+        for &(parent, hash, id) in &named {
+            children[next[parent.0 as usize] as usize] = (hash, id);
+            next[parent.0 as usize] += 1;
+        }
+        for run in starts.windows(2).filter(|run| run[1] - run[0] > 1) {
+            children[run[0] as usize..run[1] as usize].sort_unstable();
         }
         let mut past_blocks: Vec<DeclId> = facts.decl_ids().collect();
         let mut is_special = vec![false; facts.decls.len()];
@@ -77,18 +85,11 @@ impl Scopes {
             }
         }
         let mut names_in_blocks = vec![0; 1 + facts.decls.len() / 2];
-        for &(_, hash, _) in sorted.iter().filter(|it| past_blocks[it.0.0 as usize] != it.0) {
+        for &(_, hash, _) in named.iter().filter(|it| past_blocks[it.0.0 as usize] != it.0) {
             let at = slot(hash, names_in_blocks.len());
             names_in_blocks[at] |= bit(hash);
         }
-        Self {
-            past_blocks,
-            names_in_blocks,
-            starts,
-            bloom_filters,
-            children: sorted.iter().map(|&(_, hash, id)| (hash, id)).collect(),
-            name_hashes,
-        }
+        Self { past_blocks, names_in_blocks, starts, bloom_filters, children, name_hashes }
     }
 
     pub fn word<'a>(&self, facts: &'a Facts, name: Name) -> Word<'a> {

@@ -2,6 +2,7 @@
 
 use crate::base::model::EntryRole;
 use crate::base::paths::{file_name, folders_above, join, parent};
+use crate::base::text::is_listed;
 use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
 
@@ -66,9 +67,9 @@ impl Project for Python {
         let level = import.specifier.len() - dotted.len();
         let relative = dotted.replace('.', "/");
         let top = dotted.split('.').next().unwrap_or_default();
-        let is_standard = STANDARD.split(' ').any(|name| name == top);
+
         let base = match level {
-            0 if is_standard => return ImportTarget::Outside,
+            0 if is_listed(STANDARD, top) => return ImportTarget::Outside,
             0 => self.root_of(finder, importer, top, &relative),
             _ => folders_above(importer).nth(level - 1).map(String::from),
         };

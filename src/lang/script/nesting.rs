@@ -7,6 +7,10 @@ const DEEPEST: usize = 1000;
 /// by a few levels.
 pub fn check(source: &str) -> Result<(), String> {
     let bytes = source.as_bytes();
+    // Most files have too few brackets in all, which is far quicker to tell.
+    if memchr::memchr3_iter(b'(', b'[', b'{', bytes).nth(DEEPEST).is_none() {
+        return Ok(());
+    }
     let mut at = 0;
     let mut depth = 0_usize;
     while let Some(&byte) = bytes.get(at) {

@@ -1,5 +1,7 @@
 //! Expressions: each gives the term for its value, and records the names that it uses.
 
+use smallvec::SmallVec;
+
 use super::{Match, Node, Part, Role, Walker};
 use crate::base::model::EdgeKind;
 use crate::lang::conversions::TEXT_LITERAL;
@@ -13,7 +15,7 @@ pub struct Invocation<'t> {
     pub receiver: Option<TermId>,
     /// The `b` of `a.b()` or `b()`.
     pub name: Name,
-    pub arguments: Vec<(Node<'t>, TermId)>,
+    pub arguments: SmallVec<[(Node<'t>, TermId); 4]>,
 }
 
 impl<'t> Walker<'t> {
@@ -85,7 +87,7 @@ impl<'t> Walker<'t> {
             }
             Role::Either | Role::List | Role::Tuple => self.in_block(|this| {
                 this.value_of(found, Part::Also);
-                let items: Vec<TermId> =
+                let items: SmallVec<[TermId; 8]> =
                     found.all(Part::Value).map(|item| this.value(item)).collect();
                 this.combine(found.role, &items)
             }),
@@ -290,13 +292,13 @@ impl<'t> Walker<'t> {
         constructs: bool,
     ) -> Invocation<'t> {
         let term = self.out.reserve();
-        let read: Vec<(Node<'t>, TermId)> = arguments
+        let read: SmallVec<[(Node<'t>, TermId); 4]> = arguments
             .zip(0..)
             .map(|(it, index)| {
                 (it, self.filling(TermId::UNKNOWN, |this| this.value_as(it, Some((term, index)))))
             })
             .collect();
-        let terms: Vec<TermId> = read.iter().map(|argument| argument.1).collect();
+        let terms: SmallVec<[TermId; 8]> = read.iter().map(|argument| argument.1).collect();
         let arguments = self.out.terms(&terms);
         let type_arguments = self.out.terms(type_arguments);
         self.out.fill(

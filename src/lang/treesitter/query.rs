@@ -118,6 +118,7 @@ impl Pattern {
         fits
     }
 
+    #[inline]
     fn may_fit(&self, node: Node<'_>) -> bool {
         match self.kinds[..] {
             [] => node.is_named() || !self.alternatives.is_empty(),
