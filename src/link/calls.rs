@@ -129,7 +129,7 @@ impl<'a> Evaluator<'a> {
             (None, Some(_)) => field,
             // The parameter may be the very declaration of the field.
             (Some(_), Some(field)) if !field.is(Traits::ASSIGNED) => Lookup::UNKNOWN,
-            (Some(parameter), _) => Lookup::Decls(smallvec![parameter], Env::default()),
+            (Some(parameter), _) => Lookup::Decls(vec![parameter], Env::default()),
             (None, None) => Lookup::UNKNOWN,
         }
     }
@@ -278,8 +278,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn constructors(&mut self, ty: DeclRef<'a>, env: &Env<'a>) -> Option<(Decls<'a>, Env<'a>)> {
-        let own: Decls<'a> = ty.children().filter(|child| child.is(Traits::CONSTRUCTOR)).collect();
+    fn constructors(
+        &mut self,
+        ty: DeclRef<'a>,
+        env: &Env<'a>,
+    ) -> Option<(Vec<DeclRef<'a>>, Env<'a>)> {
+        let own: Vec<DeclRef<'a>> =
+            ty.children().filter(|child| child.is(Traits::CONSTRUCTOR)).collect();
         if !own.is_empty() {
             return Some((own, env.clone()));
         }

@@ -1,7 +1,5 @@
 //! Works out the value that a declaration has, and the instance of a type that it declares.
 
-use smallvec::SmallVec;
-
 use super::evaluate::Evaluator;
 use super::lookup::keep_if_any;
 use super::value::*;
@@ -43,7 +41,7 @@ impl<'a> Evaluator<'a> {
                 None => {
                     let assigned = of_shape(Shape::Variable)
                         .map(|it| self.eval(it.unit, it.decl().value, &env));
-                    Value::union(assigned.collect::<SmallVec<[_; 2]>>())
+                    Value::union(assigned.collect::<Vec<_>>())
                 }
             }
         } else {
@@ -70,7 +68,7 @@ impl<'a> Evaluator<'a> {
                 Value::Namespace(key)
             }
             (Shape::TypeAlias | Shape::TypeParameter, _) => {
-                match self.instance_of(Lookup::Decls(smallvec![first], env), &[]) {
+                match self.instance_of(Lookup::Decls(vec![first], env), &[]) {
                     Value::Object(class, env) => Value::Type(class, env),
                     other => other,
                 }
@@ -103,7 +101,7 @@ impl<'a> Evaluator<'a> {
             Lookup::Outside(Value::FromLibrary) => return Value::FromLibrary,
             Lookup::Outside(_) => return Value::Opaque(""),
             Lookup::Value(Value::Type(class, env) | Value::Object(class, env)) => {
-                (smallvec![class], env)
+                (vec![class], env)
             }
             Lookup::Value(Value::Module(unit)) => match self.whole_module(unit, Space::Type) {
                 Some(Lookup::Decls(decls, env)) => (decls, env),

@@ -1,7 +1,6 @@
 //! Turns a file's sites into edges.
 
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
 use super::calls::Call;
 use super::evaluate::Evaluator;
@@ -26,8 +25,6 @@ pub enum Outcome<'a> {
     },
 }
 
-type Outcomes<'a> = SmallVec<[Outcome<'a>; 2]>;
-
 impl<'a> Outcome<'a> {
     fn target(self) -> Option<DeclRef<'a>> {
         if let Self::At { target, .. } = self { Some(target) } else { None }
@@ -37,18 +34,18 @@ impl<'a> Outcome<'a> {
 impl<'a> Evaluator<'a> {
     pub fn link(mut self) -> Linked {
         let mut linked = Linked { other_meanings: self.local_names(), ..Linked::default() };
-        linked.edges.reserve(self.unit.facts.sites.len());
         for site in &self.unit.facts.sites {
             self.start_site();
             self.site(site, &mut linked);
         }
         self.hierarchy(&mut linked);
-        // The sites come by line, so a sort that makes use of runs has little to do.
-        linked.edges.sort();
+        linked.edges.sort_unstable();
         // Two calls of one function on a line are two calls, but two mentions of it are one use.
         linked.edges.dedup_by(|a, b| a == b && a.kind != EdgeKind::Call);
+        linked.edges.shrink_to_fit();
         linked.other_meanings.sort_unstable();
         linked.other_meanings.dedup();
+        linked.other_meanings.shrink_to_fit();
         linked.exports = self.exports();
         linked.imports = self.imports(&linked.edges);
         linked.routes = self.routes(&linked.exports);
@@ -76,7 +73,7 @@ impl<'a> Evaluator<'a> {
     fn site(&mut self, site: &SiteFacts, linked: &mut Linked) {
         let unit = self.unit;
         let (named, call, found) = self.lookup_site(site);
-        let mut outcomes = Outcomes::new();
+        let mut outcomes = Vec::new();
         self.outcomes(&found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
         // A call runs one function, and a test that the linker does not follow may have narrowed a
         // union, so alternatives that disagree prove nothing. Any other use of a union's member
@@ -84,7 +81,7 @@ impl<'a> Evaluator<'a> {
         let mut targets = outcomes.iter().filter_map(|outcome| outcome.target()?.symbol());
         let disagree = targets.next().is_some_and(|first| targets.any(|other| other != first));
         if disagree && (site.kind == EdgeKind::Call || self.semantics.bare_calls) {
-            outcomes = smallvec![Outcome::Ambiguous];
+            outcomes = vec![Outcome::Ambiguous];
         }
         let is_through_super = match unit.facts.term(named) {
             Term::Member { of, .. } => matches!(unit.facts.term(of), Term::Super(_)),
@@ -279,7 +276,7 @@ impl<'a> Evaluator<'a> {
         found: &Lookup<'a>,
         is_called: bool,
         call: Option<&Call<'a>>,
-        outcomes: &mut Outcomes<'a>,
+        outcomes: &mut Vec<Outcome<'a>>,
     ) {
         let inner = match found {
             Lookup::Any(all) => {
@@ -296,15 +293,15 @@ impl<'a> Evaluator<'a> {
             Lookup::Value(Value::Module(unit)) => self.whole_module(unit, Space::Value),
             Lookup::Value(Value::Super(ty, env)) => {
                 self.bases(*ty, env).into_iter().next().map(|base| match base {
-                    Value::Object(base, env) => Lookup::Decls(smallvec![base], env),
+                    Value::Object(base, env) => Lookup::Decls(vec![base], env),
                     base if base.is_foreign() => Lookup::Outside(base),
                     _ => Lookup::UNKNOWN,
                 })
             }
-            Lookup::Value(Value::Type(ty, env)) => Some(Lookup::Decls(smallvec![*ty], env.clone())),
+            Lookup::Value(Value::Type(ty, env)) => Some(Lookup::Decls(vec![*ty], env.clone())),
             // `this(…)` in a constructor constructs the class.
             Lookup::Value(Value::Object(ty, env)) if call.is_some_and(|it| it.calls_this) => {
-                Some(Lookup::Decls(Decls::from_slice(&self.parts(*ty)), env.clone()))
+                Some(Lookup::Decls(self.parts(*ty).to_vec(), env.clone()))
             }
             Lookup::Value(Value::Namespace(_) | Value::Folder(_)) => None,
             Lookup::Value(_) => return outcomes.push(Outcome::Unknown),
@@ -325,7 +322,7 @@ impl<'a> Evaluator<'a> {
         env: &Env<'a>,
         is_called: bool,
         call: Option<&Call<'a>>,
-        outcomes: &mut Outcomes<'a>,
+        outcomes: &mut Vec<Outcome<'a>>,
     ) {
         let target = self.best_of(decls);
         if target.symbol().is_some() {
@@ -384,7 +381,7 @@ impl<'a> Evaluator<'a> {
 
     /// The symbol that a name leads to, whatever it is wanted as.
     pub fn symbol_behind(&mut self, found: Lookup<'a>) -> Option<SymbolRef> {
-        let mut outcomes = Outcomes::new();
+        let mut outcomes = Vec::new();
         self.outcomes(&found, true, None, &mut outcomes);
         outcomes.into_iter().find_map(|outcome| outcome.target()?.symbol())
     }

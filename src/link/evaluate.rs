@@ -48,8 +48,6 @@ pub struct Evaluator<'a> {
     steps_left: u32,
     /// What names mean in the scopes that many uses share: files, namespaces and types.
     pub scope_cache: FxHashMap<ScopeQuery, Option<Lookup<'a>>>,
-    /// What a member's term leads to, by file and term. Many sites share one, such as `self.a`.
-    pub member_cache: FxHashMap<(u32, TermId, Space), Lookup<'a>>,
     /// How often a cycle or a limit has cut an evaluation short. An answer that was worked out
     /// meanwhile may be too vague to keep.
     pub cuts: u32,
@@ -78,16 +76,15 @@ impl<'a> Evaluator<'a> {
             parts: FxHashMap::default(),
             resolving_bases: Vec::new(),
             expanding: Vec::new(),
-            memo: FxHashMap::with_capacity_and_hasher(unit.facts.sites.len(), Default::default()),
+            memo: FxHashMap::with_capacity_and_hasher(
+                unit.facts.sites.len() * 2,
+                Default::default(),
+            ),
             depth: 0,
             low_link: usize::MAX,
             steps_left: STEPS_PER_SITE,
             has_hit_limit: false,
             scope_cache: FxHashMap::default(),
-            member_cache: FxHashMap::with_capacity_and_hasher(
-                unit.facts.sites.len() / 2,
-                Default::default(),
-            ),
             cuts: 0,
             unfinished_types: 0,
         }
@@ -232,7 +229,7 @@ impl<'a> Evaluator<'a> {
             Term::Decl(id) if here(id).shape() == Shape::Object => {
                 Value::Object(here(id), env.clone())
             }
-            Term::Decl(id) => self.value_of(Lookup::Decls(smallvec![here(id)], env.clone())),
+            Term::Decl(id) => self.value_of(Lookup::Decls(vec![here(id)], env.clone())),
             Term::Import(index) => {
                 let found = self.imported(unit, index);
                 self.value_of(found)

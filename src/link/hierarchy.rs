@@ -22,7 +22,7 @@ impl<'a> Evaluator<'a> {
             let can_override = |member: &DeclRef<'a>| {
                 member.symbol().is_some() && !member.is(Traits::STATIC | Traits::CONSTRUCTOR)
             };
-            let members: Decls<'a> = holder
+            let members: Vec<DeclRef<'a>> = holder
                 .children()
                 .filter(can_override)
                 .filter(|it| !it.shape().has_members())
@@ -60,12 +60,12 @@ impl<'a> Evaluator<'a> {
                 if decl.items == List::default() && self.semantics.out_of_line_methods =>
             {
                 match self.receiver(holder, &env) {
-                    Value::Object(class, _) => self.bases(class, &env).into_vec(),
+                    Value::Object(class, _) => self.bases(class, &env),
                     _ => Vec::new(),
                 }
             }
             Shape::Extension => self.eval_all(holder.unit, decl.items, &env),
-            _ => self.bases(holder, &env).into_vec(),
+            _ => self.bases(holder, &env),
         }
     }
 
@@ -81,7 +81,7 @@ impl<'a> Evaluator<'a> {
                         // A parameter's type may be a type argument, so a sole candidate need not
                         // look alike.
                         if overridden.len() > 1 {
-                            overridden.retain(|&mut it| self.are_alike(it, member));
+                            overridden.retain(|&it| self.are_alike(it, member));
                         }
                     }
                     linked.edges.extend(
@@ -104,8 +104,8 @@ impl<'a> Evaluator<'a> {
     ) {
         self.start_site();
         let receiver = self.receiver(holder, &Env::default());
-        let methods: Decls<'a> = match holder.shape() {
-            Shape::Extension => own_members.into(),
+        let methods: Vec<DeclRef<'a>> = match holder.shape() {
+            Shape::Extension => own_members.to_vec(),
             Shape::Class => self.parts(holder).iter().flat_map(|part| part.children()).collect(),
             _ => return,
         };

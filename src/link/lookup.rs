@@ -7,7 +7,6 @@ use super::interface::looked_up;
 use super::members::Side;
 use super::unit::Unit;
 use super::value::*;
-use crate::base::text::is_listed;
 use crate::lang::Reach;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
@@ -39,21 +38,8 @@ impl<'a> Evaluator<'a> {
                 self.builtin(unit.word(name), space).unwrap_or(Lookup::Outside(Value::Opaque("")))
             }
             Term::Member { of, name } => {
-                let key = (env.is_empty() && self.resolving_bases.is_empty()).then_some((
-                    unit.number,
-                    term,
-                    space,
-                ));
-                if let Some(known) = key.and_then(|key| self.member_cache.get(&key)) {
-                    return known.clone();
-                }
-                let cuts = self.cuts;
                 let of = self.qualifier(unit, of, env, space);
-                let found = self.member(&of, unit.word(name), space);
-                if let Some(key) = key.filter(|_| self.cuts == cuts && self.unfinished_types == 0) {
-                    self.member_cache.insert(key, found.clone());
-                }
-                found
+                self.member(&of, unit.word(name), space)
             }
             Term::Import(index) => self.imported(unit, index),
             Term::Qualifier(inner) => match self.lookup(unit, inner, env, Space::Qualifier) {
@@ -66,7 +52,7 @@ impl<'a> Evaluator<'a> {
             },
             Term::Keyword { call, name } => self.keyword(unit, call, unit.word(name), env),
             Term::Decl(id) if unit.facts.decl(id).shape != Shape::Object => {
-                Lookup::Decls(smallvec![DeclRef { unit, id }], env.clone())
+                Lookup::Decls(vec![DeclRef { unit, id }], env.clone())
             }
             _ => Lookup::Value(self.eval(unit, term, env)),
         }
@@ -115,7 +101,9 @@ impl<'a> Evaluator<'a> {
                 || self.semantics.bare_calls && !word.text.starts_with(char::is_uppercase));
         found.or_else(|| self.builtin(word, space)).unwrap_or_else(|| {
             match self.semantics.known_globals {
-                Some(known) if is_listed(known, word.text) => Lookup::Outside(Value::Library("")),
+                Some(known) if known.split(' ').any(|it| it == word.text) => {
+                    Lookup::Outside(Value::Library(""))
+                }
                 _ if may_be_ours => Lookup::UNKNOWN,
                 _ => Lookup::Outside(Value::Undeclared),
             }
@@ -392,11 +380,11 @@ impl<'a> Evaluator<'a> {
     /// alias.
     pub fn select(
         &mut self,
-        mut decls: Decls<'a>,
+        mut decls: Vec<DeclRef<'a>>,
         env: &Env<'a>,
         space: Space,
     ) -> Option<Lookup<'a>> {
-        decls.retain(|&mut decl| self.suits(decl, space));
+        decls.retain(|&decl| self.suits(decl, space));
         if self.unit.other_platform.is_none() {
             decls.retain(|decl| !decl.is(Traits::STAND_IN));
         }
@@ -490,8 +478,8 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-pub fn keep_if_any<'a>(decls: &mut Decls<'a>, is_better: impl Fn(DeclRef<'a>) -> bool) {
+pub fn keep_if_any<'a>(decls: &mut Vec<DeclRef<'a>>, is_better: impl Fn(DeclRef<'a>) -> bool) {
     if decls.len() > 1 && decls.iter().any(|&decl| is_better(decl)) {
-        decls.retain(|&mut decl| is_better(decl));
+        decls.retain(|&decl| is_better(decl));
     }
 }

@@ -219,17 +219,17 @@ impl<'a> Evaluator<'a> {
                 };
                 all
             }
-            _ => Decls::new(),
+            _ => Vec::new(),
         };
         for part in parts.iter().filter(|part| part.shape().has_members()) {
             let members =
                 part.children_named(query.word).filter(|decl| decl.shape() != Shape::TypeParameter);
-            decls.extend(members.filter(|member| !decls.contains(member)).collect::<Decls<'a>>());
+            decls.extend(members.filter(|member| !decls.contains(member)).collect::<Vec<_>>());
         }
         let is_on_side =
             |decl: DeclRef<'a>| decl.is(Traits::STATIC) == (query.side == Side::Static);
         if self.semantics.separate_statics {
-            decls.retain(|&mut decl| is_on_side(decl));
+            decls.retain(|&decl| is_on_side(decl));
         } else if !self.semantics.overloads {
             keep_if_any(&mut decls, is_on_side);
         }
@@ -239,7 +239,7 @@ impl<'a> Evaluator<'a> {
                 .or_else(|| ty.unit.is_prelude.then_some(Lookup::Outside(Value::Unknown)));
         };
         let mut env = env.clone();
-        let mut holders: Decls<'a> = decls.iter().map(|decl| decl.parent()).collect();
+        let mut holders: Vec<DeclRef<'a>> = decls.iter().map(|decl| decl.parent()).collect();
         holders.dedup();
         for holder in holders {
             env = self.env_of_part(holder, ty, env);
@@ -291,8 +291,8 @@ impl<'a> Evaluator<'a> {
         member.parent() != other.parent() && self.as_instance_of(&holder, other.parent()).is_some()
     }
 
-    pub fn bases(&mut self, ty: DeclRef<'a>, env: &Env<'a>) -> Bases<'a> {
-        let mut bases = Bases::new();
+    pub fn bases(&mut self, ty: DeclRef<'a>, env: &Env<'a>) -> Vec<Value<'a>> {
+        let mut bases = Vec::new();
         for &part in self
             .parts(ty)
             .iter()
@@ -300,8 +300,7 @@ impl<'a> Evaluator<'a> {
         {
             let env = self.env_of_part(part, ty, env.clone());
             self.resolving_bases.push(part);
-            let listed = part.unit.facts.terms_in(part.decl().items);
-            bases.extend(listed.map(|term| self.eval(part.unit, term, &env)));
+            bases.extend(self.eval_all(part.unit, part.decl().items, &env));
             self.resolving_bases.pop();
         }
         bases
@@ -330,13 +329,13 @@ impl<'a> Evaluator<'a> {
         if let Some(parts) = self.parts.get(&ty.identity()) {
             return parts.clone();
         }
-        let mut parts = Decls::from_slice(&[ty]);
+        let mut parts = vec![ty];
         let word = ty.word();
         // An extension's target may be sought among the very members that are being gathered.
         self.parts.insert(ty.identity(), parts.as_slice().into());
         self.unfinished_types += 1;
         if !word.text.is_empty() {
-            let mut others: Decls<'a> = ty.parent().children_named(word).collect();
+            let mut others: Vec<DeclRef<'a>> = ty.parent().children_named(word).collect();
             others.extend(
                 ty.unit.key(ty.id).map(|key| self.declared_as(key, MOST_PARTS)).unwrap_or_default(),
             );
@@ -348,7 +347,7 @@ impl<'a> Evaluator<'a> {
                 let namesakes = self.all_declared_as(key).unwrap_or_default();
                 let same = others.clone();
                 others.extend(namesakes);
-                others.retain(|&mut other| {
+                others.retain(|&other| {
                     other.shape() != Shape::Extension || self.extends_one_of(other, &same)
                 });
             }
@@ -364,7 +363,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         self.unfinished_types -= 1;
-        let parts: Rc<[DeclRef<'a>]> = parts.as_slice().into();
+        let parts: Rc<[DeclRef<'a>]> = parts.into();
         self.parts.insert(ty.identity(), parts.clone());
         parts
     }
@@ -432,7 +431,7 @@ impl<'a> Evaluator<'a> {
         let Some(least) = suited.iter().map(|it| it.0).min() else {
             return is_possible.then_some(Lookup::UNKNOWN);
         };
-        let functions: Decls<'a> =
+        let functions: Vec<DeclRef<'a>> =
             suited.iter().filter(|it| it.0 == least).map(|it| it.1).collect();
         // The receiver settles the type parameters that the extended type mentions.
         let first = functions[0];

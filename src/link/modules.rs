@@ -19,7 +19,7 @@ impl<'a> Evaluator<'a> {
             return exports;
         }
         let scope = DeclRef { unit, id: unit.facts.exports };
-        let mut pending: Decls<'a> =
+        let mut pending: Vec<DeclRef<'a>> =
             scope.children().filter(|decl| !decl.is(Traits::FILE_PRIVATE)).collect();
         pending.retain(|decl| decl.shape() != Shape::Extension);
         pending.sort_by_key(|decl| std::cmp::Reverse(decl.id));
@@ -45,7 +45,7 @@ impl<'a> Evaluator<'a> {
                 Some(Lookup::Decls(merged, env)) if merged.len() > 1 => {
                     let mut symbols: Vec<_> = merged
                         .iter()
-                        .map(|&it| self.symbol_behind(Lookup::Decls(smallvec![it], env.clone())))
+                        .map(|&it| self.symbol_behind(Lookup::Decls(vec![it], env.clone())))
                         .collect();
                     symbols.dedup();
                     exports.extend(symbols.into_iter().flatten().map(|symbol| Export {

@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Every declaration of a key, or `None` when there are too many to look at.
-    pub fn all_declared_as(&mut self, key: GlobalKey) -> Option<Decls<'a>> {
+    pub fn all_declared_as(&mut self, key: GlobalKey) -> Option<Vec<DeclRef<'a>>> {
         if self.program.declarers(key).len() > MOST_RIVAL_FILES {
             self.sought_keys.insert(key.short());
             self.has_hit_limit = true;
@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The declarations of a key in at most `most` files, the nearest first.
-    pub fn declared_as(&mut self, key: GlobalKey, most: usize) -> Decls<'a> {
+    pub fn declared_as(&mut self, key: GlobalKey, most: usize) -> Vec<DeclRef<'a>> {
         self.sought_keys.insert(key.short());
         let all = self.program.declarers(key);
         let own = self.unit.number;
@@ -70,7 +70,7 @@ impl<'a> Evaluator<'a> {
             (file != own, !is_imported, std::cmp::Reverse(nearness))
         });
         let units: Vec<&'a Unit> = files.into_iter().map(|file| self.consult(file)).collect();
-        let mut decls: Decls<'a> = units
+        let mut decls: Vec<DeclRef<'a>> = units
             .into_iter()
             .flat_map(|unit| unit.declared_as(key).map(move |id| DeclRef { unit, id }))
             .collect();

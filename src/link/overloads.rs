@@ -25,7 +25,7 @@ struct Cost {
 /// The candidates that share the lowest cost.
 struct Cheapest<'a> {
     cost: Cost,
-    functions: Decls<'a>,
+    functions: Vec<DeclRef<'a>>,
     env: Env<'a>,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
             let Lookup::Decls(own, env) = &inherited else { break };
             let base = Value::Super(own[0].parent(), env.clone());
             let next = self.step(|this| this.own_member(&base, first.word(), Space::Callee));
-            inherited = next.filter(|next| *next.decls() != own[..]).unwrap_or(Lookup::UNKNOWN);
+            inherited = next.filter(|next| next.decls() != own).unwrap_or(Lookup::UNKNOWN);
             if let Lookup::Decls(others, env) = &inherited
                 && let Some(other) = self.cheapest(others, env, callee, call)
                 && best.as_ref().is_none_or(|it| other.cost.conversions < it.cost.conversions)
@@ -118,7 +118,7 @@ impl<'a> Evaluator<'a> {
         }
         // The linker's idea of a type is rough, so the number of arguments has the last word.
         let count = call.arguments().len();
-        let fitting: Decls<'a> = decls.iter().copied().filter(|&it| takes(it, count)).collect();
+        let fitting: Vec<_> = decls.iter().copied().filter(|&it| takes(it, count)).collect();
         match (fitting.first(), inherited) {
             (None, outside @ Lookup::Outside(_)) => outside,
             (Some(&first), _) if fitting.iter().all(|&it| self.are_alike(first, it)) => {
@@ -153,7 +153,7 @@ impl<'a> Evaluator<'a> {
         let hides_bodies = overloads.iter().any(|function| function.is(Traits::BODILESS));
         let mut visible =
             overloads.iter().copied().filter(|it| !hides_bodies || it.is(Traits::BODILESS));
-        let fitting: Decls<'a> =
+        let fitting: Vec<DeclRef<'a>> =
             visible.clone().filter(|&function| takes(function, call.arguments().len())).collect();
         match fitting[..] {
             [] => visible.next(),
@@ -178,9 +178,7 @@ impl<'a> Evaluator<'a> {
             match &mut best {
                 Some(best) if best.cost == cost => best.functions.push(function),
                 Some(best) if best.cost < cost => {}
-                _ => {
-                    best = Some(Cheapest { cost, functions: smallvec![function], env: env.clone() })
-                }
+                _ => best = Some(Cheapest { cost, functions: vec![function], env: env.clone() }),
             }
         }
         best

@@ -2,9 +2,6 @@
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-pub use smallvec::smallvec;
-
 use super::SymbolRef;
 use super::unit::{GlobalKey, Unit};
 use crate::lang::facts::scopes::Word;
@@ -16,11 +13,6 @@ pub struct DeclRef<'a> {
     pub unit: &'a Unit,
     pub id: DeclId,
 }
-
-/// A name nearly always has one declaration, which then needs no allocation.
-pub type Decls<'a> = SmallVec<[DeclRef<'a>; 1]>;
-
-pub type Bases<'a> = SmallVec<[Value<'a>; 2]>;
 
 impl PartialEq for DeclRef<'_> {
     fn eq(&self, other: &Self) -> bool {
@@ -175,7 +167,7 @@ impl<'a> Value<'a> {
     /// whole is unknown, since one that was left out might disagree with the rest.
     pub fn union(values: impl IntoIterator<Item = Self>) -> Self {
         const MOST: usize = 64;
-        let (mut parts, mut fallback) = (SmallVec::<[Self; 2]>::new(), Self::Nothing);
+        let (mut parts, mut fallback): (Vec<Self>, _) = (Vec::new(), Self::Nothing);
         for value in values {
             for part in value.alternatives() {
                 match part {
@@ -200,7 +192,7 @@ impl<'a> Value<'a> {
             }
             [] => fallback,
             [only] => only.clone(),
-            _ => Self::Union(parts.into_iter().collect()),
+            _ => Self::Union(parts.into()),
         }
     }
 
@@ -252,7 +244,7 @@ impl<'a> Env<'a> {
 #[derive(Clone)]
 pub enum Lookup<'a> {
     /// One or more declarations of the name, as overloads are, and what their context binds.
-    Decls(Decls<'a>, Env<'a>),
+    Decls(Vec<DeclRef<'a>>, Env<'a>),
     /// Something that has no declaration, such as a module, or nothing known.
     Value(Value<'a>),
     /// A member of something that is not the repository's, and what it gives.
@@ -260,7 +252,7 @@ pub enum Lookup<'a> {
     /// A member of several alternatives of a union.
     Any(Vec<Lookup<'a>>),
     /// Overloads that fit a call equally well.
-    Ambiguous(Decls<'a>, Env<'a>),
+    Ambiguous(Vec<DeclRef<'a>>, Env<'a>),
 }
 
 impl<'a> Lookup<'a> {
