@@ -21,6 +21,12 @@ const SHAPING: [&str; 9] = [
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env!("CARGO_PKG_VERSION").hash(&mut hasher);
+    // A build with other grammars indexes other files.
+    let features = std::env::var("CARGO_CFG_FEATURE").unwrap_or_default();
+    features
+        .split(',')
+        .filter(|it| !["default", "embeddings"].contains(it))
+        .for_each(|it| it.hash(&mut hasher));
     // A packaged crate has the core as a dependency, whose checksum is in `Cargo.lock`.
     let has_core = Path::new("src/core").is_dir();
     for path in SHAPING.into_iter().filter(|path| has_core || !path.starts_with("src/core/")) {

@@ -195,6 +195,11 @@ pub trait Project: Sync {
         ""
     }
 
+    /// Whether one file may use the names that another keeps to its package.
+    fn sees_internals(&self, user: &str, declarer: &str) -> bool {
+        self.package_of(user) == self.package_of(declarer)
+    }
+
     /// The namespaces that a manifest imports into a file.
     fn implicit_namespaces(&self, _path: &str) -> &[String] {
         &[]

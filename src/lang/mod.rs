@@ -13,19 +13,31 @@ pub mod prose;
 mod semantics;
 #[cfg(test)]
 mod tests;
+// Parts of it serve only the languages that a build may leave out.
+#[cfg_attr(not(feature = "all-languages"), allow(dead_code, unused_imports))]
 mod treesitter;
 
 mod c;
 mod csharp;
+#[cfg(feature = "dart")]
+mod dart;
 mod declarative;
 mod gdscript;
 mod go;
 mod java;
+#[cfg(feature = "kotlin")]
+mod kotlin;
+#[cfg_attr(not(feature = "all-languages"), allow(unused_imports))]
+mod outlined;
 mod php;
 mod python;
 mod ruby;
 mod rust;
+#[cfg(feature = "scala")]
+mod scala;
 mod script;
+#[cfg(feature = "swift")]
+mod swift;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
@@ -37,7 +49,18 @@ pub use semantics::{Reach, Semantics};
 
 use crate::base::paths::{file_name, parent};
 
-pub static LANGUAGES: &[&Language] = &[
+/// Those that are read in depth, and then those of the light tier.
+pub static LANGUAGES: &[&Language] = &joined::<{ IN_DEPTH.len() + outlined::LANGUAGES.len() }>();
+
+const fn joined<const COUNT: usize>() -> [&'static Language; COUNT] {
+    let mut all = [IN_DEPTH[0]; COUNT];
+    let (first, second) = all.split_at_mut(IN_DEPTH.len());
+    first.copy_from_slice(IN_DEPTH);
+    second.copy_from_slice(outlined::LANGUAGES);
+    all
+}
+
+const IN_DEPTH: &[&Language] = &[
     &script::TYPESCRIPT,
     &script::JAVASCRIPT,
     &script::VUE,
@@ -52,6 +75,14 @@ pub static LANGUAGES: &[&Language] = &[
     &c::C,
     &c::CPP,
     &gdscript::LANGUAGE,
+    #[cfg(feature = "kotlin")]
+    &kotlin::LANGUAGE,
+    #[cfg(feature = "scala")]
+    &scala::LANGUAGE,
+    #[cfg(feature = "swift")]
+    &swift::LANGUAGE,
+    #[cfg(feature = "dart")]
+    &dart::LANGUAGE,
     &declarative::SQL,
     &declarative::PROTOBUF,
     &declarative::PRISMA,
@@ -92,6 +123,8 @@ pub struct Family {
     /// Whether importing a file runs it, so that a cycle of imports can do harm.
     pub imports_run: bool,
     pub routers: Routers,
+    /// Whether it is in the light tier, where symbols are known and no use is resolved.
+    pub is_outlined: bool,
 }
 
 /// How the linker tells a web framework's router from any other value with a `get` method.
@@ -120,6 +153,7 @@ impl Family {
         api_is_what_entries_export: false,
         imports_run: false,
         routers: Routers::NONE,
+        is_outlined: false,
     };
 
     pub fn prelude(&self) -> Facts {

@@ -1,6 +1,7 @@
 //! What a call gives, and what it asks of its arguments.
 
 use super::evaluate::Evaluator;
+use super::labels::{self, Pairing};
 use super::members::Side;
 use super::unit::Unit;
 use super::value::*;
@@ -52,7 +53,11 @@ impl<'a> Call<'a> {
     }
 
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = TermId> + Clone + use<'a> {
-        self.unit.facts.terms_in(self.arguments)
+        let facts = &self.unit.facts;
+        facts.terms_in(self.arguments).map(|argument| match facts.term(argument) {
+            Term::Labelled { of, .. } => of,
+            _ => argument,
+        })
     }
 }
 
@@ -66,7 +71,15 @@ pub struct Signature<'a> {
 
 impl<'a> Signature<'a> {
     /// The parameter that takes an argument.
-    pub fn parameter(&self, index: usize) -> Option<DeclRef<'a>> {
+    pub fn parameter_for(&self, call: &Call<'a>, index: usize) -> Option<DeclRef<'a>> {
+        match labels::pair(self.function, call) {
+            Pairing::Found(parameters) => parameters.get(index).copied(),
+            Pairing::Misfit if !self.function.unit.is_prelude => None,
+            Pairing::Misfit | Pairing::ByPlace => self.parameter(index),
+        }
+    }
+
+    fn parameter(&self, index: usize) -> Option<DeclRef<'a>> {
         let mut parameters = self.function.parameters();
         parameters
             .clone()
@@ -116,7 +129,7 @@ impl<'a> Evaluator<'a> {
         let Some((callee, call)) = self.callee_of(unit, call, env) else { return Lookup::UNKNOWN };
         let function = self.signature(&callee, &call).map(|signature| signature.function);
         let parameter = function.and_then(|it| {
-            it.parameters().find(|it| it.word().text.trim_start_matches('$') == word.text)
+            it.parameters().find(|&it| labels::label_of(it).trim_start_matches('$') == word.text)
         });
         let field = match &callee {
             Value::Library(_) | Value::Undeclared => return Lookup::Outside(Value::FromLibrary),
@@ -127,6 +140,7 @@ impl<'a> Evaluator<'a> {
         };
         match (parameter, field.decls().first()) {
             (None, Some(_)) => field,
+            (Some(parameter), Some(_)) if parameter.is(Traits::PROMOTED) => field,
             // The parameter may be the very declaration of the field.
             (Some(_), Some(field)) if !field.is(Traits::ASSIGNED) => Lookup::UNKNOWN,
             (Some(parameter), _) => Lookup::Decls(vec![parameter], Env::default()),
@@ -313,7 +327,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<Value<'a>> {
         let (callee, call) = self.callee_of(unit, call, env)?;
         let signature = self.signature(&callee, &call)?;
-        let parameter = signature.parameter(index)?;
+        let parameter = signature.parameter_for(&call, index)?;
         let env = self.infer_type_arguments(&signature, &call, index);
         Some(self.type_of_argument(parameter, &env))
     }

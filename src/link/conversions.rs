@@ -132,7 +132,7 @@ impl<'a> Evaluator<'a> {
         };
         // A named method may have overloads, or take the first argument as its receiver.
         let is_lambda = function.word().text.is_empty();
-        if is_lambda && function.parameters().len() != signature.function.parameters().len() {
+        if is_lambda && !takes(function, signature.function.parameters().len()) {
             return None;
         }
         let gives_value = function.is(Traits::RETURNS_VALUE)

@@ -16,6 +16,9 @@ impl<'a> Evaluator<'a> {
         found: &Lookup<'a>,
         outcomes: &[Outcome<'a>],
     ) -> Option<Doubt> {
+        if self.unit.family.is_outlined {
+            return Some(Doubt::Outlined);
+        }
         let is_unknown = outcomes.contains(&Outcome::Unknown);
         if outcomes.contains(&Outcome::Ambiguous) {
             return Some(Doubt::Ambiguous);

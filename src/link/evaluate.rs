@@ -281,7 +281,7 @@ impl<'a> Evaluator<'a> {
                 let function = self.eval(unit, of, env);
                 self.parameter_type(&function, index as usize).unwrap_or_default()
             }
-            Term::Prefixed { of, .. } => self.eval(unit, of, env),
+            Term::Prefixed { of, .. } | Term::Labelled { of, .. } => self.eval(unit, of, env),
         }
     }
 

@@ -32,7 +32,7 @@ impl<'a> Evaluator<'a> {
                     || index > pending && matches!(call.unit.facts.term(argument), Term::Decl(_));
                 if !waits
                     && arguments.iter().any(is_open)
-                    && let Some(parameter) = signature.parameter(index)
+                    && let Some(parameter) = signature.parameter_for(call, index)
                 {
                     let pattern = self.type_of_argument(parameter, &env);
                     if !pattern.is_foreign() && !matches!(pattern, Value::Unknown) {

@@ -1,6 +1,7 @@
 //! Which members override or implement which, and which ones a library may call.
 
 use super::evaluate::Evaluator;
+use super::labels::demand_the_same;
 use super::unit::registry;
 use super::value::*;
 use super::{Edge, Linked};
@@ -78,6 +79,7 @@ impl<'a> Evaluator<'a> {
                     overridden.retain(|it| *it != member && !it.is(Traits::STATIC));
                     if self.semantics.overloads {
                         overridden.retain(|it| it.parameters().len() == member.parameters().len());
+                        overridden.retain(|&it| demand_the_same(it, member));
                         // A parameter's type may be a type argument, so a sole candidate need not
                         // look alike.
                         if overridden.len() > 1 {

@@ -284,6 +284,7 @@ impl<'a> Tracer<'a> {
             Term::Member { of, name }
             | Term::Unwrap { of, name }
             | Term::Keyword { call: of, name }
+            | Term::Labelled { of, label: name }
             | Term::Prefixed { of, path: name } => {
                 self.name(name);
                 self.terms(&[of], &[]);

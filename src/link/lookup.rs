@@ -38,8 +38,16 @@ impl<'a> Evaluator<'a> {
                 self.builtin(unit.word(name), space).unwrap_or(Lookup::Outside(Value::Opaque("")))
             }
             Term::Member { of, name } => {
-                let of = self.qualifier(unit, of, env, space);
-                self.member(&of, unit.word(name), space)
+                let receiver = self.qualifier(unit, of, env, space);
+                let word = unit.word(name);
+                match self.member(&receiver, word, space) {
+                    found @ (Lookup::Value(Value::Unknown) | Lookup::Outside(_))
+                        if unit.uses_extensions() =>
+                    {
+                        self.extension_in_scope(unit, of, receiver, word, space).unwrap_or(found)
+                    }
+                    found => found,
+                }
             }
             Term::Import(index) => self.imported(unit, index),
             Term::Qualifier(inner) => match self.lookup(unit, inner, env, Space::Qualifier) {
@@ -110,7 +118,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn in_scopes(
+    pub fn in_scopes(
         &mut self,
         from: DeclRef<'a>,
         word: Word<'a>,
@@ -118,8 +126,19 @@ impl<'a> Evaluator<'a> {
         space: Space,
     ) -> Option<Lookup<'a>> {
         let mut side = Side::Static;
+        let mut receivers = Vec::new();
         for id in from.unit.scopes.outwards(&from.unit.facts, from.id, word) {
             let scope = from.beside(id);
+            // Every local hides the members of an implicit receiver, so those wait for their turn.
+            if scope.is(Traits::IMPLICIT_RECEIVER) {
+                receivers.push(scope);
+            } else if !receivers.is_empty()
+                && (id == DeclId::FILE || !matches!(scope.shape(), Shape::Block | Shape::Function))
+                && let found @ Some(_) =
+                    receivers.drain(..).find_map(|it| self.in_receiver(it, word, env, space))
+            {
+                return found;
+            }
             // Nothing at the top of a file depends on the bindings of what is inside.
             let env = if id == DeclId::FILE { &Env::default() } else { env };
             let query = ScopeQuery {
@@ -456,7 +475,7 @@ impl<'a> Evaluator<'a> {
             }
             (Shape::Namespace, _) => space != Space::Type,
             (Shape::Variable, Space::Callee) => {
-                !self.semantics.calls_skip_variables || decl.is(Traits::VARIANT)
+                !self.semantics.calls_skip_variables || decl.is(Traits::VARIANT | Traits::CALLABLE)
             }
             (
                 Shape::Variable | Shape::Function | Shape::Extension,

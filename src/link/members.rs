@@ -6,7 +6,6 @@ use super::evaluate::Evaluator;
 use super::lookup::keep_if_any;
 use super::unit::registry;
 use super::value::*;
-use crate::lang::conversions::cost;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
 
@@ -87,6 +86,9 @@ impl<'a> Evaluator<'a> {
                     self.inherited(*ty, env, MemberQuery { receiver: &receiver, word, side, space })
                 });
                 found.unwrap_or(Lookup::UNKNOWN)
+            }
+            Value::Function(functions, env) if word.text == protocol::RECEIVER => {
+                Lookup::Value(self.eval(functions[0].unit, functions[0].decl().expected, env))
             }
             Value::Function(..) if self.semantics.invoking_methods.contains(&word.text) => {
                 Lookup::Outside(of.clone())
@@ -394,50 +396,5 @@ impl<'a> Evaluator<'a> {
             }
             _ => None,
         }
-    }
-
-    /// A method that is given to the receiver's type from outside. Of a library's type only the
-    /// name is known, so another name does not rule it out.
-    pub fn extension_method(&mut self, receiver: &Value<'a>, word: Word<'a>) -> Option<Lookup<'a>> {
-        let key = self.unit.root.named(registry::EXTENSION_METHODS).child(word);
-        let Some(candidates) = self.all_declared_as(key) else { return Some(Lookup::UNKNOWN) };
-        let is_common = self.semantics.common_library_methods.split(' ').any(|it| it == word.text);
-        let mut is_possible = false;
-        let mut suited: Vec<(u32, DeclRef<'a>)> = Vec::new();
-        for function in candidates {
-            let wanted = self.eval(function.unit, function.decl().expected, &Env::default());
-            let name = wanted.library_name();
-            let is_same = match &wanted {
-                Value::Object(ty, _) => self.as_instance_of(receiver, *ty).is_some(),
-                _ => !name.is_empty() && name == receiver.library_name(),
-            };
-            let cost = if is_same {
-                Some(0)
-            } else if wanted.is_own() || matches!(receiver, Value::Type(..)) {
-                continue;
-            } else if is_common {
-                None
-            } else if self.semantics.library_subtyping {
-                self.conversion_cost(receiver, &wanted, true).filter(|&it| it < cost::USER_DEFINED)
-            } else {
-                function
-                    .is(Traits::BLANKET)
-                    .then_some(cost::PLAUSIBLE)
-                    .filter(|_| !matches!(receiver, Value::Library(_)))
-            };
-            suited.extend(cost.map(|cost| (cost, function)));
-            is_possible = true;
-        }
-        let Some(least) = suited.iter().map(|it| it.0).min() else {
-            return is_possible.then_some(Lookup::UNKNOWN);
-        };
-        let functions: Vec<DeclRef<'a>> =
-            suited.iter().filter(|it| it.0 == least).map(|it| it.1).collect();
-        // The receiver settles the type parameters that the extended type mentions.
-        let first = functions[0];
-        let generic =
-            if first.parent().shape() == Shape::Extension { first.parent() } else { first };
-        let arguments = self.infer_from_type(generic, first.decl().expected, receiver);
-        Some(Lookup::Decls(functions, self.bind(generic, &arguments, Env::default())))
     }
 }

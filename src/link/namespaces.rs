@@ -75,9 +75,10 @@ impl<'a> Evaluator<'a> {
             .flat_map(|unit| unit.declared_as(key).map(move |id| DeclRef { unit, id }))
             .collect();
         let project = self.program.project_for(own);
-        let package_of = |file| project.package_of(self.program.layout.path(file));
+        let path = |file| self.program.layout.path(file);
         decls.retain(|it| {
-            !it.is(Traits::PACKAGE_PRIVATE) || package_of(it.unit.number) == package_of(own)
+            !it.is(Traits::PACKAGE_PRIVATE)
+                || project.sees_internals(path(own), path(it.unit.number))
         });
         keep_if_any(&mut decls, |decl| decl.unit.number == own || !decl.is(Traits::UNSHARED));
         decls

@@ -5,6 +5,7 @@
 
 use super::calls::Call;
 use super::evaluate::Evaluator;
+use super::labels::{self, Pairing};
 use super::value::*;
 use crate::lang::facts::*;
 
@@ -53,7 +54,9 @@ impl<'a> Evaluator<'a> {
         }
         let holder = first.parent();
         let may_inherit = self.semantics.inherits_overloads && holder.shape().has_members();
-        if decls.len() == 1 && !may_inherit {
+        // An extension that does not fit may have a library's member for a namesake.
+        let may_be_foreign = first.is(Traits::EXTENSION_METHOD) && call.unit.uses_extensions();
+        if decls.len() == 1 && !may_inherit && !may_be_foreign {
             return found;
         }
         let had_hit_limit = std::mem::take(&mut self.has_hit_limit);
@@ -117,8 +120,11 @@ impl<'a> Evaluator<'a> {
             return Lookup::Decls(best.functions, env);
         }
         // The linker's idea of a type is rough, so the number of arguments has the last word.
-        let count = call.arguments().len();
-        let fitting: Vec<_> = decls.iter().copied().filter(|&it| takes(it, count)).collect();
+        let fits = |&function: &DeclRef<'a>| match labels::pair(function, call) {
+            Pairing::ByPlace => takes(function, call.arguments().len()),
+            pairing => matches!(pairing, Pairing::Found(_)),
+        };
+        let fitting: Vec<_> = decls.iter().copied().filter(fits).collect();
         match (fitting.first(), inherited) {
             (None, outside @ Lookup::Outside(_)) => outside,
             (Some(&first), _) if fitting.iter().all(|&it| self.are_alike(first, it)) => {
@@ -206,13 +212,19 @@ impl<'a> Evaluator<'a> {
         if !takes(function, count) || lacks_type_arguments || has_too_many {
             return None;
         }
+        let labelled = match labels::pair(function, call) {
+            Pairing::Found(parameters) => parameters,
+            Pairing::ByPlace => Vec::new(),
+            Pairing::Misfit => return None,
+        };
         let env = self.bind(function, &type_arguments, env.clone());
         let defaulted_parameters = parameters.len().saturating_sub(count);
         let mut cost = Cost { is_generic, defaulted_parameters, ..Cost::default() };
         let rest = parameters.clone().next_back().filter(|last| last.is(Traits::REST));
         cost.conversions += rest.map_or(0, |_| VARIADIC);
         for (index, argument) in arguments.enumerate() {
-            let parameter = parameters.clone().nth(index).or(rest)?;
+            let parameter =
+                labelled.get(index).copied().or(parameters.clone().nth(index)).or(rest)?;
             let given = self.eval(call.unit, argument, &call.env);
             let mut wanted = self.eval(parameter.unit, parameter.decl().declared, &env);
             if parameter.is(Traits::REST) {
@@ -270,6 +282,7 @@ impl<'a> Evaluator<'a> {
             || one.is(Traits::NEVER_OVERLOADED)
             || other.is(Traits::NEVER_OVERLOADED)
             || one.parameters().len() == other.parameters().len()
+                && labels::demand_the_same(one, other)
                 && one.is(Traits::CONST_RECEIVER) == other.is(Traits::CONST_RECEIVER)
                 && (one.generics().len() > 0) == (other.generics().len() > 0)
                 && one.parameters().zip(other.parameters()).all(|(a, b)| {

@@ -143,6 +143,10 @@ impl Unit {
         scope == DeclId::FILE || scope == self.facts.exports || is_shared_namespace()
     }
 
+    pub fn uses_extensions(&self) -> bool {
+        self.facts.decl(DeclId::FILE).traits.contains(Traits::USES_EXTENSIONS)
+    }
+
     /// What other files can find here, sorted.
     pub fn declared(&self) -> &[(GlobalKey, DeclId)] {
         &self.keys.declared

@@ -81,14 +81,14 @@ fn without_auto_index_only_index_builds_and_queries_still_refresh() {
 fn status_builds_nothing_and_clean_removes_only_its_own_index() {
     let sandbox = Sandbox::new();
     let (root, other) =
-        (sandbox.repo("shop", &format!("{FILES}//- b.zig\n")), sandbox.repo("other", FILES));
+        (sandbox.repo("shop", &format!("{FILES}//- b.pas\n")), sandbox.repo("other", FILES));
     let status = |root| sandbox.codegraph(root, &["status"]).success();
     assert!(status(&root).contains("Index: none") && !sandbox.state.exists());
     for root in [&root, &other] {
         sandbox.codegraph(root, &["index"]).success();
     }
     assert!(
-        ["Index: fresh", "1 file, 1 symbol", ".zig 1"]
+        ["Index: fresh", "1 file, 1 symbol", ".pas 1"]
             .iter()
             .all(|part| status(&root).contains(part))
     );

@@ -41,7 +41,8 @@ impl References {
         Ok(Self {
             symbol: Subject::of(&selection),
             uses: links.into_iter().map(|link| Use::of_link(link, &mut quoter)).collect(),
-            unconfirmed: Unconfirmed::new(cx.graph, &sought[0].name, &account),
+            unconfirmed: Unconfirmed::new(cx.graph, &sought[0].name, &account)
+                .about(selection.first),
         })
     }
 

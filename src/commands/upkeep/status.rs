@@ -1,5 +1,6 @@
 //! The state of the index, and what it leaves out.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
@@ -56,6 +57,8 @@ pub struct Contents {
     parsed: usize,
     linked: usize,
     languages: Vec<(String, usize)>,
+    /// Those of the languages that are in the light tier.
+    outlined_languages: Vec<String>,
     /// Extensions of files in no indexed language, the commonest first.
     unindexed: Vec<(String, u32)>,
     skipped: Vec<Omission>,
@@ -116,6 +119,7 @@ impl Contents {
             parsed: session.refreshed.parsed,
             linked: session.refreshed.linked,
             languages: summary::languages(graph),
+            outlined_languages: outlined_languages(graph),
             unindexed,
             skipped: graph.skipped().map(omission).collect(),
             partial: graph
@@ -139,6 +143,12 @@ impl Contents {
         page.keep(format_args!("Contents: {}", self.size()));
         let languages = self.languages.iter().map(|(name, files)| format!("{name} {files}"));
         page.keep(format_args!("Languages: {}", or_none(some_of(languages, usize::MAX))));
+        if !self.outlined_languages.is_empty() {
+            page.keep(format_args!(
+                "Light tier, with symbols but no resolved uses: {}",
+                self.outlined_languages.join(", ")
+            ));
+        }
         if !self.unindexed.is_empty() {
             let extensions =
                 self.unindexed.iter().map(|(extension, files)| format!(".{extension} {files}"));
@@ -274,4 +284,10 @@ impl Run for Arguments {
         let request = request.within(self.budget);
         request.tell(&Status::of(request.workspace()?))
     }
+}
+
+fn outlined_languages(graph: crate::snapshot::Graph<'_>) -> Vec<String> {
+    let outlined = graph.files().map(|file| file.language()).filter(|it| it.is_outlined);
+    let names: BTreeSet<&str> = outlined.map(|language| language.name).collect();
+    names.into_iter().map(String::from).collect()
 }

@@ -146,6 +146,8 @@ named_enum! {
         /// The same in a type, whose members need no receiver.
         Inherited = "inherited",
         Key = "key",
+        /// The language is in the light tier.
+        Outlined = "outlined",
     }
 }
 
@@ -160,6 +162,7 @@ impl Doubt {
             Self::Library => "receiver came out of a library",
             Self::Global | Self::Undeclared | Self::Inherited => "not declared in scope",
             Self::Key => "key of an unknown type",
+            Self::Outlined => "matched by name",
         }
     }
 

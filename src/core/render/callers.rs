@@ -20,6 +20,10 @@ pub fn brief(graph: Graph<'_>, symbol: Symbol<'_>, limit: usize) -> String {
         page.line(format_args!(
             "{callers} (not counted: {unresolved} of that name, {skipped} skipped)"
         ));
+        let language = symbol.file().language();
+        if language.is_outlined {
+            page.line(super::unconfirmed::light_tier(language.name));
+        }
         for &link in &links {
             page.line(format_args!("  {}", caller_line(link)));
         }

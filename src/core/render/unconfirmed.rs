@@ -71,6 +71,10 @@ pub fn tally(uses: &[PossibleUse]) -> String {
     }
 }
 
+pub(super) fn light_tier(language: &str) -> String {
+    format!("{language} is in the light tier: no use is confirmed, and each is matched by name.")
+}
+
 /// What an answer about the uses of a symbol ends with. Flatten it into that answer's JSON.
 #[derive(Serialize)]
 pub struct Unconfirmed {
@@ -81,6 +85,9 @@ pub struct Unconfirmed {
     prose_lines: usize,
     /// How many strings and keys hold a common member's name in files that do not touch its type.
     remote_lines: usize,
+    /// The symbol's language, when that is in the light tier.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outlined_language: Option<String>,
     /// The guesses and the other possible uses, the likeliest first.
     #[serde(skip)]
     ranked: Vec<PossibleUse>,
@@ -117,7 +124,14 @@ impl Unconfirmed {
             account.possible.retain(|possible| possible.reason.may_reach());
             Self::new(cx.graph, &sought.name, &account)
         };
-        accounts.map(unconfirmed).collect()
+        let with_tier = |(unconfirmed, all): (Self, &&[Symbol<'a>])| unconfirmed.about(all[0]);
+        accounts.map(unconfirmed).zip(symbols).map(with_tier).collect()
+    }
+
+    /// Notes the tier of the symbol's language.
+    pub fn about(self, symbol: Symbol<'_>) -> Self {
+        let language = symbol.file().language();
+        Self { outlined_language: language.is_outlined.then(|| language.name.into()), ..self }
     }
 
     pub fn new(graph: Graph<'_>, name: &str, account: &Account<'_>) -> Self {
@@ -158,6 +172,7 @@ impl Unconfirmed {
             possible,
             prose_lines: account.prose_lines,
             remote_lines: account.remote_lines,
+            outlined_language: None,
             ranked,
         }
     }
@@ -176,6 +191,9 @@ impl Unconfirmed {
     }
 
     pub fn write_at_most(&self, page: &mut Page, most_quoted: usize) {
+        if let Some(language) = &self.outlined_language {
+            page.keep(light_tier(language));
+        }
         let prose = (self.prose_lines > 0)
             .then(|| format!("; named in {} of prose", count(self.prose_lines, "line")));
         let skipped = (self.doubts.skipped_files > 0)

@@ -153,6 +153,7 @@ pub struct LanguageRow {
     pub definition_keywords: Span,
     pub api_is_what_entries_export: u16,
     pub imports_run: u16,
+    pub is_outlined: u16,
 }
 
 #[derive(Archive, Serialize, Clone, Copy, Default)]

@@ -25,6 +25,8 @@ pub struct Language<'a> {
     definition_keywords: &'a str,
     api_is_what_entries_export: bool,
     pub imports_run: bool,
+    /// Whether it is in the light tier, where symbols are known and no use is resolved.
+    pub is_outlined: bool,
 }
 
 impl<'a> Language<'a> {
@@ -322,6 +324,7 @@ impl<'a> Graph<'a> {
             definition_keywords: self.text(&row.definition_keywords),
             api_is_what_entries_export: row.api_is_what_entries_export != 0,
             imports_run: row.imports_run != 0,
+            is_outlined: row.is_outlined != 0,
         })
     }
 

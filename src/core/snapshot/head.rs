@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::{Snapshot, Unreadable};
 
 pub const MAGIC: [u8; 8] = *b"CODEGRPH";
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 const LAYER_PREFIX: &str = "layer-";
 
 /// The first bytes of a layer's checksum.

@@ -37,6 +37,7 @@ impl Surroundings<'_> {
                 definition_keywords: text(language.definition_keywords),
                 api_is_what_entries_export: language.family.api_is_what_entries_export.into(),
                 imports_run: language.family.imports_run.into(),
+                is_outlined: language.family.is_outlined.into(),
             };
             columns.languages.push(row);
         }

@@ -229,6 +229,11 @@ impl<'s> Builder<'s> {
         self.term(Term::Prefixed { of: router, path })
     }
 
+    pub fn labelled(&mut self, of: TermId, label: &'s str) -> TermId {
+        let label = self.name(label);
+        self.term(Term::Labelled { of, label })
+    }
+
     pub fn tuple(&mut self, items: &[TermId]) -> TermId {
         let items = self.terms(items);
         self.term(Term::Tuple(items))

@@ -166,7 +166,8 @@ pub struct Decl {
     /// parameter's default.
     pub value: TermId,
     /// The type that its context asks of a lambda or an object literal, the type that an extension
-    /// method extends, or the tuple of types that a function is specialised for.
+    /// method extends, the receiver of a function type, the label that a parameter demands, or the
+    /// tuple of types that a function is specialised for.
     pub expected: TermId,
 }
 
@@ -262,6 +263,14 @@ bitflags::bitflags! {
         const NEVER_OVERLOADED = 1 << 30;
         /// A type alias that has code run for whatever it annotates.
         const RUNS_CODE = 1 << 31;
+        /// A scope in which the members of its `value` need no receiver, unless a local hides them.
+        const IMPLICIT_RECEIVER = 1 << 32;
+        /// A parameter of a constructor that sets the field of its name.
+        const PROMOTED = 1 << 33;
+        /// A variable that holds a function, so that a call does not look past it.
+        const CALLABLE = 1 << 34;
+        /// A file in which a member that a type lacks may be an extension that is in scope.
+        const USES_EXTENSIONS = 1 << 35;
     }
 }
 
@@ -353,6 +362,11 @@ pub enum Term {
         of: TermId,
         path: Name,
     },
+    /// An argument that finds its parameter by a label, and not by its place.
+    Labelled {
+        of: TermId,
+        label: Name,
+    },
 }
 
 /// Members that the linker knows by name. Preludes declare them, and extractors ask for them.
@@ -388,6 +402,10 @@ pub mod protocol {
     pub const KEYS: &str = "__keys";
     /// Starts the name of a type with a single value, which can tell a union's alternatives apart.
     pub const TAG: char = '\'';
+    /// What a function type gives to a lambda as its `this`.
+    pub const RECEIVER: &str = "__receiver";
+    /// The label of a lambda that is written behind the brackets of a call.
+    pub const TRAILING: &str = "<trailing>";
     /// The built-in dictionary.
     pub const MAP: &str = "__Map";
     /// The built-in collection whose members a tuple has.

@@ -1,13 +1,13 @@
 //! Java. Names are found by package, wherever their files lie.
 
 mod lombok;
+pub(super) mod spring;
 
 use super::conversions::{Conversions, TEXT_LITERAL, cost};
 use super::facts::*;
 use super::treesitter::*;
 use super::{Family, Language, Semantics};
 use crate::base::model::{ImportFlags, SymbolKind};
-use crate::base::paths::joined_route;
 
 pub static LANGUAGE: Language = Language {
     name: "java",
@@ -19,15 +19,21 @@ pub static LANGUAGE: Language = Language {
     read: |_, source| GRAMMAR.read(&Java, source),
 };
 
-static FAMILY: Family = Family {
+/// Kotlin and Scala belong to it too.
+pub(super) static FAMILY: Family = Family {
     name: "java",
     semantics: Semantics {
         inherits_overloads: true,
         functional_interfaces: true,
+        library_subtyping: true,
+        common_library_methods: "add contains equals get isEmpty map put remove set toString",
         conversions: &CONVERSIONS,
         ..Semantics::NAMESPACED
     },
-    prelude: ("prelude.java", include_str!("prelude.txt")),
+    prelude: (
+        "prelude.java",
+        concat!(include_str!("prelude.txt"), include_str!("kotlin_and_scala.txt")),
+    ),
     ..Family::PLAIN
 };
 
@@ -36,7 +42,13 @@ static GRAMMAR: Grammar =
 
 /// <https://docs.oracle.com/javase/specs/jls/se21/html/jls-5.html#jls-5.3>
 static CONVERSIONS: Conversions = Conversions {
-    synonyms: &[("String", TEXT_LITERAL), ("boolean", "bool")],
+    synonyms: &[
+        ("String", TEXT_LITERAL),
+        ("boolean", "bool"),
+        ("int", "Int"),
+        ("char", "Char"),
+        ("Object", "Any AnyRef"),
+    ],
     widenings: &[
         ("boolean", "Boolean"),
         ("byte", "short int long float double Byte Number"),
@@ -125,7 +137,7 @@ impl Dialect for Java {
         if declaration.kind == SymbolKind::Class {
             lombok::builder(walker, decl, declaration);
         }
-        spring_routes(walker, decl, declaration);
+        spring::routes(walker, decl, declaration);
     }
 
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
@@ -164,71 +176,4 @@ impl Dialect for Java {
 
 fn is_record_component(declaration: &Declaration<'_>) -> bool {
     declaration.node.kind() == "formal_parameter"
-}
-
-/// Spring's `@GetMapping("/b")` on a method, under its class's `@RequestMapping("/a")`.
-fn spring_routes<'t>(walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
-    let mapping = |walker: &Walker<'t>, node: Node<'t>| {
-        walker
-            .decorators_of(node)
-            .into_iter()
-            .find_map(|it| Some((walker.decorator_name(it).strip_suffix("Mapping")?, it)))
-    };
-    let Some((verb, annotation)) =
-        mapping(walker, declaration.node).filter(|_| declaration.kind == SymbolKind::Method)
-    else {
-        return;
-    };
-    let methods: Vec<&str> = match (verb, element(annotation, "method")) {
-        ("Request", Some(listed)) => listed
-            .text()
-            .trim_matches(['{', '}'])
-            .split(',')
-            .filter_map(|it| names_in(it.trim()).last())
-            .collect(),
-        ("Request", None) => vec!["ANY"],
-        ("Get" | "Post" | "Put" | "Patch" | "Delete", _) => vec![verb],
-        _ => return,
-    };
-    let class = declaration.node.ancestors().nth(1).and_then(|class| mapping(walker, class));
-    let handler = walker.out.term(Term::Decl(decl));
-    for prefix in class.map_or(vec![String::new()], |(_, annotation)| paths(annotation)) {
-        for path in paths(annotation).iter().map(|path| joined_route(&prefix, path)) {
-            for method in &methods {
-                let range = declaration.range.clone();
-                walker.out.route(TermId::UNKNOWN, method, &path, handler, range).is_certain = true;
-            }
-        }
-    }
-}
-
-fn element<'t>(annotation: Node<'t>, key: &str) -> Option<Node<'t>> {
-    annotation
-        .field("arguments")?
-        .children()
-        .find(|pair| pair.field("key").is_some_and(|it| it.text() == key))?
-        .field("value")
-}
-
-/// A constant is a hole, which the frameworks' pass tries to fill.
-fn paths(annotation: Node<'_>) -> Vec<String> {
-    let unnamed =
-        || annotation.field("arguments")?.children().find(|it| it.kind() != "element_value_pair");
-    let value =
-        element(annotation, "value").or_else(|| element(annotation, "path")).or_else(unnamed);
-    let items = value.into_iter().flat_map(|value| match value.kind() {
-        "element_value_array_initializer" => value.children().collect(),
-        _ => vec![value],
-    });
-    let part = |text: &str| match text.strip_prefix('"') {
-        Some(literal) => literal.trim_end_matches('"').to_owned(),
-        None => format!("${{{text}}}"),
-    };
-    let spelled = |item: Node<'_>| match item.string() {
-        Some(text) => text.to_owned(),
-        None => item.text().split('+').map(str::trim).map(part).collect(),
-    };
-    let paths: Vec<String> =
-        items.filter(|it| !it.kind().ends_with("comment")).map(spelled).collect();
-    if paths.is_empty() { vec![String::new()] } else { paths }
 }

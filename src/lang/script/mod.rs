@@ -83,6 +83,7 @@ static FAMILY: Family = Family {
     project: project::project,
     api_is_what_entries_export: true,
     imports_run: true,
+    is_outlined: false,
     routers: Routers {
         packages: &[
             "express",

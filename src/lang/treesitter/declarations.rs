@@ -58,6 +58,10 @@ pub struct Declaration<'t> {
     pub receiver: Vec<Node<'t>>,
     /// The type parameters that the receiver introduces, as in Go's `(b *Box[T])`.
     pub receiver_generics: Vec<Node<'t>>,
+    /// The type that it is an extension of, when it stands in no block for that type.
+    pub extended: Option<Node<'t>>,
+    /// The parameters of a constructor that is part of a class's head.
+    pub head_parameters: Vec<Node<'t>>,
     /// More to be read inside it.
     pub also: Vec<Node<'t>>,
     /// Takes the place of the comment above it.
@@ -149,6 +153,8 @@ impl<'t> Walker<'t> {
             body,
             receiver: Vec::from_iter(found.get(Part::Receiver)),
             receiver_generics: Vec::new(),
+            extended: None,
+            head_parameters: Vec::new(),
             also: found.all(Part::Also).collect(),
             doc: None,
             this_name: "",
@@ -167,7 +173,10 @@ impl<'t> Walker<'t> {
                 .collect();
         decorators.reverse();
         let is_list = |child: &Node<'t>| {
-            ["modifiers", "attribute_list", "annotations", "decorator"].contains(&child.kind())
+            matches!(
+                child.kind(),
+                "modifiers" | "attribute_list" | "annotation" | "annotations" | "decorator"
+            )
         };
         decorators.extend(
             node.children().take_while(is_list).flat_map(Node::descendants).filter(is_decorator),
@@ -294,7 +303,8 @@ impl<'t> Walker<'t> {
             SymbolKind::Namespace => Shape::Interface,
             _ => Shape::Class,
         };
-        let decl = self.publish(shape, declaration, Vec::new());
+        let holes = self.holes_in(&self.classify_parameters(&declaration.head_parameters));
+        let decl = self.publish(shape, declaration, holes);
         self.inside(decl, |this| {
             this.generics(decl, &declaration.generics);
             let bases: Vec<TermId> =
@@ -305,6 +315,7 @@ impl<'t> Walker<'t> {
             for &component in &declaration.parameters {
                 this.field_from_parameter(component);
             }
+            this.head_constructor(declaration);
             for &node in &declaration.also {
                 this.value(node);
             }
@@ -322,7 +333,7 @@ impl<'t> Walker<'t> {
     }
 
     /// The body of a class that has no name, as in Java's `new Listener() { … }`.
-    pub(super) fn anonymous_class(&mut self, base: TermId, body: Node<'t>) -> TermId {
+    pub fn anonymous_class(&mut self, base: TermId, body: Node<'t>) -> TermId {
         let decl = self.out.declare("", Shape::Class);
         self.out.decl(decl).items = self.out.terms(&[base]);
         let first = self.out.facts.symbols.len();
@@ -428,7 +439,8 @@ fn modifiers<'t>(node: Node<'t>, name: Node<'t>) -> Vec<&'t str> {
     for child in node.tokens().take_while(|child| child.end() <= name.start()) {
         match child.kind() {
             "modifiers" | "function_modifiers" => {
-                words.extend(child.tokens().filter(|it| !it.is_named()).map(Node::text))
+                let is_word = |it: &Node<'t>| !it.is_named() || it.kind().ends_with("_modifier");
+                words.extend(child.tokens().filter(is_word).map(Node::text))
             }
             kind if !child.is_named()
                 || ["modifier", "_keyword", "class_specifier"]

@@ -34,6 +34,7 @@ impl<'t> Walker<'t> {
                 self.out.site(EdgeKind::Reference, term, at);
                 term
             }
+            Role::Path => self.ty(found.node),
             Role::Entry => {
                 let name = found.get(Part::Name).unwrap_or(found.node);
                 let field = self.out.member(self.literal, name.text());
@@ -182,7 +183,16 @@ impl<'t> Walker<'t> {
             Role::Identifier if self.dialect.names_for_own_type().contains(&name.text()) => {
                 of_type(self, Term::ThisType)
             }
-            Role::Identifier => self.out.lookup(name.text()),
+            Role::Identifier => self.out.lookup(self.dialect.without_sigil(name.text())),
+            Role::Path => {
+                let mut named = self.named(name);
+                for part in found.all(Part::Name).skip(1) {
+                    let qualifier = self.out.term(Term::Qualifier(named));
+                    self.out.site(EdgeKind::UsesType, qualifier, part.start());
+                    named = self.out.member(named, part.text());
+                }
+                named
+            }
             Role::Member => {
                 let of = self.object(found);
                 self.member(of, name)
@@ -230,7 +240,9 @@ impl<'t> Walker<'t> {
         loop {
             let found = self.classify(node);
             match (found.role, found.get(Part::Name)) {
-                (Role::Generic, _) => return self.types_of(&found, Part::TypeArgument),
+                (Role::Generic | Role::Path, _) => {
+                    return self.types_of(&found, Part::TypeArgument);
+                }
                 (Role::Member, Some(name)) => node = name,
                 _ => return Vec::new(),
             }
@@ -282,6 +294,10 @@ impl<'t> Walker<'t> {
         std::iter::successors(Some(node), inner).last().unwrap_or(node).start()
     }
 
+    fn argument(&mut self, node: Node<'t>, place: (TermId, u32)) -> TermId {
+        self.dialect.argument(self, node, place).unwrap_or_else(|| self.value_as(node, Some(place)))
+    }
+
     /// Reads the arguments of a call and makes its term. The caller records the site.
     pub fn invoke(
         &mut self,
@@ -295,10 +311,14 @@ impl<'t> Walker<'t> {
         let read: SmallVec<[(Node<'t>, TermId); 4]> = arguments
             .zip(0..)
             .map(|(it, index)| {
-                (it, self.filling(TermId::UNKNOWN, |this| this.value_as(it, Some((term, index)))))
+                (it, self.filling(TermId::UNKNOWN, |this| this.argument(it, (term, index))))
             })
             .collect();
-        let terms: SmallVec<[TermId; 8]> = read.iter().map(|argument| argument.1).collect();
+        let labelled = |&(node, value): &(Node<'t>, TermId)| match self.dialect.label(node) {
+            Some(label) => self.out.labelled(value, label),
+            None => value,
+        };
+        let terms: SmallVec<[TermId; 8]> = read.iter().map(labelled).collect();
         let arguments = self.out.terms(&terms);
         let type_arguments = self.out.terms(type_arguments);
         self.out.fill(

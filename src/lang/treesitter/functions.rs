@@ -1,5 +1,7 @@
 //! Functions and lambdas, with their parameters.
 
+use std::ops::Range;
+
 use super::{Declaration, Match, Node, Part, Role, Walker};
 use crate::base::model::{EdgeKind, SymbolFlags, SymbolKind};
 use crate::lang::facts::*;
@@ -38,20 +40,8 @@ impl<'t> Walker<'t> {
         let is_main = declaration.name.eq_ignore_ascii_case("main")
             && (!self.is_in_type() || declaration.has("static"));
         self.out.facts.has_main |= is_main && !self.is_local && !self.dialect.assignment_declares();
-        let parameters: Vec<Match<'t>> =
-            declaration.parameters.iter().map(|&node| self.classify(node)).collect();
-        let is_default = |it: &&Match<'t>| matches!(it.role, Role::Parameter | Role::Special);
-        let defaults = parameters
-            .iter()
-            .filter(is_default)
-            .filter_map(|it| it.get(Part::Value))
-            .map(|value| (value.range(), "…"));
-        let decorators = declaration
-            .parameters
-            .iter()
-            .flat_map(|&it| self.decorators_of(it))
-            .map(|it| (it.range(), ""));
-        let decl = self.publish(Shape::Function, declaration, defaults.chain(decorators).collect());
+        let parameters = self.classify_parameters(&declaration.parameters);
+        let decl = self.publish(Shape::Function, declaration, self.holes_in(&parameters));
         self.inside(decl, |this| {
             if let (Term::This(ty), true) =
                 (this.out.facts.term(this.this), declaration.flags.contains(SymbolFlags::STATIC))
@@ -64,18 +54,44 @@ impl<'t> Walker<'t> {
             this.generics(decl, &declaration.generics);
             this.parameters(decl, &parameters);
             this.out.decl(decl).declared = this.declared_type(declaration);
+            this.extend(decl, declaration);
             this.body(decl, &declaration.also, declaration.body);
         });
         if declaration.kind == SymbolKind::Constructor {
-            self.injections(decl, declaration);
+            self.injections(decl, &declaration.parameters);
         }
         decl
     }
 
-    fn injections(&mut self, constructor: DeclId, declaration: &Declaration<'t>) {
+    /// Some grammars put a default value behind its parameter, and not in it.
+    pub(super) fn classify_parameters(&self, parameters: &[Node<'t>]) -> Vec<Match<'t>> {
+        let classify = |&node: &Node<'t>| {
+            let default = node.next().filter(|it| it.text() == "=").and_then(Node::next);
+            self.classify(node).with(Part::Value, default)
+        };
+        parameters.iter().map(classify).collect()
+    }
+
+    /// What a signature leaves out of its parameters.
+    pub(super) fn holes_in(&self, parameters: &[Match<'t>]) -> Vec<(Range<usize>, &'static str)> {
+        let defaults = parameters
+            .iter()
+            .filter(|it| matches!(it.role, Role::Parameter | Role::Special))
+            .filter_map(|it| it.get(Part::Value))
+            .map(|value| (value.range(), "…"));
+        let decorators = parameters.iter().flat_map(|it| {
+            let list = it.node.previous().filter(|before| before.kind() == "parameter_modifiers");
+            let listed = list.into_iter().flat_map(Node::children);
+            let listed = listed.filter(|&it| self.classify(it).role == Role::Decorator);
+            listed.chain(self.decorators_of(it.node))
+        });
+        defaults.chain(decorators.map(|it| (it.range(), ""))).collect()
+    }
+
+    pub(super) fn injections(&mut self, constructor: DeclId, nodes: &[Node<'t>]) {
         let parameters: Vec<DeclId> =
             self.out.facts.decls_in(self.out.facts.decl(constructor).items).collect();
-        for (parameter, node) in parameters.into_iter().zip(&declaration.parameters) {
+        for (parameter, node) in parameters.into_iter().zip(nodes) {
             let declared = self.out.decl(parameter).declared;
             self.out.site(EdgeKind::Injects, declared, node.start());
         }
@@ -92,6 +108,9 @@ impl<'t> Walker<'t> {
             this.out.decl(decl).declared = this.type_of(found, Part::Type);
             this.body(decl, &[], found.get(Part::Body));
         });
+        if let Some(receiver) = found.get(Part::Receiver) {
+            self.out.decl(decl).expected = self.ty(receiver);
+        }
         self.out.term(Term::Decl(decl))
     }
 
@@ -112,7 +131,7 @@ impl<'t> Walker<'t> {
         }
     }
 
-    fn parameters(&mut self, function: DeclId, parameters: &[Match<'t>]) {
+    pub(super) fn parameters(&mut self, function: DeclId, parameters: &[Match<'t>]) {
         self.is_local = true;
         let expected = self.out.decl(function).expected;
         let mut decls = Vec::new();
@@ -131,8 +150,10 @@ impl<'t> Walker<'t> {
             } else {
                 TermId::UNKNOWN
             };
-            let default =
-                found.get(Part::Value).filter(|_| has_parts).map(|value| self.value(value));
+            let default = found
+                .get(Part::Value)
+                .filter(|_| has_parts)
+                .map(|value| self.default(value, declared));
             if found.role == Role::Rest {
                 declared = self.out.builtin(protocol::SEQUENCE, &[declared]);
             }
@@ -167,6 +188,13 @@ impl<'t> Walker<'t> {
             self.dialect.variables_bound(self, first, found.node);
         }
         self.out.decl(function).items = self.out.decls(&decls);
+    }
+
+    fn default(&mut self, value: Node<'t>, declared: TermId) -> TermId {
+        match self.classify(value).role {
+            Role::Special => self.value_expecting(value, declared),
+            _ => self.value(value),
+        }
     }
 
     /// A parameter that is a field too: a record's component, a promoted parameter.

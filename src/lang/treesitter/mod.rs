@@ -4,9 +4,12 @@
 //! [`Walker`] turns roles into facts, the same way for all. What a query cannot say, such as how
 //! imports bind names, is the language's [`Dialect`].
 
+mod closures;
 mod declarations;
 mod expressions;
 mod functions;
+mod members;
+mod outline;
 mod query;
 mod roles;
 mod tree;
@@ -16,6 +19,7 @@ mod walker;
 
 use std::sync::OnceLock;
 
+pub use closures::Closure;
 pub use declarations::{Declaration, Visibility};
 pub use expressions::Invocation;
 pub use query::Match;
@@ -54,6 +58,39 @@ impl Grammar {
         let tree = Tree::parse(&(self.language)(), vocabulary, source)?;
         let misread = tree.errors.iter().map(|error| error.length.max(1)).sum();
         Ok((Walker::read(&tree, query, dialect), misread))
+    }
+
+    /// For a grammar that misreads some valid code. Given the tree and whether it has errors,
+    /// `mend` names the blanks to put another character in, for a second try.
+    pub fn read_mended(
+        &self,
+        dialect: &dyn Dialect,
+        source: &str,
+        mend: fn(Node<'_>, &str, bool) -> Vec<(usize, u8)>,
+    ) -> Result<Facts, String> {
+        let (query, vocabulary) = self.compiled();
+        let language = (self.language)();
+        let mut tree = Tree::parse(&language, vocabulary, source)?;
+        let mut text = source.as_bytes().to_vec();
+        // An error may hide what else is misread, so there is a second round.
+        for _ in 0..2 {
+            let changes = mend(tree.root(), source, !tree.errors.is_empty());
+            if changes.is_empty() {
+                break;
+            }
+            changes.into_iter().for_each(|(offset, byte)| text[offset] = byte);
+            match Tree::parse_as(&language, vocabulary, source, &text) {
+                Ok(mended) if mended.errors.is_empty() => tree = mended,
+                _ => break,
+            }
+        }
+        Ok(Walker::read(&tree, query, dialect))
+    }
+
+    /// Reads only the symbols and the names that are used.
+    pub fn outline(&self, source: &str) -> Result<Facts, String> {
+        let (query, vocabulary) = self.compiled();
+        Ok(outline::read(&Tree::parse(&(self.language)(), vocabulary, source)?, query))
     }
 
     /// Reads the tree that another parser writes in this grammar's terms. `None` when that gives
@@ -119,6 +156,27 @@ pub trait Dialect {
     /// Whether a node with the role of a member is a path, whose start is never a variable.
     fn is_path(&self, _member: Node<'_>) -> bool {
         false
+    }
+
+    /// The variable that a name stands for, where a sigil makes another name of it.
+    fn without_sigil<'t>(&self, name: &'t str) -> &'t str {
+        name
+    }
+
+    /// The label by which an argument finds its parameter.
+    fn label<'t>(&self, _argument: Node<'t>) -> Option<&'t str> {
+        None
+    }
+
+    /// Reads an argument that means something else there than anywhere else. `place` is the call,
+    /// and its index in it.
+    fn argument<'t>(
+        &self,
+        _walker: &mut Walker<'t>,
+        _node: Node<'t>,
+        _place: (TermId, u32),
+    ) -> Option<TermId> {
+        None
     }
 
     /// Called after a parameter or a loop has declared its variables, from `first` on.

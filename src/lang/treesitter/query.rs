@@ -85,6 +85,16 @@ impl Query {
 }
 
 impl<'t> Match<'t> {
+    /// For a dialect to fill, where no pattern can tell a node's parts.
+    pub fn new(node: Node<'t>, role: Role) -> Self {
+        Self { node, role, parts: Parts::new() }
+    }
+
+    pub fn with(mut self, part: Part, nodes: impl IntoIterator<Item = Node<'t>>) -> Self {
+        self.parts.extend(nodes.into_iter().map(|node| (part, node)));
+        self
+    }
+
     pub fn get(&self, part: Part) -> Option<Node<'t>> {
         self.all(part).next()
     }

@@ -42,6 +42,7 @@ captures! {
         Field = "field",
         Global = "global",
         Generic = "generic",
+        Path = "path",
         Call = "call",
         New = "new",
         Lambda = "lambda",

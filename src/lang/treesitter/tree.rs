@@ -84,8 +84,18 @@ impl<'s> Tree<'s> {
         vocabulary: &'s Vocabulary,
         source: &'s str,
     ) -> Result<Self, String> {
+        Self::parse_as(language, vocabulary, source, source.as_bytes())
+    }
+
+    /// The parser sees `text`, which has the length of the source.
+    pub fn parse_as(
+        language: &Language,
+        vocabulary: &'s Vocabulary,
+        source: &'s str,
+        text: &[u8],
+    ) -> Result<Self, String> {
         let mut tree = Self::empty(vocabulary, source, source.len() / 3);
-        tree.copy(run_parser(language, source.as_bytes())?.walk())?;
+        tree.copy(run_parser(language, text)?.walk())?;
         Ok(tree)
     }
 
@@ -338,6 +348,20 @@ impl<'t> Node<'t> {
 
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// The first named child behind a token with this text.
+    pub fn after(self, token: &str) -> Option<Self> {
+        self.tokens().skip_while(|it| it.is_named() || it.text() != token).find(|it| it.is_named())
+    }
+
+    pub fn has_token(self, token: &str) -> bool {
+        self.tokens().any(|it| !it.is_named() && it.text() == token)
+    }
+
+    pub fn next(self) -> Option<Self> {
+        let after = self.row().after;
+        (after < self.parent()?.row().after).then(|| self.at(after))
     }
 
     pub fn previous(self) -> Option<Self> {

@@ -36,12 +36,17 @@ impl<'t> Walker<'t> {
     fn type_term(&mut self, found: &Match<'t>, kind: EdgeKind) -> TermId {
         let node = found.node;
         match found.role {
-            Role::Identifier | Role::Primitive
+            Role::Identifier | Role::Primitive | Role::Path
                 if self.dialect.untyped_names().contains(&node.text()) =>
             {
                 TermId::UNKNOWN
             }
-            Role::Identifier | Role::Member | Role::Global | Role::Generic | Role::ThisType => {
+            Role::Identifier
+            | Role::Member
+            | Role::Global
+            | Role::Generic
+            | Role::Path
+            | Role::ThisType => {
                 let named = self.name_of(found);
                 let arguments = self.trailing_type_arguments(node);
                 self.instance(named, &arguments, kind, node)

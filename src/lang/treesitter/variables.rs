@@ -33,6 +33,7 @@ impl<'t> Walker<'t> {
             this.in_block(|this| {
                 this.out.scope = scope;
                 this.is_local = true;
+                this.extend(decl, declaration);
                 this.out.decl(decl).value = this.initialiser(declaration, declared);
                 this.body(code, &declaration.also, declaration.body);
             });

@@ -26,10 +26,18 @@ pub struct Walker<'t> {
     /// The value whose fields the entries of a literal set.
     pub literal: TermId,
     pub(super) returned: Vec<TermId>,
+    /// Where the latest special node stands.
+    context: Context,
     /// The names that each scope has symbols for, so that assigning again makes no second one.
     pub published: FxHashSet<(DeclId, Name)>,
     /// For each scope, the node that [`Self::marker_before`] was last asked about, and its answer.
     markers: RefCell<FxHashMap<DeclId, (u32, Option<u32>)>>,
+}
+
+#[derive(Clone, Copy)]
+enum Context {
+    Argument { call: TermId, index: u32 },
+    Typed(TermId),
 }
 
 impl<'t> Walker<'t> {
@@ -44,6 +52,7 @@ impl<'t> Walker<'t> {
             is_local: false,
             literal: TermId::UNKNOWN,
             returned: Vec::new(),
+            context: Context::Typed(TermId::UNKNOWN),
             published: FxHashSet::default(),
             markers: RefCell::default(),
         };
@@ -107,8 +116,22 @@ impl<'t> Walker<'t> {
     pub fn value_expecting(&mut self, node: Node<'t>, expected: TermId) -> TermId {
         self.deeper(|this| match this.classify(node) {
             found if found.role == Role::Lambda => this.lambda(&found, expected),
+            found if found.role == Role::Special => this.special(&found, Context::Typed(expected)),
             found => this.act(&found, None),
         })
+    }
+
+    fn special(&mut self, found: &Match<'t>, context: Context) -> TermId {
+        self.context = context;
+        self.dialect.special(self, found)
+    }
+
+    /// The type that is asked of a special node. It holds until another node is read.
+    pub fn expected(&mut self) -> TermId {
+        match self.context {
+            Context::Argument { call, index } => self.out.term(Term::Argument { call, index }),
+            Context::Typed(ty) => ty,
+        }
     }
 
     /// Runs `read` with the entries that it meets setting the fields of `literal`.
@@ -132,7 +155,7 @@ impl<'t> Walker<'t> {
         term
     }
 
-    fn act(&mut self, found: &Match<'t>, argument: Option<(TermId, u32)>) -> TermId {
+    pub fn act(&mut self, found: &Match<'t>, argument: Option<(TermId, u32)>) -> TermId {
         match found.role {
             Role::Declares(kind) => self.declarations(kind, found),
             Role::Extension => self.extension(found),
@@ -161,7 +184,10 @@ impl<'t> Walker<'t> {
             Role::Assign | Role::Update => return self.assign(found),
             Role::Bind => self.bind_match(found, argument),
             Role::Each => self.each(found),
-            Role::Special => return self.dialect.special(self, found),
+            Role::Special => {
+                let context = argument.map(|(call, index)| Context::Argument { call, index });
+                return self.special(found, context.unwrap_or(Context::Typed(TermId::UNKNOWN)));
+            }
             _ => return self.expression(found, argument),
         }
         TermId::UNKNOWN

@@ -28,6 +28,19 @@ fn every_language_keeps_to_its_fixture() {
     assert_eq!(failed, [""; 0]);
 }
 
+#[cfg(feature = "lua")]
+#[test]
+fn a_use_in_the_light_tier_is_possible_and_the_answer_names_the_tier() {
+    use crate::commands::relations::callers::Callers;
+    use crate::testing::{Repo, answer, language_fixture};
+
+    let repo = Repo::new(&language_fixture("lua"));
+    let text = answer(&repo, |cx| Callers::of(cx, "round", 1));
+    for wanted in ["No confirmed callers", "lua is in the light tier", "[matched by name]"] {
+        assert!(text.contains(wanted), "{text}");
+    }
+}
+
 fn describe<'a>(graph: Graph<'a>, file: File<'a>) -> String {
     let remark = |text: &str| if text.is_empty() { String::new() } else { format!("  // {text}") };
     let is_entry = file.has_main() || graph.entries().any(|entry| entry.file == file);

@@ -43,7 +43,7 @@ pub struct Changes<'a> {
     pub loaded: Vec<File<'a>>,
     /// New signatures, renames and removals, each with the path of its file.
     pub breaking: Vec<(String, Change)>,
-    /// Changed, and in no indexed language: manifests, data, docs.
+    /// Changed, and outside the graph: manifests, data, docs, and code of the light tier.
     pub unindexed: Vec<String>,
 }
 
@@ -72,6 +72,8 @@ impl<'a> Changes<'a> {
             diff.old_text(path).zip(new).and_then(|(old, new)| Self::of_edit(file, &old, &new));
         let mut changes = edited.unwrap_or_else(|| Self::of_whole(vec![file]));
         changes.generated.extend(is_generated.then_some(file));
+        // No edge leads to a file of the light tier, so nothing says which tests depend on it.
+        changes.unindexed.extend(file.language().is_outlined.then(|| path.to_owned()));
         changes
     }
 

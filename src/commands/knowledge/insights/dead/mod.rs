@@ -161,8 +161,10 @@ fn may_stand_in(symbol: Symbol<'_>) -> bool {
 /// in too many ways.
 fn is_judged(symbol: Symbol<'_>) -> bool {
     let file = symbol.file();
-    let is_whole_source =
-        file.kind() == FileKind::Source && file.fault().is_none() && !file.path().contains(".d.");
+    let is_whole_source = file.kind() == FileKind::Source
+        && file.fault().is_none()
+        && !file.language().is_outlined
+        && !file.path().contains(".d.");
     let is_plain = match symbol.owner() {
         None => !matches!(
             symbol.kind(),
