@@ -20,7 +20,7 @@ isolated git add .
 isolated "$binaries/codegraph" index >/dev/null
 mkdir -p "$scratch"/{git_index,snapshot,query}
 cp "$scratch/shop/.git/index" "$scratch/git_index"
-cp "$scratch"/state/cache/indexes/*/snapshot "$scratch/snapshot"
+cp "$scratch"/state/cache/indexes/*/layer-* "$scratch/snapshot"
 { cat ../../src/lang/go/*.scm && printf '\0' && cat shop/*.go; } >"$scratch/query/go"
 cp -r seeds/* "$scratch"
 FUZZ_EXTRACTOR=$("$binaries/codegraph-session-start" --version | cut -d+ -f2)

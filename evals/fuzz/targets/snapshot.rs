@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 
 use codegraph_core::graph::edges;
 use codegraph_core::snapshot::{Graph, Site, Snapshot};
-use tempfile::NamedTempFile;
+use tempfile::TempDir;
 
-static FILE: LazyLock<NamedTempFile> = LazyLock::new(|| NamedTempFile::new().unwrap());
+static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
 /// That of the binary which wrote the seed.
 static EXTRACTOR: LazyLock<u32> = LazyLock::new(|| {
     let version = std::env::var("FUZZ_EXTRACTOR").expect("start this through evals/fuzz/run.sh");
@@ -17,12 +17,18 @@ static EXTRACTOR: LazyLock<u32> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    std::fs::write(FILE.path(), bytes).unwrap();
-    if let Ok(snapshot) = Snapshot::open(FILE.path(), *EXTRACTOR)
+    // The input is a layer. Its head repeats its versions, and names it by its checksum.
+    let Some(header) = bytes.first_chunk::<40>() else { return };
+    let name = String::from_iter(header[32..].iter().map(|byte| format!("{byte:02x}")));
+    let (head, layer) = (FOLDER.path().join("head"), FOLDER.path().join(format!("layer-{name}")));
+    std::fs::write(&head, [&header[..16], &header[32..]].concat()).unwrap();
+    std::fs::write(&layer, bytes).unwrap();
+    if let Ok(snapshot) = Snapshot::open(&head, *EXTRACTOR)
         && let Ok(graph) = snapshot.graph()
     {
         walk(graph);
     }
+    std::fs::remove_file(layer).unwrap();
 });
 
 fn walk(graph: Graph<'_>) {
