@@ -1,7 +1,7 @@
 //! Which members override or implement which, and which ones a library may call.
 
+use super::calls::labels::demand_the_same;
 use super::evaluate::Evaluator;
-use super::labels::demand_the_same;
 use super::unit::registry;
 use super::value::*;
 use super::{Edge, Linked};

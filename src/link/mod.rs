@@ -8,21 +8,17 @@
 
 mod barrel;
 mod calls;
-mod conversions;
 mod declarations;
 mod doubts;
 mod edges;
 mod evaluate;
 mod extensions;
-mod generics;
 mod hierarchy;
 mod interface;
-mod labels;
 mod lookup;
 mod members;
 mod modules;
 mod namespaces;
-mod overloads;
 mod program;
 mod routes;
 #[cfg(test)]

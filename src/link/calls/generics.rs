@@ -1,10 +1,10 @@
 //! Infers type arguments by unification. A parameter's type is evaluated with an inference variable
 //! for each type parameter, and then matched against the argument.
 
-use super::calls::{Call, Signature};
-use super::evaluate::Evaluator;
-use super::value::*;
+use super::{Call, Signature};
 use crate::lang::facts::*;
+use crate::link::evaluate::Evaluator;
+use crate::link::value::*;
 
 /// How far into a type an inference variable is sought.
 const MAX_DEPTH: u32 = 4;

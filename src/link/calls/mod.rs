@@ -1,7 +1,12 @@
 //! What a call gives, and what it asks of its arguments.
 
+mod conversions;
+mod generics;
+pub mod labels;
+mod overloads;
+
+use self::labels::Pairing;
 use super::evaluate::Evaluator;
-use super::labels::{self, Pairing};
 use super::members::Side;
 use super::unit::Unit;
 use super::value::*;

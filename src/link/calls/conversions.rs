@@ -1,11 +1,11 @@
 //! How well a value suits a type, which is what tells overloads apart.
 
-use super::calls::Call;
-use super::evaluate::Evaluator;
+use super::Call;
 use super::overloads::{is_array, takes};
-use super::value::*;
 use crate::lang::conversions::cost;
 use crate::lang::facts::*;
+use crate::link::evaluate::Evaluator;
+use crate::link::value::*;
 
 impl<'a> Evaluator<'a> {
     /// `None` when the value cannot be passed as that type. `is_open` says that the type is a type

@@ -3,11 +3,11 @@
 //! The types of many arguments are unknown, so the cheapest candidate is only taken when no
 //! different one is as cheap.
 
-use super::calls::Call;
-use super::evaluate::Evaluator;
+use super::Call;
 use super::labels::{self, Pairing};
-use super::value::*;
 use crate::lang::facts::*;
+use crate::link::evaluate::Evaluator;
+use crate::link::value::*;
 
 /// A candidate that takes the remaining arguments is the last resort of every language.
 const VARIADIC: u32 = 1_000_000;
@@ -295,7 +295,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether a value is known to be read-only where it is written.
-    fn is_const(&mut self, unit: &'a super::unit::Unit, term: TermId, trail: u32) -> bool {
+    fn is_const(&mut self, unit: &'a crate::link::unit::Unit, term: TermId, trail: u32) -> bool {
         let Some(trail) = trail.checked_sub(1) else { return false };
         let env = Env::default();
         let found = match unit.facts.term(term) {
@@ -326,7 +326,7 @@ impl<'a> Evaluator<'a> {
 
     fn has_const_receiver(
         &mut self,
-        unit: &'a super::unit::Unit,
+        unit: &'a crate::link::unit::Unit,
         member: TermId,
         trail: u32,
     ) -> bool {

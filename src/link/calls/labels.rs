@@ -1,8 +1,8 @@
 //! Pairs the arguments of a call with parameters, where labels decide and not places.
 
-use super::calls::Call;
-use super::value::DeclRef;
+use super::Call;
 use crate::lang::facts::*;
+use crate::link::value::DeclRef;
 
 pub enum Pairing<'a> {
     /// Neither the call nor the function has a label.
