@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Build for other platforms from Debian or Ubuntu on x86-64, and run what can be run there.
-#   platforms.sh windows [ARGUMENT...]  The tests and `codegraph eval` under Wine. Arguments go to `cargo test`.
-#   platforms.sh macos                  A type check.
-#   platforms.sh arm64                  A static build, and a first answer under qemu.
+#   platforms.sh windows [ARGUMENT...]  The tests and `codegraph eval` under Wine.
+#   platforms.sh macos [ARGUMENT...]    A type check.
+#   platforms.sh arm64 [ARGUMENT...]    A static build, and a first answer under qemu.
 #   platforms.sh setup                  Only the tools of all three, each tried on a small C program.
+# Arguments go to cargo.
 # It needs Rust, Python and micromamba. Several checkouts can share one folder of tools, named by PLATFORM_TOOLS.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -73,16 +74,17 @@ windows() {
     printf '#!/usr/bin/env bash\nexec %s"$@"\n' "$(printf '%q ' "${WINE[@]}")" >"$scratch/wine"
     chmod +x "$scratch/wine"
     export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$scratch/wine
-    cargo build "${CROSS[@]}" --target $target
+    # This builds the binaries too, and with the same features as the tests, so nothing is compiled twice.
+    cargo test "${CROSS[@]}" --target $target --no-run
     cargo test "${CROSS[@]}" --target $target --no-fail-fast "$@" || status=$?
-    "${WINE[@]}" "$CARGO_TARGET_DIR/$target/debug/codegraph.exe" eval || status=$?
+    "${WINE[@]}" "$CARGO_TARGET_DIR/$target/debug/codegraph.exe" eval --client all || status=$?
     return $status
 }
 
 macos() {
     need_rust_source
     need_zig
-    cargo-zigbuild check "${CROSS[@]}" --target aarch64-apple-darwin --all-targets
+    cargo-zigbuild check "${CROSS[@]}" --target aarch64-apple-darwin --all-targets "$@"
 }
 
 arm64() {
@@ -91,7 +93,8 @@ arm64() {
     need_packages qemu-aarch64-static:qemu-user-static
     local target=aarch64-unknown-linux-musl
     # Zig brings the C library's start-up files, which a standard library built from source lacks.
-    cargo-zigbuild rustc "${CROSS[@]}" --target $target --package codegraph --bin codegraph -- -Clink-self-contained=no
+    cargo-zigbuild rustc "${CROSS[@]}" --target $target --package codegraph --bin codegraph "$@" \
+        -- -Clink-self-contained=no
     local clean=(env -i -C "$scratch/shop" "PATH=$PATH" "HOME=$scratch/home" "CODEGRAPH_HOME=$scratch/state")
     mkdir "$scratch/shop" "$scratch/home"
     printf 'package shop\n\nfunc charge() {}\n\nfunc checkOut() { charge() }\n' >"$scratch/shop/shop.go"
@@ -119,7 +122,7 @@ mkdir -p "$tools"
 case ${1:-} in
 windows | macos | arm64 | setup) "$@" ;;
 *)
-    echo "usage: evals/platforms.sh windows [ARGUMENT...] | macos | arm64 | setup" >&2
+    echo "usage: evals/platforms.sh windows|macos|arm64 [ARGUMENT...] | setup" >&2
     exit 2
     ;;
 esac

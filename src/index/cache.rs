@@ -104,7 +104,10 @@ impl Index {
             bail!("the index in {} is being built; try again in a moment", folder.display());
         }
         let bytes = files(&folder).iter().map(fs::Metadata::len).sum();
-        fs::remove_dir_all(&folder).with_context(failed)?;
+        let removed = fs::remove_dir_all(&folder);
+        // Some of Windows' file systems keep a deleted file, and so its folder, until it is closed.
+        drop(lock);
+        removed.or_else(|_| fs::remove_dir_all(&folder)).with_context(failed)?;
         Ok(Removed { root, bytes })
     }
 }

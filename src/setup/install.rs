@@ -62,6 +62,10 @@ pub(super) struct Edit {
 pub(super) struct Plan {
     pub edits: Vec<Edit>,
     pub advice: Vec<String>,
+    /// The folder from which the binaries go to a lasting one.
+    pub binaries: Option<PathBuf>,
+    /// Folders that the settings name, and that must exist.
+    pub folders: Vec<PathBuf>,
 }
 
 /// With a port, the proxy is made permanent. Without one, its entry stays as it is.
@@ -69,8 +73,10 @@ pub fn install(clients: &[Chosen], request: &Request, proxy_port: Option<u16>) -
     if proxy_port.is_some() && !clients.contains(&Chosen::Claude) {
         bail!("the proxy serves only Claude Code; leave out --proxy, or add `--client claude`");
     }
-    let folder = lasting_folder(request)?;
-    let mut plans = vec![Plan { advice: path_advice(request.scope, &folder), ..Plan::default() }];
+    let own = complete_folder()?;
+    let folder = lasting::folder_for(&own);
+    let advice = path_advice(request.scope, &folder);
+    let mut plans = vec![Plan { advice, binaries: Some(own), ..Plan::default() }];
     for client in clients {
         plans.push(match client {
             Chosen::Claude => add_to_claude(request, &folder, proxy_port)?,
@@ -115,14 +121,12 @@ fn add_to_claude(request: &Request, folder: &Path, proxy_port: Option<u16>) -> R
     settings::register_hooks(&root, hooks, |program| scope.hook_command(folder, program))
         .and_then(|()| settings::allow(&root, rules))
         .with_context(|| untouched(&file))?;
+    let mut folders = Vec::new();
     // A shared file holds no path of one machine, and Windows has no sandbox.
     if scope != Scope::Project && !cfg!(windows) {
         sandbox::allow(&root).with_context(|| untouched(&file))?;
         added += "; leave for sandboxed commands to write its indexes and notes";
-        // The sandbox can only open a folder that exists. If this fails, the first note says why.
-        for folder in sandbox::folders().iter().filter(|_| !request.dry_run) {
-            let _ = state::create_private_dir(folder);
-        }
+        folders.extend(sandbox::folders());
     }
     if let Some(port) = proxy_port {
         match proxy::register(&root, scope, port).with_context(|| untouched(&file))? {
@@ -173,7 +177,7 @@ fn add_to_claude(request: &Request, folder: &Path, proxy_port: Option<u16>) -> R
          set-up."
             .into(),
     );
-    Ok(Plan { edits, advice })
+    Ok(Plan { edits, advice, folders, binaries: None })
 }
 
 fn remove_from_claude(request: &Request) -> Result<Plan> {
@@ -208,16 +212,7 @@ fn remove_from_claude(request: &Request) -> Result<Plan> {
             other.flag()
         )
     }));
-    Ok(Plan { edits, advice })
-}
-
-/// The folder of the binaries for settings to name, to which they may first be copied.
-fn lasting_folder(request: &Request) -> Result<PathBuf> {
-    let own = complete_folder()?;
-    if !request.dry_run {
-        lasting::settle(&own)?;
-    }
-    Ok(lasting::folder_for(&own))
+    Ok(Plan { edits, advice, ..Plan::default() })
 }
 
 /// The folder of this program, if the hooks are there too.
@@ -262,17 +257,13 @@ fn add_skills(plan: skills::Plan, edits: &mut Vec<Edit>, advice: &mut Vec<String
 }
 
 fn apply(plans: Vec<Plan>, request: &Request) -> Result<Report> {
+    if !request.dry_run {
+        prepare(&plans)?;
+    }
     let (mut edits, mut advice) = (Vec::new(), Vec::new());
     for plan in plans {
         edits.extend(plan.edits);
         advice.extend(plan.advice);
-    }
-    for change in edits
-        .iter()
-        .map(|edit| &edit.change)
-        .filter(|change| change.is_needed() && !request.dry_run)
-    {
-        change.ensure_writable().context("nothing was changed")?;
     }
     let mut files = Vec::new();
     for Edit { change, if_changed, if_unchanged } in edits {
@@ -291,6 +282,22 @@ fn apply(plans: Vec<Plan>, request: &Request) -> Result<Report> {
         });
     }
     Ok(Report { dry_run: request.dry_run, files, advice })
+}
+
+/// Makes what the settings will name, once nothing stands in the way of writing them.
+fn prepare(plans: &[Plan]) -> Result<()> {
+    let changes = plans.iter().flat_map(|plan| &plan.edits).map(|edit| &edit.change);
+    for change in changes.filter(|change| change.is_needed()) {
+        change.ensure_writable().context("nothing was changed")?;
+    }
+    for plan in plans {
+        plan.binaries.as_deref().map_or(Ok(()), lasting::settle)?;
+        // The sandbox can only open a folder that exists. If this fails, the first note says why.
+        for folder in &plan.folders {
+            let _ = state::create_private_dir(folder);
+        }
+    }
+    Ok(())
 }
 
 fn path_advice(scope: Scope, folder: &Path) -> Vec<String> {

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::hooks::SHOP;
-use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
+use crate::sandbox::{CODEGRAPH, Sandbox, files_below, run, write};
 
 const OTHERS: &str = "codex,gemini,copilot,cursor,opencode,pi";
 const SESSION_START: &str = env!("CARGO_BIN_EXE_codegraph-session-start");
@@ -25,16 +26,8 @@ const THEIRS: &[(&str, &str)] = &[
 
 /// Every file below a folder with its text, in order.
 fn files_in(folder: &Path) -> Vec<(PathBuf, String)> {
-    let mut files = Vec::new();
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() {
-            files.extend(files_in(&path));
-        } else {
-            files.push((path.clone(), fs::read_to_string(path).unwrap()));
-        }
-    }
-    files.sort();
-    files
+    let with_text = |path: PathBuf| (path.clone(), fs::read_to_string(path).unwrap());
+    files_below(folder).into_iter().map(with_text).collect()
 }
 
 fn indexed_shop(sandbox: &Sandbox) -> PathBuf {
@@ -185,6 +178,50 @@ fn a_patch_is_reported_for_each_of_its_files_and_leaves_no_copy() {
     let report = send(POST_TOOL_USE, "PostToolUse");
     assert!(report.contains("netOf is now") && report.contains("formatPrice is now"), "{report}");
     assert_eq!(files_in(&sandbox.state.join("cache/sessions")), []);
+}
+
+#[test]
+fn what_a_patch_deletes_or_moves_is_reported_where_it_is_still_used() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo(
+        "shop",
+        "//- fee.ts\nexport function fee() {}\n//- tip.ts\nexport function tip() {}\n\
+         //- vat.ts\nexport function vat() {}\n//- idle.ts\nexport function idle() {}\n\
+         //- bill.ts\nimport { fee } from './fee';\nimport { tip } from './tip';\nfee();\ntip();\n\
+         //- till.ts\nimport { vat } from './vat';\nvat();\n",
+    );
+    sandbox.codegraph(&root, &["index"]).success();
+    let patch = "*** Update File: till.ts\n*** Delete File: fee.ts\n*** Delete File: idle.ts\n\
+                 *** Update File: tip.ts\n*** Move to: a.ts\n\
+                 *** Update File: vat.ts\n*** Move to: b.ts\n";
+    let send = |hook, name: &str| {
+        let payload = json!({
+            "hook_event_name": name, "session_id": "s", "cwd": root,
+            "tool_name": "apply_patch", "tool_input": {"command": patch},
+        });
+        ask(&sandbox, &root, &[hook, "--client", "codex"], &payload)
+    };
+    send(PRE_TOOL_USE, "PreToolUse");
+    for deleted in ["fee.ts", "idle.ts"] {
+        fs::remove_file(root.join(deleted)).unwrap();
+    }
+    for (from, to) in [("tip.ts", "a.ts"), ("vat.ts", "b.ts")] {
+        fs::rename(root.join(from), root.join(to)).unwrap();
+    }
+    write(&root.join("till.ts"), "import { vat } from './b';\nvat();\n");
+    let reply: Value = serde_json::from_str(&send(POST_TOOL_USE, "PostToolUse")).unwrap();
+    expect![[r#"
+        codegraph: this edit to fee.ts affects other code.
+        fee is gone from this file. Still to fix, 2 uses:
+         bill.ts:1: import { fee } from './fee';
+         bill.ts:3: fee();
+        codegraph: this edit to tip.ts affects other code.
+        tip is gone from this file.
+        Check 2 possible uses:
+         bill.ts:2 [unresolved import]: import { tip } from './tip';
+         bill.ts:4 [unresolved import]: tip();
+    "#]]
+    .assert_eq(reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap());
 }
 
 #[test]

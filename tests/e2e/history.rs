@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, write};
+use crate::sandbox::{Sandbox, remove_repository, write};
 
 const PRICE: &str = "export function round(n) {\n  return n;\n}\n\n\n\nexport function tax(n) {\n  return n * \
      2;\n}\n";
@@ -65,7 +65,7 @@ fn a_ref_is_never_taken_for_an_option_and_git_is_needed() {
     let (sandbox, root) = shop();
     let outcome = sandbox.codegraph(&root, &["history", "--since=--output=planted"]);
     assert!(outcome.code == Some(2) && !root.join("planted").exists(), "{outcome:?}");
-    fs::remove_dir_all(root.join(".git")).unwrap();
+    remove_repository(&root.join(".git"));
     assert!(sandbox.codegraph(&root, &["history"]).stderr.contains("not in a git repository"));
 }
 

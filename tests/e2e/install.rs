@@ -194,20 +194,28 @@ fn completions_know_the_commands() {
     }
 }
 
+/// Gives the path of the main program.
+fn put_binaries_in(folder: &Path) -> PathBuf {
+    let built = Path::new(CODEGRAPH);
+    fs::create_dir_all(folder).unwrap();
+    for part in ["", "-session-start", "-pre-tool-use", "-post-tool-use", "-user-prompt"] {
+        let name = format!("codegraph{part}{}", std::env::consts::EXE_SUFFIX);
+        let (from, to) = (built.with_file_name(&name), folder.join(&name));
+        // On Unix a file that was just written may be busy in a test thread's fork. On Windows a
+        // link cannot be removed while another test runs the program.
+        if cfg!(windows) || fs::hard_link(&from, &to).is_err() {
+            fs::copy(&from, &to).unwrap();
+        }
+    }
+    folder.join(built.file_name().unwrap())
+}
+
 #[test]
 fn doctor_names_each_fault_and_its_fix() {
     let sandbox = Sandbox::new();
-    let (built, folder) = (Path::new(CODEGRAPH).parent().unwrap(), sandbox.dir.join("my tools"));
+    let folder = sandbox.dir.join("my tools");
     let name = |program: &str| format!("codegraph{program}{}", std::env::consts::EXE_SUFFIX);
-    fs::create_dir(&folder).unwrap();
-    for program in
-        ["", "-session-start", "-pre-tool-use", "-post-tool-use", "-user-prompt"].map(name)
-    {
-        // A file that was just written may be busy in a test thread's fork, so a link is tried
-        // first.
-        let (from, to) = (built.join(&program), folder.join(&program));
-        fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop)).unwrap();
-    }
+    put_binaries_in(&folder);
     let codegraph =
         |command: &str| run(sandbox.command(folder.join(name("")), &sandbox.home).arg(command), "");
     let fault = || {
@@ -293,7 +301,10 @@ fn the_proxy_is_refused_where_it_cannot_serve_and_else_its_cost_is_told() {
                 command.env(name, "1");
             }
             let said = run(command.args(["install", "--proxy"]), "").success();
-            assert!(said.contains("not set up") && said.contains(name), "{said}");
+            // Windows ignores the case of a variable's name.
+            let is_named =
+                said.contains(name) || cfg!(windows) && said.contains(&name.to_uppercase());
+            assert!(said.contains("not set up") && is_named, "{said}");
             assert!(!fs::read_to_string(settings(&sandbox)).unwrap().contains("BASE_URL"));
         }
     }
@@ -304,15 +315,13 @@ fn the_proxy_is_refused_where_it_cannot_serve_and_else_its_cost_is_told() {
 fn binaries_from_npm_are_registered_where_they_outlast_its_cache() {
     let sandbox = Sandbox::new();
     let package = sandbox.dir.join("_npx/1f/node_modules/codegraph/bin");
-    fs::create_dir_all(&package).unwrap();
-    let built = Path::new(CODEGRAPH);
-    for part in ["", "-session-start", "-pre-tool-use", "-post-tool-use", "-user-prompt"] {
-        let name = format!("codegraph{part}{}", std::env::consts::EXE_SUFFIX);
-        let (from, to) = (built.with_file_name(&name), package.join(&name));
-        fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop)).unwrap();
-    }
-    let program = package.join(built.file_name().unwrap());
-    run(sandbox.command(program, &sandbox.home).arg("install"), "").success();
+    let program = put_binaries_in(&package);
+    let install = || run(sandbox.command(&program, &sandbox.home).arg("install"), "");
+    write(&settings(&sandbox), "{");
+    assert_eq!(install().code, Some(2));
+    assert!(!sandbox.state.exists());
+    write(&settings(&sandbox), "{}");
+    install().success();
     fs::remove_dir_all(sandbox.dir.join("_npx")).unwrap();
     let installed: Value = serde_json::from_slice(&fs::read(settings(&sandbox)).unwrap()).unwrap();
     let hook = installed["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();

@@ -10,7 +10,7 @@ use expect_test::expect;
 use serde_json::Value;
 
 use crate::hooks::SHOP;
-use crate::sandbox::{CODEGRAPH, Sandbox, write};
+use crate::sandbox::{CODEGRAPH, Sandbox, remove_repository, write};
 
 fn shop() -> (Sandbox, PathBuf) {
     let sandbox = Sandbox::new();
@@ -52,7 +52,7 @@ fn notes_outlast_upkeep_a_rename_and_a_new_clone_and_no_stranger_gets_them() {
 
     sandbox.git(&sandbox.dir, &["clone", "-q", "renamed", "clone"]);
     assert_eq!(notes(&sandbox, &clone), [""; 0]);
-    fs::remove_dir_all(&renamed).unwrap();
+    remove_repository(&renamed);
     assert_eq!(notes(&sandbox, &clone), ["kept"]);
 }
 

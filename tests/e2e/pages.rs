@@ -21,10 +21,8 @@ fn a_page_holds_no_denied_file_and_leaves_the_repository_clean() {
         assert!(page.contains("src/money.ts") && !page.contains("vault"));
 
         let refused = sandbox.codegraph(&root, &[command, "--out", "missing/page.html"]);
-        assert!(
-            refused.code == Some(2) && refused.stderr.contains("missing/page.html"),
-            "{refused:?}"
-        );
+        let named = format!("missing{}page.html", std::path::MAIN_SEPARATOR);
+        assert!(refused.code == Some(2) && refused.stderr.contains(&named), "{refused:?}");
     }
     assert_eq!(sandbox.git(&root, &["status", "--porcelain"]), "");
 }

@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
+use crate::sandbox::{CODEGRAPH, Sandbox, files_below, run, write};
 
 const OK: &str = "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n";
 const REFUSED: &str = "HTTP/1.1 400 Bad Request\r\nconnection: close\r\n\r\n";
@@ -169,9 +169,10 @@ fn a_refusal_drops_the_new_stubs_and_keeps_the_accepted_ones_across_a_restart() 
     assert!(
         sandbox.codegraph(&sandbox.repo("shop", ""), &["stats"]).success().contains("duplicates 1")
     );
-    let found =
-        run(Command::new("grep").args(["-rlE", "not-a-key|walrus"]).arg(&sandbox.state), "");
-    assert_eq!(found.code, Some(1), "{found:?}");
+    for file in files_below(&sandbox.state) {
+        let stored = String::from_utf8_lossy(&fs::read(&file).unwrap()).into_owned();
+        assert!(!stored.contains("not-a-key") && !stored.contains("walrus"), "{file:?}");
+    }
 }
 
 #[cfg(unix)]

@@ -8,7 +8,7 @@ use std::process::Stdio;
 use expect_test::expect;
 use serde_json::Value;
 
-use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
+use crate::sandbox::{CODEGRAPH, Sandbox, remove_repository, run, write};
 
 const SHOP: &str = "
 //- src/price.ts
@@ -113,7 +113,7 @@ fn nothing_found_exits_1_and_an_error_exits_2_with_its_cause() {
             "{command}"
         );
     }
-    fs::remove_dir_all(root.join(".git")).unwrap();
+    remove_repository(&root.join(".git"));
     assert!(
         sandbox
             .codegraph(&root, &words("impact --since main"))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
+use crate::sandbox::{CODEGRAPH, Sandbox, remove_repository, run, write};
 
 const VAULT: &str = "//- web/vault/key.ts\nexport function vaultKey() { return 'HIDDEN'; }\n";
 
@@ -150,7 +150,7 @@ fn notes_come_back_to_a_new_clone_that_is_shallow_or_was_not_the_first() {
         let root = clone("shop", &[]);
         sandbox.codegraph(&root, &["note", "add", "keep me"]).success();
         sandbox.commit(&origin, "later");
-        fs::remove_dir_all(&root).unwrap();
+        remove_repository(&root);
         sandbox.codegraph(&clone("review", &[]), &["summary"]).success();
         let notes = sandbox.codegraph(&clone("shop", flags), &["note", "list"]).stdout;
         assert!(notes.contains("keep me"), "{flags:?}: {notes}");
@@ -182,7 +182,7 @@ fn a_shallow_clone_of_another_remote_at_the_same_path_gets_no_notes() {
     let root = sandbox.dir.join("shop");
     sandbox.git(&sandbox.dir, &["clone", "-q", "one", "shop"]);
     sandbox.codegraph(&root, &["note", "add", "keep me"]).success();
-    fs::remove_dir_all(&root).unwrap();
+    remove_repository(&root);
     sandbox.git(&sandbox.dir, &["clone", "-q", "--no-local", "--depth=1", "other", "shop"]);
     assert_eq!(sandbox.codegraph(&root, &["note", "list"]).code, Some(1));
 }

@@ -109,3 +109,24 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();
 }
+
+/// Removes a folder that holds a git repository, whose objects are read-only. Wine, like Windows
+/// before version 10, deletes no such file.
+pub fn remove_repository(folder: &Path) {
+    for file in files_below(folder).into_iter().filter(|_| cfg!(windows)) {
+        let mut permissions = fs::metadata(&file).unwrap().permissions();
+        #[expect(clippy::permissions_set_readonly_false, reason = "it runs on Windows alone")]
+        permissions.set_readonly(false);
+        fs::set_permissions(file, permissions).unwrap();
+    }
+    fs::remove_dir_all(folder).unwrap();
+}
+
+/// In order.
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let below = |path: PathBuf| if path.is_dir() { files_below(&path) } else { vec![path] };
+    let mut files: Vec<PathBuf> = paths.flat_map(below).collect();
+    files.sort();
+    files
+}

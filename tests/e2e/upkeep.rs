@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use std::sync::mpsc::channel;
 use std::time::{Duration, SystemTime};
 
-use crate::sandbox::{CODEGRAPH, Sandbox, run, write};
+use crate::sandbox::{CODEGRAPH, Sandbox, remove_repository, run, write};
 
 const FILES: &str = "//- src/a.ts\nexport function one() {}\n";
 
@@ -110,11 +110,11 @@ fn an_index_whose_root_is_gone_is_removed_on_request_and_by_itself() {
     for root in &roots {
         sandbox.codegraph(root, &["index"]).success();
     }
-    fs::remove_dir_all(&roots[1]).unwrap();
+    remove_repository(&roots[1]);
     assert!(sandbox.codegraph(&sandbox.home, &["clean", "--stale"]).success().contains("first"));
     assert_eq!(count(), 2);
 
-    fs::remove_dir_all(&roots[2]).unwrap();
+    remove_repository(&roots[2]);
     let mark = fs::File::options().write(true).open(indexes.join("pruned")).unwrap();
     mark.set_modified(SystemTime::now() - Duration::from_secs(2 * 24 * 60 * 60)).unwrap();
     sandbox.codegraph(&roots[0], &["index", "--force"]).success();

@@ -200,7 +200,7 @@ fn the_home_folder_and_its_parents_are_no_roots() {
 fn an_installed_package_is_served_from_any_folder_of_it() {
     let sandbox = Sandbox::new();
     let root = sandbox.repo("shop", "//- .gitignore\nnode_modules\ndist\n//- a.ts\n");
-    let package = root.join("node_modules/@kit/pad");
+    let package = root.join("node_modules").join("@kit").join("pad");
     write(&package.join("package.json"), r#"{"name": "@kit/pad", "version": "1.2.3"}"#);
     write(&package.join("dist/esm/package.json"), r#"{"type": "module"}"#);
     add(&package, "dist/esm/pad.js node_modules/inner/index.js");

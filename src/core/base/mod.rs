@@ -3,6 +3,7 @@
 pub mod bytes;
 pub mod mentions;
 pub mod model;
+pub mod order;
 pub mod paths;
 pub mod programs;
 pub mod secrets;

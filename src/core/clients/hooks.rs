@@ -40,11 +40,20 @@ impl Program {
     }
 }
 
-/// The method of a client that reads the events of one hook.
-type Reader<T> = fn(&'static dyn Client, &str, Host) -> Reading<T>;
+/// The method that reads the events of one hook, for each kind of client.
+struct Readers<T>(fn(&ClaudeCode, &str, Host) -> Reading<T>, fn(&Agent, &str, Host) -> Reading<T>);
+
+/// The client that runs this hook.
+#[derive(Clone, Copy)]
+enum Sender {
+    ClaudeCode,
+    Agent(&'static Agent),
+    /// It runs a hook that was registered with Claude Code.
+    Borrower(&'static Agent),
+}
 
 pub fn session_start(host: Host) {
-    run(host, Client::read_start, |client, event, start| {
+    run(host, Readers(ClaudeCode::read_start, Agent::read_start), |client, event, start| {
         let workspace = event.workspace();
         if start != Start::Subagent {
             client.prepare_session(workspace.as_ref().err() != Some(&Rule::ModeOff));
@@ -54,18 +63,26 @@ pub fn session_start(host: Host) {
 }
 
 pub fn user_prompt(host: Host) {
-    run(host, Client::read_prompt, |_, event, prompt| grounding::decide(event, &prompt));
-}
-
-pub fn pre_tool_use(host: Host) {
-    run(host, Client::read_intent, |_, event, intent| match intent {
-        Intent::Look(call) => pre_tool::decide(event, call),
-        Intent::Edit(paths) => originals::keep(event, &paths).and(Err(Rule::OtherTool)),
+    run(host, Readers(ClaudeCode::read_prompt, Agent::read_prompt), |_, event, prompt| {
+        grounding::decide(event, &prompt)
     });
 }
 
+pub fn pre_tool_use(host: Host) {
+    run(
+        host,
+        Readers(ClaudeCode::read_intent, Agent::read_intent),
+        |_, event, intent| match intent {
+            Intent::Look(call) => pre_tool::decide(event, call),
+            Intent::Edit(paths) => originals::keep(event, &paths).and(Err(Rule::OtherTool)),
+        },
+    );
+}
+
 pub fn post_tool_use(host: Host) {
-    run(host, Client::read_outcome, |_, event, outcome| after_tool::decide(event, outcome));
+    run(host, Readers(ClaudeCode::read_outcome, Agent::read_outcome), |_, event, outcome| {
+        after_tool::decide(event, outcome)
+    });
 }
 
 /// The rule that a tool call gets, in this process: for the benchmark.
@@ -82,7 +99,7 @@ pub fn panic_file() -> PathBuf {
 
 /// Nothing may escape from here: exit code 2 would block the user's call, and any other would show
 /// as a fault.
-fn run<T>(host: Host, reader: Reader<T>, decide: fn(&dyn Client, &Event, T) -> Decision) {
+fn run<T>(host: Host, readers: Readers<T>, decide: fn(&dyn Client, &Event, T) -> Decision) {
     // The message may quote a file, so only the place in this program is kept.
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
@@ -92,7 +109,7 @@ fn run<T>(host: Host, reader: Reader<T>, decide: fn(&dyn Client, &Event, T) -> D
         if env::args_os().nth(1).is_some_and(|argument| argument == "--version") {
             return println!("{}", programs::build(host.extractor_version));
         }
-        let rule = rule_of(&respond(host, reader, decide));
+        let rule = rule_of(&respond(host, readers, decide));
         if state::variable(EXPLAIN_VARIABLE).is_some() {
             eprintln!("{}", rule.name());
         }
@@ -101,38 +118,38 @@ fn run<T>(host: Host, reader: Reader<T>, decide: fn(&dyn Client, &Event, T) -> D
 
 fn respond<T>(
     host: Host,
-    reader: Reader<T>,
+    readers: Readers<T>,
     decide: fn(&dyn Client, &Event, T) -> Decision,
 ) -> Decision {
     let mut payload = Vec::with_capacity(4096);
     io::stdin().read_to_end(&mut payload).map_err(|_| Rule::BadInput)?;
     let payload = String::from_utf8_lossy(&payload);
-    let (client, borrower) = sender(&payload)?;
-    let reading = reader(client, &payload, host);
+    let sender = sender(&payload)?;
+    let (client, reading): (&dyn Client, _) = match sender {
+        Sender::ClaudeCode => (&ClaudeCode, readers.0(&ClaudeCode, &payload, host)),
+        Sender::Agent(agent) | Sender::Borrower(agent) => (agent, readers.1(agent, &payload, host)),
+    };
     if matches!(reading, Err(Rule::OtherTool))
         && let Some(reply) = client.warn_of_own_call(&payload)
     {
         let _ = io::stdout().write_all(reply.as_bytes());
     }
     let (event, details) = reading?;
-    require(!borrower.is_some_and(|it| it.has_own_hooks(&event.cwd)), Rule::AnsweredElsewhere)?;
+    if let Sender::Borrower(agent) = sender {
+        require(!agent.has_own_hooks(&event.cwd), Rule::AnsweredElsewhere)?;
+    }
     let output = decide(client, &event, details)?;
     let _ = io::stdout().write_all(client.write_verdict(&event, &output).as_bytes());
     account::added_context(&event, &output);
     Ok(output)
 }
 
-/// The client that runs this hook, and the same again if the hook is one of Claude Code's that it
-/// has borrowed.
-fn sender(payload: &str) -> Result<(&'static dyn Client, Option<&'static Agent>), Rule> {
+fn sender(payload: &str) -> Result<Sender, Rule> {
     if let Some(name) = env::args_os().skip_while(|argument| argument != CLIENT_FLAG).nth(1) {
-        return Ok((name.to_str().and_then(agent_named).ok_or(Rule::BadInput)?, None));
+        return name.to_str().and_then(agent_named).map(Sender::Agent).ok_or(Rule::BadInput);
     }
     let borrows = |agent: &&Agent| agent.borrows_hook.is_some_and(|is_own| is_own(payload));
-    Ok(match AGENTS.iter().copied().find(borrows) {
-        Some(agent) => (agent, Some(agent)),
-        None => (&ClaudeCode, None),
-    })
+    Ok(AGENTS.iter().copied().find(borrows).map_or(Sender::ClaudeCode, Sender::Borrower))
 }
 
 fn rule_of(decision: &Decision) -> Rule {

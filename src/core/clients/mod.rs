@@ -9,6 +9,7 @@ mod cursor;
 mod deny;
 mod gemini;
 pub mod hooks;
+mod json;
 mod opencode;
 mod pi;
 pub mod plugin;
@@ -43,19 +44,33 @@ pub type Reading<T> = Result<(Event, T), Rule>;
 
 /// Each `read_` method takes a hook's standard input. It gives [`Rule::BadInput`] for a payload
 /// that is not this client's, or not for that hook.
+///
+/// A `dyn Client` links every method that it has. Those that only one hook needs require `Sized`,
+/// which keeps them out of the other hooks' binaries.
 pub trait Client: Sync {
-    fn read_start(&self, payload: &str, host: Host) -> Reading<Start>;
+    fn read_start(&self, payload: &str, host: Host) -> Reading<Start>
+    where
+        Self: Sized;
 
-    fn read_prompt(&self, payload: &str, host: Host) -> Reading<String>;
+    fn read_prompt(&self, payload: &str, host: Host) -> Reading<String>
+    where
+        Self: Sized;
 
-    fn read_call(&self, payload: &str, host: Host) -> Reading<Placed>;
+    fn read_call(&self, payload: &str, host: Host) -> Reading<Placed>
+    where
+        Self: Sized;
 
     /// A client that reports a file's former text after an edit has nothing to announce but calls.
-    fn read_intent(&self, payload: &str, host: Host) -> Reading<Intent> {
+    fn read_intent(&self, payload: &str, host: Host) -> Reading<Intent>
+    where
+        Self: Sized,
+    {
         self.read_call(payload, host).map(|(event, call)| (event, Intent::Look(call)))
     }
 
-    fn read_outcome(&self, payload: &str, host: Host) -> Reading<Outcome>;
+    fn read_outcome(&self, payload: &str, host: Host) -> Reading<Outcome>
+    where
+        Self: Sized;
 
     /// What a hook prints when the agent calls our MCP server from another worktree. The server
     /// stays where the client was started.

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use crate::base::model::{EdgeKind, FileKind, SymbolFlags};
+use crate::base::order;
 use crate::snapshot::{File, Graph, Symbol};
 
 /// With this many packages, they are the modules.
@@ -53,8 +54,12 @@ pub fn modules_of<'a>(graph: Graph<'a>, mut files: Vec<File<'a>>) -> Vec<Module<
             true => is_large || holds_packages(folder),
             false => is_large,
         };
-        let mut parts =
-            if is_cut { by_subfolder(folder, files) } else { BTreeMap::from([(folder, files)]) };
+        let mut parts = BTreeMap::new();
+        if is_cut {
+            parts = by_subfolder(folder, files);
+        } else {
+            parts.insert(folder, files);
+        }
         // A stray file or two in a subfolder make no module, unless they are a package.
         let is_stray = |part: &str, files: &[File<'_>]| {
             total > 4 * SMALL
@@ -78,8 +83,9 @@ pub fn modules_of<'a>(graph: Graph<'a>, mut files: Vec<File<'a>>) -> Vec<Module<
         pending.extend(parts);
     }
     // A big module that nothing imports is the application itself.
-    modules
-        .sort_by_key(|module| (Reverse(2 * module.importers + module.files.len()), module.folder));
+    order::sort_by_key(&mut modules, |module| {
+        (Reverse(2 * module.importers + module.files.len()), module.folder)
+    });
     modules
 }
 
@@ -110,7 +116,7 @@ impl<'a> Module<'a> {
             let mut parts = Vec::from_iter(
                 by_subfolder(folder, files).into_iter().filter(|(part, _)| *part != folder),
             );
-            parts.sort_by_key(|(_, files)| Reverse(files.len()));
+            order::sort_by_key(&mut parts, |(_, files)| Reverse(files.len()));
             if parts.first()?.1.len() * 10 < self.files.len() * 9 {
                 parts.retain(|(_, files)| files.len() >= SMALL / 2);
                 let sizes = parts
@@ -138,7 +144,7 @@ impl<'a> Module<'a> {
         let mut pillars: Vec<_> =
             shortlist.into_iter().take(SHORTLIST).map(|it| (it, using_files(it))).collect();
         pillars.retain(|&(_, files)| files > 0);
-        pillars.sort_by_key(|&(_, files)| Reverse(files));
+        order::sort_by_key(&mut pillars, |&(_, files)| Reverse(files));
         pillars
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::anchor::{Anchor, Place};
 use super::journal::{Journal, Record};
 use crate::base::model::FileKind;
+use crate::base::order;
 use crate::graph::edges;
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::Workspace;
@@ -127,6 +128,6 @@ pub fn sizes<'a>(domains: &Domains, files: impl Iterator<Item = File<'a>>) -> Ve
     labelled.for_each(|domain| *sizes.entry(domain).or_default() += 1);
     let mut sizes: Vec<(String, usize)> =
         sizes.into_iter().map(|(domain, size)| (domain.into(), size)).collect();
-    sizes.sort_by_key(|&(_, size)| Reverse(size));
+    order::sort_by_key(&mut sizes, |&(_, size)| Reverse(size));
     sizes
 }

@@ -32,14 +32,19 @@ fn after_edits(event: &Event, paths: &[String]) -> Decision {
         };
         Ok(paths.map(examine).collect())
     })?;
+    // The users of a deleted file are known for certain only until that refresh.
+    let (present, deleted): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|(path, ..)| workspace.root.join(path).exists());
     let mut decision = Err(Rule::OutsideRoot);
-    for (path, before, is_indexed) in files {
+    for (path, before, is_indexed) in deleted.into_iter().chain(present) {
         let is_lost = is_indexed && before.is_none();
-        let next = if is_lost || event.began.elapsed() > TIME_FOR_FILES {
-            start_refresh(&workspace);
-            Err(Rule::NoAnswer)
-        } else {
-            after_edit(event, &workspace.root.join(path).to_string_lossy(), before)
+        let next = match before {
+            _ if is_lost || event.began.elapsed() > TIME_FOR_FILES => {
+                start_refresh(&workspace);
+                Err(Rule::NoAnswer)
+            }
+            Some(before) if is_indexed => Job::Edit { path, before }.decision(&workspace),
+            _ => after_edit(event, &workspace.root.join(path).to_string_lossy(), before),
         };
         decision = joined(decision, next);
     }

@@ -37,7 +37,7 @@ pub enum Start {
 /// A tool call that is about to run.
 pub enum Intent {
     Look(super::call::Placed),
-    /// It changes or makes these files.
+    /// It changes, makes or deletes these files.
     Edit(Vec<String>),
 }
 

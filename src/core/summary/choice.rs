@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{EntryPoint, LARGE_MODULE, LONGEST_PURPOSE, MAIN_STEMS, MOST_ABSTRACTIONS, MOST_PARTS};
 use crate::base::model::{EdgeKind, EntryRole, FileKind, SymbolKind};
+use crate::base::order;
 use crate::base::paths::stem;
 use crate::graph::modules::Module;
 use crate::render::page::some_of;
@@ -101,7 +102,7 @@ pub fn worth_telling<'a>(mut modules: Vec<Module<'a>>, shares: &Shares<'_>) -> V
         *turn += 1;
         ranked.push((*turn * 10_000 / shares.of(typical), module));
     }
-    ranked.sort_by_key(|it| it.0);
+    order::sort_by_key(&mut ranked, |it| it.0);
     ranked.into_iter().map(|it| it.1).collect()
 }
 
@@ -143,7 +144,7 @@ pub fn entry_points(graph: Graph<'_>, modules: &[Module<'_>]) -> Vec<EntryPoint>
         ));
         *place += 1;
     }
-    ranked.sort();
+    order::sort_by_key(&mut ranked, |&entry| entry);
     let mut entries: Vec<_> =
         ranked.into_iter().map(|(_, file, role, label)| (file, role, label)).collect();
 
@@ -249,7 +250,7 @@ pub fn abstractions<'a>(
         _ => 1,
     };
     let mut all: Vec<(Symbol<'a>, usize)> = pillars.iter().flatten().copied().collect();
-    all.sort_by_cached_key(|&(symbol, files)| {
+    order::sort_by_key(&mut all, |&(symbol, files)| {
         let is_heir =
             |site: &Site<'_>| matches!(site.kind(), EdgeKind::Extends | EdgeKind::Implements);
         let heirs = symbol.incoming().filter(is_heir).count().min(files);

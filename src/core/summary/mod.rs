@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::base::model::{EntryRole, FileKind, SymbolKind, Topic};
+use crate::base::order;
 use crate::graph::cycles::Cycles;
 use crate::graph::modules::Module;
 use crate::graph::{Context, modules};
@@ -369,6 +370,6 @@ pub fn languages(graph: Graph<'_>) -> Vec<(String, usize)> {
     graph.files().for_each(|file| *files.entry(file.language().name).or_default() += 1);
     let mut languages: Vec<(String, usize)> =
         files.into_iter().map(|(name, files)| (name.into(), files)).collect();
-    languages.sort_by_key(|&(_, files)| Reverse(files));
+    order::sort_by_key(&mut languages, |&(_, files)| Reverse(files));
     languages
 }

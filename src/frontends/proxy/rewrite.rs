@@ -3,7 +3,7 @@
 //! What is left depends on the call and its result alone, never on the disk, so it is the same in
 //! every request.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -37,8 +37,8 @@ impl ToolUse {
         }
         match (exchange.tool, tools::understand(exchange.tool, exchange.input)) {
             (_, Ok(Placed { folder, call: Call::Read { path, lines } })) => {
-                let path =
-                    Path::new(&folder).join(path).to_str()?.trim_start_matches("./").to_owned();
+                let path = Path::new(&folder).join(path).to_str()?.replace(MAIN_SEPARATOR, "/");
+                let path = path.trim_start_matches("./").to_owned();
                 (!exchange.is_error).then_some(Self::Read { path, lines })
             }
             ("Edit" | "MultiEdit" | "Write", _) if !exchange.is_error => {

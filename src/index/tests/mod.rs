@@ -111,6 +111,11 @@ fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
     let layers: Vec<_> = layers.collect();
     assert_eq!(layers.len(), 2);
     let clean = described(repo.graph());
+    // `repo` has them mapped, and Windows lets such a file be moved but not replaced.
+    for (whole, path) in &layers {
+        fs::rename(path, path.with_extension("mapped")).unwrap();
+        fs::write(path, whole).unwrap();
+    }
 
     let mut random = Rng::with_seed(7);
     let mut were_read = 0;
@@ -125,7 +130,6 @@ fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
             1 => random.fill(&mut bytes[64..]),
             _ => {}
         }
-        // The old file may still be mapped.
         let replace = |bytes: &[u8]| state::replace_private(path, bytes).unwrap();
         replace(&bytes);
         if let Ok(snapshot) = Snapshot::open(&head, crate::index::EXTRACTOR_VERSION)

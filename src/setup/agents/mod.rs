@@ -60,7 +60,7 @@ pub(super) fn install(agent: &'static Agent, request: &Request, folder: &Path) -
         }
     };
     advice.push(agent.next_step.into());
-    Ok(Plan { edits, advice })
+    Ok(Plan { edits, advice, ..Plan::default() })
 }
 
 pub(super) fn uninstall(agent: &'static Agent, request: &Request) -> Result<Plan> {
@@ -76,7 +76,7 @@ pub(super) fn uninstall(agent: &'static Agent, request: &Request) -> Result<Plan
             edits_of(&file, &servers, "removed ", ABSENT)?
         }
     };
-    Ok(Plan { edits, advice: Vec::new() })
+    Ok(Plan { edits, ..Plan::default() })
 }
 
 fn edit(change: FileChange, summary: &str, if_unchanged: Option<&'static str>) -> Edit {

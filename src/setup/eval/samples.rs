@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::table::{Row, Step};
-use crate::clients::agent::Agent;
+use crate::clients::agent::{Agent, Tool};
 use crate::setup::Chosen;
 use crate::setup::template::{fill, has_place_for};
 use crate::steer::rule::Effect;
+use crate::steer::shell::{self, powershell};
 
 /// A client's `samples.json`.
 #[derive(Deserialize)]
@@ -34,7 +35,7 @@ struct Values {
     optional: Map<String, Value>,
 }
 
-/// Whether the client has the tools, the arguments and the events of a row.
+/// Whether the client has the tools, the shell, the arguments and the events of a row.
 pub fn suits(row: &Row, client: Chosen) -> bool {
     if row.client.as_ref().is_some_and(|name| name != client.name()) {
         return false;
@@ -42,9 +43,23 @@ pub fn suits(row: &Row, client: Chosen) -> bool {
     let Chosen::Other(agent) = client else { return true };
     // If the samples are faulty, playing the row says so.
     Samples::of(agent).ok().is_none_or(|samples| {
-        samples.payloads(&row.call, "", &row.event).is_some()
-            && row.before.iter().all(|step| samples.payloads(step, "", &Map::new()).is_some())
+        let can_play = |step, fields: &Map<String, Value>| {
+            let payloads = samples.payloads(step, "", fields);
+            payloads.is_some_and(|all| all.iter().all(|it| means_the_same(agent, it)))
+        };
+        can_play(&row.call, &row.event) && row.before.iter().all(|step| can_play(step, &Map::new()))
     })
+}
+
+/// The table's commands are for a POSIX shell. On Windows most clients have PowerShell, which reads
+/// only some of them alike.
+fn means_the_same(agent: &Agent, payload: &Value) -> bool {
+    let message = (agent.decode)(&payload.to_string().replace("{ROOT}", "C:/root"));
+    match message.ok().and_then(|message| message.tool) {
+        Some(Tool::Shell { command, is_powershell: true, .. }) => powershell::to_posix(&command)
+            .is_some_and(|line| shell::understand(&line) == shell::understand(&command)),
+        _ => true,
+    }
 }
 
 impl Samples {
@@ -209,7 +224,9 @@ mod tests {
         let rows = table::parse(table::BUILT_IN).unwrap();
         for client in Chosen::all() {
             let played = rows.iter().filter(|row| suits(row, client)).count();
-            assert!(played * 4 > rows.len() * 3, "{} plays {played}", client.name());
+            // PowerShell has no `grep` and no `sed`, which most rows use.
+            let least = if cfg!(windows) { rows.len() / 5 } else { rows.len() * 3 / 4 };
+            assert!(played > least, "{} plays {played}", client.name());
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
@@ -77,6 +77,16 @@ impl Stage {
         Ok(())
     }
 
+    /// A shell would take the backslashes of a Windows path for escapes.
+    fn with_root_in_command(&self, step: &Step) -> Step {
+        let mut step = step.clone();
+        if let Step::Bash(command) | Step::AfterBash { command, .. } = &mut step {
+            let root = self.root.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+            *command = command.replace("{ROOT}", &root);
+        }
+        step
+    }
+
     /// The user's own settings and options stay out, so that a table means the same on every
     /// machine.
     fn command(&self, program: &str) -> Command {
@@ -127,6 +137,7 @@ impl Session<'_> {
         fields: &Map<String, Value>,
         env: &BTreeMap<String, String>,
     ) -> Result<Option<HookOutput>> {
+        let step = &self.stage.with_root_in_command(step);
         if let Chosen::Other(agent) = self.client {
             return self.play_as(agent, step, fields, env);
         }

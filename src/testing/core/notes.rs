@@ -19,6 +19,8 @@ fn after(on: &str, changes: &[(&str, &str)]) -> String {
         }
     }
     repo.refresh();
+    // Every command does this. Under Wine a folder's birth time changes with its entries.
+    repo.workspace.repository().settle();
     Notes::those(&Context { graph: repo.graph(), workspace: &repo.workspace }, |_, _| true)
         .rows()
         .concat()

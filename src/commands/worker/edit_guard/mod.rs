@@ -14,6 +14,7 @@ use crate::commands::versions;
 use crate::graph::diff::{self, Change, Declaration, Fate};
 use crate::graph::uses::{self, Possible, Sought};
 use crate::graph::{Context, barrels, edges};
+use crate::lang::Language;
 use crate::render::source::Quoter;
 use crate::snapshot::{File, Graph, Site, Symbol};
 use crate::steer::access::with_graph;
@@ -25,6 +26,7 @@ pub struct Edit {
     path: String,
     /// The text of the file before the edit.
     before: String,
+    is_deleted: bool,
     changes: Vec<TrackedChange>,
 }
 
@@ -63,9 +65,14 @@ impl Fallout<'_, '_> {
 impl Edit {
     /// To be called before the refresh: only the old snapshot knows who used what is now gone.
     pub fn examine(workspace: &Workspace, path: &str, before: &str) -> Result<Self, Rule> {
-        let after = state::read_text(&workspace.root.join(path)).ok_or(Rule::NotIndexed)?;
+        let after = state::read_text(&workspace.root.join(path));
+        let is_deleted = !workspace.root.join(path).exists();
+        // No later snapshot can tell whether a deleted file was denied.
+        let is_known = after.is_some() || is_deleted && !workspace.deny_rules().denies(path);
+        require(is_known, Rule::NotIndexed)?;
         let old = versions::declarations(path, before).ok_or(Rule::PartlyParsed)?;
-        let new = versions::declarations(path, &after).ok_or(Rule::PartlyParsed)?;
+        let new = after.map_or(Some(Vec::new()), |after| versions::declarations(path, &after));
+        let new = new.ok_or(Rule::PartlyParsed)?;
         let track = |change| TrackedChange { change, former_uses: None };
         let mut changes: Vec<_> = diff::changes(&old, &new).into_iter().map(track).collect();
         require(!changes.is_empty(), Rule::SameSignatures)?;
@@ -76,7 +83,7 @@ impl Edit {
             }
             Ok(())
         });
-        Ok(Self { path: path.into(), before: before.into(), changes })
+        Ok(Self { path: path.into(), before: before.into(), is_deleted, changes })
     }
 }
 
@@ -111,9 +118,13 @@ fn former_uses(file: File<'_>, change: &Change) -> Option<Vec<FormerUse>> {
 /// `graph` is from after the edit, so it holds no denied file.
 pub fn report(workspace: &Workspace, graph: Graph<'_>, edit: &Edit) -> Decision {
     let cx = Context { graph, workspace };
-    let edited = graph.file_at(&edit.path).ok_or(Rule::NotIndexed)?;
-    let text = edited.read(&workspace.root).unwrap_or_default();
-    let aftermath = Aftermath { cx, edit, edited, text: &text };
+    let edited = graph.file_at(&edit.path);
+    require(edited.is_some() || edit.is_deleted, Rule::NotIndexed)?;
+    let family = edited.map(|file| file.language().family);
+    let family =
+        family.or_else(|| Some(Language::of(&edit.path)?.family.name)).ok_or(Rule::NotIndexed)?;
+    let text = edited.and_then(|file| file.read(&workspace.root)).unwrap_or_default();
+    let aftermath = Aftermath { cx, edit, edited, family, text: &text };
     let sought: Vec<_> = edit.changes.iter().map(|change| aftermath.sought(change)).collect();
     let accounts = uses::account(&cx, &sought);
     let mut fallouts = Vec::new();
@@ -135,21 +146,24 @@ pub fn report(workspace: &Workspace, graph: Graph<'_>, edit: &Edit) -> Decision 
 struct Aftermath<'a, 'e> {
     cx: Context<'a>,
     edit: &'e Edit,
-    edited: File<'a>,
+    /// `None` when the edit deleted it.
+    edited: Option<File<'a>>,
+    family: &'a str,
     /// The text of the file after the edit.
     text: &'e str,
 }
 
 impl<'a, 'e> Aftermath<'a, 'e> {
+    fn symbols_now(&self, old: &Declaration) -> Vec<Symbol<'a>> {
+        self.edited.map(|file| symbols_of(file, old)).unwrap_or_default()
+    }
+
     fn sought(&self, tracked: &TrackedChange) -> Sought<'a> {
         let old = &tracked.change.old;
-        let symbols = symbols_of(self.edited, old);
+        let symbols = self.symbols_now(old);
         match symbols.first() {
             Some(&first) if tracked.change.fate != Fate::Hidden => Sought::of(first, &symbols),
-            _ => Sought {
-                symbols,
-                ..Sought::gone(self.edited.path(), self.edited.language().family, old)
-            },
+            _ => Sought { symbols, ..Sought::gone(&self.edit.path, self.family, old) },
         }
     }
 
@@ -163,7 +177,7 @@ impl<'a, 'e> Aftermath<'a, 'e> {
         let old_line = self.edit.before.lines().nth((former.line as usize).saturating_sub(1));
         let old_line = old_line.map(str::trim).filter(|line| line.contains(&former.name));
         let alike = self.text.lines().zip(1..).filter(|(line, _)| Some(line.trim()) == old_line);
-        alike.map(|(_, number)| (self.edited, number)).collect()
+        alike.filter_map(|(_, number)| Some((self.edited?, number))).collect()
     }
 
     /// Where overloads are chosen by their arguments, an old call now leads to another one or
@@ -174,7 +188,7 @@ impl<'a, 'e> Aftermath<'a, 'e> {
         signature: &str,
         mut possible: Vec<Possible<'a>>,
     ) -> Fallout<'a, 'e> {
-        let mut symbols = symbols_of(self.edited, &tracked.change.old);
+        let mut symbols = self.symbols_now(&tracked.change.old);
         if symbols.iter().any(|symbol| symbol.signature() == signature) {
             symbols.retain(|symbol| symbol.signature() == signature);
         }
@@ -188,7 +202,9 @@ impl<'a, 'e> Aftermath<'a, 'e> {
         let new_lines: Vec<&str> = self.text.lines().map(str::trim).collect();
         let is_new = |file: Option<File<'a>>, line: u32| {
             let text = new_lines.get((line as usize).wrapping_sub(1));
-            file == Some(self.edited) && text.is_some_and(|text| !old_lines.contains(text))
+            file.is_some()
+                && file == self.edited
+                && text.is_some_and(|text| !old_lines.contains(text))
         };
         broken.retain(|&(file, line)| !is_new(Some(file), line));
         possible.retain(|it| it.may_pass_arguments() && !is_new(it.file, it.line));
@@ -217,7 +233,7 @@ impl<'a, 'e> Aftermath<'a, 'e> {
                 let sites = Site::within(file, Lines { start: line, end: line });
                 let target = sites.filter(|site| site.name() == former.name).find_map(Site::to);
                 match target {
-                    Some(to) if to.file() == self.edited && *fate == Fate::Hidden => {
+                    Some(to) if Some(to.file()) == self.edited && *fate == Fate::Hidden => {
                         fallout.broken.insert((file, line));
                     }
                     Some(to) if old.is_member && to.qualified_name() != old.qualified_name => {
@@ -231,8 +247,8 @@ impl<'a, 'e> Aftermath<'a, 'e> {
                 }
             }
         }
-        if !old.is_member {
-            let imports = barrels::imports_reaching(self.edited);
+        if let Some(edited) = self.edited.filter(|_| !old.is_member) {
+            let imports = barrels::imports_reaching(edited);
             users.extend(imports.filter(|it| it.lists(&old.name)).map(|import| import.from));
         }
         for line in possible {
@@ -251,7 +267,7 @@ impl<'a, 'e> Aftermath<'a, 'e> {
             }
         }
         if *fate == Fate::Hidden {
-            fallout.broken.retain(|&(file, _)| file != self.edited);
+            fallout.broken.retain(|&(file, _)| Some(file) != self.edited);
         }
         fallout
     }

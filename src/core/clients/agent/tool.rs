@@ -21,7 +21,7 @@ pub enum Tool {
         lines: Option<Lines>,
     },
     Search(Search),
-    /// It changes or makes these files.
+    /// It changes, makes or deletes these files.
     Edit(Vec<String>),
 }
 

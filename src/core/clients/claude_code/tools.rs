@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::base::model::Lines;
+pub use crate::clients::json::parse;
 use crate::steer::call::{Call, Dialect, Placed, Search};
 use crate::steer::rule::{Rule, require};
 use crate::steer::shell;
@@ -64,10 +65,6 @@ pub fn posix_line(tool: &str, input: &str) -> Result<String, Rule> {
     }
 }
 
-pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Rule> {
-    serde_json::from_str(json).map_err(|_| Rule::BadInput)
-}
-
 fn read(input: ReadInput) -> Call {
     let start = input.offset.unwrap_or(1).max(1);
     let end = input.limit.map_or(u32::MAX, |limit| (start - 1).saturating_add(limit));
@@ -76,7 +73,7 @@ fn read(input: ReadInput) -> Call {
 }
 
 pub fn grep_tool(input: &str) -> Result<Search, Rule> {
-    let input: GrepInput = serde_json::from_str(input).map_err(|_| Rule::UnknownArgument)?;
+    let input: GrepInput = parse(input).map_err(|_| Rule::UnknownArgument)?;
     let names_only = match input.output_mode.as_deref() {
         Some("content") => false,
         None | Some("files_with_matches") => true,

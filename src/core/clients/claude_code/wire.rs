@@ -5,16 +5,17 @@ use std::time::Instant;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
-use super::tools::{self, parse};
+use super::tools;
 use crate::base::paths::resolve;
 use crate::base::state;
+use crate::clients::json::parse;
 use crate::steer::call::Placed;
 use crate::steer::event::{Event, Outcome, Start};
 use crate::steer::rule::{Effect, HookOutput, Rule, require};
 use crate::steer::shell::{self, RanSearch};
 use crate::workspace::{Host, git};
-use serde_json::{Map, Value, json};
 
 /// The client gives no more than about this much of a Read, and of a command's output.
 const MOST_READ_BYTES: u64 = 100_000;
@@ -23,18 +24,19 @@ const MOST_OUTPUT_BYTES: u64 = 30_000;
 /// What the names of our server's tools start with, as installed and as a plugin.
 const OWN_TOOLS: [&str; 2] = ["mcp__codegraph__", "mcp__plugin_codegraph_codegraph__"];
 
-/// A tool's input and output are parsed only once they are known to matter.
+/// A tool's input and output are parsed only once they are known to matter. Codex sends the
+/// same fields.
 #[derive(Deserialize)]
 pub struct Payload<'a> {
-    hook_event_name: String,
-    cwd: PathBuf,
-    session_id: Option<String>,
-    agent_id: Option<String>,
-    source: Option<String>,
-    prompt: Option<String>,
+    pub hook_event_name: String,
+    pub cwd: PathBuf,
+    pub session_id: Option<String>,
+    pub agent_id: Option<String>,
+    pub source: Option<String>,
+    pub prompt: Option<String>,
     #[serde(default)]
-    tool_name: String,
-    tool_use_id: Option<String>,
+    pub tool_name: String,
+    pub tool_use_id: Option<String>,
     #[serde(borrow)]
     tool_input: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -60,9 +62,14 @@ struct EditResponse {
 }
 
 impl<'a> Payload<'a> {
+    /// It may hold a whole file, which [`parse`] would scan twice.
+    pub fn of(json: &'a str) -> Result<Self, Rule> {
+        serde_json::from_str(json).map_err(|_| Rule::BadInput)
+    }
+
     /// Reads a payload that must be for one of these events.
     pub fn read(json: &'a str, events: &[&str]) -> Result<Self, Rule> {
-        let payload: Self = parse(json)?;
+        let payload = Self::of(json)?;
         require(events.contains(&payload.hook_event_name.as_str()), Rule::BadInput)?;
         require(payload.cwd.is_absolute(), Rule::BadInput)?;
         Ok(payload)
@@ -85,7 +92,7 @@ impl<'a> Payload<'a> {
     }
 
     pub fn outcome(&self) -> Result<Outcome, Rule> {
-        let response = self.tool_response.map_or("", RawValue::get);
+        let response = self.response();
         let searches = match self.tool_name.as_str() {
             "Edit" | "MultiEdit" | "Write" => {
                 let EditInput { file_path } = parse(self.input())?;
@@ -109,9 +116,8 @@ impl<'a> Payload<'a> {
     /// and nobody has chosen a root. The call itself is left as it is.
     pub fn worktree_warning(&self, launched_in: &Path) -> Option<String> {
         OWN_TOOLS.iter().find(|start| self.tool_name.starts_with(*start))?;
-        let input: Map<String, Value> = parse(self.input()).ok()?;
-        let is_chosen = input.get("root").is_some_and(|root| !root.is_null())
-            || state::variable("CODEGRAPH_ROOT").is_some();
+        let input: Value = serde_json::from_str(self.input()).ok()?;
+        let is_chosen = !input["root"].is_null() || state::variable("CODEGRAPH_ROOT").is_some();
         if is_chosen {
             return None;
         }
@@ -144,8 +150,14 @@ impl<'a> Payload<'a> {
         }
     }
 
-    fn input(&self) -> &str {
+    /// The tool's input as JSON.
+    pub fn input(&self) -> &str {
         self.tool_input.map_or("", RawValue::get)
+    }
+
+    /// The tool's output as JSON.
+    pub fn response(&self) -> &str {
+        self.tool_response.map_or("", RawValue::get)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use toml::{Table, Value};
+use toml::de::{DeTable, DeValue};
 
 use crate::base::state;
 use crate::clients::agent::hidden::{narrower_than, path_from};
@@ -35,16 +35,19 @@ fn system_folder() -> PathBuf {
     }
 }
 
-/// Codex does not start with a file that it cannot parse.
+/// The parser is the one that reads our own config, so that the hooks hold no second.
 fn denied_in(text: &str) -> Vec<String> {
-    let config = text.contains("permissions").then(|| text.parse::<Table>().ok()).flatten();
-    let permissions = config.as_ref().and_then(|config| config.get("permissions")?.as_table());
+    if !text.contains("permissions") {
+        return Vec::new();
+    }
+    let config = DeValue::Table(DeTable::parse_recoverable(text).0.into_inner());
     let mut paths = Vec::new();
-    for profile in permissions.into_iter().flat_map(Table::values) {
-        let required = profile.get("deny_read").and_then(Value::as_array).into_iter().flatten();
-        paths.extend(required.filter_map(Value::as_str).map(String::from));
-        for (path, access) in entries(profile.get("filesystem")) {
-            let start = if ROOTS.contains(&path.as_str()) { "." } else { path };
+    for (_, profile) in entries(field(&config, "permissions")) {
+        let required = field(profile, "deny_read").and_then(DeValue::as_array);
+        let required = required.into_iter().flatten().filter_map(|it| it.get_ref().as_str());
+        paths.extend(required.map(String::from));
+        for (path, access) in entries(field(profile, "filesystem")) {
+            let start = if ROOTS.contains(&path) { "." } else { path };
             let below = entries(Some(access)).filter(|(_, access)| is_denial(access));
             paths.extend(below.map(|(rest, _)| format!("{start}/{rest}")));
             paths.extend(is_denial(access).then(|| start.to_owned()));
@@ -55,11 +58,16 @@ fn denied_in(text: &str) -> Vec<String> {
     paths
 }
 
-fn entries(table: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
-    table.and_then(Value::as_table).into_iter().flatten()
+fn field<'a>(table: &'a DeValue<'a>, name: &str) -> Option<&'a DeValue<'a>> {
+    Some(table.get(name)?.get_ref())
 }
 
-fn is_denial(access: &Value) -> bool {
+fn entries<'a>(table: Option<&'a DeValue<'a>>) -> impl Iterator<Item = (&'a str, &'a DeValue<'a>)> {
+    let entries = table.and_then(DeValue::as_table).into_iter().flatten();
+    entries.map(|(key, value)| (&**key.get_ref(), value.get_ref()))
+}
+
+fn is_denial(access: &DeValue<'_>) -> bool {
     matches!(access.as_str(), Some("deny" | "none"))
 }
 

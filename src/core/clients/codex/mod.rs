@@ -4,13 +4,11 @@ mod deny_rules;
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
 use super::agent::{Agent, Hook, HookTable, Location, Message, Registration, Tool, home_or, patch};
-use super::claude_code::tools::{BashInput, parse};
-use super::claude_code::wire;
+use super::claude_code::tools::BashInput;
+use super::claude_code::wire::{self, Payload};
 use super::hooks::Program::{PostToolUse, PreToolUse, SessionStart, UserPrompt};
+use super::json::parse;
 use crate::steer::rule::Rule;
 
 pub static CODEX: Agent = Agent {
@@ -53,32 +51,17 @@ fn folder() -> Option<PathBuf> {
     home_or("CODEX_HOME", ".codex")
 }
 
-#[derive(Deserialize)]
-struct Payload<'a> {
-    hook_event_name: String,
-    /// Of a shell call, the folder that it runs in.
-    cwd: PathBuf,
-    session_id: Option<String>,
-    agent_id: Option<String>,
-    source: Option<String>,
-    prompt: Option<String>,
-    tool_name: Option<String>,
-    tool_use_id: Option<String>,
-    #[serde(borrow)]
-    tool_input: Option<&'a RawValue>,
-    #[serde(borrow)]
-    tool_response: Option<&'a RawValue>,
-}
-
+/// The `cwd` of a shell call is the folder that it runs in.
 fn decode(json: &str) -> Result<Message, Rule> {
-    let payload: Payload<'_> = parse(json)?;
-    let input = || parse::<BashInput>(payload.tool_input.map_or("", RawValue::get));
-    let tool = match payload.tool_name.as_deref() {
-        Some("Bash") => Some(Tool::shell(input()?.command, None)),
-        Some("apply_patch") => Some(Tool::Edit(patch::files_of(&input()?.command))),
+    let payload = Payload::of(json)?;
+    let input = || parse::<BashInput>(payload.input());
+    let tool = match payload.tool_name.as_str() {
+        "Bash" => Some(Tool::shell(input()?.command, None)),
+        "apply_patch" => Some(Tool::Edit(patch::files_of(&input()?.command))),
         _ => None,
     };
     Ok(Message {
+        output: serde_json::from_str(payload.response()).unwrap_or_default(),
         event: payload.hook_event_name,
         cwd: payload.cwd,
         session_id: payload.session_id,
@@ -87,6 +70,5 @@ fn decode(json: &str) -> Result<Message, Rule> {
         source: payload.source,
         prompt: payload.prompt,
         tool,
-        output: payload.tool_response.and_then(|it| parse(it.get()).ok()).unwrap_or_default(),
     })
 }

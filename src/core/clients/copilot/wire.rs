@@ -4,12 +4,13 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 
 use crate::base::state;
 use crate::clients::agent::{Message, Tool, lines_between, patch, reply_line};
-use crate::clients::claude_code::tools::{BashInput, grep_tool, parse};
+use crate::clients::claude_code::tools::{BashInput, grep_tool};
+use crate::clients::json::parse;
 use crate::steer::call::Search;
 use crate::steer::event::Event;
 use crate::steer::rule::{Effect, HookOutput, Rule};
@@ -77,14 +78,19 @@ fn tool(name: &str, input: &str) -> Result<Option<Tool>, Rule> {
             let range = |(first, last)| lines_between(Some(first), u32::try_from(last).ok());
             Tool::Read { path, lines: view_range.and_then(range) }
         }
-        "Grep" => Tool::Search(search(parse(input)?)?),
-        "Edit" | "Write" | "apply_patch" => Tool::Edit(edited(&parse(input)?)),
+        "Grep" => Tool::Search(search(any_json(input)?)?),
+        "Edit" | "Write" | "apply_patch" => Tool::Edit(edited(&any_json(input)?)),
         _ => return Ok(None),
     }))
 }
 
+fn any_json(input: &str) -> Result<Value, Rule> {
+    serde_json::from_str(input).map_err(|_| Rule::BadInput)
+}
+
 /// It is Claude Code's tool but for `paths`, which is one path or a list.
-fn search(mut input: Map<String, Value>) -> Result<Search, Rule> {
+fn search(input: Value) -> Result<Search, Rule> {
+    let Value::Object(mut input) = input else { return Err(Rule::BadInput) };
     let paths = input.remove("paths");
     let mut search = grep_tool(&Value::from(input).to_string())?;
     match paths {

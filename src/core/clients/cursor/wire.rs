@@ -7,7 +7,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::clients::agent::{Message, Tool, lines_from, reply_line};
-use crate::clients::claude_code::tools::{grep_tool, parse};
+use crate::clients::claude_code::tools::grep_tool;
+use crate::clients::json::parse;
 use crate::steer::event::Event;
 use crate::steer::rule::{Effect, HookOutput, Rule};
 
@@ -49,7 +50,8 @@ pub fn is_own(json: &str) -> bool {
 
 pub fn decode(json: &str) -> Result<Message, Rule> {
     let payload: Payload<'_> = parse(json)?;
-    let result: Value = payload.tool_output.and_then(|it| parse(&it).ok()).unwrap_or_default();
+    let result: Value =
+        serde_json::from_str(&payload.tool_output.unwrap_or_default()).unwrap_or_default();
     let mut folders = payload.cwd.into_iter().chain(payload.workspace_roots);
     Ok(Message {
         tool: tool(&payload.tool_name, payload.tool_input.map_or("", RawValue::get))?,

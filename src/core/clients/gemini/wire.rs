@@ -7,8 +7,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::clients::agent::{Message, Tool, lines_between, reply_line, text_search};
-use crate::clients::claude_code::tools::parse;
 use crate::clients::claude_code::wire;
+use crate::clients::json::parse;
 use crate::steer::call::Search;
 use crate::steer::event::Event;
 use crate::steer::rule::{Effect, HookOutput, Rule};

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::clients::agent::{Message, Tool, lines_from, patch, text_search};
-use crate::clients::claude_code::tools::parse;
+use crate::clients::json::parse;
 use crate::clients::plugin;
 use crate::steer::call::{Dialect, Search};
 use crate::steer::rule::Rule;

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::agent::{Agent, Location, Registration, Tool, home_or, lines_from, text_search};
-use super::claude_code::tools::{BashInput, parse};
+use super::claude_code::tools::BashInput;
+use super::json::parse;
 use super::plugin;
 use crate::steer::call::{Dialect, Search};
 use crate::steer::rule::Rule;

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::agent::{Hook, Message, Tool, reply_line};
-use super::claude_code::tools::parse;
 use super::hooks::Program::{PostToolUse, PreToolUse, SessionStart, UserPrompt};
+use super::json::parse;
 use crate::steer::event::Event;
 use crate::steer::rule::{Effect, HookOutput, Rule};
 
