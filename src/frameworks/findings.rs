@@ -1,7 +1,7 @@
 //! What the pass hands to the snapshot's writer. It borrows nothing.
 
 use crate::base::model::{EdgeKind, LeadKind, Lines, Resolution, SymbolKind};
-use crate::snapshot::{FileId, SymbolId};
+use crate::snapshot::{self, FileId, SymbolId};
 
 #[derive(Default)]
 pub struct Findings {
@@ -62,4 +62,10 @@ pub struct Lead {
     /// An HTTP method, a receiver's name or an SQL verb. It may be empty.
     pub manner: String,
     pub key: String,
+}
+
+impl Lead {
+    pub fn borrowed(&self) -> snapshot::Lead<'_> {
+        snapshot::Lead { line: self.line, kind: self.kind, manner: &self.manner, key: &self.key }
+    }
 }

@@ -2,13 +2,13 @@
 //!
 //! A file's leads depend on its text alone, so a refresh reads only the files that changed.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
 use super::findings::Lead;
-use super::syntax::{Call, HOLE, Source, Token, places};
+use super::syntax::{Call, Excerpt, HOLE, Source, Token, places, skim};
 use super::url_variables::{UrlVariables, spelled};
 use super::{sql, templates};
 use crate::base::model::LeadKind;
@@ -85,10 +85,47 @@ fn leads(source: &Source<'_>) -> Vec<Lead> {
     if templates::is_template(source.file) {
         return templates::leads(source.file.path(), &source.text);
     }
-    let (tokens, mut leads) = (source.tokens(), Vec::new());
-    let is_ruby = source.file.language().family == "ruby";
-    let variables = LazyCell::new(|| UrlVariables::of(source.file, &tokens));
-    for (before, from) in places(&tokens) {
+    let (all_tokens, mut leads) = (OnceCell::new(), Vec::new());
+    let (variables, family) =
+        (UrlVariables::new(source, &all_tokens), source.file.language().family);
+    if family == "ruby" {
+        add_from_tokens(all_tokens.get_or_init(|| source.tokens()), true, &variables, &mut leads);
+        return leads;
+    }
+    skim(&source.text, family, may_lead, |excerpt| match excerpt {
+        Excerpt::Call(tokens) => add_from_tokens(&tokens, false, &variables, &mut leads),
+        Excerpt::Text { text, line, before } => {
+            let is_set = before.strip_suffix('=').is_some_and(|it| !it.ends_with(['=', ':', '+']));
+            add_from_text(text, line, is_set || before.ends_with("return"), &mut leads);
+        }
+    });
+    leads
+}
+
+/// Whether a call of this name may give a lead.
+fn may_lead(name: &str, receiver: &str) -> bool {
+    verb(name).is_some()
+        || is_generic_request(name)
+        || is_stub(receiver)
+        || [URL_MAKERS, PROCEDURE_CALLS, templates::RENDERERS].as_flattened().contains(&name)
+}
+
+fn add_from_text(text: &str, line: u32, is_value: bool, leads: &mut Vec<Lead>) {
+    for (table, within, is_written) in sql::queried(text) {
+        let manner = if is_written { "write" } else { "" };
+        leads.push(lead(line + within - 1, LeadKind::Table, manner, &table));
+    }
+    let template = templates::named_by(text, is_value);
+    leads.extend(template.map(|name| lead(line, LeadKind::Template, "", name)));
+}
+
+fn add_from_tokens(
+    tokens: &[Token<'_>],
+    is_ruby: bool,
+    variables: &UrlVariables<'_, '_>,
+    leads: &mut Vec<Lead>,
+) {
+    for (before, from) in places(tokens) {
         // Outside Ruby, a lead starts at a string or at the name of a call.
         let is_called = || from.get(1).is_some_and(|next| next.is("(") || next.is("<"));
         if !(is_ruby || from[0].string().is_some() || from[0].word().is_some() && is_called()) {
@@ -96,23 +133,13 @@ fn leads(source: &Source<'_>) -> Vec<Lead> {
         }
         let line = from[0].line;
         if let Some(text) = from[0].string() {
-            leads.extend(sql::queried(text).into_iter().map(|(table, within, is_written)| {
-                lead(
-                    line + within - 1,
-                    LeadKind::Table,
-                    if is_written { "write" } else { "" },
-                    &table,
-                )
-            }));
-            leads.extend(
-                templates::named_by(before, text)
-                    .map(|name| lead(line, LeadKind::Template, "", name)),
-            );
+            let is_value = before.last().is_some_and(|it| it.is("return") || it.is("="));
+            add_from_text(text, line, is_value, leads);
         }
         let call = Call::at(before, from)
             .or_else(|| is_ruby.then(|| without_brackets(before, from)).flatten());
         if let Some(call) = call.filter(|_| !before.last().is_some_and(|at| at.is("@"))) {
-            let asked = asked(&call).and_then(|asked| request(&call, asked, &variables));
+            let asked = asked(&call).and_then(|asked| request(&call, asked, variables));
             leads.extend(asked.or_else(|| procedure(&call)));
             leads.extend(
                 templates::rendered(&call).map(|name| lead(line, LeadKind::Template, "", name)),
@@ -122,7 +149,6 @@ fn leads(source: &Source<'_>) -> Vec<Lead> {
             route_name(from, is_ruby).map(|name| lead(line, LeadKind::RouteName, "", name)),
         );
     }
-    leads
 }
 
 pub fn lead(line: u32, kind: LeadKind, manner: &str, key: &str) -> Lead {
@@ -166,24 +192,33 @@ fn verb(text: &str) -> Option<&'static str> {
     })
 }
 
+fn is_generic_request(name: &str) -> bool {
+    let starts_part = |rest: &[u8]| {
+        matches!(rest, [b'f' | b'F', b'e', b't', b'c', b'h', ..] | [b'S', b'W', b'R', ..])
+    };
+    (0..name.len()).any(|at| starts_part(&name.as_bytes()[at..]))
+        || GENERIC_ENDINGS.iter().any(|it| name.ends_with(it))
+        || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&name)
+}
+
+/// Whether a receiver is named like the client of an RPC service.
+fn is_stub(receiver: &str) -> bool {
+    ["client", "stub"].iter().any(|end| {
+        let last = receiver.get(receiver.len().saturating_sub(end.len())..);
+        last.is_some_and(|last| last.eq_ignore_ascii_case(end))
+    })
+}
+
 /// The method and the URL of a call that is named like a request.
 fn asked<'t, 's>(call: &Call<'t, 's>) -> Option<(&'static str, &'t [Token<'s>])> {
     let verb_in = |tokens: &[Token<'_>]| verb(tokens.last()?.text);
     // Go passes a context first.
     let first =
         usize::from(matches!(call.inside, [name, comma, ..] if name.is("ctx") && comma.is(",")));
-    let is_generic = || {
-        let has =
-            |part: &str| call.name.as_bytes().windows(part.len()).any(|it| it == part.as_bytes());
-        has("fetch")
-            || has("Fetch")
-            || has("SWR")
-            || GENERIC_ENDINGS.iter().any(|it| call.name.ends_with(it))
-            || ["axios", "ajax", "visit", "goto", "call", "json", "open"].contains(&call.name)
-    };
+
     let (method, target) = match verb(call.name) {
         Some(verb) => (verb, call.argument(first)),
-        None if !is_generic() => return None,
+        None if !is_generic_request(call.name) => return None,
         None => match verb_in(call.argument(first)) {
             Some(verb) => (verb, call.argument(first + 1)),
             None => (
@@ -201,23 +236,23 @@ fn asked<'t, 's>(call: &Call<'t, 's>) -> Option<(&'static str, &'t [Token<'s>])>
     Some((method, call.option("url").filter(|_| is_object).unwrap_or(target)))
 }
 
-fn request<'t, 's>(
-    call: &Call<'t, 's>,
-    (method, target): (&str, &'t [Token<'s>]),
-    variables: &UrlVariables<'t, 's>,
+fn request(
+    call: &Call<'_, '_>,
+    (method, target): (&str, &[Token<'_>]),
+    variables: &UrlVariables<'_, '_>,
 ) -> Option<Lead> {
     let is_option = call.option("url").is_some_and(|url| std::ptr::eq(url, target));
     let line = if is_option { target.first()?.line } else { call.lines.start };
     let is_name = target.iter().all(|it| it.word().is_some() || it.is(".") || it.is("->"));
     let name = is_name.then(|| target.iter().map(|it| it.text).collect::<String>());
-    let held = name.and_then(|name| variables.value(&name, line));
+    let is_client = call.name.ends_with("Async")
+        || call.receiver().is_some_and(|it| CLIENTS.contains(&it.text.trim_start_matches('$')));
+    let held = name.and_then(|name| variables.value(&name, line, is_client));
     let written = held.unwrap_or(target);
     if let Some(name) = route_name(written, false).or_else(|| route_name(written, true)) {
         return Some(lead(line, LeadKind::RouteName, method, name));
     }
     let path = variables.filled(&spelled(written), line);
-    let is_client = call.name.ends_with("Async")
-        || call.receiver().is_some_and(|it| CLIENTS.contains(&it.text.trim_start_matches('$')));
     let is_path = path.contains('/') && !path.contains(char::is_whitespace)
         || path.starts_with('/')
         || is_client && !path.is_empty() && !path.starts_with(HOLE);
@@ -227,11 +262,7 @@ fn request<'t, 's>(
 /// `ordersClient.listOrders(…)`, or tRPC's `api.orders.list.useQuery(…)`.
 fn procedure(call: &Call<'_, '_>) -> Option<Lead> {
     let receiver = call.receiver()?.word()?;
-    let ends_in = |end: &str| {
-        let last = receiver.get(receiver.len().saturating_sub(end.len())..);
-        last.is_some_and(|last| last.eq_ignore_ascii_case(end))
-    };
-    if ends_in("client") || ends_in("stub") {
+    if is_stub(receiver) {
         let receiver = receiver.to_ascii_lowercase();
         return Some(lead(call.lines.start, LeadKind::Procedure, &receiver, call.name));
     }

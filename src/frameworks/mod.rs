@@ -44,7 +44,7 @@ use std::path::Path;
 
 use application::Application;
 pub use brief::brief;
-pub use findings::{End, Findings, Lead};
+pub use findings::{End, Findings};
 pub use leads::leads_if_unconcerned;
 pub use manifests::{Signs, is_manifest};
 

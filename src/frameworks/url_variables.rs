@@ -1,18 +1,30 @@
 //! The variables, fields and small functions of one file that hold a URL or a part of one.
 
+use std::cell::{Cell, OnceCell};
+
 use rustc_hash::FxHashMap;
 
-use super::leads::route_name;
-use super::syntax::{HOLE, Token, filled, places, string, template};
+use super::leads::{URL_MAKERS, route_name};
+use super::syntax::{HOLE, Source, Token, filled, places, string, template};
 use crate::base::model::Lines;
-use crate::snapshot::File;
+use crate::base::text::is_name_char;
 
 /// How many variables may be made of one another, since they can form a cycle.
 const DEEPEST: usize = 3;
 /// In tokens. This bounds the search for the end of a value.
 const LONGEST_VALUE: usize = 24;
+/// The same in bytes.
+const LONGEST_SETTING: usize = 400;
+/// After so many searches of a text, making its tokens is the quicker way.
+const MOST_SEARCHES: u32 = 40;
 
-pub struct UrlVariables<'t, 's>(FxHashMap<&'s str, Vec<Binding<'t, 's>>>);
+pub struct UrlVariables<'t, 's> {
+    source: &'s Source<'s>,
+    /// Those of the whole file, which are made only if a variable may matter.
+    tokens: &'t OnceCell<Vec<Token<'s>>>,
+    bindings: OnceCell<FxHashMap<&'s str, Vec<Binding<'t, 's>>>>,
+    searches: Cell<u32>,
+}
 
 struct Binding<'t, 's> {
     line: u32,
@@ -22,7 +34,12 @@ struct Binding<'t, 's> {
 }
 
 impl<'t, 's> UrlVariables<'t, 's> {
-    pub fn of(file: File<'_>, tokens: &'t [Token<'s>]) -> Self {
+    pub fn new(source: &'s Source<'s>, tokens: &'t OnceCell<Vec<Token<'s>>>) -> Self {
+        Self { source, tokens, bindings: OnceCell::new(), searches: Cell::new(0) }
+    }
+
+    fn gather(&self) -> FxHashMap<&'s str, Vec<Binding<'t, 's>>> {
+        let (file, tokens) = (self.source.file, self.tokens.get_or_init(|| self.source.tokens()));
         let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (before, from) in places(tokens) {
             let (Some(name), Some(value)) = (from[0].word(), value(from)) else { continue };
@@ -36,13 +53,44 @@ impl<'t, 's> UrlVariables<'t, 's> {
                 value,
             });
         }
-        Self(all)
+        all
+    }
+
+    /// A no proves that no line sets the name to a path, or with `takes_words` to any string.
+    fn may_be_set(&self, name: &str, takes_words: bool) -> bool {
+        let text = &*self.source.text;
+        let sets = |at: usize| {
+            let rest = text[at + name.len()..].trim_ascii_start();
+            if !rest.starts_with(['=', ':'])
+                || text[..at].ends_with(|c| c != '$' && is_name_char(c))
+            {
+                return false;
+            }
+            // A value may begin on the next line, or have its first argument there.
+            let mut lines = rest[..rest.floor_char_boundary(LONGEST_SETTING)].split_inclusive('\n');
+            let first = lines.next().unwrap_or_default();
+            let goes_on = first.trim_end().ends_with(['=', '>', '(', '[', ':']);
+            let value = &rest[..first.len() + lines.next().filter(|_| goes_on).map_or(0, str::len)];
+            let is_url = || {
+                value.contains('/')
+                    || URL_MAKERS.iter().chain(&["_path", "_url"]).any(|it| value.contains(it))
+            };
+            value.contains(['"', '\'', '`'])
+                && (takes_words || value.contains(['$', '{', '+']) || is_url())
+        };
+        self.searches.set(self.searches.get() + 1);
+        self.tokens.get().is_some()
+            || self.searches.get() > MOST_SEARCHES
+            || memchr::memmem::find_iter(text.as_bytes(), name).any(sets)
     }
 
     /// What `url` or `self.url` was last set to, as seen from a line.
-    pub fn value(&self, expression: &str, line: u32) -> Option<&'t [Token<'s>]> {
+    /// Only with `takes_words` is a value that is no path sure to be found.
+    pub fn value(&self, expression: &str, line: u32, takes_words: bool) -> Option<&'t [Token<'s>]> {
         let path = expression.split('(').next()?;
-        let all = self.0.get(path.rsplit(['.', '>']).next()?.trim_start_matches(['$', '@']))?;
+        let name = path.rsplit(['.', '>']).next()?.trim_start_matches(['$', '@']);
+        (!name.is_empty() && self.may_be_set(name, takes_words)).then_some(())?;
+        let all = self.bindings.get_or_init(|| self.gather()).get(name)?;
         let is_member = path.contains(['.', '>']);
         let is_visible =
             |it: &&Binding<'t, 's>| it.scope.is_none_or(|scope| !is_member && scope.contains(line));
@@ -53,11 +101,13 @@ impl<'t, 's> UrlVariables<'t, 's> {
 
     pub fn filled(&self, path: &str, line: u32) -> String {
         let part = |expression: &str| {
-            let text = spelled(self.value(expression, line)?);
+            let takes_words = expression.starts_with("this.");
+            let text = spelled(self.value(expression, line, takes_words)?);
             // A plain word in a local is more likely a sample of a parameter.
-            (text.contains('/') || expression.starts_with("this.")).then_some(text)
+            (text.contains('/') || takes_words).then_some(text)
         };
-        (0..DEEPEST).fold(path.to_owned(), |path, _| filled(&path, part))
+        let depth = if path.contains(HOLE) { DEEPEST } else { 0 };
+        (0..depth).fold(path.to_owned(), |path, _| filled(&path, part))
     }
 }
 

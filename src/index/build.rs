@@ -19,8 +19,6 @@ use crate::workspace::{Workspace, git};
 
 /// So much source is linked on each thread before the facts that are no longer in demand are freed.
 const BATCH_BYTES_PER_THREAD: u64 = 6 << 20;
-/// So much source makes a part: enough that names repeat within it, and little enough to share out.
-const PART_BYTES: u64 = 128 << 10;
 
 pub enum Failure {
     /// A file that the survey vouched for changed before its facts were needed.
@@ -91,11 +89,13 @@ pub fn build<'a>(
     if plan.covers.is_some() {
         let layered = checked.in_memory().map_err(|error| Failure::Unsound(error.to_string()))?;
         let graph = layered.graph().map_err(|error| Failure::Unsound(error.to_string()))?;
-        if writer::complete_overlay(&mut checked.columns, &plan, graph, &mut signs, root).is_none()
+        let columns = &mut checked.columns;
+        if writer::complete_overlay(columns, &plan, graph, &mut signs, &surroundings, root)
+            .is_none()
         {
             require_intact()?;
             let merged = Plan::new(graph.files().map(Planned::kept).collect(), None);
-            checked = assemble(&merged, parts_of(&merged, &merged.written, |_| None))?;
+            checked = assemble(&merged, merged.parts(&merged.written, |_| None))?;
         }
     }
     if checked.covers.is_none() {
@@ -114,7 +114,9 @@ fn open_cache(
     const MOST_SIBLINGS: usize = 4;
     let folder = workspace.cache_dir();
     let mut siblings = Vec::new();
-    if options.force && may_write {
+    if options.force && !may_write {
+        return FactCache::default();
+    } else if options.force {
         FactCache::remove(&folder);
     } else if old.is_none() {
         let roots = git::sibling_worktrees(&workspace.root);
@@ -155,6 +157,7 @@ fn plan_files<'a>(
         before: source.before,
         moves: change.map(|change| change.moves),
         fresh_symbols: is_due.then(|| source.symbol_count()),
+        additions: None,
     };
     sources.iter().zip(changes).zip(to_link).map(plan).collect()
 }
@@ -164,8 +167,8 @@ fn plan_files<'a>(
 fn link(program: &mut Program<'_>, plan: &Plan<'_>, sources: &[Source<'_>]) -> Vec<Part> {
     let batch_bytes = BATCH_BYTES_PER_THREAD * rayon::current_num_threads() as u64;
     let mut parts = Vec::new();
-    for batch in pieces(plan, &plan.written, batch_bytes) {
-        parts.extend(parts_of(plan, batch, |file| {
+    for batch in plan.pieces(&plan.written, batch_bytes) {
+        parts.extend(plan.parts(batch, |file| {
             Some(Fresh {
                 linked: program.link(file),
                 facts: program.facts(file),
@@ -175,27 +178,6 @@ fn link(program: &mut Program<'_>, plan: &Plan<'_>, sources: &[Source<'_>]) -> V
         program.evict();
     }
     parts
-}
-
-fn parts_of<'p>(
-    plan: &'p Plan<'_>,
-    files: &[u32],
-    link: impl Fn(u32) -> Option<Fresh<'p>> + Sync,
-) -> Vec<Part> {
-    let pieces = pieces(plan, files, PART_BYTES).into_par_iter().with_max_len(1);
-    pieces.map(|piece| plan.part(piece, &link)).collect()
-}
-
-/// Cuts a list of files into pieces with about so many bytes of source.
-fn pieces<'f>(plan: &Plan<'_>, files: &'f [u32], bytes: u64) -> Vec<&'f [u32]> {
-    let mut filled = 0;
-    let ends_a_piece = |&file: &u32| {
-        filled += plan.files[file as usize].stamp.size;
-        let is_full = filled >= bytes;
-        filled *= u64::from(!is_full);
-        is_full
-    };
-    files.split_inclusive(ends_a_piece).collect()
 }
 
 /// What the survey and the manifests give of them.

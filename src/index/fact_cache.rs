@@ -37,6 +37,8 @@ impl FactKey {
     }
 }
 
+/// The default holds nothing and keeps nothing.
+#[derive(Default)]
 pub struct FactCache {
     path: PathBuf,
     own: Option<Pack>,

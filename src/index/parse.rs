@@ -162,7 +162,7 @@ impl<'a> SourceReader<'a> {
         let new = NewContent {
             symbol_count: facts.symbols.len() as u32,
             declared_keys: link::declared_keys(source.path, &facts),
-            facts: Mutex::new((has_room || place.len == 0).then_some(facts)),
+            facts: Mutex::new((has_room || place.len == 0).then(|| facts.shrunk())),
         };
         (source.hash, source.place, source.new) = (hash, place, Some(Box::new(new)));
         Ok(())

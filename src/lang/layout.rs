@@ -1,8 +1,9 @@
 //! What import rules may know of a repository: its file paths and the text of its manifests.
 
 use std::cell::RefCell;
+use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blanking::our_side;
 use super::facts::ImportFacts;
@@ -15,6 +16,8 @@ pub struct Layout<'a> {
     paths: &'a [&'a str],
     numbers: FxHashMap<&'a str, u32>,
     by_name: FxHashMap<&'a str, Vec<u32>>,
+    /// The probe key of every file and folder.
+    stems: OnceLock<FxHashSet<u32>>,
 }
 
 impl<'a> Layout<'a> {
@@ -23,7 +26,12 @@ impl<'a> Layout<'a> {
         for (path, number) in paths.iter().zip(0..) {
             by_name.entry(file_name(path)).or_default().push(number);
         }
-        Self { paths, numbers: paths.iter().copied().zip(0..).collect(), by_name }
+        Self {
+            paths,
+            numbers: paths.iter().copied().zip(0..).collect(),
+            by_name,
+            stems: OnceLock::new(),
+        }
     }
 
     pub fn path(&self, file: u32) -> &'a str {
@@ -46,6 +54,19 @@ impl<'a> FileFinder<'a> {
     pub fn file(&self, path: &str) -> Option<u32> {
         self.probe(path);
         self.layout.numbers.get(path).copied()
+    }
+
+    /// A no proves that no file or folder has this name, with whatever extension.
+    pub fn may_have(&self, stem: &str) -> bool {
+        self.probe(stem);
+        let Layout { paths, stems, .. } = self.layout;
+        let all = || {
+            let mut folders: Vec<&str> = paths.iter().map(|path| parent(path)).collect();
+            folders.dedup();
+            let names = folders.into_iter().flat_map(|folder| folder.split('/'));
+            names.chain(paths.iter().copied()).map(probe_key).collect()
+        };
+        stems.get_or_init(all).contains(&probe_key(stem))
     }
 
     /// The files directly in a folder.
@@ -111,7 +132,8 @@ pub fn probes_affected_by(path: &str) -> impl Iterator<Item = u32> {
 }
 
 fn probe_key(path: &str) -> u32 {
-    Word::new(file_name(path).split('.').next().unwrap_or_default()).hash as u32
+    let name = file_name(path);
+    Word::new(&name[..name.bytes().position(|it| it == b'.').unwrap_or(name.len())]).hash as u32
 }
 
 /// The files that describe a project. Whatever is read through this is watched for changes.

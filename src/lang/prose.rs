@@ -72,7 +72,13 @@ pub fn first_sentence(comment: &str) -> String {
     if looks_like_code(&sentence) {
         return String::new();
     }
-    shortened(masked(without_inline_tags(&sentence).replace(char::is_control, " ")), LONGEST_DOC)
+    if memchr::memchr3(b'[', b'{', b'<', sentence.as_bytes()).is_some() {
+        sentence = without_inline_tags(&sentence);
+    }
+    if sentence.contains(char::is_control) {
+        sentence = sentence.replace(char::is_control, " ");
+    }
+    shortened(masked(sentence), LONGEST_DOC)
 }
 
 /// A comment above a declaration may be code that was switched off.
@@ -113,7 +119,8 @@ fn without_inline_tags(sentence: &str) -> String {
 fn sentence_end(text: &str) -> Option<usize> {
     let is_abbreviation =
         |before: &str| ["e.g", "i.e", "etc", " vs"].iter().any(|short| before.ends_with(short));
-    let stop = text.match_indices(". ").find(|&(at, _)| !is_abbreviation(&text[..at]));
+    let is_stop = |at: usize| text[at..].starts_with(". ") && !is_abbreviation(&text[..at]);
+    let stop = text.match_indices('.').find(|&(at, _)| is_stop(at));
     stop.map(|(at, _)| at + 1).or(text.ends_with('.').then_some(text.len()))
 }
 

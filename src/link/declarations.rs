@@ -1,7 +1,6 @@
 //! Works out the value that a declaration has, and the instance of a type that it declares.
 
 use super::evaluate::Evaluator;
-use super::lookup::keep_if_any;
 use super::value::*;
 use crate::lang::facts::*;
 
@@ -12,9 +11,7 @@ impl<'a> Evaluator<'a> {
     pub fn value_of(&mut self, found: Lookup<'a>) -> Value<'a> {
         match found {
             Lookup::Value(value) | Lookup::Outside(value) => value,
-            Lookup::Any(all) => {
-                Value::union(all.into_iter().map(|found| self.value_of(found)).collect::<Vec<_>>())
-            }
+            Lookup::Any(all) => Value::union(all.into_iter().map(|found| self.value_of(found))),
             Lookup::Decls(decls, env) | Lookup::Ambiguous(decls, env) => {
                 self.value_of_decls(&decls, env)
             }
@@ -41,7 +38,7 @@ impl<'a> Evaluator<'a> {
                 None => {
                     let assigned = of_shape(Shape::Variable)
                         .map(|it| self.eval(it.unit, it.decl().value, &env));
-                    Value::union(assigned.collect::<Vec<_>>())
+                    Value::union(assigned)
                 }
             }
         } else {
@@ -68,7 +65,7 @@ impl<'a> Evaluator<'a> {
                 Value::Namespace(key)
             }
             (Shape::TypeAlias | Shape::TypeParameter, _) => {
-                match self.instance_of(Lookup::Decls(vec![first], env), &[]) {
+                match self.instance_of(Lookup::Decls(Decls::One(first), env), &[]) {
                     Value::Object(class, env) => Value::Type(class, env),
                     other => other,
                 }
@@ -82,7 +79,7 @@ impl<'a> Evaluator<'a> {
         if self.semantics.generic_arity
             && let Lookup::Decls(decls, _) = &mut found
         {
-            keep_if_any(decls, |decl| decl.generics().len() == arity);
+            decls.prefer(|decl| decl.generics().len() == arity);
         }
         found
     }
@@ -101,7 +98,7 @@ impl<'a> Evaluator<'a> {
             Lookup::Outside(Value::FromLibrary) => return Value::FromLibrary,
             Lookup::Outside(_) => return Value::Opaque(""),
             Lookup::Value(Value::Type(class, env) | Value::Object(class, env)) => {
-                (vec![class], env)
+                (Decls::One(class), env)
             }
             Lookup::Value(Value::Module(unit)) => match self.whole_module(unit, Space::Type) {
                 Some(Lookup::Decls(decls, env)) => (decls, env),

@@ -34,18 +34,23 @@ impl<'a> Outcome<'a> {
 impl<'a> Evaluator<'a> {
     pub fn link(mut self) -> Linked {
         let mut linked = Linked { other_meanings: self.local_names(), ..Linked::default() };
+        linked.edges.reserve(self.unit.facts.sites.len() + self.unit.facts.symbols.len());
+        let mut outcomes = Vec::new();
         for site in &self.unit.facts.sites {
             self.start_site();
-            self.site(site, &mut linked);
+            outcomes.clear();
+            self.site(site, &mut outcomes, &mut linked);
         }
         self.hierarchy(&mut linked);
-        linked.edges.sort_unstable();
+        // Sites come by line, so little is left to sort.
+        linked.edges.sort_by_key(|edge| edge.line);
+        linked.edges.chunk_by_mut(|a, b| a.line == b.line).for_each(<[Edge]>::sort_unstable);
         // Two calls of one function on a line are two calls, but two mentions of it are one use.
         linked.edges.dedup_by(|a, b| a == b && a.kind != EdgeKind::Call);
-        linked.edges.shrink_to_fit();
+
         linked.other_meanings.sort_unstable();
         linked.other_meanings.dedup();
-        linked.other_meanings.shrink_to_fit();
+
         linked.exports = self.exports();
         linked.imports = self.imports(&linked.edges);
         linked.routes = self.routes(&linked.exports);
@@ -70,18 +75,18 @@ impl<'a> Evaluator<'a> {
         facts.decls.iter().filter(is_local).map(hash).collect()
     }
 
-    fn site(&mut self, site: &SiteFacts, linked: &mut Linked) {
+    /// `outcomes` is empty, and lent so that it is allocated only once.
+    fn site(&mut self, site: &SiteFacts, outcomes: &mut Vec<Outcome<'a>>, linked: &mut Linked) {
         let unit = self.unit;
         let (named, call, found) = self.lookup_site(site);
-        let mut outcomes = Vec::new();
-        self.outcomes(&found, site.kind == EdgeKind::Call, call.as_ref(), &mut outcomes);
+        self.outcomes(&found, site.kind == EdgeKind::Call, call.as_ref(), outcomes);
         // A call runs one function, and a test that the linker does not follow may have narrowed a
         // union, so alternatives that disagree prove nothing. Any other use of a union's member
         // holds for every alternative, which can only be renamed together.
         let mut targets = outcomes.iter().filter_map(|outcome| outcome.target()?.symbol());
         let disagree = targets.next().is_some_and(|first| targets.any(|other| other != first));
         if disagree && (site.kind == EdgeKind::Call || self.semantics.bare_calls) {
-            outcomes = vec![Outcome::Ambiguous];
+            *outcomes = vec![Outcome::Ambiguous];
         }
         let is_through_super = match unit.facts.term(named) {
             Term::Member { of, .. } => matches!(unit.facts.term(of), Term::Super(_)),
@@ -129,7 +134,7 @@ impl<'a> Evaluator<'a> {
         }
         let is_member = site.kind != EdgeKind::Import
             && matches!(unit.facts.term(named), Term::Member { .. } | Term::Keyword { .. });
-        match self.doubt(site, named, &found, &outcomes) {
+        match self.doubt(site, named, &found, outcomes) {
             doubt @ Some(_) => {
                 linked.edges.push(Edge { resolution: Resolution::Unknown, doubt, ..unresolved });
             }
@@ -293,15 +298,17 @@ impl<'a> Evaluator<'a> {
             Lookup::Value(Value::Module(unit)) => self.whole_module(unit, Space::Value),
             Lookup::Value(Value::Super(ty, env)) => {
                 self.bases(*ty, env).into_iter().next().map(|base| match base {
-                    Value::Object(base, env) => Lookup::Decls(vec![base], env),
+                    Value::Object(base, env) => Lookup::Decls(Decls::One(base), env),
                     base if base.is_foreign() => Lookup::Outside(base),
                     _ => Lookup::UNKNOWN,
                 })
             }
-            Lookup::Value(Value::Type(ty, env)) => Some(Lookup::Decls(vec![*ty], env.clone())),
+            Lookup::Value(Value::Type(ty, env)) => {
+                Some(Lookup::Decls(Decls::One(*ty), env.clone()))
+            }
             // `this(…)` in a constructor constructs the class.
             Lookup::Value(Value::Object(ty, env)) if call.is_some_and(|it| it.calls_this) => {
-                Some(Lookup::Decls(self.parts(*ty).to_vec(), env.clone()))
+                Some(Lookup::Decls(self.parts(*ty), env.clone()))
             }
             Lookup::Value(Value::Namespace(_) | Value::Folder(_)) => None,
             Lookup::Value(_) => return outcomes.push(Outcome::Unknown),

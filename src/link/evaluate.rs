@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
 use super::calls::Call;
-use super::lookup::ScopeQuery;
+use super::memo::{Question, State, TermValues};
 use super::unit::Unit;
 use super::value::*;
 use crate::lang::Semantics;
@@ -31,23 +31,21 @@ pub struct Evaluator<'a> {
     /// The keys that were looked up, found or not, since a new declaration can change an answer.
     pub sought_keys: FxHashSet<u32>,
     /// The cache behind [`Self::parts`].
-    pub parts: FxHashMap<(u32, DeclId), std::rc::Rc<[DeclRef<'a>]>>,
+    pub parts: FxHashMap<(u32, DeclId), Decls<'a>>,
     /// The types whose list of bases is being evaluated. A name in that list is not sought among
     /// the inherited members, which would need the very same list, at a cost that doubles with each
     /// level.
     pub resolving_bases: Vec<DeclRef<'a>>,
     /// The functions, aliases and types that are being expanded.
     expanding: Vec<DeclRef<'a>>,
-    /// The values of terms, by file and term. Only evaluations in the empty environment are kept,
-    /// because the value of a term in any other depends on the type arguments.
-    memo: FxHashMap<(u32, TermId), Memo<'a>>,
+    memo: TermValues<'a>,
     depth: usize,
     /// The least depth that a cycle or a limit has led back to during the current evaluation, like
     /// the low-link of Tarjan's algorithm. It is `usize::MAX` while there has been neither.
     low_link: usize,
     steps_left: u32,
-    /// What names mean in the scopes that many uses share: files, namespaces and types.
-    pub scope_cache: FxHashMap<ScopeQuery, Option<Lookup<'a>>>,
+    /// The cache behind [`Self::remembering`].
+    pub answers: FxHashMap<Question, Option<Lookup<'a>>>,
     /// How often a cycle or a limit has cut an evaluation short. An answer that was worked out
     /// meanwhile may be too vague to keep.
     pub cuts: u32,
@@ -55,14 +53,6 @@ pub struct Evaluator<'a> {
     pub unfinished_types: u32,
     /// Whether any limit has cut the work on the current site short.
     pub has_hit_limit: bool,
-}
-
-enum Memo<'a> {
-    /// The term is being evaluated at this depth, so meeting it again means a cycle.
-    InProgress {
-        depth: usize,
-    },
-    Done(Value<'a>),
 }
 
 impl<'a> Evaluator<'a> {
@@ -76,15 +66,15 @@ impl<'a> Evaluator<'a> {
             parts: FxHashMap::default(),
             resolving_bases: Vec::new(),
             expanding: Vec::new(),
-            memo: FxHashMap::with_capacity_and_hasher(
-                unit.facts.sites.len() * 2,
-                Default::default(),
-            ),
+            memo: TermValues::new(unit),
             depth: 0,
             low_link: usize::MAX,
             steps_left: STEPS_PER_SITE,
             has_hit_limit: false,
-            scope_cache: FxHashMap::default(),
+            answers: FxHashMap::with_capacity_and_hasher(
+                unit.facts.name_count(),
+                Default::default(),
+            ),
             cuts: 0,
             unfinished_types: 0,
         }
@@ -154,25 +144,24 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
-        let key = (unit.number, term);
-        let depth = self.depth;
-        match self.memo.get(&key) {
-            Some(Memo::Done(value)) => return value.clone(),
-            Some(&Memo::InProgress { depth: start }) => {
+        let (place, depth) = (self.memo.place(unit, term), self.depth);
+        match &mut self.memo.states[place] {
+            State::Done(value) => return value.clone(),
+            &mut State::InProgress { depth: start } => {
                 self.low_link = self.low_link.min(start);
                 self.cuts += 1;
                 return Value::Unknown;
             }
-            None => self.memo.insert(key, Memo::InProgress { depth }),
-        };
+            untried => *untried = State::InProgress { depth },
+        }
         let outer_low_link = std::mem::replace(&mut self.low_link, usize::MAX);
         let value = self.step(|this| this.compute(unit, term, env)).unwrap_or_default();
         let is_complete = self.low_link >= depth;
         if is_complete {
-            self.memo.insert(key, Memo::Done(value.clone()));
+            self.memo.states[place] = State::Done(value.clone());
             self.low_link = outer_low_link;
         } else {
-            self.memo.remove(&key);
+            self.memo.states[place] = State::Untried;
             self.low_link = self.low_link.min(outer_low_link);
         }
         value
@@ -219,17 +208,12 @@ impl<'a> Evaluator<'a> {
                     }
                     word = Word::new(protocol::INDEX);
                 }
-                Value::union(
-                    of.alternatives()
-                        .iter()
-                        .map(|part| self.unwrap(part, word))
-                        .collect::<Vec<_>>(),
-                )
+                Value::union(of.alternatives().iter().map(|part| self.unwrap(part, word)))
             }
             Term::Decl(id) if here(id).shape() == Shape::Object => {
                 Value::Object(here(id), env.clone())
             }
-            Term::Decl(id) => self.value_of(Lookup::Decls(vec![here(id)], env.clone())),
+            Term::Decl(id) => self.value_of(Lookup::Decls(Decls::One(here(id)), env.clone())),
             Term::Import(index) => {
                 let found = self.imported(unit, index);
                 self.value_of(found)
@@ -260,19 +244,16 @@ impl<'a> Evaluator<'a> {
                 Value::Object(class, _) => Value::Super(class, env.clone()),
                 other => other,
             },
-            Term::Union(parts) => Value::union(self.eval_all(unit, parts, env)),
+            Term::Union(parts) => {
+                Value::union(unit.facts.terms_in(parts).map(|part| self.eval(unit, part, env)))
+            }
             Term::Intersection(parts) => {
                 Value::Intersection(self.eval_all(unit, parts, env).into())
             }
             Term::Tuple(items) => Value::Tuple(self.eval_all(unit, items, env).into()),
             Term::Item { of, index } => {
                 let of = self.eval(unit, of, env);
-                Value::union(
-                    of.alternatives()
-                        .iter()
-                        .map(|part| self.item(part, index as usize))
-                        .collect::<Vec<_>>(),
-                )
+                Value::union(of.alternatives().iter().map(|part| self.item(part, index as usize)))
             }
             Term::Argument { call, index } => {
                 self.expected_argument(unit, call, index as usize, env).unwrap_or_default()

@@ -1,9 +1,9 @@
 //! Finds the members that a value gets from outside its type, and those of an implicit receiver.
 
 use super::evaluate::Evaluator;
-use super::lookup::keep_if_any;
 use super::unit::{Unit, registry};
 use super::value::*;
+use crate::base::text::is_listed;
 use crate::lang::conversions::cost;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
         });
         let is_called = space == Space::Callee;
         let is_method = |it: DeclRef<'a>| it.shape() == Shape::Function && !it.is(Traits::GETTER);
-        keep_if_any(&mut candidates, |it| is_method(it) == is_called);
+        candidates.prefer(|it| is_method(it) == is_called);
         // Nothing but the receiver's type tells a property from a library's of the same name. The
         // same goes for an extension in a class that the file does not visibly bring in.
         let needs_exact_type = !is_called
@@ -89,19 +89,19 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_common_method(&self, word: Word<'a>) -> bool {
-        self.semantics.common_library_methods.split(' ').any(|it| it == word.text)
+        is_listed(self.semantics.common_library_methods, word.text)
     }
 
     /// With `needs_exact_type`, an extension only suits the very type that it names.
     fn best_extension(
         &mut self,
         receiver: &Value<'a>,
-        candidates: Vec<DeclRef<'a>>,
+        candidates: Decls<'a>,
         needs_exact_type: bool,
     ) -> Option<Lookup<'a>> {
         let mut is_possible = false;
         let mut suited: Vec<(u32, DeclRef<'a>)> = Vec::new();
-        for function in candidates {
+        for &function in candidates.iter() {
             let wanted = self.eval(function.unit, function.decl().expected, &Env::default());
             let name = wanted.library_name();
             let is_same = match &wanted {
@@ -136,7 +136,7 @@ impl<'a> Evaluator<'a> {
         let Some(least) = suited.iter().map(|it| it.0).min() else {
             return is_possible.then_some(Lookup::UNKNOWN);
         };
-        let functions: Vec<DeclRef<'a>> =
+        let functions: Decls<'a> =
             suited.iter().filter(|it| it.0 == least).map(|it| it.1).collect();
         // Extensions of different types may fit a receiver that is hardly known equally well.
         let is_unsure = least > 0 || !receiver.is_own();

@@ -2,6 +2,7 @@
 
 use super::calls::labels::demand_the_same;
 use super::evaluate::Evaluator;
+use super::members::Bases;
 use super::unit::registry;
 use super::value::*;
 use super::{Edge, Linked};
@@ -46,7 +47,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The types whose members a declaration's own may stand in for.
-    fn supertypes(&mut self, holder: DeclRef<'a>) -> Vec<Value<'a>> {
+    fn supertypes(&mut self, holder: DeclRef<'a>) -> Bases<'a> {
         let decl = holder.decl();
         let env = Env::default();
         match holder.shape() {
@@ -56,16 +57,16 @@ impl<'a> Evaluator<'a> {
                 .map(|expected| self.eval(holder.unit, expected, &env))
                 .into_iter()
                 .collect(),
-            Shape::Class | Shape::Extension if self.semantics.bases_are_embedded => Vec::new(),
+            Shape::Class | Shape::Extension if self.semantics.bases_are_embedded => Bases::new(),
             Shape::Extension
                 if decl.items == List::default() && self.semantics.out_of_line_methods =>
             {
                 match self.receiver(holder, &env) {
                     Value::Object(class, _) => self.bases(class, &env),
-                    _ => Vec::new(),
+                    _ => Bases::new(),
                 }
             }
-            Shape::Extension => self.eval_all(holder.unit, decl.items, &env),
+            Shape::Extension => self.eval_all(holder.unit, decl.items, &env).into(),
             _ => self.bases(holder, &env),
         }
     }
@@ -113,7 +114,7 @@ impl<'a> Evaluator<'a> {
         };
         for method in methods.into_iter().filter(|member| member.shape() == Shape::Function) {
             let key = self.unit.root.named(registry::INTERFACES).child(method.word());
-            for interface in self.declared_as(key, MOST_INTERFACE_FILES) {
+            for &interface in self.declared_as(key, MOST_INTERFACE_FILES).iter() {
                 self.start_site();
                 if !self.satisfies(&receiver, interface) {
                     continue;

@@ -5,22 +5,13 @@ use rustc_hash::FxHashSet;
 use super::evaluate::Evaluator;
 use super::interface::looked_up;
 use super::members::Side;
+use super::memo::{Manner, Question};
 use super::unit::Unit;
 use super::value::*;
-use crate::lang::Reach;
+use crate::base::text::is_listed;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
-
-/// All that decides what a name means in one scope.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ScopeQuery {
-    scope: (u32, DeclId),
-    name_hash: u64,
-    space: Space,
-    side: Side,
-    /// The name is written directly in the scope, and not in one inside it.
-    is_body: bool,
-}
+use crate::lang::{Reach, Semantics};
 
 impl<'a> Evaluator<'a> {
     pub fn lookup(
@@ -60,7 +51,7 @@ impl<'a> Evaluator<'a> {
             },
             Term::Keyword { call, name } => self.keyword(unit, call, unit.word(name), env),
             Term::Decl(id) if unit.facts.decl(id).shape != Shape::Object => {
-                Lookup::Decls(vec![DeclRef { unit, id }], env.clone())
+                Lookup::Decls(Decls::One(DeclRef { unit, id }), env.clone())
             }
             _ => Lookup::Value(self.eval(unit, term, env)),
         }
@@ -109,9 +100,7 @@ impl<'a> Evaluator<'a> {
                 || self.semantics.bare_calls && !word.text.starts_with(char::is_uppercase));
         found.or_else(|| self.builtin(word, space)).unwrap_or_else(|| {
             match self.semantics.known_globals {
-                Some(known) if known.split(' ').any(|it| it == word.text) => {
-                    Lookup::Outside(Value::Library(""))
-                }
+                Some(known) if is_listed(known, word.text) => Lookup::Outside(Value::Library("")),
                 _ if may_be_ours => Lookup::UNKNOWN,
                 _ => Lookup::Outside(Value::Undeclared),
             }
@@ -139,35 +128,38 @@ impl<'a> Evaluator<'a> {
             {
                 return found;
             }
-            // Nothing at the top of a file depends on the bindings of what is inside.
-            let env = if id == DeclId::FILE { &Env::default() } else { env };
-            let query = ScopeQuery {
-                scope: scope.identity(),
-                name_hash: word.hash,
-                space,
-                side,
-                is_body: scope == from,
-            };
-            let found = self.in_one_scope(scope, word, env, query);
-            if found.is_some() {
-                return found;
+            if from.unit.scopes.may_give(id, word) {
+                // Nothing at the top of a file depends on the bindings of what is inside.
+                let env = if id == DeclId::FILE { &Env::default() } else { env };
+                let found = self.in_one_scope(scope, word, env, space, side, scope == from);
+                if found.is_some() {
+                    return found;
+                }
             }
             if scope.shape() == Shape::Function {
                 side = if scope.is(Traits::STATIC) { Side::Static } else { Side::Instance };
             }
         }
-        if self.semantics.reach == Reach::Everybody && !from.unit.is_prelude {
-            return self.through_shared_imports(from.unit, word, space);
+        let Semantics { reach, imports_take_package_names, ambient_globals, .. } = self.semantics;
+        if reach != Reach::Everybody && !imports_take_package_names && !ambient_globals {
+            return None;
+        }
+        let question = Question::new(from.beside(DeclId::FILE), word, space, Manner::BeyondFile);
+        self.remembering(question, |this| this.beyond_file(from.unit, word, space))
+    }
+
+    fn beyond_file(&mut self, unit: &'a Unit, word: Word<'a>, space: Space) -> Option<Lookup<'a>> {
+        if self.semantics.reach == Reach::Everybody && !unit.is_prelude {
+            return self.through_shared_imports(unit, word, space);
         }
         if self.semantics.imports_take_package_names {
-            return self.imported_package(from.unit, word);
+            return self.imported_package(unit, word);
         }
-        let sees_ambient_names = from.unit.key(DeclId::FILE).is_none()
-            && self.semantics.ambient_globals
-            && !from.unit.is_prelude;
+        let sees_ambient_names =
+            unit.key(DeclId::FILE).is_none() && self.semantics.ambient_globals && !unit.is_prelude;
         sees_ambient_names.then(|| {
-            self.in_namespace(from.unit.root, word, space)
-                .or_else(|| self.imported_unasked(from.unit, word, space))
+            self.in_namespace(unit.root, word, space)
+                .or_else(|| self.imported_unasked(unit, word, space))
         })?
     }
 
@@ -189,36 +181,32 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// A name in a file, a namespace or a type may take a walk through barrels or bases to find,
-    /// and is asked for again from every function, so the answer is kept.
     fn in_one_scope(
         &mut self,
         scope: DeclRef<'a>,
         word: Word<'a>,
         env: &Env<'a>,
-        query: ScopeQuery,
+        space: Space,
+        side: Side,
+        is_body: bool,
     ) -> Option<Lookup<'a>> {
         let is_type = scope.shape().has_members();
+        let seek = |this: &mut Self| match is_type {
+            true => this.in_type_scope(scope, word, env, space, side, is_body),
+            false => this.in_scope(scope, word, env, space),
+        };
         let is_shared = scope.id == DeclId::FILE
             || scope.shape() == Shape::Namespace
             || is_type && self.semantics.implicit_receiver;
-        let is_cached = is_shared && env.is_empty() && !self.resolving_bases.contains(&scope);
-        if is_cached && let Some(known) = self.scope_cache.get(&query) {
-            return known.clone();
+        if !is_shared || !env.is_empty() || self.resolving_bases.contains(&scope) {
+            return seek(self);
         }
-        let cuts = self.cuts;
-        let found = match is_type {
-            true => self.in_type_scope(scope, word, env, query.space, query.side, query.is_body),
-            false => self.in_scope(scope, word, env, query.space),
+        let manner = match (is_type, is_body) {
+            (false, _) => Manner::InScope(Side::Static),
+            (true, false) => Manner::InScope(side),
+            (true, true) => Manner::InBody(side),
         };
-        if is_cached
-            && self.cuts == cuts
-            && self.unfinished_types == 0
-            && self.resolving_bases.is_empty()
-        {
-            self.scope_cache.insert(query, found.clone());
-        }
-        found
+        self.remembering(Question::new(scope, word, space, manner), seek)
     }
 
     fn in_type_scope(
@@ -399,14 +387,27 @@ impl<'a> Evaluator<'a> {
     /// alias.
     pub fn select(
         &mut self,
-        mut decls: Vec<DeclRef<'a>>,
+        mut decls: Decls<'a>,
         env: &Env<'a>,
         space: Space,
     ) -> Option<Lookup<'a>> {
-        decls.retain(|&decl| self.suits(decl, space));
-        if self.unit.other_platform.is_none() {
-            decls.retain(|decl| !decl.is(Traits::STAND_IN));
+        let takes_stand_ins = self.unit.other_platform.is_some();
+        decls.retain(|&it| self.suits(it, space) && (takes_stand_ins || !it.is(Traits::STAND_IN)));
+        match decls[..] {
+            [] => None,
+            [only] if only.shape() == Shape::Alias => Some(self.follow(only, space)),
+            [only] if only.shape() != Shape::Extension => Some(Lookup::Decls(decls, env.clone())),
+            _ => self.select_among(decls, env, space),
         }
+    }
+
+    #[inline(never)]
+    fn select_among(
+        &mut self,
+        mut decls: Decls<'a>,
+        env: &Env<'a>,
+        space: Space,
+    ) -> Option<Lookup<'a>> {
         // The sort is stable, so that the nearest still comes first among equals.
         decls.sort_by_key(|decl| {
             let is_for_this_file = decl.unit.other_platform.is_some()
@@ -417,7 +418,7 @@ impl<'a> Evaluator<'a> {
                     || decl.is(Traits::OTHER_PLATFORM),
             )
         });
-        keep_if_any(&mut decls, |decl| !decl.is(Traits::INTERFACE_ONLY));
+        decls.prefer(|decl| !decl.is(Traits::INTERFACE_ONLY));
         // `a = None` stands in for an import that failed.
         if decls.len() > 1 && decls.iter().any(|decl| decl.shape() == Shape::Alias) {
             decls.retain(|decl| {
@@ -429,7 +430,7 @@ impl<'a> Evaluator<'a> {
         let is_prototype =
             space == Space::Type && decls.iter().all(|decl| decl.shape() == Shape::Extension);
         if !decls.iter().any(is_substantial) && (!is_prototype || decls.is_empty()) {
-            let aliases = decls.into_iter().filter(|decl| decl.shape() == Shape::Alias);
+            let aliases = decls.iter().copied().filter(|decl| decl.shape() == Shape::Alias);
             let mut followed = aliases.map(|alias| self.follow(alias, space));
             // A module and a function in it may both be brought in under one name.
             let is_fit = |found: &Lookup<'a>| {
@@ -447,13 +448,13 @@ impl<'a> Evaluator<'a> {
         decls.retain(|decl| decl.shape() != Shape::Alias);
         // What is assigned to a variable tells its type, but says nothing of a method or a class.
         if decls.iter().any(|decl| decl.shape() != Shape::Variable) {
-            keep_if_any(&mut decls, |decl| !decl.is(Traits::ASSIGNED));
+            decls.prefer(|decl| !decl.is(Traits::ASSIGNED));
         }
         if self.semantics.calls_prefer_functions {
             // A field and a method may share a name, and so may a struct and a function.
             let is_wanted =
                 |decl: DeclRef<'a>| (decl.shape() == Shape::Function) == (space == Space::Callee);
-            keep_if_any(&mut decls, |decl| space == Space::Any || is_wanted(decl));
+            decls.prefer(|decl| space == Space::Any || is_wanted(decl));
         }
         Some(Lookup::Decls(decls, env.clone()))
     }
@@ -494,11 +495,5 @@ impl<'a> Evaluator<'a> {
             (_, Space::Type) => true,
             _ => !self.semantics.separate_types,
         }
-    }
-}
-
-pub fn keep_if_any<'a>(decls: &mut Vec<DeclRef<'a>>, is_better: impl Fn(DeclRef<'a>) -> bool) {
-    if decls.len() > 1 && decls.iter().any(|&decl| is_better(decl)) {
-        decls.retain(|&decl| is_better(decl));
     }
 }

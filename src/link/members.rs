@@ -1,9 +1,7 @@
 //! Finds a member of a value: in its type, that type's other parts, and its bases.
 
-use std::rc::Rc;
-
 use super::evaluate::Evaluator;
-use super::lookup::keep_if_any;
+use super::memo::{Manner, Question};
 use super::unit::registry;
 use super::value::*;
 use crate::lang::facts::scopes::Word;
@@ -17,6 +15,8 @@ pub enum Side {
     Static,
     Instance,
 }
+
+pub type Bases<'a> = smallvec::SmallVec<[Value<'a>; 2]>;
 
 /// A member being sought.
 #[derive(Clone, Copy)]
@@ -48,6 +48,20 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn own_member(&mut self, of: &Value<'a>, word: Word<'a>, space: Space) -> Lookup<'a> {
+        let (holder, manner) = match *of {
+            // While a list of bases is evaluated, the types around it look different.
+            _ if !self.resolving_bases.is_empty() => return self.seek_own_member(of, word, space),
+            Value::Object(ty, ref env) if env.is_empty() => (ty, Manner::Member(Side::Instance)),
+            Value::Type(ty, ref env) if env.is_empty() => (ty, Manner::Member(Side::Static)),
+            Value::Module(unit) => (DeclRef { unit, id: DeclId::FILE }, Manner::Export),
+            _ => return self.seek_own_member(of, word, space),
+        };
+        let seek = |this: &mut Self| Some(this.seek_own_member(of, word, space));
+        self.remembering(Question::new(holder, word, space, manner), seek)
+            .unwrap_or(Lookup::UNKNOWN)
+    }
+
+    fn seek_own_member(&mut self, of: &Value<'a>, word: Word<'a>, space: Space) -> Lookup<'a> {
         match of {
             Value::Unknown | Value::Nothing | Value::InferenceVar(_) => Lookup::UNKNOWN,
             Value::Outside(_) | Value::FromLibrary => Lookup::Outside(Value::FromLibrary),
@@ -221,19 +235,22 @@ impl<'a> Evaluator<'a> {
                 };
                 all
             }
-            _ => Vec::new(),
+            _ => Decls::default(),
         };
         for part in parts.iter().filter(|part| part.shape().has_members()) {
-            let members =
-                part.children_named(query.word).filter(|decl| decl.shape() != Shape::TypeParameter);
-            decls.extend(members.filter(|member| !decls.contains(member)).collect::<Vec<_>>());
+            let known = decls.len();
+            for member in part.children_named(query.word) {
+                if member.shape() != Shape::TypeParameter && !decls[..known].contains(&member) {
+                    decls.push(member);
+                }
+            }
         }
         let is_on_side =
             |decl: DeclRef<'a>| decl.is(Traits::STATIC) == (query.side == Side::Static);
         if self.semantics.separate_statics {
             decls.retain(|&decl| is_on_side(decl));
         } else if !self.semantics.overloads {
-            keep_if_any(&mut decls, is_on_side);
+            decls.prefer(is_on_side);
         }
         let Some(Lookup::Decls(decls, _)) = self.select(decls, env, query.space) else {
             let inherited = self.inherited(ty, env, query);
@@ -241,9 +258,7 @@ impl<'a> Evaluator<'a> {
                 .or_else(|| ty.unit.is_prelude.then_some(Lookup::Outside(Value::Unknown)));
         };
         let mut env = env.clone();
-        let mut holders: Vec<DeclRef<'a>> = decls.iter().map(|decl| decl.parent()).collect();
-        holders.dedup();
-        for holder in holders {
+        for holder in decls.chunk_by(|a, b| a.parent() == b.parent()).map(|it| it[0].parent()) {
             env = self.env_of_part(holder, ty, env);
             // Binding the receiver would take the member's terms out of the memo's reach, so it is
             // left out where it adds nothing.
@@ -267,8 +282,8 @@ impl<'a> Evaluator<'a> {
         query: MemberQuery<'_, 'a>,
     ) -> Option<Lookup<'a>> {
         let mut best: Option<Lookup<'a>> = None;
-        for base in self.bases(ty, env) {
-            let found = self.expand(ty, |this| match &base {
+        for base in &self.bases(ty, env) {
+            let found = self.expand(ty, |this| match base {
                 Value::Object(base, env) => this.seek(*base, env, query),
                 Value::Unresolved(_) => Some(Lookup::Outside(base.clone())),
                 _ if base.is_foreign() => Some(Lookup::Outside(Value::Unknown)),
@@ -293,8 +308,8 @@ impl<'a> Evaluator<'a> {
         member.parent() != other.parent() && self.as_instance_of(&holder, other.parent()).is_some()
     }
 
-    pub fn bases(&mut self, ty: DeclRef<'a>, env: &Env<'a>) -> Vec<Value<'a>> {
-        let mut bases = Vec::new();
+    pub fn bases(&mut self, ty: DeclRef<'a>, env: &Env<'a>) -> Bases<'a> {
+        let mut bases = Bases::new();
         for &part in self
             .parts(ty)
             .iter()
@@ -302,7 +317,9 @@ impl<'a> Evaluator<'a> {
         {
             let env = self.env_of_part(part, ty, env.clone());
             self.resolving_bases.push(part);
-            bases.extend(self.eval_all(part.unit, part.decl().items, &env));
+            for base in part.unit.facts.terms_in(part.decl().items) {
+                bases.push(self.eval(part.unit, base, &env));
+            }
             self.resolving_bases.pop();
         }
         bases
@@ -327,20 +344,20 @@ impl<'a> Evaluator<'a> {
 
     /// Every declaration that gives members to a type: merged ones, partial ones and extensions.
     /// The type itself comes first.
-    pub fn parts(&mut self, ty: DeclRef<'a>) -> Rc<[DeclRef<'a>]> {
+    pub fn parts(&mut self, ty: DeclRef<'a>) -> Decls<'a> {
         if let Some(parts) = self.parts.get(&ty.identity()) {
             return parts.clone();
         }
-        let mut parts = vec![ty];
+        let mut parts = Decls::One(ty);
         let word = ty.word();
         // An extension's target may be sought among the very members that are being gathered.
-        self.parts.insert(ty.identity(), parts.as_slice().into());
+        self.parts.insert(ty.identity(), parts.clone());
         self.unfinished_types += 1;
         if !word.text.is_empty() {
-            let mut others: Vec<DeclRef<'a>> = ty.parent().children_named(word).collect();
-            others.extend(
-                ty.unit.key(ty.id).map(|key| self.declared_as(key, MOST_PARTS)).unwrap_or_default(),
-            );
+            let mut others: Decls<'a> = ty.parent().children_named(word).collect();
+            if let Some(key) = ty.unit.key(ty.id) {
+                others.append(&self.declared_as(key, MOST_PARTS));
+            }
             if self.semantics.remote_extensions
                 && !ty.unit.is_prelude
                 && ty.shape() != Shape::Extension
@@ -348,7 +365,7 @@ impl<'a> Evaluator<'a> {
                 let key = ty.unit.home.named(registry::EXTENSIONS).child(word);
                 let namesakes = self.all_declared_as(key).unwrap_or_default();
                 let same = others.clone();
-                others.extend(namesakes);
+                others.append(&namesakes);
                 others.retain(|&other| {
                     other.shape() != Shape::Extension || self.extends_one_of(other, &same)
                 });
@@ -356,7 +373,7 @@ impl<'a> Evaluator<'a> {
             if self.semantics.generic_arity {
                 others.retain(|other| other.generics().len() == ty.generics().len());
             }
-            for other in others {
+            for &other in others.iter() {
                 if (other.shape().has_members() || other.shape() == Shape::Namespace)
                     && !parts.contains(&other)
                 {
@@ -365,8 +382,9 @@ impl<'a> Evaluator<'a> {
             }
         }
         self.unfinished_types -= 1;
-        let parts: Rc<[DeclRef<'a>]> = parts.into();
-        self.parts.insert(ty.identity(), parts.clone());
+        if parts.len() > 1 {
+            self.parts.insert(ty.identity(), parts.clone());
+        }
         parts
     }
 

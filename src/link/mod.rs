@@ -9,6 +9,7 @@
 mod barrel;
 mod calls;
 mod declarations;
+mod decls;
 mod doubts;
 mod edges;
 mod evaluate;
@@ -17,6 +18,7 @@ mod hierarchy;
 mod interface;
 mod lookup;
 mod members;
+mod memo;
 mod modules;
 mod namespaces;
 mod program;

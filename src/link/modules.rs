@@ -45,7 +45,7 @@ impl<'a> Evaluator<'a> {
                 Some(Lookup::Decls(merged, env)) if merged.len() > 1 => {
                     let mut symbols: Vec<_> = merged
                         .iter()
-                        .map(|&it| self.symbol_behind(Lookup::Decls(vec![it], env.clone())))
+                        .map(|&it| self.symbol_behind(Lookup::Decls(Decls::One(it), env.clone())))
                         .collect();
                     symbols.dedup();
                     exports.extend(symbols.into_iter().flatten().map(|symbol| Export {

@@ -1,7 +1,6 @@
 //! Finds the declarations of a repository-wide name, in whichever files they are.
 
 use super::evaluate::Evaluator;
-use super::lookup::keep_if_any;
 use super::unit::{GlobalKey, Unit, registry};
 use super::value::*;
 use crate::base::paths::shared_folders;
@@ -42,7 +41,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Every declaration of a key, or `None` when there are too many to look at.
-    pub fn all_declared_as(&mut self, key: GlobalKey) -> Option<Vec<DeclRef<'a>>> {
+    pub fn all_declared_as(&mut self, key: GlobalKey) -> Option<Decls<'a>> {
         if self.program.declarers(key).len() > MOST_RIVAL_FILES {
             self.sought_keys.insert(key.short());
             self.has_hit_limit = true;
@@ -53,9 +52,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The declarations of a key in at most `most` files, the nearest first.
-    pub fn declared_as(&mut self, key: GlobalKey, most: usize) -> Vec<DeclRef<'a>> {
+    pub fn declared_as(&mut self, key: GlobalKey, most: usize) -> Decls<'a> {
         self.sought_keys.insert(key.short());
         let all = self.program.declarers(key);
+        if all.is_empty() {
+            return Decls::default();
+        }
         let own = self.unit.number;
         // Files are numbered by path, so the nearest are around this one.
         let first = all
@@ -70,7 +72,7 @@ impl<'a> Evaluator<'a> {
             (file != own, !is_imported, std::cmp::Reverse(nearness))
         });
         let units: Vec<&'a Unit> = files.into_iter().map(|file| self.consult(file)).collect();
-        let mut decls: Vec<DeclRef<'a>> = units
+        let mut decls: Decls<'a> = units
             .into_iter()
             .flat_map(|unit| unit.declared_as(key).map(move |id| DeclRef { unit, id }))
             .collect();
@@ -80,7 +82,7 @@ impl<'a> Evaluator<'a> {
             !it.is(Traits::PACKAGE_PRIVATE)
                 || project.sees_internals(path(own), path(it.unit.number))
         });
-        keep_if_any(&mut decls, |decl| decl.unit.number == own || !decl.is(Traits::UNSHARED));
+        decls.prefer(|decl| decl.unit.number == own || !decl.is(Traits::UNSHARED));
         decls
     }
 
@@ -94,7 +96,7 @@ impl<'a> Evaluator<'a> {
         let program = self.program;
         let project = program.project_for(unit.number);
         let package_of = |unit: &Unit| project.package_of(program.layout.path(unit.number));
-        for sharer in self.all_declared_as(unit.root.named(protocol::SHARED_IMPORTS))? {
+        for sharer in self.all_declared_as(unit.root.named(protocol::SHARED_IMPORTS))?.iter() {
             if package_of(sharer.unit) == package_of(unit)
                 && let found @ Some(_) =
                     self.in_scope(sharer.parent(), word, &Env::default(), space)

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::SymbolRef;
+pub use super::decls::Decls;
 use super::unit::{GlobalKey, Unit};
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
@@ -109,7 +110,7 @@ pub enum Value<'a> {
     /// The receiver seen as an instance of the bases of this type.
     Super(DeclRef<'a>, Env<'a>),
     /// A function, as the list of its overloads.
-    Function(Rc<[DeclRef<'a>]>, Env<'a>),
+    Function(Decls<'a>, Env<'a>),
     Union(Rc<[Value<'a>]>),
     Intersection(Rc<[Value<'a>]>),
     Tuple(Rc<[Value<'a>]>),
@@ -167,8 +168,13 @@ impl<'a> Value<'a> {
     /// whole is unknown, since one that was left out might disagree with the rest.
     pub fn union(values: impl IntoIterator<Item = Self>) -> Self {
         const MOST: usize = 64;
+        let mut values = values.into_iter().peekable();
+        let first = values.next().unwrap_or(Self::Nothing);
+        if values.peek().is_none() && !matches!(first, Self::Union(_)) {
+            return first;
+        }
         let (mut parts, mut fallback): (Vec<Self>, _) = (Vec::new(), Self::Nothing);
-        for value in values {
+        for value in std::iter::once(first).chain(values) {
             for part in value.alternatives() {
                 match part {
                     Self::Nothing => {}
@@ -244,7 +250,7 @@ impl<'a> Env<'a> {
 #[derive(Clone)]
 pub enum Lookup<'a> {
     /// One or more declarations of the name, as overloads are, and what their context binds.
-    Decls(Vec<DeclRef<'a>>, Env<'a>),
+    Decls(Decls<'a>, Env<'a>),
     /// Something that has no declaration, such as a module, or nothing known.
     Value(Value<'a>),
     /// A member of something that is not the repository's, and what it gives.
@@ -252,7 +258,7 @@ pub enum Lookup<'a> {
     /// A member of several alternatives of a union.
     Any(Vec<Lookup<'a>>),
     /// Overloads that fit a call equally well.
-    Ambiguous(Vec<DeclRef<'a>>, Env<'a>),
+    Ambiguous(Decls<'a>, Env<'a>),
 }
 
 impl<'a> Lookup<'a> {

@@ -12,7 +12,7 @@ pub fn parent(path: &str) -> &str {
 }
 
 /// The folder of a file, then its parent, and so on up to the root, which is `""`.
-pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
 }
 

@@ -1,9 +1,20 @@
 //! Keeps credentials out of what is stored and printed.
 
+const SHORTEST_TOKEN: usize = 20;
+
 /// Replaces tokens in the well-known shapes of credentials, and passwords in URLs.
 pub fn masked(text: String) -> String {
     const MASK: &str = "[masked]";
     let is_token_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+    // Nearly every text has neither a long token nor a login.
+    let mut run = 0;
+    let is_suspect = |byte: u8| {
+        run = (run + 1) * usize::from(is_token_part(byte.into()));
+        run >= SHORTEST_TOKEN || byte == b'@'
+    };
+    if !text.bytes().any(is_suspect) {
+        return text;
+    }
     let mut secrets: Vec<&str> =
         text.split(|c| !is_token_part(c)).filter(|token| is_secret(token)).collect();
     for (at, _) in text.match_indices("://") {
@@ -45,7 +56,7 @@ fn is_secret(token: &str) -> bool {
         "hf_",
         "eyJ",
     ];
-    if token.len() < 20 {
+    if token.len() < SHORTEST_TOKEN {
         return false;
     }
     let digits = token.bytes().filter(u8::is_ascii_digit).count();

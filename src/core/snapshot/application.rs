@@ -5,6 +5,7 @@ use super::{File, Graph};
 use crate::base::model::{LeadKind, Topic};
 
 /// Kept so that a refresh need not read its file again.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Lead<'a> {
     pub line: u32,
     pub kind: LeadKind,
@@ -18,7 +19,8 @@ impl<'a> Graph<'a> {
         facts.map(move |row| self.text(&row.text))
     }
 
-    /// Whether the frameworks' pass ran on it.
+    /// Whether the frameworks' pass ran on it. In an overlay that still awaits the pass, files hold
+    /// the findings of the last one, and no lookup leads to those.
     pub fn is_joined(self) -> bool {
         self.top.joined.has_run != 0
     }

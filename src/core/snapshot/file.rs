@@ -162,7 +162,11 @@ impl<'a> File<'a> {
     }
 
     pub(super) fn symbol_rows(self) -> &'a [ArchivedSymbolRow] {
-        rows(&self.content().columns.symbols, &self.row.symbols)
+        let all = rows(&self.content().columns.symbols, &self.row.symbols);
+        match self.row.joined_symbols == 0 || self.graph.is_joined() {
+            true => all,
+            false => &all[..self.own_symbol_count().min(all.len())],
+        }
     }
 
     /// By its place among the file's symbols.

@@ -251,6 +251,11 @@ pub struct SiteRow {
     pub packed: u32,
 }
 
+impl SiteRow {
+    /// Makes room for a row.
+    pub const BLANK: Self = Self { from: NONE, to: NONE, name: NONE, packed: 0 };
+}
+
 /// What a [`SiteRow`] holds in one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SiteFields {

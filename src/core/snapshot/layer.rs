@@ -81,6 +81,7 @@ impl<'a> Layer<'a> {
         let file = self.file_in_row(at)?;
         let index = row.checked_sub(file.row.sites.start.into())?;
         Some(Site::new(file, index as usize, file.site_rows().get(index as usize)?))
+            .filter(|site| site.is_current())
     }
 
     /// The rows that an index by name lists.

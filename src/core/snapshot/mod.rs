@@ -19,6 +19,7 @@ mod storage;
 mod symbol;
 pub mod word_filter;
 
+pub use application::Lead;
 pub use file::{File, FileId, Import};
 pub use graph::{Graph, Input, Language, rows};
 pub use layer::Layer;

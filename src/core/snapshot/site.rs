@@ -26,7 +26,12 @@ impl<'a> Site<'a> {
         let skipped =
             all.partition_point(|row| SiteFields::unpack(row.packed.into()).line < lines.start);
         let sites = (skipped..all.len()).map(move |at| Self::new(file, at, &all[at]));
-        sites.take_while(move |site| site.line() <= lines.end)
+        sites.take_while(move |site| site.line() <= lines.end).filter(|site| site.is_current())
+    }
+
+    /// See [`Graph::is_joined`].
+    pub(super) fn is_current(self) -> bool {
+        self.file.graph.is_joined() || self.via().is_none()
     }
 
     pub fn file(self) -> File<'a> {

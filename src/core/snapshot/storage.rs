@@ -22,6 +22,7 @@ const VERSIONS: std::ops::Range<usize> = 8..16;
 const LENGTH: std::ops::Range<usize> = 16..24;
 const CHECKSUM: std::ops::Range<usize> = 32..64;
 const HEADER: usize = CHECKSUM.end;
+const BUFFER: usize = 1 << 18;
 
 pub struct Snapshot {
     /// Shared with the snapshots that other overlays make of it.
@@ -179,7 +180,7 @@ impl Checked<'_> {
 
     /// The same through a nameless file in a folder, of which only what is read takes memory.
     pub fn spilled(&self, folder: &Path) -> io::Result<Snapshot> {
-        let mut file = BufWriter::with_capacity(1 << 18, tempfile::tempfile_in(folder)?);
+        let mut file = BufWriter::with_capacity(BUFFER, tempfile::tempfile_in(folder)?);
         file.write_all(&[0; HEADER])?;
         self.encode(&mut file)?;
         Ok(self.with(Bytes::Mapped(mapped(&file.into_inner()?)?)))
@@ -193,15 +194,22 @@ impl Checked<'_> {
     }
 
     /// Leaves room for the header, and gives it.
-    fn write_to(&self, mut output: impl Write) -> io::Result<[u8; HEADER]> {
+    fn write_to(&self, mut output: impl Write + Send) -> io::Result<[u8; HEADER]> {
         let mut header = [0; HEADER];
         output.write_all(&header)?;
-        let summing = Summing { output, sum: blake3::Hasher::new(), failure: None };
-        let mut buffered = BufWriter::with_capacity(1 << 18, summing);
-        let encoded = self.encode(&mut buffered);
-        buffered.flush()?;
-        let Summing { sum, failure, .. } = buffered.get_mut();
-        encoded.map_err(|error| failure.map_or(error, io::Error::from))?;
+        let write = || {
+            let mut buffered = BufWriter::with_capacity(BUFFER, Watched { output, failure: None });
+            let encoded = self.encode(&mut buffered);
+            buffered.flush()?;
+            encoded.map_err(|error| buffered.get_ref().failure.map_or(error, io::Error::from))
+        };
+        let hash = || {
+            let mut sum = blake3::Hasher::new();
+            self.encode(BufWriter::with_capacity(BUFFER, &mut sum)).map(|()| sum)
+        };
+        // Encoding is a copy, and far quicker than either.
+        let (written, sum) = rayon::join(write, hash);
+        let sum = written.and(sum)?;
         header[..MAGIC.len()].copy_from_slice(&MAGIC);
         header[VERSIONS].copy_from_slice(&versions(self.extractor_version));
         header[LENGTH].copy_from_slice(&(HEADER as u64 + sum.count()).to_le_bytes());
@@ -231,19 +239,15 @@ impl Write for Counting {
     }
 }
 
-/// Sums what passes through it, and keeps the cause of a failure, which rkyv drops.
-struct Summing<W> {
+/// Keeps the cause of a failure, which rkyv drops.
+struct Watched<W> {
     output: W,
-    sum: blake3::Hasher,
     failure: Option<io::ErrorKind>,
 }
 
-impl<W: Write> Write for Summing<W> {
+impl<W: Write> Write for Watched<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written =
-            self.output.write(bytes).inspect_err(|error| self.failure = Some(error.kind()))?;
-        self.sum.update(&bytes[..written]);
-        Ok(written)
+        self.output.write(bytes).inspect_err(|error| self.failure = Some(error.kind()))
     }
 
     fn flush(&mut self) -> io::Result<()> {

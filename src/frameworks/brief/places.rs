@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::frameworks::manifests::is_aside;
 use crate::frameworks::{Signs, is_application};
 
@@ -38,12 +40,12 @@ const SCRIPTS: [&str; 6] = [".js", ".ts", ".tsx", ".jsx", ".vue", ".svelte"];
 const MOST_PLACES: usize = 2;
 
 /// One fact for each part: `models app/models/`. A library has only its tests.
-pub fn places(signs: &Signs, paths: &[(&str, bool)]) -> Vec<String> {
+pub fn places<'p>(signs: &Signs, paths: &[(&'p str, bool)]) -> Vec<String> {
     let has = |path: &str, endings: &[&str]| endings.iter().any(|it| path.ends_with(it));
     let is_mixed = paths.iter().filter(|it| !has(it.0, &SCRIPTS)).count() * 5 > paths.len();
     let is_application = is_application(signs);
     let fact = |&(part, names): &(&str, &[&str])| {
-        let is_wanted = |&&(path, is_test): &&(&str, bool)| match part {
+        let is_wanted = |&(path, is_test): &(&str, bool)| match part {
             "tests" => is_test,
             _ if is_test || !is_application || path.starts_with("vendor/") => false,
             // Only Django's views handle requests, and a screen about migrating migrates nothing.
@@ -59,7 +61,9 @@ pub fn places(signs: &Signs, paths: &[(&str, bool)]) -> Vec<String> {
             _ => !(has(path, &TEMPLATES) || is_aside(path) || is_mixed && has(path, &SCRIPTS)),
         };
         let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-        for place in paths.iter().filter(is_wanted).filter_map(|it| place(it.0, names)) {
+        let wanted_place =
+            |file: &(&'p str, bool)| place(file.0, names).filter(|_| is_wanted(file));
+        for place in paths.iter().filter_map(wanted_place) {
             // One file of the whole schema is worth all the migrations.
             let is_whole = part == "schema" && !place.ends_with('/');
             *sizes.entry(place).or_default() += if is_whole { paths.len() } else { 1 };
@@ -76,17 +80,15 @@ pub fn places(signs: &Signs, paths: &[(&str, bool)]) -> Vec<String> {
         let more = if all.len() > 2 * MOST_PLACES { " …" } else { "" };
         Some(format!("{part} {}{more}", shown.collect::<Vec<_>>().join(" ")))
     };
-    PARTS.iter().filter_map(fact).collect()
+    PARTS.par_iter().filter_map(fact).collect()
 }
 
 /// The path up to the first of its parts that has one of the names.
 fn place<'p>(path: &'p str, names: &[&str]) -> Option<&'p str> {
     let mut end = 0;
-    path.split_inclusive('/').find_map(|part| {
+    path.as_bytes().split_inclusive(|&byte| byte == b'/').find_map(|part| {
         end += part.len();
-        names
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(part.trim_end_matches('/')))
-            .then(|| &path[..end])
+        let own = part.strip_suffix(b"/").unwrap_or(part);
+        names.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(own)).then(|| &path[..end])
     })
 }

@@ -48,39 +48,22 @@ impl<'s> Token<'s> {
 
 /// Never fails: a quote or a bracket that is not closed costs its own line, or the nesting.
 pub fn tokens<'s>(source: &'s str, family: &str) -> Vec<Token<'s>> {
-    let string_prefixes = match family {
-        "python" => "fFrRbu",
-        "csharp" => "$@",
-        _ => "",
-    };
-    let mut lexer = Lexer {
-        rest: source,
-        line: 1,
-        family,
-        string_prefixes,
-        list: Vec::new(),
-        open: Vec::new(),
-    };
-    while lexer.step().is_some() {}
-    while !lexer.open.is_empty() {
-        lexer.close();
-    }
-    lexer.list
+    Lexer::new(source, 1, family).until(0)
 }
 
-struct Lexer<'s, 'f> {
-    rest: &'s str,
+pub(super) struct Lexer<'s, 'f> {
+    pub rest: &'s str,
     line: u32,
     family: &'f str,
     /// The letters that may stand before a quote.
-    string_prefixes: &'f str,
+    pub string_prefixes: &'f str,
     /// The tokens of every list that is still open, the outermost first.
     list: Vec<Token<'s>>,
     /// Where each open group stands among them.
     open: Vec<usize>,
 }
 
-fn is_word_char(c: char) -> bool {
+pub(super) fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 
@@ -93,7 +76,33 @@ fn word_length(text: &str) -> usize {
     }
 }
 
-impl<'s> Lexer<'s, '_> {
+/// The lengths of what opens a string, of its text, and of what closes it.
+pub(super) struct Quoted {
+    pub kind: Kind,
+    pub opening: usize,
+    pub length: usize,
+    pub closing: usize,
+}
+
+impl<'s, 'f> Lexer<'s, 'f> {
+    pub fn new(rest: &'s str, line: u32, family: &'f str) -> Self {
+        let string_prefixes = match family {
+            "python" => "fFrRbu",
+            "csharp" => "$@",
+            _ => "",
+        };
+        Self { rest, line, family, string_prefixes, list: Vec::new(), open: Vec::new() }
+    }
+
+    /// Reads until every bracket is closed and fewer than so many bytes are left, or to the end.
+    pub fn until(&mut self, left: usize) -> Vec<Token<'s>> {
+        while self.step().is_some() && (self.rest.len() >= left || !self.open.is_empty()) {}
+        while !self.open.is_empty() {
+            self.close();
+        }
+        std::mem::take(&mut self.list)
+    }
+
     /// Reads blanks, words and simple marks, which are most of a text and the same in every family.
     fn plain_run(&mut self) {
         let (text, bytes, mut at) = (self.rest, self.rest.as_bytes(), 0);
@@ -182,7 +191,7 @@ impl<'s> Lexer<'s, '_> {
         }
     }
 
-    fn comment(&self) -> Option<usize> {
+    pub fn comment(&self) -> Option<usize> {
         let (rest, has_slashes) = (self.rest, !matches!(self.family, "python" | "ruby"));
         let is_line_comment = match rest.as_bytes() {
             [b'#', b'[', ..] if has_slashes => false,
@@ -201,20 +210,33 @@ impl<'s> Lexer<'s, '_> {
 
     /// A slash opens one where no operand precedes it.
     fn regex(&self) -> Option<usize> {
-        let body = self.rest.strip_prefix('/')?;
-        let opens = matches!(self.family, "ruby" | "script")
-            && self.list[self.open.last().map_or(0, |at| at + 1)..]
-                .last()
-                .is_none_or(|last| last.kind == Kind::Mark && !last.is("<"));
-        opens.then(|| closing(body, "/", false, false)).flatten().map(|length| length + 2)
+        let last = self.list[self.open.last().map_or(0, |at| at + 1)..].last();
+        last.is_none_or(|last| last.kind == Kind::Mark && !last.is("<"))
+            .then(|| self.regex_length())?
+    }
+
+    pub fn regex_length(&self) -> Option<usize> {
+        let body =
+            self.rest.strip_prefix('/').filter(|_| matches!(self.family, "ruby" | "script"))?;
+        closing(body, "/", false, false).map(|length| length + 2)
     }
 
     fn quoted(&mut self) -> Option<()> {
-        let body = self.rest.trim_start_matches(|c| self.string_prefixes.contains(c));
-        let prefix = &self.rest[..self.rest.len() - body.len()];
-        let is_triple = |quote: &&str| quote.len() < 3 || self.family != "sql";
-        let quotes = ["\"\"\"", "\'\'\'", "\"", "'", "`"].into_iter().filter(is_triple);
-        let quote = quotes.into_iter().find(|quote| body.starts_with(quote))?;
+        let Quoted { kind, opening, length, closing } = self.string()?;
+        self.push(kind, opening, length, closing);
+        Some(())
+    }
+
+    pub fn string(&self) -> Option<Quoted> {
+        let is_prefix = |byte: &u8| self.string_prefixes.bytes().any(|it| it == *byte);
+        let (prefix, body) = self.rest.split_at(self.rest.bytes().take_while(is_prefix).count());
+        let quote = match body.as_bytes() {
+            [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] if self.family != "sql" => {
+                &body[..3]
+            }
+            [b'"' | b'\'' | b'`', ..] => &body[..1],
+            _ => return None,
+        };
         let is_lifetime =
             self.family == "rust" && quote == "'" && body.chars().nth(2) != Some('\'');
         let spans_lines = quote.len() == 3
@@ -225,8 +247,8 @@ impl<'s> Lexer<'s, '_> {
             prefix.contains('@') || self.family == "sql" || quote == "`" && self.family == "go";
         let length = closing(&body[quote.len()..], quote, spans_lines, is_raw);
         let kind = if prefix.contains(['f', 'F', '$']) { Kind::Format } else { Kind::Text };
-        self.push(kind, prefix.len() + quote.len(), length.filter(|_| !is_lifetime)?, quote.len());
-        Some(())
+        let (length, closing) = (length.filter(|_| !is_lifetime)?, quote.len());
+        Some(Quoted { kind, opening: prefix.len() + closing, length, closing })
     }
 
     /// `:name`, or a list such as `%i[a b]`.

@@ -5,12 +5,14 @@
 
 mod calls;
 mod lexer;
+mod skim;
 mod values;
 
 use std::path::Path;
 
 pub use calls::{Call, annotations, calls, chain};
 pub use lexer::{Kind, Token, tokens};
+pub use skim::{Excerpt, skim};
 pub use values::{HOLE, arguments, filled, is_true, last_word, option, string, strings, template};
 
 use crate::snapshot::{File, Site, Symbol};

@@ -11,14 +11,14 @@ pub use uses::used;
 use super::application::{Application, Route};
 use super::findings::{End, Lead};
 use super::leads::{lead, route_name, without_brackets};
-use super::syntax::{Call, Token, places, string, tokens};
+use super::syntax::{Call, places, string, tokens};
 use crate::base::model::{EdgeKind, LeadKind, Lines, SymbolKind};
 use crate::base::paths::{file_name, parent, shared_folders};
 use crate::snapshot::{File, Symbol};
 
 /// Where template engines look names up.
 const ROOTS: [&str; 5] = ["/views/", "/templates/", "/Views/", "/Pages/", "/Components/"];
-const RENDERERS: [&str; 8] = [
+pub const RENDERERS: [&str; 8] = [
     "view",
     "render",
     "render_template",
@@ -41,12 +41,11 @@ pub fn rendered<'s>(call: &Call<'_, 's>) -> Option<&'s str> {
 }
 
 /// A string that may name a template: one with its extension, or one that a Spring handler returns.
-pub fn named_by<'s>(before: &[Token<'_>], text: &'s str) -> Option<&'s str> {
-    let is_name = text.len() < 120 && !text.contains([' ', ':', '{']) && !text.starts_with('/');
+/// `is_value` says whether `return` or `=` precedes it.
+pub fn named_by(text: &str, is_value: bool) -> Option<&str> {
+    let is_name = || text.len() < 120 && !text.contains([' ', ':', '{']) && !text.starts_with('/');
     let has_extension = [".html", ".twig", ".jinja", ".j2"].iter().any(|it| text.ends_with(it));
-    let is_returned =
-        before.last().is_some_and(|it| it.is("return") || it.is("=")) && text.contains('/');
-    (is_name && (has_extension || is_returned)).then_some(text)
+    ((has_extension || is_value && text.contains('/')) && is_name()).then_some(text)
 }
 
 pub fn leads(path: &str, text: &str) -> Vec<Lead> {

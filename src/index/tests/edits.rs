@@ -114,15 +114,23 @@ fn a_refresh_of_an_application_equals_a_cold_build() {
 }
 
 #[test]
-fn the_frameworks_pass_runs_again_only_for_an_edit_that_may_concern_it() {
+fn an_edit_that_concerns_the_frameworks_rewrites_only_the_files_whose_findings_change() {
     let mut repo = repo_of(&application());
-    let requests = |repo: &Repo| repo.graph().files().flat_map(|it| it.requests()).count();
-    repo.write("app/maths.py", "def half(n):\n    return n / 2\n");
-    repo.refresh();
-    assert_eq!((layers(&repo).len(), requests(&repo)), (2, 1));
-    repo.write("app/maths.py", "def half(n):\n    return client.get('/v1/orders')\n");
-    repo.refresh();
-    assert_eq!((layers(&repo).len(), requests(&repo)), (1, 2));
+    let base = layers(&repo);
+    for (path, text, requests, overlaid) in [
+        ("app/maths.py", "def half(n):\n    return n / 2\n", 1, 1),
+        ("app/maths.py", "def half(n):\n    return client.get('/v1/orders')\n", 2, 1),
+        ("web/new.ts", "fetch('/v1/orders');\n", 3, 2),
+        // The route moves, so `api.py` and `list.ts` change with it.
+        ("app/settings.py", "PREFIX = '/v3'\n", 0, 5),
+    ] {
+        repo.write(path, text);
+        repo.refresh();
+        let graph = repo.graph();
+        assert_eq!(graph.files().flat_map(|it| it.requests()).count(), requests, "{text}");
+        assert_eq!(graph.top().columns.files.len(), overlaid, "{text}");
+        assert!(layers(&repo).contains(&base[0]), "{text}");
+    }
 }
 
 #[test]

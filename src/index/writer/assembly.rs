@@ -1,6 +1,9 @@
 //! Puts the parts of a layer together, and makes its indexes.
 
+use std::hash::BuildHasher;
+
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use super::{Part, Plan, Surroundings, append_text, renumber_names};
 use crate::base::model::Resolution;
@@ -19,6 +22,15 @@ struct Starts {
     consulted: usize,
     keys: usize,
     leads: usize,
+}
+
+/// One of a part's names.
+struct Entry {
+    /// Its first bytes.
+    start: u64,
+    hash: u64,
+    part: u32,
+    id: u32,
 }
 
 /// Fails with the integrity check that does not hold.
@@ -43,28 +55,34 @@ pub fn assemble(
 }
 
 /// Writes each distinct name once, in order, and gives the new id for each of a part's own.
-fn sort_names(parts: &[Part], columns: &mut Columns) -> Vec<Vec<u32>> {
-    let text = |&(_, part, id): &(u64, u32, u32)| {
-        let part = &parts[part as usize];
-        &part.name_text[part.columns.names[id as usize].range()]
+fn sort_names<'p>(parts: &'p [Part], columns: &mut Columns) -> Vec<Vec<u32>> {
+    let text = |entry: &Entry| {
+        let part = &parts[entry.part as usize];
+        &part.name_text[part.columns.names[entry.id as usize].range()]
     };
-    // Most comparisons end within the first bytes, which spares fetching the text.
-    let keyed = |(part, own): (usize, &Part)| {
-        let key = move |id| {
-            let (name, mut start) = (text(&(0, part as u32, id)), [0; 8]);
+    let entries = |(part, own): (usize, &'p Part)| {
+        own.columns.names.iter().zip(0..).map(move |(span, id)| {
+            let (name, mut start) = (&own.name_text[span.range()], [0; 8]);
             start.iter_mut().zip(name).for_each(|(byte, from)| *byte = *from);
-            (u64::from_be_bytes(start), part as u32, id)
-        };
-        (0..own.columns.names.len() as u32).map(key)
+            let hash = FxBuildHasher.hash_one(name);
+            Entry { start: u64::from_be_bytes(start), hash, part: part as u32, id }
+        })
     };
-    let mut order: Vec<_> = parts.par_iter().enumerate().flat_map_iter(keyed).collect();
-    order.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| text(a).cmp(text(b))));
+    let mut order: Vec<Entry> = parts.par_iter().enumerate().flat_map_iter(entries).collect();
+    // Sorting by numbers brings equal names together, so the texts of few have to be compared.
+    order.par_sort_unstable_by_key(|entry| (entry.start, entry.hash));
+    let are_same =
+        |a: &Entry, b: &Entry| (a.start, a.hash) == (b.start, b.hash) && text(a) == text(b);
+    let mut distinct: Vec<(u64, &[u8], &[Entry])> =
+        order.par_chunk_by(are_same).map(|same| (same[0].start, text(&same[0]), same)).collect();
+    distinct.par_sort_unstable_by_key(|&(start, name, _)| (start, name));
     let mut ids: Vec<_> = parts.iter().map(|part| vec![NONE; part.columns.names.len()]).collect();
-    for same in order.chunk_by(|a, b| a.0 == b.0 && text(a) == text(b)) {
-        for &(_, part, id) in same {
-            ids[part as usize][id as usize] = columns.names.len() as u32;
+    // Names whose hashes collide may have come apart.
+    for same in distinct.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        for entry in same.iter().flat_map(|it| it.2) {
+            ids[entry.part as usize][entry.id as usize] = columns.names.len() as u32;
         }
-        columns.names.push(append_text(&mut columns.pool, text(&same[0])));
+        columns.names.push(append_text(&mut columns.pool, same[0].1));
     }
     ids
 }

@@ -140,6 +140,6 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn symbol_id(&self, symbol: Option<SymbolRef>) -> u32 {
-        symbol.map_or(NONE, |symbol| self.plan.first_symbols[symbol.file as usize] + symbol.index)
+        super::additions::symbol_id(symbol, &self.plan.first_symbols)
     }
 }

@@ -3,14 +3,46 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use rayon::prelude::*;
+
+use super::additions::{Additions, append_leads};
 use super::assembly::check_and_index;
-use super::findings::{append_leads, merge};
-use super::{Plan, append_text};
+use super::findings::merge;
+use super::{Plan, Planned, Surroundings, append_text, assemble};
 use crate::base::model::{FileKind, Topic};
-use crate::frameworks::{self, Signs};
+use crate::frameworks::{self, Findings, Signs};
 use crate::snapshot::format::*;
 use crate::snapshot::{Checked, File, Graph, Layer, Reads, rows};
 use crate::workspace::Workspace;
+
+/// The outcome of a pass.
+struct Pass {
+    findings: Findings,
+    /// What it read of each file, and the names that it sought.
+    marks: Vec<u8>,
+    keys: Vec<u32>,
+}
+
+impl Pass {
+    fn run(graph: Graph<'_>, old: Option<Graph<'_>>, root: &Path, signs: &Signs) -> Option<Self> {
+        let reads = Reads::of(graph);
+        let findings = frameworks::find(graph.recording(&reads), old, root, signs)?;
+        let (marks, keys) = reads.finish();
+        Some(Self { findings, marks, keys })
+    }
+
+    /// Writes what belongs to no file.
+    fn conclude(&self, columns: &mut Columns, signs: &Signs) {
+        let problems = self.findings.problems.iter().map(|(path, reason)| (&**path, &**reason));
+        columns.joined = Joined {
+            has_run: 1,
+            has_leads: self.findings.has_leads.into(),
+            fingerprint: frameworks::fingerprint(signs),
+            keys: self.keys.clone(),
+            problems: problem_rows(&mut columns.pool, problems),
+        };
+    }
+}
 
 /// Runs the pass, if the repository is an application. Fails with the integrity check that does not
 /// hold.
@@ -20,7 +52,6 @@ pub fn complete_base(
     old: Option<Graph<'_>>,
     workspace: &Workspace,
 ) -> Result<(), String> {
-    checked.columns.manifests_fingerprint = signs.manifests_fingerprint();
     let Columns { pool, files, imports, names, .. } = &checked.columns;
     let text = |span: Span| str::from_utf8(&pool[span.range()]).unwrap_or_default();
     let own = files.iter().filter(|file| file.kind == FileKind::Source as u8);
@@ -29,85 +60,133 @@ pub fn complete_base(
     signs.add_imports(specifiers.iter().filter_map(|&id| Some(text(*names.get(id as usize)?))));
     let paths = files.iter().map(|it| (text(it.path), it.kind == FileKind::Test as u8));
     let brief = frameworks::brief(signs, &Vec::from_iter(paths));
-    write_brief(&mut checked.columns, brief);
+    write_brief(&mut checked.columns, brief, signs);
     if !frameworks::is_application(signs) {
         return Ok(());
     }
     let linked = checked.spilled(&workspace.cache_dir()).or_else(|_| checked.in_memory());
     let linked = linked.map_err(|error| error.to_string())?;
     let graph = linked.graph().map_err(|error| error.to_string())?;
-    let reads = Reads::of(graph);
-    let findings = frameworks::find(graph.recording(&reads), old, &workspace.root, signs);
-    drop(linked);
     let columns = &mut checked.columns;
-    let Some(findings) = findings else {
+    let Some(pass) = Pass::run(graph, old, &workspace.root, signs) else {
         let reason =
             "reading it failed, so routes may lack prefixes, and tables and requests are missing";
-        let [path, reason] =
-            ["the frameworks' code", reason].map(|it| append_text(&mut columns.pool, it));
-        columns.joined.problems.push(SkippedRow { path, reason });
+        columns.joined.problems =
+            problem_rows(&mut columns.pool, [("the frameworks' code", reason)]);
         return Ok(());
     };
-    let (marks, keys) = reads.finish();
-    columns.files.iter_mut().zip(marks).for_each(|(file, marks)| file.marks = marks);
-    columns.joined.keys = keys;
-    columns.joined.fingerprint = frameworks::fingerprint(signs);
-    merge(columns, findings);
+    let additions = Additions::by_file(&pass.findings, &pass.marks, graph);
+    drop(linked);
+    merge(columns, &additions);
+    pass.conclude(columns, signs);
     check_and_index(columns)
 }
 
-/// Carries the old findings over. `None` when the pass might find something else now, so that it
-/// has to run again. `graph` is the overlay as it stands.
+/// Carries the old findings over where they are sure to stand, and else runs the pass again. `None`
+/// when that takes a new base. `graph` is the overlay as it stands.
 pub fn complete_overlay(
     columns: &mut Columns,
     plan: &Plan<'_>,
     graph: Graph<'_>,
     signs: &mut Signs,
+    surroundings: &Surroundings<'_>,
     root: &Path,
 ) -> Option<()> {
     let old = plan.covers?;
-    let (top, before) = (old.top(), &old.top().columns.joined);
-    columns.manifests_fingerprint = signs.manifests_fingerprint();
-    if top.columns.manifests_fingerprint == columns.manifests_fingerprint
-        && shows_same_signs(plan, graph)
-    {
-        let facts =
-            Topic::ALL.iter().flat_map(|&topic| old.brief(topic).map(move |it| (topic, it.into())));
-        write_brief(columns, facts.collect());
-    } else {
-        for layer in std::iter::once(graph.top()).chain(graph.below()) {
-            signs.add_imports(outside_imports(graph, layer).into_iter().map(|id| layer.name(id)));
-        }
+    let before = &old.top().columns.joined;
+    // Without a run, problems are those of a pass that failed, and may now succeed.
+    (old.is_joined() || before.problems.is_empty()).then_some(())?;
+    let has_same_signs = old.top().columns.manifests_fingerprint == signs.manifests_fingerprint()
+        && shows_same_signs(plan, graph);
+    let old_brief = || {
+        let facts = |&topic| old.brief(topic).map(move |fact| (topic, fact.into()));
+        Topic::ALL.iter().flat_map(facts).collect()
+    };
+    if has_same_signs && (!old.is_joined() || carry_over(columns, plan, graph, root).is_some()) {
+        write_brief(columns, old_brief(), signs);
+        return Some(());
+    }
+    for layer in std::iter::once(graph.top()).chain(graph.below()) {
+        signs.add_imports(outside_imports(graph, layer).into_iter().map(|id| layer.name(id)));
+    }
+    (frameworks::is_application(signs) == old.is_joined()).then_some(())?;
+    let signs = &*signs;
+    let brief = || {
         let paths = graph.files().map(|file| (file.path(), file.kind() == FileKind::Test));
-        write_brief(columns, frameworks::brief(signs, &Vec::from_iter(paths)));
-        let now = frameworks::is_application(signs).then(|| frameworks::fingerprint(signs));
-        (now == old.is_joined().then(|| before.fingerprint.into())).then_some(())?;
-    }
-    if !old.is_joined() {
-        // Problems are then those of a pass that failed, and may now succeed.
-        return before.problems.is_empty().then_some(());
-    }
+        if has_same_signs { old_brief() } else { frameworks::brief(signs, &Vec::from_iter(paths)) }
+    };
+    let join = || {
+        let stands = !old.is_joined()
+            || !has_same_signs
+                && before.fingerprint == frameworks::fingerprint(signs)
+                && carry_over(columns, plan, graph, root).is_some();
+        if !stands {
+            *columns = joined_again(plan, graph, signs, surroundings, root)?;
+        }
+        Some(())
+    };
+    let (joined, brief) = rayon::join(join, brief);
+    write_brief(columns, brief, signs);
+    joined
+}
+
+/// `None` when the pass might find something else now.
+fn carry_over(columns: &mut Columns, plan: &Plan<'_>, graph: Graph<'_>, root: &Path) -> Option<()> {
+    let old = plan.covers?;
+    // The pass chooses some files by their paths, so any that came or went may concern it.
+    (graph.file_count() == old.file_count()).then_some(())?;
     for (row, &id) in plan.written.iter().enumerate() {
         let planned = &plan.files[id as usize];
         if planned.fresh_symbols.is_some() {
-            let now = graph.file_at(planned.path)?;
-            let leads = frameworks::leads_if_unconcerned(planned.before?, now, root)?;
-            columns.files[row].leads = append_leads(columns, leads.iter());
+            let before = planned.before.filter(|it| !it.was_read_by_frameworks())?;
+            let leads =
+                frameworks::leads_if_unconcerned(before, graph.file_at(planned.path)?, root)?;
+            columns.files[row].leads = append_leads(columns, leads.iter().map(|it| it.borrowed()));
         }
     }
-    let mut text = |span| append_text(&mut columns.pool, top.bytes(span));
-    let problem = |it| {
-        let it: &ArchivedSkippedRow = it;
-        SkippedRow { path: text(&it.path), reason: text(&it.reason) }
-    };
+    let (top, before) = (old.top(), &old.top().columns.joined);
+    let problems = before.problems.iter().map(|it| (top.text(&it.path), top.text(&it.reason)));
     columns.joined = Joined {
         has_run: 1,
         has_leads: before.has_leads.into(),
         fingerprint: before.fingerprint.into(),
         keys: before.keys.iter().map(u32::from).collect(),
-        problems: before.problems.iter().map(problem).collect(),
+        problems: problem_rows(&mut columns.pool, problems),
     };
     Some(())
+}
+
+/// A second overlay, which also holds the files whose findings have changed.
+fn joined_again(
+    plan: &Plan<'_>,
+    graph: Graph<'_>,
+    signs: &Signs,
+    surroundings: &Surroundings<'_>,
+    root: &Path,
+) -> Option<Columns> {
+    let pass = Pass::run(graph, plan.covers, root, signs)?;
+    let mut all = Additions::by_file(&pass.findings, &pass.marks, graph);
+    let files = graph.files().map(|file| (file, all.remove(&file.id().0).unwrap_or_default()));
+    let files = Vec::from_iter(files).into_par_iter().with_min_len(256).map(|(file, additions)| {
+        let is_due = !file.layer().is_covered || !additions.are_held_by(file, plan);
+        Planned { additions: is_due.then(|| additions.into()), ..Planned::kept(file) }
+    });
+    let plan = Plan::new(files.collect(), Some(graph));
+    plan.covers?;
+    let mut columns = assemble(&plan, plan.parts(&plan.written, |_| None), surroundings).ok()?;
+    pass.conclude(&mut columns, signs);
+    Some(columns)
+}
+
+fn problem_rows<'t>(
+    pool: &mut Vec<u8>,
+    problems: impl IntoIterator<Item = (&'t str, &'t str)>,
+) -> Vec<SkippedRow> {
+    let row = |(path, reason): (&str, &str)| SkippedRow {
+        path: append_text(pool, path),
+        reason: append_text(pool, reason),
+    };
+    problems.into_iter().map(row).collect()
 }
 
 /// Whether the files are the same ones, of the same kinds, and import the same libraries.
@@ -131,7 +210,8 @@ fn outside_imports(graph: Graph<'_>, layer: Layer<'_>) -> BTreeSet<u32> {
     specifiers
 }
 
-fn write_brief(columns: &mut Columns, brief: Vec<(Topic, String)>) {
+fn write_brief(columns: &mut Columns, brief: Vec<(Topic, String)>, signs: &Signs) {
+    columns.manifests_fingerprint = signs.manifests_fingerprint();
     for (topic, fact) in brief {
         let text = append_text(&mut columns.pool, fact);
         columns.brief.push(FactRow { topic: topic as u32, text });

@@ -1,6 +1,7 @@
 //! Copies the rows of a file that needs no linking from the old snapshot, with every id brought up
 //! to date.
 
+use super::additions::{Additions, append_leads};
 use super::{Writer, append, push_symbol, span_since};
 use crate::snapshot::format::*;
 use crate::snapshot::{File, Layer, Runs, rows};
@@ -10,8 +11,15 @@ use crate::snapshot::{File, Layer, Runs, rows};
 const GONE: u32 = NONE - 1;
 
 impl<'p> Writer<'p, '_> {
-    pub fn kept_file(&mut self, id: u32, old: File<'p>) -> FileRow {
+    /// What the frameworks' pass once added stays in an overlay, unless `additions` take its place.
+    pub fn kept_file(
+        &mut self,
+        id: u32,
+        old: File<'p>,
+        additions: Option<&Additions<'p>>,
+    ) -> FileRow {
         let (layer, row) = (old.layer(), old.row);
+        let keeps_findings = self.plan.covers.is_some() && additions.is_none();
         let mut keys = |run| {
             append(&mut self.columns.keys, rows(&layer.columns.keys, run).iter().map(u32::from))
         };
@@ -19,7 +27,7 @@ impl<'p> Writer<'p, '_> {
             [&row.declared_keys, &row.other_meanings, &row.sought_keys].map(&mut keys);
         let consulted = rows(&layer.columns.consulted, &row.consulted).iter();
         let consulted: Vec<u32> = consulted.map(|file| self.file_id(layer, file)).collect();
-        let linked = FileRow {
+        let mut linked = FileRow {
             doc: self.text(layer.bytes(&row.doc)),
             fault: self.text(layer.bytes(&row.fault)),
             words: self.text(layer.bytes(&row.words)),
@@ -27,8 +35,8 @@ impl<'p> Writer<'p, '_> {
             kind: row.kind,
             has_main: row.has_main,
             line_count: row.line_count.into(),
-            symbols: self.kept_symbols(id, old),
-            sites: self.kept_sites(old),
+            symbols: self.kept_symbols(id, old, keeps_findings),
+            sites: self.kept_sites(old, keeps_findings),
             imports: self.kept_imports(id, old),
             exports: self.kept_exports(old),
             routes: self.kept_routes(id, layer, &row.routes),
@@ -38,22 +46,44 @@ impl<'p> Writer<'p, '_> {
             sought_keys,
             ..FileRow::default()
         };
-        if self.plan.covers.is_none() {
-            return linked;
+        if keeps_findings {
+            linked.joined_symbols = row.joined_symbols.into();
+            [linked.served, linked.requests] =
+                [&row.served, &row.requests].map(|run| self.kept_routes(id, layer, run));
+            linked.leads = append_leads(&mut self.columns, old.leads());
+            // A finding may lead to what an edit has removed. The pass then runs again.
+            let Columns { sites, routes, .. } = &mut self.columns;
+            let joined = sites[linked.sites.range()]
+                .iter_mut()
+                .filter(|it| SiteFields::unpack(it.packed).via().is_some());
+            let handlers =
+                routes[linked.served.start as usize..].iter_mut().map(|it| &mut it.handler);
+            joined
+                .map(|it| &mut it.to)
+                .chain(handlers)
+                .filter(|id| **id == GONE)
+                .for_each(|id| *id = NONE);
+        } else if let Some(additions) = additions {
+            self.add(id, &mut linked, additions);
         }
-        FileRow {
-            joined_symbols: row.joined_symbols.into(),
-            served: self.kept_routes(id, layer, &row.served),
-            requests: self.kept_routes(id, layer, &row.requests),
-            leads: self.kept_leads(old),
-            ..linked
-        }
+        linked
     }
 
-    fn kept_symbols(&mut self, file: u32, old: File<'p>) -> Span {
+    /// The file's rows must be the last of their columns.
+    fn add(&mut self, file: u32, row: &mut FileRow, additions: &Additions<'p>) {
+        let names = Vec::from_iter(additions.names().map(|name| self.name(name)));
+        let (columns, first_symbols) = (&mut self.columns, &self.plan.first_symbols);
+        additions.write_symbols(columns, file, row.symbols.start as usize, &names);
+        row.symbols.len += additions.symbol_count();
+        row.sites.len += additions.site_count();
+        columns.sites.resize(row.sites.range().end, SiteRow::BLANK);
+        additions.write_sites(&mut columns.sites[row.sites.range()], &names, first_symbols);
+        additions.write_rest(columns, file, row, first_symbols);
+    }
+
+    fn kept_symbols(&mut self, file: u32, old: File<'p>, keeps_findings: bool) -> Span {
         let (layer, first) = (old.layer(), self.columns.symbols.len());
-        let ids = &self.plan.first_symbols[file as usize..];
-        let count = (ids[1] - ids[0]) as usize;
+        let count = if keeps_findings { usize::MAX } else { old.own_symbol_count() };
         for symbol in rows(&layer.columns.symbols, &old.row.symbols).iter().take(count) {
             let row = SymbolRow {
                 file,
@@ -75,11 +105,11 @@ impl<'p> Writer<'p, '_> {
         span_since(first, &self.columns.symbols)
     }
 
-    fn kept_sites(&mut self, old: File<'p>) -> Span {
+    fn kept_sites(&mut self, old: File<'p>, keeps_findings: bool) -> Span {
         let (layer, first) = (old.layer(), self.columns.sites.len());
         for site in rows(&layer.columns.sites, &old.row.sites) {
             let packed = site.packed.into();
-            if self.plan.covers.is_some() || SiteFields::unpack(packed).via().is_none() {
+            if keeps_findings || SiteFields::unpack(packed).via().is_none() {
                 let (to, name) =
                     (self.symbol_id_of(layer, site.to), self.kept_name(layer, site.name));
                 self.columns.sites.push(SiteRow { from: site.from.into(), to, name, packed });
@@ -132,20 +162,6 @@ impl<'p> Writer<'p, '_> {
             self.columns.routes.push(row);
         }
         span_since(first, &self.columns.routes)
-    }
-
-    fn kept_leads(&mut self, old: File<'p>) -> Span {
-        let first = self.columns.leads.len();
-        for lead in old.leads() {
-            let (manner, key) = (self.text(lead.manner), self.text(lead.key));
-            self.columns.leads.push(LeadRow {
-                line: lead.line,
-                kind: lead.kind as u32,
-                manner,
-                key,
-            });
-        }
-        span_since(first, &self.columns.leads)
     }
 
     fn kept_name(&mut self, layer: Layer<'p>, stored: impl Into<u32>) -> u32 {

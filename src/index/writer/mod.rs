@@ -3,6 +3,7 @@
 //! A [`Plan`] numbers everything first. Then each thread writes a [`Part`] of a few files by
 //! itself, which borrows no facts, and the parts are put together at the end.
 
+mod additions;
 mod assembly;
 mod findings;
 mod fresh;
@@ -16,12 +17,16 @@ use std::collections::hash_map;
 pub use assembly::assemble;
 pub use joined::{complete_base, complete_overlay};
 pub use plan::{Plan, Planned};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 pub use surroundings::Surroundings;
 
 use crate::lang::Facts;
 use crate::link::Linked;
 use crate::snapshot::format::*;
+
+/// So much source makes a part: enough that names repeat within it, and little enough to share out.
+const PART_BYTES: u64 = 128 << 10;
 
 pub struct Fresh<'a> {
     pub facts: &'a Facts,
@@ -45,18 +50,40 @@ struct Writer<'p, 'a> {
 
 impl Plan<'_> {
     /// Writes some of the files, in order. `link` is asked for those that are not copied.
-    pub fn part<'p>(&'p self, files: &[u32], link: impl Fn(u32) -> Option<Fresh<'p>>) -> Part {
+    pub fn parts<'p>(
+        &'p self,
+        files: &[u32],
+        link: impl Fn(u32) -> Option<Fresh<'p>> + Sync,
+    ) -> Vec<Part> {
+        let pieces = self.pieces(files, PART_BYTES).into_par_iter().with_max_len(1);
+        pieces.map(|piece| self.part(piece, &link)).collect()
+    }
+
+    /// Cuts a list of files into pieces with about so many bytes of source.
+    pub fn pieces<'f>(&self, files: &'f [u32], bytes: u64) -> Vec<&'f [u32]> {
+        let mut filled = 0;
+        let ends_a_piece = |&file: &u32| {
+            filled += self.files[file as usize].stamp.size;
+            let is_full = filled >= bytes;
+            filled *= u64::from(!is_full);
+            is_full
+        };
+        files.split_inclusive(ends_a_piece).collect()
+    }
+
+    fn part<'p>(&'p self, files: &[u32], link: impl Fn(u32) -> Option<Fresh<'p>>) -> Part {
         let (columns, name_text, name_ids) = Default::default();
         let mut writer = Writer { plan: self, columns, name_text, name_ids };
         for &id in files {
             let file = &self.files[id as usize];
             let row = match (file.fresh_symbols.and_then(|_| link(id)), file.before) {
                 (Some(fresh), _) => writer.fresh_file(id, fresh),
-                (None, Some(old)) => writer.kept_file(id, old),
+                (None, Some(old)) => writer.kept_file(id, old, file.additions.as_deref()),
                 (None, None) => FileRow::default(),
             };
             let path = writer.text(file.path);
-            let marks = self.covers.and(file.before).map_or(0, |before| before.row.marks);
+            let old_marks = self.covers.and(file.before).map_or(0, |before| before.row.marks);
+            let marks = file.additions.as_ref().map_or(old_marks, |added| added.marks);
             writer.columns.files.push(FileRow {
                 path,
                 marks,

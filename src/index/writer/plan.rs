@@ -1,6 +1,8 @@
 //! Which files go into the new layer, and what becomes of every old id.
 
+use super::additions::Additions;
 use crate::base::model::{ContentHash, Stamp};
+use crate::link::SymbolRef;
 use crate::snapshot::format::{FactsPlace, Overlay};
 use crate::snapshot::{File, Graph, Runs};
 
@@ -20,6 +22,8 @@ pub struct Planned<'a> {
     pub moves: Option<Vec<(u32, u32)>>,
     /// How many symbols it has, when it is linked afresh. Otherwise its rows are copied.
     pub fresh_symbols: Option<u32>,
+    /// What the frameworks' pass adds to its copied rows, in place of what it added before.
+    pub additions: Option<Box<Additions<'a>>>,
 }
 
 impl<'a> Planned<'a> {
@@ -32,6 +36,7 @@ impl<'a> Planned<'a> {
             before: Some(file),
             moves: None,
             fresh_symbols: None,
+            additions: None,
         }
     }
 
@@ -40,7 +45,9 @@ impl<'a> Planned<'a> {
         let is_in_base = |file: File<'_>| file.layer().is_covered || old.below().is_none();
         let is_alike =
             |file: File<'_>| (file.stamp(), file.row.facts.get()) == (self.stamp, self.facts);
-        self.fresh_symbols.is_none() && self.before.is_some_and(|it| is_in_base(it) && is_alike(it))
+        self.fresh_symbols.is_none()
+            && self.additions.is_none()
+            && self.before.is_some_and(|it| is_in_base(it) && is_alike(it))
     }
 }
 
@@ -70,15 +77,22 @@ impl<'a> Plan<'a> {
         let (mut file_ids, mut symbol_ids) = (Runs::default(), Runs::default());
         for (file, id) in files.iter().zip(0..) {
             // A new base leaves out what the frameworks' pass added, since that runs again.
-            let kept = |before: File<'_>| match covers {
-                Some(_) => before.symbols().len() as u32,
-                None => before.own_symbol_count() as u32,
+            let kept = |before: File<'_>| match (covers, &file.additions) {
+                (Some(_), None) => before.row.symbols.len.into(),
+                (_, added) => {
+                    before.own_symbol_count() as u32
+                        + added.as_ref().map_or(0, |it| it.symbol_count())
+                }
             };
             let count = file.fresh_symbols.or(file.before.map(kept)).unwrap_or(0);
             if let Some(before) = file.before {
                 file_ids.push(before.id().0, id, 1);
                 match &file.moves {
-                    None => symbol_ids.push(before.symbol_id(0).0, next, count),
+                    None => symbol_ids.push(
+                        before.symbol_id(0).0,
+                        next,
+                        count.min(before.row.symbols.len.into()),
+                    ),
                     Some(moves) => moves.iter().for_each(|&(then, now)| {
                         symbol_ids.push(before.symbol_id(then).0, next + now, 1);
                     }),
@@ -89,6 +103,13 @@ impl<'a> Plan<'a> {
         }
         first_symbols.push(next);
         Self { files, written, covers, first_symbols, file_ids, symbol_ids }
+    }
+
+    /// The symbol that has an id of the new layers.
+    pub(super) fn place_of(&self, id: u32) -> Option<SymbolRef> {
+        let file = self.first_symbols.partition_point(|&first| first <= id).checked_sub(1)?;
+        let index = id - self.first_symbols[file];
+        (file < self.files.len()).then_some(SymbolRef { file: file as u32, index })
     }
 
     /// How the written files and the base add up.
@@ -132,12 +153,5 @@ fn overlaid(files: &[Planned<'_>], old: Graph<'_>) -> Option<Vec<u32>> {
     let staying = files.len() - written.len();
     let hidden = old.below().unwrap_or(old.top()).columns.files.len().saturating_sub(staying);
     let is_small = written.len().max(hidden) <= MOST_OVERLAID.min(8 + files.len() / 16);
-    // What the frameworks' pass added stands only while the files that it read do. It chooses some
-    // by their paths, so any new file may concern it.
-    let upsets_frameworks = || {
-        let was_read = |file: &Planned<'_>| file.before.is_none_or(File::was_read_by_frameworks);
-        files.len() != old.file_count()
-            || files.iter().any(|file| file.fresh_symbols.is_some() && was_read(file))
-    };
-    (is_small && !(old.is_joined() && upsets_frameworks())).then_some(written)
+    is_small.then_some(written)
 }

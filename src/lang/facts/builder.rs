@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::hash::BuildHasher;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
-use super::scopes::Scopes;
+use super::scopes::{Scopes, Word};
 use super::*;
 use crate::base::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
 
@@ -23,8 +25,9 @@ pub struct Builder<'s> {
     pub owner: MaybeSymbol,
     line_starts: Vec<u32>,
     last_line: Cell<usize>,
-    names: FxHashMap<Cow<'s, str>, Name>,
-    shared_terms: FxHashMap<Term, TermId>,
+    /// These two hold only ids, so that they stay in the processor's cache.
+    names: HashTable<Name>,
+    shared_terms: HashTable<TermId>,
     depth: u32,
 }
 
@@ -44,7 +47,7 @@ impl<'s> Builder<'s> {
         let breaks = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at as u32 + 1);
         let line_starts: Vec<u32> = std::iter::once(0).chain(breaks).collect();
         let has_open_line = !source.is_empty() && !source.ends_with('\n');
-        let facts = Facts {
+        let mut facts = Facts {
             line_count: line_starts.len() as u32 - 1 + u32::from(has_open_line),
             has_main: source.starts_with("#!") && !source.starts_with("#!["),
             decls: vec![Decl::default()],
@@ -53,10 +56,14 @@ impl<'s> Builder<'s> {
             name_ends: vec![0],
             ..Facts::default()
         };
-        let mut names = FxHashMap::with_capacity_and_hasher(source.len() / 64, Default::default());
-        names.insert("".into(), Name::default());
-        let shared_terms =
-            FxHashMap::with_capacity_and_hasher(source.len() / 24, Default::default());
+        // Room for what most files of this size need spares copying as they grow.
+        let lines = facts.line_count as usize;
+        facts.terms.reserve(lines * 3);
+        facts.sites.reserve(lines * 2);
+        facts.decls.reserve(lines / 2);
+        facts.lists.reserve(lines * 2);
+        let names = HashTable::with_capacity(source.len() / 64);
+        let shared_terms = HashTable::with_capacity(source.len() / 24);
         Self {
             source,
             facts,
@@ -110,27 +117,44 @@ impl<'s> Builder<'s> {
     }
 
     pub fn name(&mut self, text: impl Into<Cow<'s, str>>) -> Name {
-        let facts = &mut self.facts;
-        *self.names.entry(text.into()).or_insert_with_key(|text| {
-            facts.name_text.push_str(text);
-            facts.name_ends.push(facts.name_text.len() as u32);
-            Name(facts.name_ends.len() as u32 - 1)
-        })
+        self.intern(&text.into())
+    }
+
+    fn intern(&mut self, text: &str) -> Name {
+        if text.is_empty() {
+            return Name::default();
+        }
+        let (facts, hash) = (&mut self.facts, Word::new(text).hash);
+        if let Some(&known) = self.names.find(hash, |&known| facts.name(known) == text) {
+            return known;
+        }
+        facts.name_text.push_str(text);
+        facts.name_ends.push(facts.name_text.len() as u32);
+        let name = Name(facts.name_ends.len() as u32 - 1);
+        self.names.insert_unique(hash, name, |&it| Word::new(facts.name(it)).hash);
+        name
     }
 
     /// Equal terms are stored once, which also lets the linker evaluate them once.
     pub fn term(&mut self, term: Term) -> TermId {
-        let terms = &mut self.facts.terms;
-        *self.shared_terms.entry(term).or_insert_with(|| {
-            terms.push(term);
-            TermId(terms.len() as u32 - 1)
-        })
+        let hash = FxBuildHasher.hash_one(term);
+        if let Some(&known) = self.shared_terms.find(hash, |&it| self.facts.term(it) == term) {
+            return known;
+        }
+        let id = self.unshared(term);
+        self.shared_terms
+            .insert_unique(hash, id, |&it| FxBuildHasher.hash_one(self.facts.term(it)));
+        id
+    }
+
+    fn unshared(&mut self, term: Term) -> TermId {
+        self.facts.terms.push(term);
+        TermId(self.facts.terms.len() as u32 - 1)
     }
 
     /// A term to be filled in later, for a call whose arguments refer back to it.
     pub fn reserve(&mut self) -> TermId {
-        self.facts.terms.push(Term::Unknown);
-        TermId(self.facts.terms.len() as u32 - 1)
+        self.unshared(Term::Unknown)
     }
 
     pub fn fill(&mut self, reserved: TermId, term: Term) {
@@ -200,7 +224,7 @@ impl<'s> Builder<'s> {
     /// disagree with the rest.
     pub fn union(&mut self, terms: &[TermId]) -> TermId {
         const MOST: usize = 64;
-        let mut distinct = Vec::new();
+        let mut distinct = smallvec::SmallVec::<[TermId; 8]>::new();
         for &term in terms {
             if term != TermId::NOTHING && !distinct.contains(&term) {
                 distinct.push(term);
@@ -214,7 +238,7 @@ impl<'s> Builder<'s> {
             [only] => only,
             _ => {
                 let list = self.terms(&distinct);
-                self.term(Term::Union(list))
+                self.unshared(Term::Union(list))
             }
         }
     }
@@ -335,7 +359,7 @@ impl<'s> Builder<'s> {
     /// Records a name that the latest import lists.
     pub fn import_site(&mut self, term: TermId, offset: usize) {
         let Some(name) = self.last_name(term) else { return };
-        let listed = format!("{} ", self.facts.name(name));
+        let listed = [self.facts.name(name), " "].concat();
         if let Some(import) = self.facts.imports.last_mut() {
             import.names.push_str(&listed);
         }
@@ -428,12 +452,7 @@ impl<'s> Builder<'s> {
                 || !*known.get_or_insert_with(|| names_a_local(&facts, &scopes, site.term))
         });
         sites.sort_by_key(|site| site.line);
-        sites.shrink_to_fit();
         facts.sites = sites;
-        facts.terms.shrink_to_fit();
-        facts.decls.shrink_to_fit();
-        facts.lists.shrink_to_fit();
-        facts.symbols.shrink_to_fit();
         facts
     }
 }

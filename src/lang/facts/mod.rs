@@ -424,8 +424,22 @@ impl Facts {
         builder::Builder::new("").finish()
     }
 
+    /// For facts that are to be held for long.
+    pub fn shrunk(mut self) -> Self {
+        self.sites.shrink_to_fit();
+        self.terms.shrink_to_fit();
+        self.decls.shrink_to_fit();
+        self.lists.shrink_to_fit();
+        self.symbols.shrink_to_fit();
+        self
+    }
+
     pub fn name_count(&self) -> usize {
         self.name_ends.len()
+    }
+
+    pub fn term_count(&self) -> usize {
+        self.terms.len()
     }
 
     pub fn name(&self, name: Name) -> &str {

@@ -17,6 +17,8 @@ pub struct Scopes {
     bloom_filters: Vec<u32>,
     /// The hash of the name, and the declaration, sorted within each scope.
     children: Vec<(u32, DeclId)>,
+    /// A bit for each scope that may give a name which it does not declare.
+    open: Vec<u64>,
     /// For each scope, the nearest at or around it that is no plain block.
     past_blocks: Vec<DeclId>,
     /// A Bloom filter of the names that plain blocks declare. Each local opens such a block, and a
@@ -84,12 +86,20 @@ impl Scopes {
                 past_blocks[at] = past_blocks[decl.parent.0 as usize];
             }
         }
+        let mut open = vec![0; facts.decls.len().div_ceil(64)];
+
+        for (at, decl) in facts.decls.iter().enumerate() {
+            let is_closed = decl.shape == Shape::Function || past_blocks[at].0 as usize != at;
+            if is_special[at] || !is_closed {
+                open[at / 64] |= 1 << (at % 64);
+            }
+        }
         let mut names_in_blocks = vec![0; 1 + facts.decls.len() / 2];
         for &(_, hash, _) in named.iter().filter(|it| past_blocks[it.0.0 as usize] != it.0) {
             let at = slot(hash, names_in_blocks.len());
             names_in_blocks[at] |= bit(hash);
         }
-        Self { past_blocks, names_in_blocks, starts, bloom_filters, children, name_hashes }
+        Self { open, past_blocks, names_in_blocks, starts, bloom_filters, children, name_hashes }
     }
 
     pub fn word<'a>(&self, facts: &'a Facts, name: Name) -> Word<'a> {
@@ -110,6 +120,14 @@ impl Scopes {
         let next =
             move |&id: &DeclId| (id != DeclId::FILE).then(|| first_at(facts.decl(id).parent));
         std::iter::successors(Some(first_at(from)), next)
+    }
+
+    /// A no proves that a search for the name passes through the scope.
+    #[inline]
+    pub fn may_give(&self, scope: DeclId, word: Word<'_>) -> bool {
+        let at = scope.0 as usize;
+        self.bloom_filters[at] & bit(word.hash as u32) != 0
+            || self.open[at / 64] >> (at % 64) & 1 != 0
     }
 
     /// The declarations of a name directly in a scope, in source order.

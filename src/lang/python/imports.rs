@@ -69,7 +69,7 @@ impl Project for Python {
         let top = dotted.split('.').next().unwrap_or_default();
 
         let base = match level {
-            0 if is_listed(STANDARD, top) => return ImportTarget::Outside,
+            0 if !finder.may_have(top) || is_listed(STANDARD, top) => return ImportTarget::Outside,
             0 => self.root_of(finder, importer, top, &relative),
             _ => folders_above(importer).nth(level - 1).map(String::from),
         };
@@ -149,13 +149,12 @@ impl Python {
             folder.is_empty() || finder.file(&format!("{folder}/__init__.py")).is_none()
         });
         let candidates = above.chain(self.projects.iter().map(|project| project.0.as_str()));
-        let roots: Vec<String> = candidates
-            .flat_map(|folder| [Some(folder.to_owned()), join(folder, "src")])
-            .flatten()
-            .chain(self.source_roots.iter().cloned())
-            .collect();
+        let roots = candidates
+            .flat_map(|folder| [(folder, ""), (folder, "src")])
+            .chain(self.source_roots.iter().map(|root| (root.as_str(), "")));
         let first_with = |path: &str, is_there: &dyn Fn(&str) -> bool| {
-            roots.iter().find(|root| join(root, path).is_some_and(|path| is_there(&path)))
+            let mut roots = roots.clone().filter_map(|(folder, below)| join(folder, below));
+            roots.find(|root| join(root, path).is_some_and(|path| is_there(&path)))
         };
         let is_module = |path: &str| file(finder, path).is_some();
         // A folder without `__init__.py` counts only where nothing else does. It is a namespace
@@ -163,16 +162,16 @@ impl Python {
         first_with(top, &is_module)
             .or_else(|| first_with(whole, &|path| is_module(path) || finder.has_folder(path)))
             .or_else(|| first_with(top, &|path| finder.has_folder(path)))
-            .cloned()
     }
 }
 
 fn file(finder: &FileFinder<'_>, path: &str) -> Option<u32> {
-    let package = join(path, "__init__")?;
-    [".py", ".pyi"]
-        .iter()
-        .flat_map(|extension| [format!("{package}{extension}"), format!("{path}{extension}")])
-        .find_map(|it| finder.file(&it))
+    let mut candidate = String::with_capacity(path.len() + 16);
+    ["/__init__.py", ".py", "/__init__.pyi", ".pyi"].iter().find_map(|ending| {
+        candidate.clear();
+        candidate.extend([path, ending]);
+        finder.file(candidate.trim_start_matches('/'))
+    })
 }
 
 fn module(finder: &FileFinder<'_>, path: String) -> Option<ImportTarget> {

@@ -128,7 +128,8 @@ impl<'t> Walker<'t> {
     /// The `a` of `a.b`, or of the path `a::b`.
     fn object(&mut self, member: &Match<'t>) -> TermId {
         let Some(object) = member.get(Part::Object) else { return TermId::UNKNOWN };
-        match self.classify(object).role {
+        let found = self.classify(object);
+        match found.role {
             // In `List<T>.Empty` the arguments bind the type's parameters.
             Role::Generic => self.ty(object),
             Role::Identifier if self.dialect.is_path(member.node) => {
@@ -140,7 +141,7 @@ impl<'t> Walker<'t> {
                 self.out.site(EdgeKind::Reference, qualifier, object.start());
                 qualifier
             }
-            _ => self.value(object),
+            _ => self.deeper(|this| this.act(&found, None)),
         }
     }
 
@@ -212,6 +213,9 @@ impl<'t> Walker<'t> {
 
     /// The name of a member may have type arguments, and in C++ be a whole path.
     fn member(&mut self, of: TermId, name: Node<'t>) -> TermId {
+        if name.is_leaf() {
+            return self.out.member(of, name.text());
+        }
         let found = self.classify(name);
         match (found.role, found.get(Part::Name)) {
             (Role::Generic, Some(inner)) => self.deeper(|this| {
@@ -237,32 +241,38 @@ impl<'t> Walker<'t> {
 
     /// The type arguments at the end of a name such as `a::b<T>`.
     pub(super) fn trailing_type_arguments(&mut self, mut node: Node<'t>) -> Vec<TermId> {
-        loop {
+        while !node.is_leaf() {
             let found = self.classify(node);
             match (found.role, found.get(Part::Name)) {
                 (Role::Generic | Role::Path, _) => {
                     return self.types_of(&found, Part::TypeArgument);
                 }
                 (Role::Member, Some(name)) => node = name,
-                _ => return Vec::new(),
+                _ => break,
             }
         }
+        Vec::new()
     }
 
     pub fn call(&mut self, found: &Match<'t>) -> TermId {
         let written = found.get(Part::Callee).or(found.get(Part::Name));
-        let callee = match (found.get(Part::Object), written) {
+        let named = written.map(|it| self.classify(it));
+        let callee = match (found.get(Part::Object), &named) {
             (Some(object), Some(name)) => {
                 let of = self.value(object);
-                self.member(of, name)
+                self.member(of, name.node)
             }
-            (None, Some(callee)) => self.named(callee),
+            (None, Some(callee)) => self.deeper(|this| this.name_of(callee)),
             (_, None) => TermId::UNKNOWN,
         };
         let mut type_arguments = self.types_of(found, Part::TypeArgument);
+        // Starting behind the last dot spares matching the whole callee twice more.
+        let last = named
+            .as_ref()
+            .map(|it| it.get(Part::Name).filter(|_| it.role == Role::Member).unwrap_or(it.node));
         type_arguments
-            .extend(written.map(|name| self.trailing_type_arguments(name)).unwrap_or_default());
-        let at = written.map_or(found.node.start(), |name| self.last_name_at(name));
+            .extend(last.map(|name| self.trailing_type_arguments(name)).unwrap_or_default());
+        let at = last.map_or(found.node.start(), |name| self.last_name_at(name));
         let call = self.invoke(
             found.node,
             callee,
@@ -287,7 +297,8 @@ impl<'t> Walker<'t> {
 
     pub(super) fn last_name_at(&self, node: Node<'t>) -> usize {
         let inner = |node: &Node<'t>| {
-            Some(self.classify(*node))
+            (!node.is_leaf())
+                .then(|| self.classify(*node))
                 .filter(|it| matches!(it.role, Role::Member | Role::Generic))?
                 .get(Part::Name)
         };

@@ -291,6 +291,10 @@ impl<'t> Node<'t> {
         self.row().is_named
     }
 
+    pub fn is_leaf(self) -> bool {
+        self.row().after == self.index + 1
+    }
+
     pub fn start(self) -> usize {
         self.row().start as usize
     }

@@ -148,7 +148,7 @@ impl<'a> Evaluator<'a> {
             (Some(parameter), Some(_)) if parameter.is(Traits::PROMOTED) => field,
             // The parameter may be the very declaration of the field.
             (Some(_), Some(field)) if !field.is(Traits::ASSIGNED) => Lookup::UNKNOWN,
-            (Some(parameter), _) => Lookup::Decls(vec![parameter], Env::default()),
+            (Some(parameter), _) => Lookup::Decls(Decls::One(parameter), Env::default()),
             (None, None) => Lookup::UNKNOWN,
         }
     }
@@ -167,9 +167,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn call(&mut self, callee: &Value<'a>, call: &Call<'a>) -> Value<'a> {
         match callee {
-            Value::Union(parts) => {
-                Value::union(parts.iter().map(|part| self.call(part, call)).collect::<Vec<_>>())
-            }
+            Value::Union(parts) => Value::union(parts.iter().map(|part| self.call(part, call))),
             Value::Intersection(parts) => {
                 parts.iter().find_map(|part| self.call(part, call).known()).unwrap_or_default()
             }
@@ -297,13 +295,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn constructors(
-        &mut self,
-        ty: DeclRef<'a>,
-        env: &Env<'a>,
-    ) -> Option<(Vec<DeclRef<'a>>, Env<'a>)> {
-        let own: Vec<DeclRef<'a>> =
-            ty.children().filter(|child| child.is(Traits::CONSTRUCTOR)).collect();
+    fn constructors(&mut self, ty: DeclRef<'a>, env: &Env<'a>) -> Option<(Decls<'a>, Env<'a>)> {
+        let own: Decls<'a> = ty.children().filter(|child| child.is(Traits::CONSTRUCTOR)).collect();
         if !own.is_empty() {
             return Some((own, env.clone()));
         }

@@ -26,7 +26,7 @@ struct Cost {
 /// The candidates that share the lowest cost.
 struct Cheapest<'a> {
     cost: Cost,
-    functions: Vec<DeclRef<'a>>,
+    functions: Decls<'a>,
     env: Env<'a>,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
             let Lookup::Decls(own, env) = &inherited else { break };
             let base = Value::Super(own[0].parent(), env.clone());
             let next = self.step(|this| this.own_member(&base, first.word(), Space::Callee));
-            inherited = next.filter(|next| next.decls() != own).unwrap_or(Lookup::UNKNOWN);
+            inherited = next.filter(|next| next.decls() != &own[..]).unwrap_or(Lookup::UNKNOWN);
             if let Lookup::Decls(others, env) = &inherited
                 && let Some(other) = self.cheapest(others, env, callee, call)
                 && best.as_ref().is_none_or(|it| other.cost.conversions < it.cost.conversions)
@@ -91,7 +91,7 @@ impl<'a> Evaluator<'a> {
             return Lookup::Ambiguous(functions, env);
         }
         // Only a prototype has the default values, so its definition may not have been a candidate.
-        for &other in decls {
+        for &other in decls.iter() {
             if !functions.contains(&other)
                 && chosen.is(Traits::BODILESS)
                 && self.are_alike(chosen, other)
@@ -124,7 +124,7 @@ impl<'a> Evaluator<'a> {
             Pairing::ByPlace => takes(function, call.arguments().len()),
             pairing => matches!(pairing, Pairing::Found(_)),
         };
-        let fitting: Vec<_> = decls.iter().copied().filter(fits).collect();
+        let fitting: Decls<'a> = decls.iter().copied().filter(fits).collect();
         match (fitting.first(), inherited) {
             (None, outside @ Lookup::Outside(_)) => outside,
             (Some(&first), _) if fitting.iter().all(|&it| self.are_alike(first, it)) => {
@@ -184,7 +184,10 @@ impl<'a> Evaluator<'a> {
             match &mut best {
                 Some(best) if best.cost == cost => best.functions.push(function),
                 Some(best) if best.cost < cost => {}
-                _ => best = Some(Cheapest { cost, functions: vec![function], env: env.clone() }),
+                _ => {
+                    best =
+                        Some(Cheapest { cost, functions: Decls::One(function), env: env.clone() })
+                }
             }
         }
         best

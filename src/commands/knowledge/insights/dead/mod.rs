@@ -4,6 +4,7 @@
 //! The graph proposes, and the account of the name's lines confirms: any possible use counts as a
 //! use.
 
+mod host;
 mod unnamed;
 
 use std::cell::LazyCell;
@@ -21,6 +22,7 @@ use crate::graph::{Context, conventions, edges};
 use crate::render::cite::Definition;
 use crate::render::page::count;
 use crate::snapshot::{File, Site, Symbol};
+use host::Host;
 
 /// Why a symbol without a use is not called dead.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -74,22 +76,26 @@ pub fn among<'a>(
             && !applications.holds(symbol.file())
             && (api.contains(&symbol.id()) || is_open_member && !api.is_empty())
     };
-    let doubt = |symbol: Symbol<'a>| {
+    // Symbols come file by file.
+    let mut latest: Option<Host<'a>> = None;
+    let mut doubt = |symbol: Symbol<'a>| {
         let file = symbol.file();
+        latest.take_if(|host| host.file != file);
+        let host = latest.get_or_insert_with(|| Host::of(file));
         let is_decorated = |it: Symbol<'_>| it.decorators().next().is_some();
-        if unnamed::is_conventional(symbol)
+        if unnamed::is_conventional(symbol, host)
             || symbol.is_exported() && (entries.contains(&file) || unnamed::is_loaded_by_path(file))
         {
             Some(Doubt::EntryPoint)
         } else if is_public(symbol) {
             Some(Doubt::PublicApi)
-        } else if file.routes().any(|route| route.handler == Some(symbol)) {
+        } else if host.handlers.contains(&symbol) {
             Some(Doubt::Route)
         } else if symbol.with_owners().chain(symbol.members()).any(is_decorated) {
             Some(Doubt::Decorated)
         } else if conventions::may_serve_library(symbol) || !edges::overridden(symbol).is_empty() {
             Some(Doubt::Overriding)
-        } else if unnamed::is_reached(cx, symbol) || may_stand_in(symbol) {
+        } else if unnamed::is_reached(cx, symbol, host) || may_stand_in(symbol) {
             Some(Doubt::Indirect)
         } else {
             None

@@ -1,5 +1,6 @@
 //! The ways in which a symbol is alive though no line names it.
 
+use super::host::Host;
 use crate::base::model::{EdgeKind, ImportFlags, SymbolFlags, SymbolKind};
 use crate::base::paths::stem;
 use crate::graph::{Context, barrels, conventions, edges};
@@ -28,7 +29,7 @@ const LOADED_BY_PATH: &[&str] = &[
 /// A framework reads the variables of such a file or folder by their names.
 const SETTINGS: &[&str] = &["settings", "config", "conf", "initializers"];
 
-pub fn is_conventional(symbol: Symbol<'_>) -> bool {
+pub fn is_conventional<'a>(symbol: Symbol<'a>, host: &Host<'a>) -> bool {
     let name = symbol.name();
     let file = symbol.file();
     let is_setting = || {
@@ -39,7 +40,7 @@ pub fn is_conventional(symbol: Symbol<'_>) -> bool {
         || conventions::is_protocol(symbol)
         || name.trim_matches('_').is_empty()
         || is_setting()
-        || file.exports().any(|export| export.name == "default" && export.symbol == Some(symbol))
+        || host.default_exports.contains(&symbol)
         || symbol.members().any(|member| matches!(member.name(), "main" | "Main"))
 }
 
@@ -53,16 +54,16 @@ pub fn is_loaded_by_path(file: File<'_>) -> bool {
     file.has_main() || file.importers().next().is_none() && is_special()
 }
 
-pub fn is_reached<'a>(cx: &Context<'a>, symbol: Symbol<'a>) -> bool {
+pub fn is_reached<'a>(cx: &Context<'a>, symbol: Symbol<'a>, host: &Host<'a>) -> bool {
     let is_assembled = || {
         // A base class may build the names of its heirs' members.
         let holders = edges::holders(cx.graph, symbol);
         let bases = holders.iter().flat_map(|&holder| edges::supertypes(holder));
-        let mut files = [symbol].into_iter().chain(bases).map(Symbol::file);
-        files.any(|file| {
-            file.read(&cx.workspace.root)
-                .is_none_or(|it| conventions::assembles(&it, symbol.name()))
-        })
+        let assembles =
+            |text: Option<&str>| text.is_none_or(|it| conventions::assembles(it, symbol.name()));
+        let mut others = bases.map(Symbol::file).filter(|&file| file != host.file);
+        assembles(host.text(&cx.workspace.root))
+            || others.any(|file| assembles(file.read(&cx.workspace.root).as_deref()))
     };
     has_effect(symbol)
         || is_accessor(symbol)
