@@ -76,7 +76,10 @@ struct Provenance {
 
 impl Request<'_> {
     pub fn workspace(&self) -> Result<Workspace> {
-        trust::open(self.root.as_deref(), &self.working_directory, self.caller, index::HOST)
+        let root = self.root.as_deref();
+        let mut workspace = trust::open(root, &self.working_directory, self.caller, index::HOST)?;
+        index::assignments::check(&mut workspace.config);
+        Ok(workspace)
     }
 
     /// Refreshes the index, and builds it if there is none.

@@ -126,7 +126,7 @@ pub const SHOW: Tool = Tool {
     field_descriptions: &[
         ("target", "Symbol, path or path:start-end"),
         ("targets", "Several in one call"),
-        ("outline", "Only the file's symbols and line ranges"),
+        ("outline", "Only line ranges of symbols, headings or keys"),
     ],
     is_always_loaded: true,
     ..Tool::PLAIN

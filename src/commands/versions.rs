@@ -2,13 +2,24 @@
 
 use crate::graph::diff::Declaration;
 use crate::graph::uses::has_members;
-use crate::lang;
+use crate::index::assignments::Assignments;
+use crate::lang::{self, Language};
+use crate::snapshot::File;
+use crate::workspace::Workspace;
 
-/// Gives `None` for a text in no known language, and for a half-typed one, where symbols only seem
-/// to be gone.
-pub fn declarations(path: &str, text: &str) -> Option<Vec<Declaration>> {
+/// Gives `None` for a half-typed text, where symbols only seem to be gone.
+pub fn declarations(file: File<'_>, text: &str) -> Option<Vec<Declaration>> {
+    read(Language::named(file.language().name)?, file.path(), text)
+}
+
+/// The same for a file that the index may lack. It also gives `None` in no known language.
+pub fn declarations_at(workspace: &Workspace, path: &str, text: &str) -> Option<Vec<Declaration>> {
+    read(Assignments::above(workspace, path).language_of_file(path, text)?, path, text)
+}
+
+fn read(language: &Language, path: &str, text: &str) -> Option<Vec<Declaration>> {
     let mut declarations: Vec<Declaration> = Vec::new();
-    for symbol in lang::symbols(path, text.trim_start_matches('\u{feff}'))? {
+    for symbol in lang::symbols(language, path, text.trim_start_matches('\u{feff}'))? {
         let owner = symbol.owner.and_then(|owner| declarations.get(owner as usize));
         let parts = [owner.map_or("", |it| &it.qualified_name), &symbol.receiver, &symbol.name];
         let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
@@ -32,7 +43,8 @@ mod tests {
     use crate::graph::diff::{Fate, changes};
 
     fn fates(path: &str, before: &str, after: &str) -> Vec<(String, Fate)> {
-        let [before, after] = [before, after].map(|text| declarations(path, text).unwrap());
+        let language = Language::of(path).unwrap();
+        let [before, after] = [before, after].map(|text| read(language, path, text).unwrap());
         changes(&before, &after).into_iter().map(|it| (it.old.qualified_name, it.fate)).collect()
     }
 

@@ -27,6 +27,8 @@ pub enum Failure {
     Unsound(String),
     /// The base has to be copied, and fails its checksum.
     DamagedBase,
+    /// A file is in another language than before, so nothing that others knew of it holds.
+    LanguageChanged,
 }
 
 pub struct Built<'a> {
@@ -38,14 +40,17 @@ pub struct Built<'a> {
 
 pub fn build<'a>(
     workspace: &Workspace,
-    survey: &Survey,
+    survey: &Survey<'_>,
     snapshot: Option<&'a Snapshot>,
     may_write: bool,
     options: Options<'_>,
 ) -> Result<Built<'a>, Failure> {
     let (root, old) = (&workspace.root, snapshot.and_then(|old| old.graph().ok()));
     let mut reader = SourceReader::new(root, old, open_cache(workspace, old, may_write, options));
-    let (mut sources, rejected) = reader.read_all(&survey.sources, options);
+    let (mut sources, rejected) = reader.read_all(survey, options);
+    if sources.iter().any(Source::has_new_language) {
+        return Err(Failure::LanguageChanged);
+    }
     reader.cache.compact(sources.iter_mut().map(|source| &mut source.place).collect());
 
     let files_changed = AtomicBool::new(false);
@@ -57,7 +62,8 @@ pub fn build<'a>(
     };
     let paths: Vec<&str> = sources.iter().map(|source| source.path).collect();
     let inputs = Inputs::new(root, survey);
-    let mut program = Program::new(&paths, &inputs, &load);
+    let families = sources.iter().map(|source| source.language.family);
+    let mut program = Program::new(&paths, families, &inputs, &load);
     let mut signs = Signs::of(&inputs, paths.iter().copied());
     let files = plan_files(&mut program, &reader, &sources, old, &inputs);
     let linked = files.iter().filter(|file| file.fresh_symbols.is_some()).count();
@@ -172,6 +178,7 @@ fn link(program: &mut Program<'_>, plan: &Plan<'_>, sources: &[Source<'_>]) -> V
             Some(Fresh {
                 linked: program.link(file),
                 facts: program.facts(file),
+                language: sources[file as usize].language,
                 declared_keys: sources[file as usize].declared_keys(),
             })
         }));
@@ -182,7 +189,7 @@ fn link(program: &mut Program<'_>, plan: &Plan<'_>, sources: &[Source<'_>]) -> V
 
 /// What the survey and the manifests give of them.
 fn surroundings<'a>(
-    survey: &'a Survey,
+    survey: &'a Survey<'a>,
     manifests: Inputs<'a>,
     rejected: &'a [Rejected<'a>],
     old: Option<Graph<'a>>,

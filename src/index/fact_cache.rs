@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::EXTRACTOR_VERSION;
 use crate::base::model::{ContentHash, content_hash};
 use crate::base::state;
-use crate::lang::{Facts, suffix};
+use crate::lang::{Facts, Language, suffix};
 use crate::snapshot::Snapshot;
 use crate::snapshot::format::FactsPlace;
 
@@ -32,8 +32,8 @@ const SLACK_BYTES: u64 = 4 << 20;
 pub struct FactKey(ContentHash);
 
 impl FactKey {
-    pub fn of(path: &str, hash: ContentHash) -> Self {
-        Self(content_hash(&[&hash, suffix(path).as_bytes()].concat()))
+    pub fn of(language: &Language, path: &str, hash: ContentHash) -> Self {
+        Self(content_hash(&[&hash, suffix(&language.reading_path(path)).as_bytes()].concat()))
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::survey::{Survey, is_readme};
+use super::survey::{Survey, is_readme, is_supporting};
 use crate::base::model::content_hash;
 use crate::base::paths::{file_name, parent};
 use crate::base::text;
@@ -19,7 +19,7 @@ use crate::snapshot::{Graph, Input};
 
 pub struct Inputs<'a> {
     root: &'a Path,
-    survey: &'a Survey,
+    survey: &'a Survey<'a>,
     paths: Vec<&'a str>,
     read: RefCell<BTreeMap<&'a str, Input<'a>>>,
     broken: RefCell<BTreeSet<&'a str>>,
@@ -47,10 +47,12 @@ impl Manifests for Inputs<'_> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(root: &'a Path, survey: &'a Survey) -> Self {
-        // A bundler's config is both a source file and a manifest.
-        let is_manifest = |path: &str| {
-            Language::of(path).is_some_and(|it| (it.family.is_manifest)(file_name(path)))
+    pub fn new(root: &'a Path, survey: &'a Survey<'a>) -> Self {
+        // A bundler's config is both a source file and a manifest, and so is a manifest that was
+        // told a language.
+        let is_manifest = |path: &str| match Language::of(path) {
+            Some(language) => (language.family.is_manifest)(file_name(path)),
+            None => is_supporting(path),
         };
         let configs = survey.sources.iter().filter(|(path, _)| is_manifest(path));
         let mut paths: Vec<&str> =

@@ -1,5 +1,6 @@
 //! A refresh: sweep, parse what changed, link, verify, publish.
 
+pub mod assignments;
 mod build;
 pub mod cache;
 mod fact_cache;
@@ -54,6 +55,15 @@ pub struct Refreshed {
     /// How many files were parsed, and how many were linked.
     pub parsed: usize,
     pub linked: usize,
+    /// The lines of `.gitattributes` that were passed over, each with the reason.
+    pub unknown_attributes: Vec<String>,
+}
+
+impl Refreshed {
+    fn of(snapshot: Snapshot, survey: &Survey<'_>) -> Self {
+        let unknown_attributes = survey.assignments.unknown_attributes();
+        Self { snapshot, caveat: None, parsed: 0, linked: 0, unknown_attributes }
+    }
 }
 
 /// A snapshot of the files as they are now. Where it cannot be saved, it is built in memory.
@@ -102,16 +112,16 @@ pub fn last_failure(workspace: &Workspace) -> Option<String> {
     state::read_text(&workspace.cache_dir().join(FAILURE))
 }
 
-fn current(workspace: &Workspace, survey: &Survey, options: Options<'_>) -> Option<Refreshed> {
+fn current(workspace: &Workspace, survey: &Survey<'_>, options: Options<'_>) -> Option<Refreshed> {
     let snapshot = Snapshot::of(workspace).ok().filter(|_| !options.force)?;
     let is_current = survey.matches(snapshot.graph().ok()?, &workspace.root)
         && (!options.verify || snapshot.is_intact());
-    is_current.then_some(Refreshed { snapshot, caveat: None, parsed: 0, linked: 0 })
+    is_current.then(|| Refreshed::of(snapshot, survey))
 }
 
-fn rebuild(
-    workspace: &Workspace,
-    mut survey: Survey,
+fn rebuild<'w>(
+    workspace: &'w Workspace,
+    mut survey: Survey<'w>,
     lock: &Result<Lock>,
     options: Options<'_>,
 ) -> Result<Refreshed> {
@@ -138,11 +148,16 @@ fn rebuild(
                     format!("the answer is fresh, but the index was not saved: {cause}")
                 });
                 let snapshot = saved.or_else(|_| checked.in_memory())?;
-                return Ok(Refreshed { snapshot, caveat, parsed, linked });
+                return Ok(Refreshed {
+                    caveat,
+                    parsed,
+                    linked,
+                    ..Refreshed::of(snapshot, &survey)
+                });
             }
             Err(Failure::FilesChanged) => survey = Survey::of(workspace)?,
             // A fault in what was copied is cured by copying nothing.
-            Err(Failure::DamagedBase) => reused = None,
+            Err(Failure::DamagedBase | Failure::LanguageChanged) => reused = None,
             // Tests must see such a fault, where users are better served by the cure.
             Err(Failure::Unsound(_)) if reused.is_some() && !cfg!(test) => reused = None,
             Err(Failure::Unsound(check)) => {
@@ -157,10 +172,8 @@ fn rebuild(
     };
     match old.filter(hides_the_same) {
         Some(snapshot) => Ok(Refreshed {
-            snapshot,
             caveat: Some(format!("the answer may be stale: {fault}")),
-            parsed: 0,
-            linked: 0,
+            ..Refreshed::of(snapshot, &survey)
         }),
         None => Err(anyhow!("{fault}; try again, or list the file in .codegraphignore")),
     }

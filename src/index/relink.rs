@@ -5,7 +5,6 @@ use rustc_hash::FxHashSet;
 
 use super::parse::Source;
 use crate::base::paths::file_name;
-use crate::lang::Language;
 use crate::lang::layout::probes_affected_by;
 use crate::link::Change;
 use crate::snapshot::{File, FileId, Graph};
@@ -48,14 +47,13 @@ pub fn files_to_link(
             || file.sought_any(&far_keys)
             || file.sought_any(&keys) && file.consulted_any(partly)
     };
-    let is_configured_anew = |path: &str| {
-        let concerns_it = |manifest: &&str| {
-            Language::of(path).is_some_and(|it| (it.family.is_manifest)(file_name(manifest)))
-        };
+    let is_configured_anew = |source: &Source<'_>| {
+        let concerns_it =
+            |manifest: &&str| (source.language.family.is_manifest)(file_name(manifest));
         changed_manifests.iter().any(concerns_it)
     };
     let is_due = |source: &Source<'_>| {
-        source.unchanged().is_none_or(is_affected) || is_configured_anew(source.path)
+        source.unchanged().is_none_or(is_affected) || is_configured_anew(source)
     };
     sources.par_iter().with_min_len(512).map(is_due).collect()
 }

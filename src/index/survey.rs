@@ -9,20 +9,23 @@ use std::time::SystemTime;
 use anyhow::Result;
 use rustc_hash::FxBuildHasher;
 
+use super::assignments::{ATTRIBUTES_FILE, Assignments};
 use crate::base::model::{ContentHash, Stamp, content_hash, nanoseconds};
 use crate::base::paths::file_name;
-use crate::lang::{LANGUAGES, Language, suffix};
+use crate::lang::{LANGUAGES, may_be_command};
 use crate::snapshot::Graph;
-use crate::workspace::{Workspace, sweep};
+use crate::workspace::{DenyRules, Listing, Workspace, sweep};
 
 /// Up to this many files that are too young to trust their stamps are hashed on every query. More
 /// are worth a rewrite.
 const MOST_RACY: usize = 16;
 
 /// Every list is sorted by path.
-pub struct Survey {
+pub struct Survey<'w> {
     pub swept_at: u64,
     pub deny_fingerprint: u64,
+    pub assignments: Assignments<'w>,
+    /// With the files whose first line may yet show that they are in no known language.
     pub sources: Vec<(String, Stamp)>,
     /// Manifests and READMEs, and files that might be manifests.
     pub supporting: Vec<(String, Stamp)>,
@@ -30,13 +33,35 @@ pub struct Survey {
     pub unindexed: BTreeMap<String, u32>,
 }
 
-/// Whether a change to the file at this path may change the index.
-pub fn is_wanted(path: &str) -> bool {
+/// Whether a file is read for what it says of the source files.
+pub fn is_supporting(path: &str) -> bool {
     let name = file_name(path);
-    Language::of(path).is_some()
-        || is_readme(name)
+    is_readme(name)
         || crate::frameworks::is_manifest(path)
         || LANGUAGES.iter().any(|language| (language.family.is_manifest)(name))
+}
+
+/// Attribute files say which files to list, and the list says which attribute files there are. So
+/// only one below the root that names a language costs a second sweep.
+fn list<'w>(workspace: &'w Workspace, deny: &DenyRules) -> Result<(Listing, Assignments<'w>)> {
+    let is_attributes = |path: &str| file_name(path) == ATTRIBUTES_FILE;
+    let sweep_by = |assignments: &Assignments<'_>| {
+        sweep(workspace, deny, |path| {
+            assignments.language_of(path).is_some()
+                || is_supporting(path)
+                || may_be_command(path)
+                || is_attributes(path)
+        })
+    };
+    let expected = Assignments::read(workspace, [ATTRIBUTES_FILE].into_iter());
+    let mut listing = sweep_by(&expected)?;
+    let paths = listing.files.iter().map(|(path, _)| path.as_str());
+    let assignments = Assignments::read(workspace, paths.filter(|path| is_attributes(path)));
+    if assignments.fingerprint() != expected.fingerprint() {
+        listing = sweep_by(&assignments)?;
+    }
+    listing.files.retain(|(path, _)| !is_attributes(path));
+    Ok((listing, assignments))
 }
 
 pub fn is_readme(path: &str) -> bool {
@@ -45,13 +70,16 @@ pub fn is_readme(path: &str) -> bool {
         .any(|name| file_name(path).eq_ignore_ascii_case(name))
 }
 
-impl Survey {
-    pub fn of(workspace: &Workspace) -> Result<Self> {
+impl<'w> Survey<'w> {
+    pub fn of(workspace: &'w Workspace) -> Result<Self> {
         let swept_at = nanoseconds(SystemTime::now());
         let deny = workspace.deny_rules();
-        let listing = sweep(workspace, &deny, is_wanted)?;
-        let (sources, supporting): (Vec<_>, Vec<_>) =
-            listing.files.into_iter().partition(|(path, _)| Language::of(path).is_some());
+        let (listing, assignments) = list(workspace, &deny)?;
+        let is_source = |path: &str| assignments.language_of(path).is_some();
+        let (sources, supporting): (Vec<_>, Vec<_>) = listing
+            .files
+            .into_iter()
+            .partition(|(path, _)| is_source(path) || !is_supporting(path));
         let mut unindexed: BTreeMap<String, u32> = listing.unindexed.into_iter().collect();
         for (_, extension) in
             supporting.iter().filter_map(|(path, _)| file_name(path).rsplit_once('.'))
@@ -60,11 +88,11 @@ impl Survey {
         }
         let mut skipped = listing.skipped;
         // A file without an extension that cannot be read, such as a large binary, is no source.
-        let is_source = |path: &str| Language::of(path).is_some() && !suffix(path).is_empty();
         skipped.retain(|(path, _)| path.ends_with('/') || is_source(path));
         Ok(Self {
             swept_at,
             deny_fingerprint: deny.fingerprint(),
+            assignments,
             sources,
             supporting,
             skipped,
@@ -79,6 +107,7 @@ impl Survey {
             path.hash(&mut hasher);
         }
         (self.sources.len(), &self.skipped, &self.unindexed).hash(&mut hasher);
+        self.assignments.fingerprint().hash(&mut hasher);
         hasher.finish()
     }
 
@@ -115,7 +144,8 @@ impl Survey {
     }
 
     pub fn stamp(&self, path: &str) -> Option<Stamp> {
-        let list = if Language::of(path).is_some() { &self.sources } else { &self.supporting };
-        list.binary_search_by(|entry| entry.0.as_str().cmp(path)).ok().map(|at| list[at].1)
+        [&self.supporting, &self.sources].into_iter().find_map(|list| {
+            list.binary_search_by(|entry| entry.0.as_str().cmp(path)).ok().map(|at| list[at].1)
+        })
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Types go by their last name, and every list is separated by spaces.
 
+use crate::base::text::is_listed;
+
 /// The costs of passing a value as a type. Zero is an exact match, and the conversions that a table
 /// lists come next.
 pub mod cost {
@@ -56,7 +58,7 @@ impl Conversions {
     };
 
     pub fn canonical<'n>(&self, name: &'n str) -> &'n str {
-        let row = self.synonyms.iter().find(|(_, spellings)| lists(spellings, name));
+        let row = self.synonyms.iter().find(|(_, spellings)| is_listed(spellings, name));
         row.map_or(name, |row| row.0)
     }
 
@@ -65,7 +67,7 @@ impl Conversions {
     }
 
     pub fn is_scalar(&self, name: &str) -> bool {
-        lists(self.scalars, self.canonical(name))
+        is_listed(self.scalars, self.canonical(name))
     }
 
     pub fn is_known(&self, name: &str) -> bool {
@@ -93,14 +95,10 @@ impl Conversions {
     }
 
     fn is_final(&self, name: &str) -> bool {
-        self.is_scalar(name) || lists(self.finals, self.canonical(name))
+        self.is_scalar(name) || is_listed(self.finals, self.canonical(name))
     }
 
     fn targets_of(&self, name: &str) -> Option<&'static str> {
         self.widenings.iter().find(|row| row.0 == name).map(|row| row.1)
     }
-}
-
-fn lists(list: &str, name: &str) -> bool {
-    !name.is_empty() && list.split(' ').any(|listed| listed == name)
 }

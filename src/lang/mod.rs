@@ -5,6 +5,8 @@
 mod blanking;
 mod comments;
 pub mod conversions;
+mod detection;
+pub mod documents;
 pub mod facts;
 mod file_kind;
 pub mod layout;
@@ -42,12 +44,13 @@ mod swift;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
+pub use detection::{extension, may_be_command};
 pub use facts::{Facts, SymbolFacts};
 pub use file_kind::{file_kind, is_generated};
 use layout::{Manifests, Project};
 pub use semantics::{Reach, Semantics};
 
-use crate::base::paths::{file_name, parent};
+use crate::base::paths::file_name;
 
 /// Those that are read in depth, and then those of the light tier.
 pub static LANGUAGES: &[&Language] = &joined::<{ IN_DEPTH.len() + outlined::LANGUAGES.len() }>();
@@ -164,28 +167,11 @@ impl Family {
 }
 
 impl Language {
-    pub fn of(path: &str) -> Option<&'static Self> {
-        let name = file_name(path);
-        let Some(extension) = name.bytes().rposition(|it| it == b'.').map(|dot| &name[dot + 1..])
-        else {
-            // Whether such a command is in Python is only known from its first line.
-            return matches!(file_name(parent(path)), "bin" | "scripts")
-                .then_some(&python::LANGUAGE);
-        };
-        if extension == "html" {
-            // Elsewhere it is a page, or the output of a build.
-            let is_template = parent(path).split('/').any(|it| it == "templates")
-                || path.ends_with(".component.html")
-                || ["src/app/", "webapp/app/"].iter().any(|angular| path.contains(angular));
-            return is_template.then_some(&declarative::TEMPLATE);
-        }
-        LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
-    }
-
     /// The facts of a file, or why it has none. A parser that panics costs one file, not the run.
     pub fn extract(&self, path: &str, source: &str) -> Result<Facts, String> {
         let ours = blanking::our_side(source);
-        let read = catch_unwind(AssertUnwindSafe(|| (self.read)(path, &ours)));
+        let path = self.reading_path(path);
+        let read = catch_unwind(AssertUnwindSafe(|| (self.read)(&path, &ours)));
         let mut facts = read.map_err(|_| "the parser failed on it")??;
         if matches!(ours, std::borrow::Cow::Owned(_)) {
             facts.fault = "merge conflict: only our side is indexed".into();
@@ -203,10 +189,8 @@ pub fn suffix(path: &str) -> &str {
     name.find(".d.").or_else(|| name.rfind('.')).map_or("", |dot| &name[dot..])
 }
 
-/// The symbols of one text, from any thread. `None` when it is in no known language or cannot be
-/// parsed whole.
-pub fn symbols(path: &str, source: &str) -> Option<Vec<SymbolFacts>> {
-    let language = Language::of(path)?;
+/// The symbols of one text, from any thread. `None` when it cannot be parsed whole.
+pub fn symbols(language: &Language, path: &str, source: &str) -> Option<Vec<SymbolFacts>> {
     let facts = with_stack(STACK_BYTES, || language.extract(path, source))?.ok()?;
     facts.fault.is_empty().then_some(facts.symbols)
 }

@@ -4,6 +4,7 @@
 //! so that an index is the same on every machine. The others are its twins.
 
 use crate::base::paths::{file_name, parent};
+use crate::base::text::is_listed;
 
 /// As file names, build tags and `cfg` spell them.
 const OTHERS: &str = "windows win win32 darwin macos osx ios android freebsd openbsd netbsd bsd \
@@ -14,7 +15,7 @@ const ASSUMED: &str = "linux unix posix amd64 x86_64";
 
 /// Whether the assumed platform has this name. `None` for a word that names no platform.
 pub fn holds(word: &str) -> Option<bool> {
-    let lists = |list: &str| list.split(' ').any(|it| it == word);
+    let lists = |list: &str| is_listed(list, word);
     (lists(ASSUMED) || lists(OTHERS)).then(|| lists(ASSUMED))
 }
 

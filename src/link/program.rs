@@ -9,7 +9,7 @@ use super::evaluate::Evaluator;
 use super::unit::{GlobalKey, Unit};
 use super::{Change, Linked};
 use crate::lang::layout::{Layout, Manifests, PackageFacts, Project};
-use crate::lang::{Facts, Family, Language};
+use crate::lang::{Facts, Family};
 
 pub struct Program<'a> {
     pub(super) layout: Layout<'a>,
@@ -42,15 +42,16 @@ struct FamilyInUse {
 }
 
 impl<'a> Program<'a> {
-    /// `paths` are sorted and all in known languages. `load` gives the facts of the file with that
-    /// place among them.
+    /// `paths` are sorted, and `family_of` has an item for each. `load` gives the facts of the file
+    /// with that place among them.
     pub fn new(
         paths: &'a [&'a str],
+        family_of: impl Iterator<Item = &'static Family>,
         manifests: &dyn Manifests,
         load: &'a (dyn Fn(u32) -> Facts + Sync),
     ) -> Self {
         let mut families: Vec<FamilyInUse> = Vec::new();
-        let mut place_of = |family: &'static Family| {
+        let place_of = |family: &'static Family| {
             families.iter().position(|used| std::ptr::eq(used.family, family)).unwrap_or_else(
                 || {
                     families.push(FamilyInUse {
@@ -62,11 +63,7 @@ impl<'a> Program<'a> {
                 },
             )
         };
-        let family_of = paths
-            .iter()
-            .filter_map(|path| Language::of(path))
-            .map(|it| place_of(it.family))
-            .collect();
+        let family_of = family_of.map(place_of).collect();
         let units = paths.iter().map(|_| Slot::default()).collect();
         Self {
             layout: Layout::new(paths),

@@ -7,7 +7,7 @@ use crate::base::paths::parent;
 use crate::lang::facts::scopes::{Scopes, Word};
 use crate::lang::facts::*;
 use crate::lang::layout::{ImportTarget, Layout, Project};
-use crate::lang::{Family, Language, Reach};
+use crate::lang::{Family, Reach};
 
 pub struct Unit {
     pub number: u32,
@@ -235,8 +235,7 @@ fn home_of(family: &Family, path: &str) -> GlobalKey {
 }
 
 /// The repository-wide names that a file declares: sorted, each once.
-pub fn declared_keys(path: &str, facts: &Facts) -> Vec<u32> {
-    let Some(Language { family, .. }) = Language::of(path) else { return Vec::new() };
+pub fn declared_keys(family: &Family, path: &str, facts: &Facts) -> Vec<u32> {
     let declared = Keys::of(family, facts, home_of(family, path)).declared;
     let mut keys: Vec<u32> = declared.iter().map(|entry| entry.0.short()).collect();
     keys.dedup();

@@ -2,6 +2,7 @@
 
 pub mod cycles;
 pub mod deps;
+pub mod document;
 pub mod explore;
 pub mod files;
 pub mod find;

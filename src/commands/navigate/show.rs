@@ -4,6 +4,7 @@ use anyhow::{Context as _, Result};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::document::OrDocument;
 use crate::base::model::Lines;
 use crate::base::paths::file_name;
 use crate::base::text::mark_prose;
@@ -400,7 +401,8 @@ pub struct Arguments {
 impl Run for Arguments {
     fn run(self, request: Request<'_>) -> Result<Reply> {
         let request = request.within(self.budget);
-        request.ask_each(&self.targets, if self.history { Shown::with_history } else { Shown::of })
+        let show = if self.history { Shown::with_history } else { Shown::of };
+        request.ask_each(&self.targets, |cx, target| OrDocument::of(cx, target, show(cx, target)))
     }
 }
 

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use crate::commands::arguments::Run;
 use crate::commands::ask::{Reply, Request};
+use crate::index::assignments;
 use crate::render::{Answer, Page};
-use crate::workspace::config::{KEYS, Key, Value};
+use crate::workspace::config::{EXTENSIONS, KEYS, Key, Value};
 use crate::workspace::{Config, config};
 
 #[derive(Serialize)]
@@ -95,12 +96,22 @@ impl Run for Arguments {
         let key = match self.action {
             None => None,
             Some(Action::Get { key }) => Some(key),
-            Some(Action::Set { key, value, project }) => change(key, Some(value), project)?,
+            Some(Action::Set { key, value, project }) => {
+                let pairs = value.iter().filter(|_| key == EXTENSIONS);
+                for (_, name) in pairs.filter_map(|pair| pair.split_once('=')) {
+                    assignments::require_language(name).map_err(|problem| anyhow!(problem))?;
+                }
+                change(key, Some(value), project)?
+            }
             Some(Action::Unset { key, project }) => change(key, None, project)?,
         };
         // The user's own options make sense outside any project, as in the home folder.
         let config = match request.workspace() {
-            Err(_) if request.root.is_none() => Config::load(None),
+            Err(_) if request.root.is_none() => {
+                let mut config = Config::load(None);
+                assignments::check(&mut config);
+                config
+            }
             workspace => workspace?.config,
         };
         request.tell(&Options::of(&config, key.as_deref())?)

@@ -63,6 +63,8 @@ pub struct Contents {
     unindexed: Vec<(String, u32)>,
     skipped: Vec<Omission>,
     partial: Vec<Omission>,
+    /// The lines of `.gitattributes` that name a language which is not read.
+    unknown_attributes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -127,6 +129,7 @@ impl Contents {
                 .filter_map(|file| Some((file.path(), file.fault()?)))
                 .map(omission)
                 .collect(),
+            unknown_attributes: session.refreshed.unknown_attributes.clone(),
         })
     }
 
@@ -157,6 +160,7 @@ impl Contents {
                 some_of(extensions, MOST_EXTENSIONS_SHOWN)
             ));
         }
+        self.unknown_attributes.iter().for_each(|line| page.line(line));
         for (title, omissions) in [("Skipped", &self.skipped), ("Partly parsed", &self.partial)] {
             page.keep(format_args!("{title}: {}", omissions.len()));
             page.part(40, |page| {
@@ -245,6 +249,7 @@ impl Answer for Indexed {
                 partial.len()
             ));
         }
+        self.contents.unknown_attributes.iter().for_each(|line| page.line(line));
         self.embedded.inspect(|&symbols| {
             page.keep(format_args!("Embedded {}", count(symbols, "new symbol")))
         });

@@ -93,9 +93,16 @@ pub fn is_listed(list: &str, word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::decode;
+    use super::{decode, is_listed};
 
     const TEXT: &str = "// café\nlet a = 1;\n";
+
+    #[test]
+    fn only_a_whole_word_is_listed() {
+        let listed =
+            ["in", "int", "print", "rint", "pr", ""].map(|it| is_listed("print int in", it));
+        assert_eq!(listed, [true, true, true, false, false, false]);
+    }
 
     #[test]
     fn every_encoding_gives_the_same_text() {

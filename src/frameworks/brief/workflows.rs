@@ -1,5 +1,6 @@
 //! The commands that CI runs, for the purposes that no manifest has one for.
 
+use crate::base::text::is_listed;
 use crate::frameworks::Signs;
 use crate::frameworks::manifests::is_workflow;
 
@@ -49,7 +50,7 @@ pub fn commands(signs: &Signs, known: &[String]) -> Vec<String> {
 fn command(line: &str) -> Option<&str> {
     let text = line.trim().trim_start_matches("- ").trim_start_matches("run: ").trim();
     let program = text.split(' ').next()?;
-    let is_runner = RUNNERS.split(' ').any(|it| it == program)
+    let is_runner = is_listed(RUNNERS, program)
         || ["./", "bin/", "vendor/bin/"].iter().any(|it| program.starts_with(it));
     let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || " ./:-_=".contains(c));
     let installs =

@@ -163,8 +163,8 @@ fn outline(path: &str, shown: &str) -> Option<String> {
     };
     let source: Option<Vec<&str>> =
         shown.trim_end_matches('\n').lines().enumerate().map(unnumbered).collect();
-    let symbols =
-        lang::symbols(path, &source.map_or_else(|| shown.into(), |lines| lines.join("\n")))?;
+    let source = source.map_or_else(|| shown.into(), |lines| lines.join("\n"));
+    let symbols = lang::symbols(lang::Language::of_file(path, &source)?, path, &source)?;
     let mut text = format!(
         "[codegraph: {path} was edited and read again. This is the outline of what was read here]"
     );

@@ -1,3 +1,4 @@
+mod assignments;
 mod edits;
 
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 use super::{Fresh, Writer, append, push_symbol, span_since};
 use crate::base::model::SymbolFlags;
 use crate::lang::facts::Name;
-use crate::lang::{Facts, LANGUAGES, Language, file_kind};
+use crate::lang::{Facts, LANGUAGES, file_kind};
 use crate::link::SymbolRef;
 use crate::snapshot::format::*;
 
@@ -11,7 +11,7 @@ impl<'a> Writer<'a, '_> {
     pub fn fresh_file(
         &mut self,
         file: u32,
-        Fresh { facts, linked, declared_keys }: Fresh<'a>,
+        Fresh { facts, language, linked, declared_keys }: Fresh<'a>,
     ) -> FileRow {
         let path = self.plan.files[file as usize].path;
         let symbols = self.fresh_symbols(file, facts, &linked.called_from_outside);
@@ -85,7 +85,6 @@ impl<'a> Writer<'a, '_> {
                 end: route.lines.end,
             });
         }
-        let language = Language::of(path).unwrap_or(LANGUAGES[0]);
         FileRow {
             doc: self.text(&facts.doc),
             fault: self.text(&facts.fault),

@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 pub use surroundings::Surroundings;
 
-use crate::lang::Facts;
+use crate::lang::{Facts, Language};
 use crate::link::Linked;
 use crate::snapshot::format::*;
 
@@ -30,6 +30,7 @@ const PART_BYTES: u64 = 128 << 10;
 
 pub struct Fresh<'a> {
     pub facts: &'a Facts,
+    pub language: &'static Language,
     pub linked: Linked,
     pub declared_keys: Vec<u32>,
 }

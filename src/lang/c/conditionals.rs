@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use crate::base::text::is_listed;
 use crate::lang::blanking::blanked;
 use crate::lang::platforms;
 
@@ -128,11 +129,7 @@ fn evaluate(condition: &str) -> Option<bool> {
             word.split('_').any(|it| matches!(it, "os" | "is" | "platform")) && !last.is_empty()
         };
         let word = word.rsplit('_').next().filter(is_wrapped).unwrap_or(&word);
-        if OTHER_PLATFORMS.split(' ').any(|it| it == word) {
-            Some(false)
-        } else {
-            platforms::holds(word)
-        }
+        if is_listed(OTHER_PLATFORMS, word) { Some(false) } else { platforms::holds(word) }
     })
 }
 

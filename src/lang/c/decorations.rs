@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::base::text::is_listed;
 use crate::lang::blanking::blanked;
 
 /// How the names of macros end that stand for an attribute wherever they are.
@@ -152,9 +153,9 @@ impl<'s> Tokens<'s> {
             self.closing(at + 1).filter(|_| self.is_macro(at) && starts_statement(before))?;
         let inner = (at + 2..close).find(|&it| !self.is_word(it) && self.text(it) != "*")?;
         let starts_with_type = self.is_word(at + 2)
-            && (self.is_word(at + 3) || lists("struct void char int", self.text(at + 2)));
+            && (self.is_word(at + 3) || is_listed("struct void char int", self.text(at + 2)));
         let is_head = starts_with_type
-            && !lists("new sizeof return", self.text(at + 2))
+            && !is_listed("new sizeof return", self.text(at + 2))
             && self.closing(inner) == Some(close - 1);
         (is_head && matches!(self.text(close + 1), "{" | ";")).then_some(close)
     }
@@ -163,7 +164,7 @@ impl<'s> Tokens<'s> {
     fn decoration(&self, at: usize, before: &str) -> Option<usize> {
         let text = self.text(at);
         let is_qt_keyword = text == "emit" && self.is_word(at + 1) && !is_type(before)
-            || matches!(text, "slots" | "Q_SLOTS") && lists("public protected private", before);
+            || matches!(text, "slots" | "Q_SLOTS") && is_listed("public protected private", before);
         let is_format =
             before.starts_with('"') && (text.starts_with("PRI") || text.starts_with("SCN"));
         // Only a macro takes a type as an argument, as in `container_of(node, struct till, link)`.
@@ -177,7 +178,7 @@ impl<'s> Tokens<'s> {
         let arguments = self.closing(at + 1);
         let last = arguments.unwrap_or(at);
         let next = self.text(last + 1);
-        let precedes_name = self.is_word(last + 1) && !lists(QUALIFIERS, next);
+        let precedes_name = self.is_word(last + 1) && !is_listed(QUALIFIERS, next);
         let after_name = self.text(last + 2);
         let ends_head = matches!(before, ")" | "override" | "noexcept")
             || before == "const" && self.text(at.wrapping_sub(2)) == ")";
@@ -188,7 +189,7 @@ impl<'s> Tokens<'s> {
             text.ends_with("GUARDED_BY") || self.follows_parameters(at)
         } else if is_type(before) || matches!(before, "*" | "&" | ">") {
             precedes_name && matches!(after_name, "(" | "::" | "<")
-        } else if starts_statement(before) || lists("static extern inline virtual", before) {
+        } else if starts_statement(before) || is_listed("static extern inline virtual", before) {
             let precedes_declaration = precedes_name
                 && !self.is_macro(last + 1)
                 && (self.is_word(last + 2) || matches!(after_name, "*" | "&" | "<"));
@@ -221,7 +222,7 @@ impl<'s> Tokens<'s> {
     fn follows_parameters(&self, at: usize) -> bool {
         let mut statement =
             (0..at).rev().take_while(|&it| !matches!(self.text(it), ";" | "{" | "}"));
-        statement.all(|it| !lists("if while for return else case =", self.text(it)))
+        statement.all(|it| !is_listed("if while for return else case =", self.text(it)))
     }
 }
 
@@ -244,13 +245,9 @@ fn is_word_part(c: char) -> bool {
 }
 
 fn is_type(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_alphabetic() || c == '_') && !lists(NO_TYPES, word)
+    word.starts_with(|c: char| c.is_alphabetic() || c == '_') && !is_listed(NO_TYPES, word)
 }
 
 fn starts_statement(before: &str) -> bool {
     matches!(before, "" | ";" | "{" | "}" | ":")
-}
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }

@@ -21,12 +21,7 @@ pub static LANGUAGE: Language = Language {
     definition_keywords: "def class",
     test_names: &["test_*", "*_test", "tests", "conftest"],
     config_names: &["setup", "noxfile"],
-    read: |path, source| {
-        let is_script =
-            source.lines().next().is_some_and(|it| it.starts_with("#!") && it.contains("python"));
-        if super::suffix(path).is_empty() && !is_script {
-            return Err(super::OTHER_LANGUAGE.into());
-        }
+    read: |_, source| {
         GRAMMAR
             .read_transcript(&Python::of(source), source, transcript::write)
             .map_or_else(|| GRAMMAR.read(&Python::of(source), source), Ok)

@@ -2,6 +2,7 @@
 //! shape.
 
 use crate::base::model::{EdgeKind, SymbolKind};
+use crate::base::text::is_listed;
 use crate::lang::facts::*;
 use crate::lang::treesitter::*;
 
@@ -43,7 +44,7 @@ pub fn invocation<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
 
 /// From here on, the file means its own macro by this name.
 pub fn mark_as_own(walker: &mut Walker<'_>, name: &str) {
-    if STANDARD.split(' ').any(|it| it == name) {
+    if is_listed(STANDARD, name) {
         let word = walker.out.name(format!("{name}!"));
         walker.published.insert((DeclId::FILE, word));
     }
@@ -51,8 +52,8 @@ pub fn mark_as_own(walker: &mut Walker<'_>, name: &str) {
 
 fn call_macro<'t>(walker: &mut Walker<'t>, name: Node<'t>) {
     let word = walker.out.name(format!("{}!", name.text()));
-    let is_standard = STANDARD.split(' ').any(|it| it == name.text())
-        && !walker.published.contains(&(DeclId::FILE, word));
+    let is_standard =
+        is_listed(STANDARD, name.text()) && !walker.published.contains(&(DeclId::FILE, word));
     let namespace = walker.absolute(if is_standard { "std" } else { MACROS });
     let callee = walker.out.member(namespace, name.text());
     let call = walker.out.result_of(callee);

@@ -7,6 +7,7 @@ use oxc_span::{GetSpan, Span};
 use super::functions::Callable;
 use super::reader::{Place, Reader};
 use crate::base::model::{SymbolFlags, SymbolKind};
+use crate::base::text::is_listed;
 use crate::lang::facts::*;
 
 /// How the names of a destructuring pattern become symbols.
@@ -308,6 +309,6 @@ pub fn kind_of_wrapped(value: &Expression<'_>) -> Option<SymbolKind> {
     let mut arguments = call.arguments.iter().filter_map(Argument::as_expression);
     let wraps = arguments
         .any(|argument| kind_of_value(argument).or_else(|| kind_of_wrapped(argument)).is_some());
-    (wraps && !call.callee_name().is_some_and(|name| NOT_WRAPPERS.split(' ').any(|it| it == name)))
+    (wraps && !call.callee_name().is_some_and(|name| is_listed(NOT_WRAPPERS, name)))
         .then_some(SymbolKind::Function)
 }

@@ -154,6 +154,6 @@ fn a_path_that_only_suggests_a_language_is_no_fault() {
          //- rows.inc\n<?php function rows() {}\n//- table.inc\n1, 2, 3\n",
     );
     let paths: Vec<&str> = repo.graph().files().map(|file| file.path()).collect();
-    assert_eq!(paths, ["bin/close", "rows.inc"]);
+    assert_eq!(paths, ["bin/close", "bin/deploy", "rows.inc"]);
     assert_eq!(repo.graph().skipped().count(), 0);
 }

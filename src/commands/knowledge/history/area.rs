@@ -105,7 +105,7 @@ fn changed_by<'a>(log: &Log, commit: &Commit, file: File<'a>) -> Vec<Symbol<'a>>
     let bodies = |commit: &str| {
         let text = log.text_at(commit, file.path()).unwrap_or_default();
         let mut bodies: FxHashMap<String, String> = FxHashMap::default();
-        for symbol in declarations(file.path(), &text)? {
+        for symbol in declarations(file, &text)? {
             let body = bodies.entry(symbol.qualified_name).or_default();
             body.extend(source::slice(&text, symbol.lines).flat_map(str::split_whitespace));
         }

@@ -111,7 +111,7 @@ fn committed_lines(cx: &Context<'_>, log: &Log, symbol: Symbol<'_>) -> (Vec<Line
         return (now, false);
     }
     let name = symbol.qualified_name();
-    let before = declarations(file.path(), &old).unwrap_or_default().into_iter();
+    let before = declarations(file, &old).unwrap_or_default().into_iter();
     let then: Vec<Lines> =
         before.filter(|it| it.qualified_name == name).map(|it| it.lines).collect();
     let text = |text, ranges: &[Lines]| {

@@ -11,7 +11,7 @@ use crate::base::model::{EdgeKind, FileKind, SymbolFlags};
 use crate::graph::diff::Change;
 use crate::graph::uses::{self, Sought};
 use crate::graph::{Context, edges, select};
-use crate::lang::Language;
+use crate::index::assignments::Assignments;
 use crate::render::cite::{Definition, Subject, Use};
 use crate::render::source::Quoter;
 use crate::render::unconfirmed::{Doubts, PossibleUse, Unconfirmed};
@@ -168,6 +168,12 @@ fn is_about(path: &str, change: &Change, symbol: Symbol<'_>) -> bool {
         && symbol.qualified_name() == change.old.qualified_name
 }
 
+/// That of a file which may have been deleted.
+fn family_at<'a>(cx: &Context<'a>, path: &str) -> Option<&'a str> {
+    let assigned = || Some(Assignments::above(cx.workspace, path).language_of(path)?.family.name);
+    cx.graph.file_at(path).map(|file| file.language().family).or_else(assigned)
+}
+
 /// The lines that the changes left alone, and that may use what is gone or has a new signature.
 fn possibly_broken<'a>(
     cx: &Context<'a>,
@@ -178,7 +184,7 @@ fn possibly_broken<'a>(
         let mut symbols = cx.graph.symbols_named(&change.old.name);
         match symbols.find(|&symbol| is_about(path, change, symbol)) {
             Some(symbol) => Some(Sought::of(symbol, &[symbol])),
-            None => Some(Sought::gone(path, Language::of(path)?.family.name, &change.old)),
+            None => Some(Sought::gone(path, family_at(cx, path)?, &change.old)),
         }
     });
     let orphans: FxHashSet<_> = orphans.iter().collect();

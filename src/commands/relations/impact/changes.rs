@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffTag};
 
 use crate::base::model::{EdgeKind, Lines};
 use crate::base::paths::stem;
-use crate::commands::versions::declarations;
+use crate::commands::versions::{declarations, declarations_at};
 use crate::graph::diff::{self, Change};
 use crate::graph::{Context, barrels};
 use crate::lang;
@@ -100,7 +100,7 @@ impl<'a> Changes<'a> {
         }
 
         // A deleted line leaves no trace in the new text, so it is placed among the old symbols.
-        let before = declarations(file.path(), old)?;
+        let before = declarations(file, old)?;
         let mut shortened = FxHashSet::default();
         for line in edits.iter().flat_map(|edit| code_lines(&old_lines, edit.old_range())) {
             let around = before.iter().filter(|symbol| symbol.lines.contains(line));
@@ -115,7 +115,7 @@ impl<'a> Changes<'a> {
         symbols
             .extend(file.symbols().filter(|it| shortened.contains(it.qualified_name().as_str())));
         changes.symbols = symbols.into_iter().collect();
-        if let Some(after) = declarations(file.path(), new) {
+        if let Some(after) = declarations(file, new) {
             let breaking = diff::changes(&before, &after).into_iter();
             changes.breaking = breaking.map(|change| (file.path().into(), change)).collect();
         }
@@ -157,7 +157,8 @@ impl<'a> Changes<'a> {
             return Self::of_whole(inside);
         }
         let old = (!cx.workspace.root.join(path).exists()).then(|| diff.old_text(path)).flatten();
-        match old.and_then(|old| declarations(path, &old)).filter(|symbols| !symbols.is_empty()) {
+        let before = old.and_then(|old| declarations_at(cx.workspace, path, &old));
+        match before.filter(|symbols| !symbols.is_empty()) {
             Some(before) => {
                 let removed = diff::changes(&before, &[]).into_iter();
                 Self { breaking: removed.map(|it| (path.into(), it)).collect(), ..Self::default() }

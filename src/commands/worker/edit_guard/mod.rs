@@ -70,9 +70,9 @@ impl Edit {
         // No later snapshot can tell whether a deleted file was denied.
         let is_known = after.is_some() || is_deleted && !workspace.deny_rules().denies(path);
         require(is_known, Rule::NotIndexed)?;
-        let old = versions::declarations(path, before).ok_or(Rule::PartlyParsed)?;
-        let new = after.map_or(Some(Vec::new()), |after| versions::declarations(path, &after));
-        let new = new.ok_or(Rule::PartlyParsed)?;
+        let declared = |text: &str| versions::declarations_at(workspace, path, text);
+        let old = declared(before).ok_or(Rule::PartlyParsed)?;
+        let new = after.as_deref().map_or(Some(Vec::new()), declared).ok_or(Rule::PartlyParsed)?;
         let track = |change| TrackedChange { change, former_uses: None };
         let mut changes: Vec<_> = diff::changes(&old, &new).into_iter().map(track).collect();
         require(!changes.is_empty(), Rule::SameSignatures)?;

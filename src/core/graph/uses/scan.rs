@@ -111,7 +111,8 @@ fn scan_text<'a>(
     };
     let mut words = finder.find_iter(text).filter(is_word).peekable();
     words.peek()?;
-    let (medium, syntax) = medium::of(path);
+    let (medium, syntax) =
+        file.map_or_else(|| medium::of(path), |it| medium::of_indexed(path, it.language().name));
     let mut lexer = Lexer::new(text, syntax);
     let mut mentions: Vec<Mention> = Vec::new();
     let mut line = 1;

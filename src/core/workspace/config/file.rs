@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use toml_edit::{Array, DocumentMut};
+use toml_edit::{Array, DocumentMut, InlineTable};
 
 use super::{Key, TRUSTED_ROOTS, Value};
 use crate::base::paths::resolve;
@@ -74,6 +74,7 @@ fn put(document: &mut DocumentMut, name: &str, value: Option<Value>) -> Result<(
         }
         Some(Value::Switch(on)) => on.into(),
         Some(Value::List(items)) => Array::from_iter(items).into(),
+        Some(Value::Table(pairs)) => InlineTable::from_iter(pairs).into(),
     };
     if let Some(old) = document.get(name).and_then(|item| item.as_value()) {
         *new.decor_mut() = old.decor().clone();

@@ -55,6 +55,8 @@ pub struct Config {
     /// In the syntax of `.gitignore`, as is `exclude`. Empty means everything.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// An extension and the name of its language, as written. The project's follow the user's.
+    pub extensions: Vec<(String, String)>,
     pub max_file_bytes: u64,
     pub max_files: usize,
     /// Only the user's own config and environment can add to these.
@@ -102,6 +104,7 @@ pub struct Key {
     set: fn(&mut Config, Value) -> Result<(), String>,
 }
 
+pub const EXTENSIONS: &str = "extensions";
 pub const TRUSTED_ROOTS: &str = "trusted_roots";
 
 pub const KEYS: &[Key] = &[
@@ -134,6 +137,12 @@ pub const KEYS: &[Key] = &[
         variable: None,
         get: |config| Value::List(config.exclude.clone()),
         set: |config, value| value.globs().map(|globs| config.exclude = globs),
+    },
+    Key {
+        name: EXTENSIONS,
+        variable: None,
+        get: |config| Value::Table(config.extensions.clone()),
+        set: |config, value| value.table().map(|pairs| config.extensions.extend(pairs)),
     },
     Key {
         name: "max_file_bytes",
@@ -218,6 +227,7 @@ impl Default for Config {
             auto_index: true,
             include: Vec::new(),
             exclude: Vec::new(),
+            extensions: Vec::new(),
             max_file_bytes: 5_000_000,
             max_files: 200_000,
             trusted_roots: Vec::new(),

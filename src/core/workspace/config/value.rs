@@ -17,6 +17,12 @@ pub enum Value {
     Number(u64),
     Switch(bool),
     List(Vec<String>),
+    #[serde(serialize_with = "as_map")]
+    Table(Vec<(String, String)>),
+}
+
+fn as_map<S: serde::Serializer>(pairs: &[(String, String)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }
 
 impl Value {
@@ -33,6 +39,13 @@ impl Value {
                 .map(|item| Some(item.get_ref().as_str()?.into()))
                 .collect::<Option<_>>()
                 .map(Self::List),
+            DeValue::Table(table) => {
+                let mut pairs = Vec::new();
+                for (key, value) in table {
+                    pairs.push((key.get_ref().to_string(), value.get_ref().as_str()?.into()));
+                }
+                Some(Self::Table(pairs))
+            }
             _ => None,
         }
     }
@@ -80,6 +93,23 @@ impl Value {
         }
     }
 
+    /// On the command line, a table is typed as words such as `key=value`.
+    pub(super) fn table(self) -> Result<Vec<(String, String)>, String> {
+        let fault =
+            format!("must be a table such as {{ pyx = \"python\" }}, or pyx=python, not {self}");
+        let mut pairs = Vec::new();
+        match self {
+            Self::Table(written) => pairs = written,
+            words => {
+                for word in words.names().map_err(|_| &fault)? {
+                    let (key, value) = word.split_once('=').ok_or(&fault)?;
+                    pairs.push((key.into(), value.into()));
+                }
+            }
+        }
+        Ok(pairs)
+    }
+
     pub(super) fn globs(self) -> Result<Vec<String>, String> {
         let globs = match self {
             Self::List(globs) => globs,
@@ -121,6 +151,9 @@ impl fmt::Display for Value {
             Self::Number(number) => write!(out, "{number}"),
             Self::Switch(on) => write!(out, "{on}"),
             Self::List(items) => write!(out, "{items:?}"),
+            Self::Table(pairs) => {
+                out.debug_map().entries(pairs.iter().map(|(key, value)| (key, value))).finish()
+            }
         }
     }
 }

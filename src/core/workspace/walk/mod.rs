@@ -17,6 +17,7 @@ use super::git::tracked::Tracked;
 use super::{DenyRules, Globs, Workspace, git, has_manifest, is_installed};
 use crate::base::paths::is_within;
 use crate::base::state;
+use crate::base::text::is_listed;
 
 const GIT_IGNORE: &str = ".gitignore";
 const OWN_IGNORE: &str = ".codegraphignore";
@@ -28,7 +29,7 @@ const OUTPUT_FOLDERS: &str = "dist build out coverage target obj bower_component
 const MINIFIED: &[&str] = &[".min.js", ".min.mjs", ".min.cjs", "-min.js"];
 /// `include` does not narrow these, since imports resolve through manifests.
 const MANIFEST_ENDINGS: &[&str] =
-    &[".json", ".toml", ".yaml", ".xml", ".mod", ".work", ".godot", "README.md"];
+    &[".json", ".toml", ".yaml", ".xml", ".mod", ".work", ".godot", "README.md", ".gitattributes"];
 /// Far beyond any real tree, and within the stack of a worker thread.
 const DEEPEST: usize = 100;
 
@@ -303,7 +304,7 @@ impl IgnoreStack {
     }
 
     fn is_output(&self, parent: &Path, name: &str, path: &str) -> bool {
-        if !OUTPUT_FOLDERS.split(' ').any(|output| output == name) {
+        if !is_listed(OUTPUT_FOLDERS, name) {
             false
         } else if self.repository.is_some() {
             !self.is_tracked(path, true)

@@ -28,12 +28,16 @@ enum Item {
 }
 
 /// Lists the files that are `wanted`, which is asked with a path from the root.
-pub fn sweep(workspace: &Workspace, deny: &DenyRules, wanted: fn(&str) -> bool) -> Result<Listing> {
+pub fn sweep(
+    workspace: &Workspace,
+    deny: &DenyRules,
+    wanted: impl Fn(&str) -> bool + Sync,
+) -> Result<Listing> {
     let Workspace { root, config, .. } = workspace;
     fs::read_dir(root).with_context(|| format!("cannot read the folder {}", root.display()))?;
     let mut listing = Listing::default();
     let mut unindexed = BTreeMap::new();
-    for item in walk(workspace, deny, "", |found| item(found, wanted, config.max_file_bytes)) {
+    for item in walk(workspace, deny, "", |found| item(found, &wanted, config.max_file_bytes)) {
         match item {
             Item::File(path, stamp) => listing.files.push((path, stamp)),
             Item::Skipped(path, reason) => listing.skipped.push((path, reason)),
@@ -49,7 +53,7 @@ pub fn sweep(workspace: &Workspace, deny: &DenyRules, wanted: fn(&str) -> bool) 
     Ok(listing)
 }
 
-fn item(found: WalkEntry<'_>, wanted: fn(&str) -> bool, max_bytes: u64) -> Option<Item> {
+fn item(found: WalkEntry<'_>, wanted: impl Fn(&str) -> bool, max_bytes: u64) -> Option<Item> {
     match found {
         WalkEntry::Folder(_) => None,
         WalkEntry::Skipped { path, reason } => {

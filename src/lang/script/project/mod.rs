@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::model::EntryRole;
 use crate::base::paths::{file_name, folders_above, join, parent, shared_folders};
+use crate::base::text::is_listed;
 use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
 use crate::workspace::Globs;
@@ -160,7 +161,7 @@ impl Scripts {
             .find_map(|it| it.dependency(name).or(it.dependency(&types)));
         let is_here = |range: &str| LOCAL_PROTOCOLS.iter().any(|it| range.starts_with(it));
         specifier.contains(':')
-            || NODE_MODULES.split(' ').any(|it| it == name)
+            || is_listed(NODE_MODULES, name)
             || wanted.is_some_and(|range| !is_here(range))
     }
 
