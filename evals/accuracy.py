@@ -17,10 +17,10 @@ LEFT_OUT = {"zod": "/(tests|benchmarks)/"}
 
 def oracle(root: Path) -> Command:
     if (root / "tsconfig.json").exists():
-        return ["node", EVALS / "truth_typescript.mjs", root]
+        return ["node", EVALS / "truth" / "typescript.mjs", root]
     if any(root.rglob("*.java")):
-        return ["java", EVALS / "truth_java.java", root]
-    return [sys.executable, EVALS / "truth_python.py", root]
+        return ["java", EVALS / "truth" / "java.java", root]
+    return [sys.executable, EVALS / "truth" / "python.py", root]
 
 
 def truth(name: str) -> Path:

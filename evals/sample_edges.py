@@ -18,15 +18,18 @@ def quote(root: Path, file: str, line: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus")
+    parser.add_argument("corpus", help="a name from corpus.sh, or a folder such as ./shop")
+    parser.add_argument("--ending", default="", help="only edges from the files whose name ends in this")
+    parser.add_argument("--no-imports", action="store_true", help="leave out the names in import statements")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    root = corpus(arguments.corpus)
+    root = Path(arguments.corpus) if "/" in arguments.corpus else corpus(arguments.corpus)
     with tempfile.TemporaryDirectory() as scratch:
         records = [json.loads(line) for line in export(root, Path(scratch)).split("\n") if line]
     linked = [it for it in records if it["type"] in ("call", "edge") and it["to"] and it["confidence"] != "guess"]
-    crossing = [edge for edge in linked if edge["to"]["file"] != edge["file"]]
+    crossing = [edge for edge in linked if edge["to"]["file"] != edge["file"] and edge["file"].endswith(arguments.ending)]
+    crossing = [edge for edge in crossing if not (arguments.no_imports and edge.get("kind") == "import")]
     for edge in random.Random(arguments.seed).sample(crossing, min(arguments.count, len(crossing))):
         print(f"{edge.get('kind', 'call')} {edge['name']}: {quote(root, edge['file'], edge['line'])}")
         print(f"    -> {quote(root, edge['to']['file'], edge['to']['line'])}")

@@ -222,6 +222,12 @@ pub trait Project: Sync {
         self.package_of(user) == self.package_of(declarer)
     }
 
+    /// Whether the build shows one file the declarations of another. It only decides between
+    /// namesakes.
+    fn is_built_with(&self, _user: &str, _declarer: &str) -> bool {
+        true
+    }
+
     /// The namespaces that a manifest imports into a file.
     fn implicit_namespaces(&self, _path: &str) -> &[String] {
         &[]

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::calls::Call;
 use super::evaluate::Evaluator;
+use super::members::accessors::setter_for;
 use super::value::*;
 use super::{Edge, Linked, SymbolRef};
 use crate::base::model::{EdgeKind, Resolution, SymbolKind, name_hash};
@@ -198,6 +199,7 @@ impl<'a> Evaluator<'a> {
             },
         };
         let found = match found {
+            _ if site.kind == EdgeKind::Write && unit.reads_accessors() => setter_for(found),
             Lookup::Value(_) if self.semantics.index_signatures => {
                 self.mapped_member(named).unwrap_or(found)
             }

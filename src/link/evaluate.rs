@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
 use super::calls::Call;
+use super::members::accessors::is_read_getter;
 use super::memo::{Question, State, TermValues};
 use super::unit::Unit;
 use super::value::*;
@@ -185,7 +186,8 @@ impl<'a> Evaluator<'a> {
             | Term::Keyword { .. } => {
                 let found = self.lookup(unit, term, env, Space::Value);
                 match self.value_of(found) {
-                    function @ Value::Function(..) if self.semantics.bare_calls => {
+                    function @ Value::Function(..)
+                        if self.semantics.bare_calls || is_read_getter(unit, term, &function) => {
                         self.call(&function, &Call::bare(unit))
                     }
                     value => value,
@@ -262,7 +264,7 @@ impl<'a> Evaluator<'a> {
                 let function = self.eval(unit, of, env);
                 self.parameter_type(&function, index as usize).unwrap_or_default()
             }
-            Term::Prefixed { of, .. } | Term::Labelled { of, .. } => self.eval(unit, of, env),
+            Term::Prefixed { of, .. } | Term::Labelled { of, .. } | Term::Without { of, .. } => self.eval(unit, of, env),
         }
     }
 

@@ -285,6 +285,7 @@ impl<'a> Tracer<'a> {
             | Term::Unwrap { of, name }
             | Term::Keyword { call: of, name }
             | Term::Labelled { of, label: name }
+| Term::Without { of, names: name }
             | Term::Prefixed { of, path: name } => {
                 self.name(name);
                 self.terms(&[of], &[]);

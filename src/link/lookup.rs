@@ -32,6 +32,13 @@ impl<'a> Evaluator<'a> {
                 let receiver = self.qualifier(unit, of, env, space);
                 let word = unit.word(name);
                 match self.member(&receiver, word, space) {
+                    found
+                        if space == Space::Value
+                            && unit.reads_accessors()
+                            && let Some(getter) = self.getter_for(&receiver, word, &found) =>
+                    {
+                        getter
+                    }
                     found @ (Lookup::Value(Value::Unknown) | Lookup::Outside(_))
                         if unit.uses_extensions() =>
                     {
@@ -306,6 +313,11 @@ impl<'a> Evaluator<'a> {
         while let Some(&scope) = scopes.get(next) {
             next += 1;
             for term in self.wildcards_for(scope, word) {
+                if let Term::Without { names, .. } = scope.unit.facts.term(term)
+                    && is_listed(scope.unit.facts.name(names), word.text)
+                {
+                    continue;
+                }
                 let inner = match self.eval(scope.unit, term, &Env::default()) {
                     Value::Module(unit) => DeclRef { unit, id: unit.facts.exports },
                     Value::Type(namespace, _) if namespace.shape() == Shape::Namespace => namespace,

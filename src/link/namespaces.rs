@@ -28,10 +28,17 @@ impl<'a> Evaluator<'a> {
             let Some(all) = self.all_declared_as(key) else { return Some(Lookup::UNKNOWN) };
             decls = all;
         }
+        decls.prefer(|it| self.is_built_with(self.unit, it.unit));
         self.select(decls, &Env::default(), space).or_else(|| {
             (space != Space::Callee && self.has_namespace(key))
                 .then_some(Lookup::Value(Value::Namespace(key)))
         })
+    }
+
+    pub fn is_built_with(&self, user: &Unit, declarer: &Unit) -> bool {
+        let path = |unit: &Unit| self.program.layout.path(unit.number);
+        user.number == declarer.number
+            || self.program.project_for(user.number).is_built_with(path(user), path(declarer))
     }
 
     fn has_namespace(&mut self, key: GlobalKey) -> bool {

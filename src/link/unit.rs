@@ -147,6 +147,10 @@ impl Unit {
         self.facts.decl(DeclId::FILE).traits.contains(Traits::USES_EXTENSIONS)
     }
 
+    pub fn reads_accessors(&self) -> bool {
+        self.facts.decl(DeclId::FILE).traits.contains(Traits::READS_ACCESSORS)
+    }
+
     /// What other files can find here, sorted.
     pub fn declared(&self) -> &[(GlobalKey, DeclId)] {
         &self.keys.declared

@@ -3,7 +3,7 @@
 //! The imports are a scope around that of the file's own names, so that importers see only the
 //! inner one. A part sees both scopes of its library.
 
-use crate::base::model::ImportFlags;
+use crate::base::model::{EdgeKind, ImportFlags};
 use crate::lang::facts::*;
 use crate::lang::treesitter::*;
 
@@ -56,9 +56,12 @@ fn bring_in<'t>(walker: &mut Walker<'t>, directive: Node<'t>, scope: DeclId, fla
     let Some(uri) = uris.next() else { return };
     let library = walker.out.import(uri, directive.start(), flags);
     let prefix = directive.descendants().find_map(|it| it.field("alias"));
-    let is_shown = |it: &Node<'t>| it.kind() == "combinator" && it.has_token("show");
-    let shown: Vec<Node<'t>> =
-        directive.descendants().filter(is_shown).flat_map(Node::children).collect();
+    let shown = listed(directive, "show");
+    let hidden = listed(directive, "hide");
+    for name in &hidden {
+        let member = walker.out.member(library, name.text());
+        walker.out.site(EdgeKind::Import, member, name.start());
+    }
     for name in &shown {
         let member = walker.out.member(library, name.text());
         walker.out.import_site(member, name.start());
@@ -69,11 +72,23 @@ fn bring_in<'t>(walker: &mut Walker<'t>, directive: Node<'t>, scope: DeclId, fla
     match prefix {
         Some(prefix) => _ = walker.out.alias(scope, prefix.text(), library),
         None if shown.is_empty() && !uri.starts_with("dart:") => {
-            walker.out.facts.wildcards.push((scope, library));
+            let names: Vec<&str> = hidden.iter().map(|it| it.text()).collect();
+            let names = walker.out.name(names.join(" "));
+            let rest = match hidden.is_empty() {
+                true => library,
+                false => walker.out.term(Term::Without { of: library, names }),
+            };
+            walker.out.facts.wildcards.push((scope, rest));
         }
         None => {}
     }
     for other in uris {
         walker.out.import(other, directive.start(), flags);
     }
+}
+
+/// The names behind `show` or `hide`.
+fn listed<'t>(directive: Node<'t>, keyword: &str) -> Vec<Node<'t>> {
+    let is_meant = |it: &Node<'t>| it.kind() == "combinator" && it.has_token(keyword);
+    directive.descendants().filter(is_meant).flat_map(Node::children).collect()
 }

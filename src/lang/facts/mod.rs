@@ -271,6 +271,8 @@ bitflags::bitflags! {
         const CALLABLE = 1 << 34;
         /// A file in which a member that a type lacks may be an extension that is in scope.
         const USES_EXTENSIONS = 1 << 35;
+        /// A file in which `a.name` may stand for another language's `getName` and `setName`.
+        const READS_ACCESSORS = 1 << 36;
     }
 }
 
@@ -366,6 +368,11 @@ pub enum Term {
     Labelled {
         of: TermId,
         label: Name,
+    },
+    /// A module whose wildcard leaves out these names, which are separated by spaces.
+    Without {
+        of: TermId,
+        names: Name,
     },
 }
 

@@ -1,6 +1,8 @@
 //! Java. Names are found by package, wherever their files lie.
 
+mod facades;
 mod lombok;
+mod modules;
 pub(super) mod spring;
 
 use super::conversions::{Conversions, TEXT_LITERAL, cost};
@@ -34,7 +36,9 @@ pub(super) static FAMILY: Family = Family {
         "prelude.java",
         concat!(include_str!("prelude.txt"), include_str!("kotlin_and_scala.txt")),
     ),
-    ..Family::PLAIN
+    is_manifest: modules::is_manifest,
+project: modules::project,
+..Family::PLAIN
 };
 
 static GRAMMAR: Grammar =
@@ -161,10 +165,11 @@ impl Dialect for Java {
             .find(|child| child.kind().ends_with("identifier"))
             .map_or("", Node::text);
         if node.kind() == "package_declaration" {
-            walker.enter_namespace(path);
+            facades::declare_unimported(walker, node, path);
+walker.enter_namespace(path);
             return TermId::UNKNOWN;
         }
-        let target = walker.absolute(path);
+        let target = facades::imported(walker, path);
         walker.import_name(path, target, node, ImportFlags::empty());
         match names_in(path).last().filter(|_| node.child("asterisk").is_none()) {
             Some(name) => _ = walker.out.alias(walker.out.scope, name, target),

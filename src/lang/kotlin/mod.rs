@@ -1,6 +1,7 @@
 //! Kotlin. It shares Java's family, so each sees the classes of the other.
 
 mod calls;
+mod interop;
 mod ktor;
 mod mending;
 mod statements;
@@ -35,9 +36,8 @@ impl Dialect for Kotlin {
     }
 
     fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
-        walker.out.decl(DeclId::FILE).traits |= Traits::USES_EXTENSIONS;
-        walker.children(root);
-        walker.mark_callable_variables();
+        walker.out.decl(DeclId::FILE).traits |= Traits::READS_ACCESSORS;
+walker.file_with_extensions(root);
     }
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
@@ -68,8 +68,13 @@ impl Dialect for Kotlin {
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
-        if declaration.kind == SymbolKind::Property && declaration.extended.is_none() {
-            accessors_for_java(walker, decl, declaration);
+        let is_property = declaration.kind == SymbolKind::Property
+            || declaration.kind == SymbolKind::Variable && !walker.is_local;
+        if is_property && declaration.extended.is_none() {
+            interop::accessors(walker, decl, declaration);
+        }
+        if declaration.node.kind() == "object_declaration" {
+            interop::instance_field(walker, decl);
         }
         if declaration.has("operator") && declaration.name == "invoke" {
             let name = walker.out.name(protocol::CALL);
@@ -107,7 +112,10 @@ impl Dialect for Kotlin {
     fn special<'t>(&self, walker: &mut Walker<'t>, found: &Match<'t>) -> TermId {
         let node = found.node;
         match node.kind() {
-            "package_header" => walker.enter_namespace(path_of(node)),
+            "package_header" => {
+                walker.enter_namespace(path_of(node));
+                interop::named_facade(walker, node, path_of(node));
+            }
             "import" => import(walker, node),
             "companion_object" => companion(walker, node),
             "object_literal" => return object_literal(walker, node),
@@ -188,26 +196,6 @@ fn labelled_this<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
         Some(id) if walker.out.decl(id).shape.has_members() => walker.out.term(Term::This(id)),
         Some(id) => walker.out.decl(id).expected,
         None => TermId::UNKNOWN,
-    }
-}
-
-/// Java reaches a property through `getName` and `setName`, and each is a use of the property.
-fn accessors_for_java<'t>(walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
-    let mut letters = declaration.name.chars();
-    let Some(initial) = letters.next().filter(|_| !declaration.has("private")) else { return };
-    let named = |verb: &str| format!("{verb}{}{}", initial.to_uppercase(), letters.as_str());
-    let property = *walker.out.decl(decl);
-    // As static ones they override nothing, which is left to the property itself.
-    let traits = Traits::STATIC;
-    let name = walker.out.name(named("get"));
-    walker.out.facts.decls.push(Decl { shape: Shape::Function, name, traits, ..property });
-    if declaration.has("var") {
-        let setter = walker.out.declare(named("set"), Shape::Function);
-        let value = walker.out.declare_in(setter, "", Shape::Variable);
-        walker.out.decl(value).declared = property.declared;
-        let items = walker.out.decls(&[value]);
-        *walker.out.decl(setter) =
-            Decl { items, traits, symbol: property.symbol, ..*walker.out.decl(setter) };
     }
 }
 

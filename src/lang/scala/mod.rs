@@ -36,9 +36,7 @@ impl Dialect for Scala {
     }
 
     fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
-        walker.out.decl(DeclId::FILE).traits |= Traits::USES_EXTENSIONS;
-        walker.children(root);
-        walker.mark_callable_variables();
+        walker.file_with_extensions(root);
     }
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {

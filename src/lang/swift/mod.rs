@@ -2,8 +2,10 @@
 
 mod declarations;
 mod expressions;
+mod plist;
 mod statements;
 mod targets;
+mod xcode;
 
 use super::conversions::{Conversions, TEXT_LITERAL};
 use super::facts::*;
@@ -35,7 +37,7 @@ static FAMILY: Family = Family {
         ..Semantics::NAMESPACED
     },
     prelude: ("prelude.swift", include_str!("prelude.txt")),
-    is_manifest: |name| name == targets::MANIFEST,
+    is_manifest: |name| name == targets::MANIFEST || name == xcode::MANIFEST,
     project: targets::project,
     ..Family::PLAIN
 };
@@ -69,9 +71,7 @@ impl Dialect for Swift {
     }
 
     fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
-        walker.out.decl(DeclId::FILE).traits |= Traits::USES_EXTENSIONS;
-        walker.children(root);
-        walker.mark_callable_variables();
+        walker.file_with_extensions(root);
     }
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {

@@ -1,7 +1,9 @@
-//! The targets of Swift packages. All the files outside a package count as one target, as those of
-//! an Xcode project mostly are.
+//! The targets of Swift packages and Xcode projects. A file that is in none counts as part of
+//! every Xcode target.
 
-use crate::base::paths::{folders_above, is_within, join};
+use super::xcode;
+use crate::base::paths::{file_name, folders_above, is_within, join, parent};
+use crate::lang::blanking::our_side;
 use crate::lang::facts::ImportFacts;
 use crate::lang::layout::*;
 
@@ -12,18 +14,27 @@ struct Target {
     folder: String,
 }
 
+#[derive(Default)]
 struct Packages {
     /// The folder and the name of each package.
     packages: Vec<(String, String)>,
     targets: Vec<Target>,
+    xcode_targets: Vec<xcode::Target>,
 }
 
 pub fn project(manifests: &dyn Manifests) -> Box<dyn Project> {
-    let mut project = Packages { packages: Vec::new(), targets: Vec::new() };
+    let mut project = Packages::default();
     for (folder, text) in manifests.named(MANIFEST) {
         let name = argument(&text, "name").unwrap_or_default();
         project.packages.push((folder.to_owned(), name.to_owned()));
         project.targets.extend(targets_in(folder, &text));
+    }
+    for path in manifests.paths().iter().filter(|path| file_name(path) == xcode::MANIFEST) {
+        let Some(text) = manifests.read(path) else { continue };
+        match xcode::targets(parent(parent(path)), &our_side(&text)) {
+            Some(targets) => project.xcode_targets.extend(targets),
+            None => manifests.reject(path),
+        }
     }
     Box::new(project)
 }
@@ -75,8 +86,19 @@ impl Project for Packages {
 
     /// Tests reach what is internal through `@testable import`.
     fn sees_internals(&self, user: &str, declarer: &str) -> bool {
-        self.package_of(user) == self.package_of(declarer)
+        self.is_built_with(user, declarer)
             || folders_above(user).any(|folder| folder.ends_with("Tests"))
+    }
+
+    fn is_built_with(&self, user: &str, declarer: &str) -> bool {
+        let package = self.package_of(user);
+        let targets = || self.xcode_targets.iter();
+        let is_listed = |path: &str| targets().any(|target| target.compiles(path));
+        package == self.package_of(declarer)
+            && (!package.is_empty()
+                || targets().any(|target| target.compiles(user) && target.compiles(declarer))
+                || !is_listed(user)
+                || !is_listed(declarer))
     }
 
     fn packages(&self, _: &FileFinder<'_>) -> Vec<PackageFacts> {

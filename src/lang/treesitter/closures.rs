@@ -87,8 +87,14 @@ impl<'t> Walker<'t> {
         }
     }
 
-    /// Marks the variables that hold a function, once the whole file is read.
-    pub fn mark_callable_variables(&mut self) {
+    /// Reads a file of a language with extensions, in which a variable may be called.
+    pub fn file_with_extensions(&mut self, root: Node<'t>) {
+        self.out.decl(DeclId::FILE).traits |= Traits::USES_EXTENSIONS;
+        self.children(root);
+        self.mark_callable_variables();
+    }
+
+    fn mark_callable_variables(&mut self) {
         for id in self.out.facts.decl_ids() {
             let decl = *self.out.facts.decl(id);
             let held = self.out.facts.term(decl.declared.or(decl.value));

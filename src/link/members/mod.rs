@@ -1,5 +1,7 @@
 //! Finds a member of a value: in its type, that type's other parts, and its bases.
 
+pub mod accessors;
+
 use super::evaluate::Evaluator;
 use super::memo::{Manner, Question};
 use super::unit::registry;
@@ -357,6 +359,7 @@ impl<'a> Evaluator<'a> {
             let mut others: Decls<'a> = ty.parent().children_named(word).collect();
             if let Some(key) = ty.unit.key(ty.id) {
                 others.append(&self.declared_as(key, MOST_PARTS));
+                others.retain(|other| self.is_built_with(ty.unit, other.unit));
             }
             if self.semantics.remote_extensions
                 && !ty.unit.is_prelude

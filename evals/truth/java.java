@@ -1,6 +1,6 @@
 // Print the imports and calls of a Java tree, as javac resolves them. See docs/accuracy.md.
 //
-//     java truth_java.java DIR [JAR...]
+//     java java.java DIR [JAR...]
 //
 // The target is the one overload that javac picks. `new T()` also accepts the class T. Method references are not sites.
 // A call is unknown when it, its receiver or an argument has a type that is missing.

@@ -7,7 +7,7 @@ import ts from "typescript";
 /** @typedef {ts.Node & Record<string, any>} Node  A node whose parts are read without asking for its kind first. */
 
 if (process.argv.length !== 3 || !fs.existsSync(path.join(process.argv[2], "tsconfig.json"))) {
-  console.error("usage: truth_typescript.mjs DIR   (DIR holds a tsconfig.json)");
+  console.error("usage: typescript.mjs DIR   (DIR holds a tsconfig.json)");
   process.exit(2);
 }
 const root = fs.realpathSync(process.argv[2]);
