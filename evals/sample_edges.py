@@ -4,6 +4,7 @@
 import argparse
 import json
 import random
+import re
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -20,6 +21,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="a name from corpus.sh, or a folder such as ./shop")
     parser.add_argument("--ending", default="", help="only edges from the files whose name ends in this")
+    parser.add_argument("--skip", metavar="REGEX", help="leave out the edges from matching files")
     parser.add_argument("--no-imports", action="store_true", help="leave out the names in import statements")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
@@ -28,7 +30,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         records = [json.loads(line) for line in export(root, Path(scratch)).split("\n") if line]
     linked = [it for it in records if it["type"] in ("call", "edge") and it["to"] and it["confidence"] != "guess"]
-    crossing = [edge for edge in linked if edge["to"]["file"] != edge["file"] and edge["file"].endswith(arguments.ending)]
+    crossing = [edge for edge in linked if edge["to"]["file"] != edge["file"]]
+    crossing = [edge for edge in crossing if edge["file"].endswith(arguments.ending)]
+    crossing = [edge for edge in crossing if not (arguments.skip and re.search(arguments.skip, edge["file"]))]
     crossing = [edge for edge in crossing if not (arguments.no_imports and edge.get("kind") == "import")]
     for edge in random.Random(arguments.seed).sample(crossing, min(arguments.count, len(crossing))):
         print(f"{edge.get('kind', 'call')} {edge['name']}: {quote(root, edge['file'], edge['line'])}")

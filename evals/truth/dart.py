@@ -47,7 +47,7 @@ def text_of(path: Path) -> str:
 
 
 def targets_of(root: Path, path: Path, target: Record, name: str) -> list[Record]:
-    if not path.is_relative_to(root) or target["kind"] not in TYPES | MEMBERS:
+    if not (path.is_relative_to(root) and path.is_file()) or target["kind"] not in TYPES | MEMBERS:
         return []
     lines = text_of(path).split("\n")
     line, file = target["startLine"], str(path.relative_to(root))

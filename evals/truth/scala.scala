@@ -1,7 +1,7 @@
 // Print the calls of a Scala 3 tree, as the compiler's typer resolves them. See docs/accuracy.md.
 //
 //     scalac -with-compiler -d OUT scala.scala
-//     java -cp OUT:SCALA_HOME/lib/with_compiler.jar Truth DIR [SOURCE_FOLDER...]
+//     java -cp 'OUT:SCALA_HOME/lib/*' Truth DIR [SOURCE_FOLDER...]
 //
 // `Till(1)` accepts the class, its companion and the `apply` or the constructor that it runs. Symbolic operators, patterns, the
 // arguments of a base class and a `def` that is used without arguments are not sites. Nor is a call with an error in it.
@@ -63,7 +63,9 @@ class Sites(root: Path) extends Phase:
       .filter(list => list.forall(it => it.isTerm && !it.isOneOf(Flags.GivenOrImplicit))).drop(1).nonEmpty
     // It also writes a call around a method that is passed as a function.
     val hasArguments = call.span.exists && written.span.exists && call.span != written.span || callee.symbol.is(Flags.ExtensionMethod)
-    if name.matches("\\w+") && isWritten(written, name) && hasArguments && !takesOnlyEvidence && !onlyTakesReceiver then
+    val behind = if isWritten(written, name) then ctx.source.content.iterator.drop(start(written, name) + name.length) else Iterator.empty
+    val isBare = behind.find(_ != ' ').forall("),.}\r\n".contains(_))
+    if name.matches("\\w+") && !isBare && hasArguments && !takesOnlyEvidence && !onlyTakesReceiver then
       val isUnknown = call.tpe.isErroneous || !callee.symbol.exists || call.args.exists(_.tpe.isErroneous)
       val named = if callee.symbol.isConstructor then callee.symbol.owner else written.symbol
       val holder = if callee.symbol.exists then callee.symbol.owner else NoSymbol

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Print the calls of one Swift module, from the syntax tree that the compiler dumps. See docs/accuracy.md.
 
-    swiftc -dump-ast -module-name NAME $(find DIR -name '*.swift') 2>&1 | swift.py DIR
+    swiftc -frontend -dump-ast -module-name NAME $(find DIR -name '*.swift' -printf '-primary-file %p ') 2>&1 | swift.py DIR
 
 DIR must be absolute. An initialiser also accepts its type. Operators, subscripts and calls of a property are not sites.
 """

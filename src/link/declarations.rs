@@ -21,7 +21,8 @@ impl<'a> Evaluator<'a> {
     fn value_of_decls(&mut self, decls: &[DeclRef<'a>], env: Env<'a>) -> Value<'a> {
         let of_shape =
             |shape: Shape| decls.iter().copied().filter(move |decl| decl.shape() == shape);
-        let own = if let Some(class) = of_shape(Shape::Class).min_by_key(|it| it.generics().len()) {
+        let rank = |class: &DeclRef<'a>| (!class.is(Traits::SINGLETON), class.generics().len());
+        let own = if let Some(class) = of_shape(Shape::Class).min_by_key(rank) {
             return Value::Type(class, env);
         } else if let Some(getter) =
             of_shape(Shape::Function).find(|it| it.is(Traits::GETTER) && it.parameters().len() == 0)

@@ -117,6 +117,12 @@ impl<'a> Evaluator<'a> {
                 ..unresolved
             };
             linked.edges.push(edge);
+            if unit.uses_extensions()
+                && let Some(operator) = call.and_then(|call| self.call_operator(&found, &call))
+                && let to @ Some(_) = operator.symbol()
+            {
+                linked.edges.push(Edge { to, resolution: Resolution::Inferred, ..edge });
+            }
             // The twin is what runs on another platform, where this very line uses it.
             let kind = if kind == EdgeKind::Call { EdgeKind::Reference } else { kind };
             let alternatives = outcomes
@@ -383,7 +389,9 @@ impl<'a> Evaluator<'a> {
         let rank = |decl: &DeclRef<'a>| {
             let is_secondary =
                 matches!(decl.shape(), Shape::Namespace | Shape::Interface | Shape::TypeAlias);
-            (decl.symbol().is_none(), decl.is(Traits::BODILESS), is_secondary)
+            let has_default = decls.iter().any(|&other| is_default_for(other, *decl));
+            let is_prototype = decl.is(Traits::BODILESS) && !has_default;
+            (decl.symbol().is_none(), is_prototype, is_secondary)
         };
         decls.iter().copied().min_by_key(rank).unwrap_or(decls[0])
     }
@@ -396,13 +404,23 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// The other definitions of a name, of which the build takes one for each platform.
+/// Whether an extension gives an interface's requirement a body. A call still leads to the
+/// requirement, through which it reaches every implementation.
+fn is_default_for(method: DeclRef<'_>, requirement: DeclRef<'_>) -> bool {
+    requirement.unit.uses_extensions()
+        && requirement.parent().shape() == Shape::Interface
+        && method.parent().shape() == Shape::Extension
+}
+
+/// The other definitions of a name: the build takes one for each platform, and a default stands in
+/// for a requirement.
 fn platform_twins<'a>(
     target: DeclRef<'a>,
     found: &Lookup<'a>,
 ) -> impl Iterator<Item = DeclRef<'a>> {
     found.decls().iter().copied().filter(move |other| {
-        (other.is_for_other_platform() || target.is_for_other_platform())
+        let is_default = is_default_for(*other, target);
+        (other.is_for_other_platform() || target.is_for_other_platform() || is_default)
             && other.shape() == target.shape()
             && !other.is(Traits::BODILESS)
             && other.symbol().is_some_and(|symbol| Some(symbol) != target.symbol())
@@ -411,8 +429,7 @@ fn platform_twins<'a>(
 
 /// To name a module that many files open is to depend on none of them.
 fn is_reopened_namespace(target: DeclRef<'_>, found: &Lookup<'_>) -> bool {
-    let symbols = &target.unit.facts.symbols;
-    target.symbol().is_some_and(|it| symbols[it.index as usize].kind == SymbolKind::Namespace)
+    target.symbol_kind() == Some(SymbolKind::Namespace)
         && found.decls().iter().any(|other| other.unit.number != target.unit.number)
 }
 

@@ -187,7 +187,8 @@ impl<'a> Evaluator<'a> {
                 let found = self.lookup(unit, term, env, Space::Value);
                 match self.value_of(found) {
                     function @ Value::Function(..)
-                        if self.semantics.bare_calls || is_read_getter(unit, term, &function) => {
+                        if self.semantics.bare_calls || is_read_getter(unit, term, &function) =>
+                    {
                         self.call(&function, &Call::bare(unit))
                     }
                     value => value,
@@ -249,6 +250,11 @@ impl<'a> Evaluator<'a> {
             Term::Union(parts) => {
                 Value::union(unit.facts.terms_in(parts).map(|part| self.eval(unit, part, env)))
             }
+            Term::FirstKnown(parts) => {
+                let mut parts = unit.facts.terms_in(parts);
+                let mut value = |part| Some(self.eval(unit, part, env)).filter(|it| !it.is_vague());
+                parts.find_map(&mut value).unwrap_or_default()
+            }
             Term::Intersection(parts) => {
                 Value::Intersection(self.eval_all(unit, parts, env).into())
             }
@@ -264,7 +270,9 @@ impl<'a> Evaluator<'a> {
                 let function = self.eval(unit, of, env);
                 self.parameter_type(&function, index as usize).unwrap_or_default()
             }
-            Term::Prefixed { of, .. } | Term::Labelled { of, .. } | Term::Without { of, .. } => self.eval(unit, of, env),
+            Term::Prefixed { of, .. } | Term::Labelled { of, .. } | Term::Without { of, .. } => {
+                self.eval(unit, of, env)
+            }
         }
     }
 

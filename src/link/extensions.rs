@@ -61,6 +61,22 @@ impl<'a> Evaluator<'a> {
         self.best_extension(&receiver, candidates, needs_exact_type)
     }
 
+    /// The extensions that several imports bring in under one name compete with each other.
+    pub fn imported_overloads(
+        &mut self,
+        aliases: &[DeclRef<'a>],
+        space: Space,
+    ) -> Option<Lookup<'a>> {
+        let mut all = Decls::default();
+        for &alias in aliases {
+            if alias.shape() == Shape::Alias && alias.unit.uses_extensions() {
+                all.append(self.follow(alias, space).decls());
+            }
+        }
+        let compete = all.len() > 1 && all.iter().any(|it| it.is(Traits::EXTENSION_METHOD));
+        compete.then(|| Lookup::Decls(all, Env::default()))
+    }
+
     fn is_out_of_sight(&mut self, extension: DeclRef<'a>, package: DeclRef<'a>) -> bool {
         let holder = extension.parent();
         extension.unit.number != package.unit.number
@@ -173,7 +189,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// The namespace that a file opens with, which holds its imports.
-fn package_scope(unit: &Unit) -> DeclRef<'_> {
+pub fn package_scope(unit: &Unit) -> DeclRef<'_> {
     let is_nested = |&id: &DeclId| {
         let decl = unit.facts.decl(id);
         decl.shape == Shape::Namespace && decl.parent.0 + 1 == id.0

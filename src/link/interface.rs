@@ -285,7 +285,7 @@ impl<'a> Tracer<'a> {
             | Term::Unwrap { of, name }
             | Term::Keyword { call: of, name }
             | Term::Labelled { of, label: name }
-| Term::Without { of, names: name }
+            | Term::Without { of, names: name }
             | Term::Prefixed { of, path: name } => {
                 self.name(name);
                 self.terms(&[of], &[]);
@@ -315,7 +315,10 @@ impl<'a> Tracer<'a> {
             | Term::New { callee, arguments, type_arguments } => {
                 self.terms(&[callee], &[arguments, type_arguments]);
             }
-            Term::Union(list) | Term::Intersection(list) | Term::Tuple(list) => {
+            Term::Union(list)
+            | Term::FirstKnown(list)
+            | Term::Intersection(list)
+            | Term::Tuple(list) => {
                 self.terms(&[], &[list]);
             }
             Term::Item { of, index }

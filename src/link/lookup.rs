@@ -431,6 +431,10 @@ impl<'a> Evaluator<'a> {
             )
         });
         decls.prefer(|decl| !decl.is(Traits::INTERFACE_ONLY));
+        if space != Space::Any && decls.iter().any(|decl| decl.is(Traits::SINGLETON)) {
+            let wants_singleton = matches!(space, Space::Value | Space::Qualifier);
+            decls.prefer(|decl| decl.is(Traits::SINGLETON) == wants_singleton);
+        }
         // `a = None` stands in for an import that failed.
         if decls.len() > 1 && decls.iter().any(|decl| decl.shape() == Shape::Alias) {
             decls.retain(|decl| {
@@ -443,6 +447,9 @@ impl<'a> Evaluator<'a> {
             space == Space::Type && decls.iter().all(|decl| decl.shape() == Shape::Extension);
         if !decls.iter().any(is_substantial) && (!is_prototype || decls.is_empty()) {
             let aliases = decls.iter().copied().filter(|decl| decl.shape() == Shape::Alias);
+            if let found @ Some(_) = self.imported_overloads(&decls, space) {
+                return found;
+            }
             let mut followed = aliases.map(|alias| self.follow(alias, space));
             // A module and a function in it may both be brought in under one name.
             let is_fit = |found: &Lookup<'a>| {
@@ -471,7 +478,7 @@ impl<'a> Evaluator<'a> {
         Some(Lookup::Decls(decls, env.clone()))
     }
 
-    fn follow(&mut self, alias: DeclRef<'a>, space: Space) -> Lookup<'a> {
+    pub fn follow(&mut self, alias: DeclRef<'a>, space: Space) -> Lookup<'a> {
         let found = self.expand(alias, |this| {
             this.lookup(alias.unit, alias.decl().value, &Env::default(), space)
         });

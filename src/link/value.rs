@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::SymbolRef;
 pub use super::decls::Decls;
 use super::unit::{GlobalKey, Unit};
+use crate::base::model::SymbolKind;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
 
@@ -63,6 +64,13 @@ impl<'a> DeclRef<'a> {
         self.unit.scopes.named(&self.unit.facts, self.id, word).map(move |id| self.beside(id))
     }
 
+    /// The singleton of a class's name, or the class of a singleton's.
+    pub fn companion(self) -> Option<Self> {
+        self.parent().children_named(self.word()).find(|other| {
+            other.shape().has_members() && other.is(Traits::SINGLETON) != self.is(Traits::SINGLETON)
+        })
+    }
+
     pub fn generics(self) -> impl ExactSizeIterator<Item = Self> + Clone {
         self.unit.facts.decls_in(self.decl().generics).map(move |id| self.beside(id))
     }
@@ -71,6 +79,10 @@ impl<'a> DeclRef<'a> {
         let list =
             if self.shape() == Shape::Function { self.decl().items } else { List::default() };
         self.unit.facts.decls_in(list).map(move |id| self.beside(id))
+    }
+
+    pub fn symbol_kind(self) -> Option<SymbolKind> {
+        Some(self.unit.facts.symbols[symbol_index(self.decl().symbol)? as usize].kind)
     }
 
     pub fn symbol(self) -> Option<SymbolRef> {

@@ -81,7 +81,15 @@ impl Document {
 
     /// Keys with nothing shown inside them share a line, as `name range`.
     fn rows(&self, deepest: usize) -> Vec<String> {
-        let entries: Vec<&Entry> = self.symbols.iter().filter(|it| it.depth <= deepest).collect();
+        let mut entries: Vec<&Entry> = Vec::new();
+        for entry in self.symbols.iter().filter(|it| it.depth <= deepest) {
+            // The keys inside one line lead nowhere else, unless that line is all there is.
+            let is_inside =
+                |last: &&Entry| last.depth < entry.depth && last.lines.start == last.lines.end;
+            if self.lines == 1 || !entries.last().is_some_and(is_inside) {
+                entries.push(entry);
+            }
+        }
         let mut rows: Vec<String> = Vec::new();
         let mut packed_depth = None;
         for (at, Entry { name, depth, lines, .. }) in entries.iter().enumerate() {
@@ -214,7 +222,7 @@ juniper = 1
 //- deploy/values.yml
 name: hunter2
 database:
-  host: hunter2
+  host: { name: hunter2 }
   password: hunter2
 ghp_0123456789abcdefghijklmnopqrstuvwxyz: hunter2
 //- docs/guide.md
@@ -236,7 +244,7 @@ hunter2
         let repo = Repo::new(FILES);
         let asked = ["values.yml", "docs/guide.md", "guide.md", "vault/keys.yml", "local.toml"];
         expect![[r#"
-            deploy/values.yml: 5 lines, 5 keys
+            deploy/values.yml: 5 lines, 6 keys
             name 1
             2-4 database
              host 3, password 4
@@ -261,7 +269,7 @@ hunter2
         let document = Document::named(&cx, "values.yml").unwrap().unwrap();
         assert_eq!(
             Page::render(100, |page| document.write(page)),
-            "deploy/values.yml: 5 lines, 5 keys\nname 1, database 2-4, [masked] 5\n"
+            "deploy/values.yml: 5 lines, 6 keys\nname 1, database 2-4, [masked] 5\n"
         );
     }
 }

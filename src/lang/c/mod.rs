@@ -108,6 +108,14 @@ fn read(path: &str, source: &str) -> Result<Facts, String> {
             .any(|word| line.trim_start().starts_with(word))
     };
     let suffix = suffix(path);
+    let opens_objc = |line: &str| line.starts_with("@interface ") || line.starts_with("@protocol ");
+    if suffix == ".h"
+        && source.lines().any(opens_objc)
+        && !source.contains("__OBJC__")
+        && let Some(objc) = Language::named("objc")
+    {
+        return (objc.read)(path, source);
+    }
     let is_c = suffix == ".c" || suffix == ".h" && !source.lines().any(opens_cpp);
     let mut dialect =
         Clike { is_c, is_header: !suffix.starts_with(".c"), branches: Branches::of(source) };

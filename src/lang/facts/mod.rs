@@ -273,6 +273,8 @@ bitflags::bitflags! {
         const USES_EXTENSIONS = 1 << 35;
         /// A file in which `a.name` may stand for another language's `getName` and `setName`.
         const READS_ACCESSORS = 1 << 36;
+        /// A class that is its own one instance. It may have a companion: a class of the same name.
+        const SINGLETON = 1 << 37;
     }
 }
 
@@ -342,6 +344,8 @@ pub enum Term {
     ThisType(DeclId),
     Super(DeclId),
     Union(List),
+    /// The first of these whose type is known.
+    FirstKnown(List),
     Intersection(List),
     Tuple(List),
     /// An item of a tuple, or any element of a collection.

@@ -37,8 +37,8 @@ pub(super) static FAMILY: Family = Family {
         concat!(include_str!("prelude.txt"), include_str!("kotlin_and_scala.txt")),
     ),
     is_manifest: modules::is_manifest,
-project: modules::project,
-..Family::PLAIN
+    project: modules::project,
+    ..Family::PLAIN
 };
 
 static GRAMMAR: Grammar =
@@ -72,6 +72,7 @@ static CONVERSIONS: Conversions = Conversions {
         ("Double", "Number double"),
         ("String", "CharSequence Comparable Serializable"),
         ("Class", "AnnotatedElement Type"),
+        ("KClass", "KClassifier KAnnotatedElement"),
         ("Method", "Executable Member AnnotatedElement"),
         ("Constructor", "Executable Member AnnotatedElement"),
         ("Field", "Member AnnotatedElement"),
@@ -98,8 +99,8 @@ static CONVERSIONS: Conversions = Conversions {
         ("Predicate", ""),
     ],
     scalars: "boolean byte short char int long float double",
-    finals: "Boolean Byte Short Character Integer Long Float Double String Class Optional \
-             __Sequence",
+    finals: "Boolean Byte Short Character Integer Long Float Double String Class KClass \
+             Optional __Sequence",
     top: Some("Object"),
     // Type parameters are erased, so one without a bound is as good as `Object`.
     generic: cost::TOP,
@@ -166,7 +167,7 @@ impl Dialect for Java {
             .map_or("", Node::text);
         if node.kind() == "package_declaration" {
             facades::declare_unimported(walker, node, path);
-walker.enter_namespace(path);
+            walker.enter_namespace(path);
             return TermId::UNKNOWN;
         }
         let target = facades::imported(walker, path);

@@ -13,9 +13,8 @@ const GRADLE: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 const SBT: &str = "build.sbt";
 
 /// How the source sets of Kotlin Multiplatform start, other than those that the JVM runs.
-const OTHER_PLATFORMS: [&str; 11] = [
-    "apple", "ios", "js", "linux", "macos", "mingw", "native", "tvos", "wasm", "watchos", "web",
-];
+const OTHER_PLATFORMS: [&str; 11] =
+    ["apple", "ios", "js", "linux", "macos", "mingw", "native", "tvos", "wasm", "watchos", "web"];
 
 pub fn is_manifest(name: &str) -> bool {
     GRADLE.contains(&name) || name == SBT

@@ -74,6 +74,10 @@ pub fn lambda<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
     walker.closure(&Closure { expected, ..closure_of(node) }, |walker| {
         let receiver = walker.out.project(expected, protocol::RECEIVER);
         walker.enter_receiver(receiver);
+        if receiver.known().is_some() {
+            let receivers = walker.out.terms(&[receiver, walker.this]);
+            walker.this = walker.out.term(Term::FirstKnown(receivers));
+        }
         code(walker, node)
     })
 }

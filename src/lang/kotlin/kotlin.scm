@@ -44,7 +44,7 @@
 (identifier) @identifier
 (user_type (#eq? @text "Unit")) @nothing
 (user_type (identifier)+ @name (type_arguments (_)* @type_argument)?) @path
-(navigation_expression (_) @also "::" (identifier) @text (#eq? @text "class")) @same
+(navigation_expression (_) "::" (identifier) @text (#eq? @text "class")) @special
 (navigation_expression (_) @object (identifier) @name) @member
 (callable_reference (user_type) @object (identifier) @name) @member
 [(call_expression) (lambda_literal) (string_literal) (multiline_string_literal)

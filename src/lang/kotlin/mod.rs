@@ -37,7 +37,7 @@ impl Dialect for Kotlin {
 
     fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
         walker.out.decl(DeclId::FILE).traits |= Traits::READS_ACCESSORS;
-walker.file_with_extensions(root);
+        walker.file_with_extensions(root);
     }
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
@@ -73,13 +73,11 @@ walker.file_with_extensions(root);
         if is_property && declaration.extended.is_none() {
             interop::accessors(walker, decl, declaration);
         }
-        if declaration.node.kind() == "object_declaration" {
+        if declaration.traits.contains(Traits::SINGLETON) {
             interop::instance_field(walker, decl);
         }
         if declaration.has("operator") && declaration.name == "invoke" {
-            let name = walker.out.name(protocol::CALL);
-            let call = Decl { name, symbol: None, ..*walker.out.decl(decl) };
-            walker.out.facts.decls.push(call);
+            walker.declare_call_operator(decl);
         }
         java::spring::routes(walker, decl, declaration);
     }
@@ -119,6 +117,7 @@ walker.file_with_extensions(root);
             "import" => import(walker, node),
             "companion_object" => companion(walker, node),
             "object_literal" => return object_literal(walker, node),
+            "navigation_expression" => return class_literal(walker, node),
             "this_expression" => return labelled_this(walker, node),
             "call_expression" | "binary_expression" => return calls::call(walker, node),
             "lambda_literal" => return calls::lambda(walker, node),
@@ -130,6 +129,7 @@ walker.file_with_extensions(root);
 
 fn adjust_class(declaration: &mut Declaration<'_>) {
     let node = declaration.node;
+    declaration.traits.set(Traits::SINGLETON, node.kind() == "object_declaration");
     if declaration.has("interface") {
         declaration.kind = SymbolKind::Interface;
     } else if declaration.has("enum") {
@@ -187,6 +187,13 @@ fn companion<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
     if let Some(body) = node.child("class_body") {
         walker.children(body);
     }
+}
+
+/// `Till::class`, or the same of a value.
+fn class_literal<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
+    let named = walker.statements(node.children().take(1));
+    let ty = walker.out.instance(named, &[]);
+    walker.out.builtin("KClass", &[ty])
 }
 
 /// `this@Till` is the receiver of the class or of the extension function with that name.

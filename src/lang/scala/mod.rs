@@ -37,6 +37,8 @@ impl Dialect for Scala {
 
     fn file<'t>(&self, walker: &mut Walker<'t>, root: Node<'t>) {
         walker.file_with_extensions(root);
+        // To call a local is mostly to index it, which is no call of the field that it was set to.
+        walker.out.facts.decls.iter_mut().for_each(|decl| decl.traits -= Traits::FORWARDS);
     }
 
     fn adjust<'t>(&self, walker: &mut Walker<'t>, declaration: &mut Declaration<'t>) {
@@ -71,6 +73,9 @@ impl Dialect for Scala {
     }
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
+        if declaration.name == "apply" && declaration.kind == SymbolKind::Method {
+            walker.declare_call_operator(decl);
+        }
         let receiver =
             extended_parameter(declaration.node).filter(|_| declaration.kind.is_callable());
         let Some((parameter, ty)) = receiver.and_then(|it| Some((it, it.field("type")?))) else {
@@ -156,6 +161,7 @@ fn self_type<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
 
 fn adjust_class(declaration: &mut Declaration<'_>) {
     let node = declaration.node;
+    declaration.traits.set(Traits::SINGLETON, node.kind() == "object_definition");
     let lists = node.children().filter(|it| it.kind() == "class_parameters");
     let parameters = lists.flat_map(Node::children).filter(|it| it.kind() == "class_parameter");
     declaration.head_parameters = parameters.collect();

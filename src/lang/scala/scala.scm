@@ -49,6 +49,11 @@
 [(field_expression value: (_) @object field: (_) @name)
  (stable_identifier (_) @object (identifier) @name)
  (stable_type_identifier (_) @object (type_identifier) @name)] @member
+(generic_function function: (identifier) @text type_arguments: (_ (_) @type)
+  (#any-of? @text "implicitly" "summon")) @cast
+(generic_function function: (field_expression value: (_) @value field: (_) @text)
+  type_arguments: (_ (_) @type) (#eq? @text "asInstanceOf")) @cast
+(infix_type operator: (_) @text right: (_) @value (#eq? @text "<:")) @same
 [(generic_type type: (_) @name type_arguments: (_ (_)* @type_argument))
  (generic_function function: (_) @name type_arguments: (_ (_)* @type_argument))] @generic
 [(call_expression) (lambda_expression) (colon_argument)] @special

@@ -95,7 +95,55 @@ pub fn payload<'t>(walker: &mut Walker<'t>, case: DeclId, declaration: &Declarat
     };
     let written = list.children().filter(|it| it.kind().ends_with("_type"));
     let types: Vec<TermId> =
-        walker.owned_by(case, |walker| written.map(|it| walker.ty(it)).collect());
+        walker.owned_by(case, |walker| written.clone().map(|it| walker.ty(it)).collect());
     let member = walker.out.declare(payload_name(&declaration.name), Shape::Variable);
     walker.out.decl(member).declared = walker.out.tuple(&types);
+    let parameter = |(ty, declared): (Node<'t>, TermId)| {
+        let label = ty.previous().filter(|it| it.text() == ":").and_then(Node::previous);
+        Decl { name: walker.out.name(label.map_or("", Node::text)), declared, ..Decl::default() }
+    };
+    let parameters: Vec<Decl> = written.zip(types).map(parameter).collect();
+    let case = *walker.out.decl(case);
+    made_up_function(walker, Decl { traits: Traits::STATIC, ..case }, &parameters);
+}
+
+/// A struct without an initialiser in its body gets one that takes each stored property. The
+/// struct stands for it.
+pub fn memberwise_initialiser(walker: &mut Walker<'_>, ty: DeclId, declaration: &Declaration<'_>) {
+    if declaration.body.is_none_or(|body| body.child("init_declaration").is_some()) {
+        return;
+    }
+    let is_property = |it: &&Decl| {
+        (it.parent, it.shape) == (ty, Shape::Variable) && !it.traits.contains(Traits::STATIC)
+    };
+    let members = walker.out.facts.decls.iter().skip(ty.0 as usize);
+    let mut parameters: Vec<Decl> = members.filter(is_property).copied().collect();
+    for parameter in &mut parameters {
+        let label = parameter.name;
+        parameter.expected = walker.out.term(Term::Labelled { of: TermId::UNKNOWN, label });
+        parameter.traits = Traits::PROMOTED;
+    }
+    let initialiser = Decl {
+        name: walker.out.name("init"),
+        parent: ty,
+        traits: Traits::CONSTRUCTOR,
+        symbol: walker.out.decl(ty).symbol,
+        declared: walker.out.term(Term::This(ty)),
+        ..Decl::default()
+    };
+    made_up_function(walker, initialiser, &parameters);
+}
+
+/// Declares a function that the compiler writes. Any parameter may have a default.
+fn made_up_function(walker: &mut Walker<'_>, function: Decl, parameters: &[Decl]) {
+    let parent = walker.out.declare("", Shape::Function);
+    let declare = |parameter: &Decl| {
+        let id = walker.out.declare("", Shape::Variable);
+        let traits = parameter.traits | Traits::PARAMETER | Traits::OPTIONAL;
+        *walker.out.decl(id) = Decl { parent, shape: Shape::Variable, traits, ..*parameter };
+        id
+    };
+    let parameters: Vec<DeclId> = parameters.iter().map(declare).collect();
+    let items = walker.out.decls(&parameters);
+    *walker.out.decl(parent) = Decl { shape: Shape::Function, items, ..function };
 }

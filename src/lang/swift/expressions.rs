@@ -1,12 +1,17 @@
 //! Calls with their trailing closures, closures, and members of the type that the context implies.
 
+use super::expectations;
 use crate::base::model::EdgeKind;
 use crate::lang::facts::*;
 use crate::lang::treesitter::*;
 
 pub fn read<'t>(walker: &mut Walker<'t>, node: Node<'t>) -> TermId {
-    let expected = walker.expected();
+    let expected = expectations::of(walker, node);
     match node.kind() {
+        "ternary_expression"
+        | "nil_coalescing_expression"
+        | "array_literal"
+        | "tuple_expression" => expectations::compound(walker, node, expected),
         "lambda_literal" => closure(walker, node, expected),
         "prefix_expression" => {
             let member = implied_member(walker, node, expected);

@@ -1,6 +1,7 @@
 //! Swift. The files of a target see each other's names, and any file may extend any type.
 
 mod declarations;
+mod expectations;
 mod expressions;
 mod plist;
 mod statements;
@@ -48,7 +49,12 @@ static GRAMMAR: Grammar =
 /// No value converts to another type, but a literal takes the one that is asked for.
 static CONVERSIONS: Conversions = Conversions {
     synonyms: &[("String", TEXT_LITERAL), ("Int", "int"), ("Double", "double"), ("Bool", "bool")],
-    widenings: &[("Int", "Double CGFloat Float"), ("Double", "CGFloat Float")],
+    widenings: &[
+        ("Int", "Double CGFloat Float BinaryInteger Numeric Comparable"),
+        ("Double", "CGFloat Float BinaryFloatingPoint Numeric Comparable"),
+        ("String", "StringProtocol BidirectionalCollection Collection Sequence"),
+        ("__Sequence", "RandomAccessCollection BidirectionalCollection Collection Sequence"),
+    ],
     finals: "String Int Double Float CGFloat Bool URL Data Date __Sequence __Map",
     top: Some("Any"),
     ..Conversions::NONE
@@ -111,8 +117,11 @@ impl Dialect for Swift {
 
     fn declared<'t>(&self, walker: &mut Walker<'t>, decl: DeclId, declaration: &Declaration<'t>) {
         walker.register_extension_member(decl);
-        if declaration.kind == SymbolKind::Variant {
-            declarations::payload(walker, decl, declaration);
+        match declaration.kind {
+            SymbolKind::Variant => declarations::payload(walker, decl, declaration),
+            SymbolKind::Struct => declarations::memberwise_initialiser(walker, decl, declaration),
+            SymbolKind::Constructor => walker.out.decl(decl).declared = walker.this,
+            _ => {}
         }
     }
 

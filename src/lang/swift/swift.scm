@@ -45,17 +45,16 @@
 (navigation_expression target: (_) @value suffix: (_ (_) @text) (#eq? @text "self")) @same
 (navigation_expression target: (_) @object suffix: (_ (_) @name)) @member
 [(call_expression) (constructor_expression) (macro_invocation) (lambda_literal)
- (prefix_expression operation: ".") (equality_expression)] @special
+ (prefix_expression operation: ".") (equality_expression) (ternary_expression)
+ (nil_coalescing_expression) (array_literal) (tuple_expression)] @special
 (value_argument name: (_) @name value: (_) @value) @keyword
 (function_type params: (tuple_type element: (_)* @parameter) "->" (_) @type) @lambda
 (as_expression expr: (_) @value (as_operator) (_) @type) @cast
-[(ternary_expression condition: (_) @also if_true: (_) @value if_false: (_) @value)
- (nil_coalescing_expression value: (_) @value if_nil: (_) @value)] @either
 (protocol_composition_type (_)* @value) @both
-[(array_type (_) @value) (array_literal element: (_)* @value)] @list
+(array_type (_) @value) @list
 (dictionary_type (_)* @value) @map
-[(tuple_type "," element: (_)* @value) (tuple_expression "," value: (_)* @value)] @tuple
-[(tuple_type element: (_) @value) (tuple_expression value: (_) @value)
+(tuple_type "," element: (_)* @value) @tuple
+[(tuple_type element: (_) @value)
  (tuple_type_item ":" (parameter_modifiers)? (type_modifiers)? (_) @value)
  (tuple_type_item (parameter_modifiers)? (type_modifiers)? (_) @value)
  (type_annotation (type_modifiers)? (_) @value) (optional_type wrapped: (_) @value)

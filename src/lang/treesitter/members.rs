@@ -40,6 +40,13 @@ impl<'t> Walker<'t> {
         }
     }
 
+    /// Makes a method the one that a call of its receiver runs.
+    pub fn declare_call_operator(&mut self, method: DeclId) {
+        let name = self.out.name(protocol::CALL);
+        let operator = Decl { name, ..*self.out.decl(method) };
+        self.out.facts.decls.push(operator);
+    }
+
     /// Lets a member of an extension block be found by its name alone, since the type that it
     /// extends may be a library's.
     pub fn register_extension_member(&mut self, decl: DeclId) {

@@ -56,12 +56,11 @@ impl Grammar {
     ) -> Result<(Facts, usize), String> {
         let (query, vocabulary) = self.compiled();
         let tree = Tree::parse(&(self.language)(), vocabulary, source)?;
-        let misread = tree.errors.iter().map(|error| error.length.max(1)).sum();
-        Ok((Walker::read(&tree, query, dialect), misread))
+        Ok((Walker::read(&tree, query, dialect), tree.misread()))
     }
 
     /// For a grammar that misreads some valid code. Given the tree and whether it has errors,
-    /// `mend` names the blanks to put another character in, for a second try.
+    /// `mend` names the bytes to put another character in, for a second try.
     pub fn read_mended(
         &self,
         dialect: &dyn Dialect,
@@ -80,7 +79,9 @@ impl Grammar {
             }
             changes.into_iter().for_each(|(offset, byte)| text[offset] = byte);
             match Tree::parse_as(&language, vocabulary, source, &text) {
-                Ok(mended) if mended.errors.is_empty() => tree = mended,
+                Ok(mended) if mended.errors.is_empty() || mended.misread() < tree.misread() => {
+                    tree = mended
+                }
                 _ => break,
             }
         }

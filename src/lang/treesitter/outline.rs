@@ -22,6 +22,8 @@ struct Outliner<'t> {
     open: Vec<(MaybeSymbol, usize)>,
     /// Where the names start that a declaration or a call has already accounted for.
     taken: FxHashSet<usize>,
+    /// The owner, the receiver and the name of each variable that has been given a value.
+    assigned: FxHashSet<(MaybeSymbol, &'t str, &'t str)>,
 }
 
 pub(super) fn read(tree: &Tree<'_>, query: &Query) -> Facts {
@@ -31,6 +33,7 @@ pub(super) fn read(tree: &Tree<'_>, query: &Query) -> Facts {
         query,
         open: Vec::new(),
         taken: FxHashSet::default(),
+        assigned: FxHashSet::default(),
     };
     if let Some(error) = tree.errors.first().filter(|_| !tree.source.trim().is_empty()) {
         let line = outliner.out.line(error.offset);
@@ -74,10 +77,19 @@ impl<'t> Outliner<'t> {
         let in_type = holder.is_some_and(SymbolKind::is_type);
         let is_local = holder.is_some_and(|kind| !kind.is_type() && kind != SymbolKind::Namespace);
         let in_call = node.parent().is_some_and(|it| self.query.classify(it).role == Role::Call);
-        if !kind.is_callable() && !kind.is_type() && (is_local || in_call) {
+        // A type that is no class or the like has no variables of its own.
+        let is_setting = kind == SymbolKind::Variable && holder == Some(SymbolKind::Type);
+        if !kind.is_callable() && !kind.is_type() && (is_local || in_call || is_setting) {
             return;
         }
         let receiver = found.get(Part::Receiver).map_or("", |receiver| receiver.text());
+        // To assign to a variable again is to use it.
+        if kind == SymbolKind::Variable
+            && found.get(Part::Value).is_some()
+            && !self.assigned.insert((self.out.owner, receiver, name.text()))
+        {
+            return;
+        }
         if kind == SymbolKind::Function && (in_type || !receiver.is_empty()) {
             kind = SymbolKind::Method;
         }

@@ -155,6 +155,11 @@ impl<'s> Tree<'s> {
         }
     }
 
+    /// How many bytes of the text were not understood.
+    pub fn misread(&self) -> usize {
+        self.errors.iter().map(|error| error.length.max(1)).sum()
+    }
+
     pub fn root(&self) -> Node<'_> {
         Node { tree: self, index: 0 }
     }

@@ -4,6 +4,7 @@ mod conversions;
 mod generics;
 pub mod labels;
 mod overloads;
+mod receivers;
 
 use self::labels::Pairing;
 use super::evaluate::Evaluator;
@@ -188,7 +189,9 @@ impl<'a> Evaluator<'a> {
                 self.step(|this| this.call(&whole, call)).unwrap_or_default()
             }
             Value::Type(ty, _) if ty.shape() == Shape::Namespace => Value::Unknown,
-            Value::Type(ty, env) if ty.generics().len() == 0 && !ty.unit.is_prelude => {
+            Value::Type(ty, env)
+                if ty.generics().len() == 0 && !ty.unit.is_prelude && !ty.is(Traits::SINGLETON) =>
+            {
                 Value::Object(*ty, env.clone())
             }
             Value::Function(functions, env)
@@ -254,7 +257,12 @@ impl<'a> Evaluator<'a> {
             }
             Value::Object(ty, env) if self.semantics.functional_interfaces && callee.is_own() => {
                 self.sole_abstract_method(*ty, env)
+                    .or_else(|| ty.unit.uses_extensions().then(|| through(self, protocol::CALL))?)
             }
+            Value::Type(ty, env) if ty.is(Traits::SINGLETON) => match ty.companion() {
+                Some(class) => self.signature(&Value::Type(class, env.clone()), call),
+                None => through(self, protocol::CALL),
+            },
             Value::Object(..) => {
                 through(self, if call.constructs { protocol::NEW } else { protocol::CALL })
             }
@@ -297,7 +305,10 @@ impl<'a> Evaluator<'a> {
 
     fn constructors(&mut self, ty: DeclRef<'a>, env: &Env<'a>) -> Option<(Decls<'a>, Env<'a>)> {
         let own: Decls<'a> = ty.children().filter(|child| child.is(Traits::CONSTRUCTOR)).collect();
-        if !own.is_empty() {
+        // Where a constructor has a name, an extension may add more of it.
+        let may_have_more =
+            ty.unit.uses_extensions() && self.semantics.inherited_constructor.is_some();
+        if !own.is_empty() && !may_have_more {
             return Some((own, env.clone()));
         }
         let receiver = Value::Object(ty, env.clone());

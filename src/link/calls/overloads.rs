@@ -24,9 +24,9 @@ struct Cost {
 }
 
 /// The candidates that share the lowest cost.
-struct Cheapest<'a> {
+pub(super) struct Cheapest<'a> {
     cost: Cost,
-    functions: Decls<'a>,
+    pub functions: Decls<'a>,
     env: Env<'a>,
 }
 
@@ -53,6 +53,16 @@ impl<'a> Evaluator<'a> {
             return found;
         }
         let holder = first.parent();
+        let lacks_receiver = |it: &DeclRef<'a>| {
+            it.is(Traits::EXTENSION_METHOD) && it.parent().shape() != Shape::Extension
+        };
+        if call.unit.uses_extensions()
+            && matches!(call.unit.facts.term(callee), Term::Name { .. })
+            && decls.iter().any(lacks_receiver)
+            && let Some(Some(found)) = self.step(|this| this.on_any_receiver(callee, call))
+        {
+            return found;
+        }
         let may_inherit = self.semantics.inherits_overloads && holder.shape().has_members();
         // An extension that does not fit may have a library's member for a namesake.
         let may_be_foreign = first.is(Traits::EXTENSION_METHOD) && call.unit.uses_extensions();
@@ -110,6 +120,11 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
     ) -> Lookup<'a> {
         let Lookup::Decls(decls, env) = found else { return found };
+        if call.unit.uses_extensions()
+            && let Some(Some(further)) = self.step(|this| this.on_any_receiver(callee, call))
+        {
+            return further;
+        }
         if self.semantics.extension_methods
             && let Term::Member { of, .. } = call.unit.facts.term(callee)
             && let receiver = self.eval(call.unit, of, &call.env)
@@ -171,7 +186,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn cheapest(
+    pub(super) fn cheapest(
         &mut self,
         candidates: &[DeclRef<'a>],
         env: &Env<'a>,
@@ -268,6 +283,10 @@ impl<'a> Evaluator<'a> {
         callee: TermId,
         call: &Call<'a>,
     ) -> usize {
+        // To a language without extensions, one is a function that takes its receiver first.
+        if function.is(Traits::EXTENSION_METHOD) && function.unit.uses_extensions() {
+            return usize::from(!call.unit.uses_extensions());
+        }
         if !function.is(Traits::EXPLICIT_RECEIVER) {
             return 0;
         }

@@ -6,6 +6,7 @@ use super::evaluate::Evaluator;
 use super::memo::{Manner, Question};
 use super::unit::registry;
 use super::value::*;
+use crate::base::model::SymbolKind;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
 
@@ -371,6 +372,13 @@ impl<'a> Evaluator<'a> {
                 others.append(&namesakes);
                 others.retain(|&other| {
                     other.shape() != Shape::Extension || self.extends_one_of(other, &same)
+                });
+            }
+            if ty.unit.uses_extensions() {
+                // The cases of an enum are members of its companion, and nothing else is shared.
+                others.retain(|other| {
+                    other.is(Traits::SINGLETON) == ty.is(Traits::SINGLETON)
+                        || other.symbol_kind() == Some(SymbolKind::Enum)
                 });
             }
             if self.semantics.generic_arity {
