@@ -73,11 +73,7 @@ fn bring_in<'t>(walker: &mut Walker<'t>, directive: Node<'t>, scope: DeclId, fla
         Some(prefix) => _ = walker.out.alias(scope, prefix.text(), library),
         None if shown.is_empty() && !uri.starts_with("dart:") => {
             let names: Vec<&str> = hidden.iter().map(|it| it.text()).collect();
-            let names = walker.out.name(names.join(" "));
-            let rest = match hidden.is_empty() {
-                true => library,
-                false => walker.out.term(Term::Without { of: library, names }),
-            };
+            let rest = walker.out.without(library, &names);
             walker.out.facts.wildcards.push((scope, rest));
         }
         None => {}

@@ -258,6 +258,15 @@ impl<'s> Builder<'s> {
         self.term(Term::Labelled { of, label })
     }
 
+    /// What a wildcard opens when it leaves out some names.
+    pub fn without(&mut self, of: TermId, names: &[&str]) -> TermId {
+        if names.is_empty() {
+            return of;
+        }
+        let names = self.name(names.join(" "));
+        self.term(Term::Without { of, names })
+    }
+
     pub fn tuple(&mut self, items: &[TermId]) -> TermId {
         let items = self.terms(items);
         self.term(Term::Tuple(items))

@@ -18,17 +18,20 @@ pub fn import<'t>(walker: &mut Walker<'t>, node: Node<'t>) {
     for clause in tokens.split(|it| it.text() == ",") {
         let parts: Vec<Node<'t>> = clause.iter().copied().filter(|it| it.is_named()).collect();
         let Some((&last, path)) = parts.split_last() else { continue };
-        let selectors = match last.kind() {
+        let selectors: Vec<Node<'t>> = match last.kind() {
             "namespace_selectors" => last.children().collect(),
             _ => vec![last],
         };
+        // A wildcard leaves out what the same clause renames or hides.
+        let renamed = selectors.iter().filter(|it| it.field("alias").is_some());
+        let left_out: Vec<&str> = renamed.filter_map(|it| Some(it.field("name")?.text())).collect();
         for selector in selectors {
-            select(walker, path, selector);
+            select(walker, path, selector, &left_out);
         }
     }
 }
 
-fn select<'t>(walker: &mut Walker<'t>, path: &[Node<'t>], selector: Node<'t>) {
+fn select<'t>(walker: &mut Walker<'t>, path: &[Node<'t>], selector: Node<'t>, left_out: &[&str]) {
     let is_wildcard = selector.kind() == "namespace_wildcard";
     let name = selector.field("name").unwrap_or(selector);
     let alias = selector.field("alias").unwrap_or(name).text();
@@ -47,7 +50,10 @@ fn select<'t>(walker: &mut Walker<'t>, path: &[Node<'t>], selector: Node<'t>) {
     // An import in a class is no member of it, so it goes to the scope around the class.
     let scope = walker.out.enclosing(|decl| !decl.shape.has_members()).unwrap_or_default();
     match is_wildcard {
-        true => walker.out.facts.wildcards.push((scope, target)),
+        true => {
+            let rest = walker.out.without(target, left_out);
+            walker.out.facts.wildcards.push((scope, rest));
+        }
         false => _ = walker.out.alias(scope, alias, target),
     }
 }

@@ -246,7 +246,8 @@ impl<'a> Evaluator<'a> {
             let given = self.eval(call.unit, argument, &call.env);
             let mut wanted = self.eval(parameter.unit, parameter.decl().declared, &env);
             if parameter.is(Traits::REST) {
-                if count == parameters.len() && is_array(&given) {
+                let is_last = index + 1 == count && rest == Some(parameter);
+                if is_last && count == parameters.len() && is_array(&given) {
                     cost.conversions -= VARIADIC;
                 } else {
                     wanted = self.read(&wanted, protocol::ELEMENT);
