@@ -64,10 +64,9 @@ def main() -> None:
     for row in sys.stdin:
         if source := re.search(r'\(source_file "([^"]+)"', row):
             files.append(Path(source[1]))
-        elif found := APPLIED.search(row):
-            # The conversions that the compiler adds share the place of the call that is written.
-            if " implicit " not in row or ".init" in found["decl"]:
-                applied[found["file"], int(found["line"]), int(found["column"])] = found["decl"]
+        # The conversions that the compiler adds share the place of the call that is written.
+        elif (found := APPLIED.search(row)) and (" implicit " not in row or ".init" in found["decl"]):
+            applied[found["file"], int(found["line"]), int(found["column"])] = found["decl"]
     types = types_in(root, files)
     for path in files:
         print(json.dumps({"type": "file", "path": str(path.relative_to(root))}))
