@@ -82,7 +82,8 @@ impl<'a> Assignments<'a> {
     /// The lines of attribute files that name a language which is not read. They may well be right
     /// for GitHub, so they are no fault of the config.
     pub fn unknown_attributes(&self) -> Vec<String> {
-        let unknown = self.attributes.iter().filter(|it| it.language.is_none() && it.name != "");
+        let unknown =
+            self.attributes.iter().filter(|it| it.language.is_none() && !it.name.is_empty());
         let describe = |Attribute { file, line, name, .. }: &Attribute| {
             format!("{file}:{line}: `{name}` is no language that codegraph reads, so it is ignored")
         };

@@ -29,7 +29,7 @@ mod go;
 mod java;
 #[cfg(feature = "kotlin")]
 mod kotlin;
-#[cfg_attr(not(feature = "all-languages"), allow(unused_imports))]
+#[cfg_attr(not(feature = "all-languages"), allow(unused_imports, unused_macros))]
 mod outlined;
 mod php;
 mod python;

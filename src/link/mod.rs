@@ -13,7 +13,6 @@ mod decls;
 mod doubts;
 mod edges;
 mod evaluate;
-mod extensions;
 mod hierarchy;
 mod interface;
 mod lookup;

@@ -259,6 +259,7 @@ impl<'s> Builder<'s> {
     }
 
     /// What a wildcard opens when it leaves out some names.
+    #[cfg(any(feature = "dart", feature = "scala"))]
     pub fn without(&mut self, of: TermId, names: &[&str]) -> TermId {
         if names.is_empty() {
             return of;

@@ -5,7 +5,7 @@ use super::Call;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
 use crate::link::evaluate::Evaluator;
-use crate::link::extensions::package_scope;
+use crate::link::members::extensions::package_scope;
 use crate::link::value::*;
 
 impl<'a> Evaluator<'a> {

@@ -1,6 +1,7 @@
 //! Finds a member of a value: in its type, that type's other parts, and its bases.
 
 pub mod accessors;
+pub mod extensions;
 
 use super::evaluate::Evaluator;
 use super::memo::{Manner, Question};

@@ -1,12 +1,12 @@
 //! Finds the members that a value gets from outside its type, and those of an implicit receiver.
 
-use super::evaluate::Evaluator;
-use super::unit::{Unit, registry};
-use super::value::*;
 use crate::base::text::is_listed;
 use crate::lang::conversions::cost;
 use crate::lang::facts::scopes::Word;
 use crate::lang::facts::*;
+use crate::link::evaluate::Evaluator;
+use crate::link::unit::{Unit, registry};
+use crate::link::value::*;
 
 impl<'a> Evaluator<'a> {
     /// A method that is given to the receiver's type from outside. Of a library's type only the
