@@ -36,8 +36,20 @@ fn main() -> Result<ExitCode> {
         [root, file] => (dunce::canonicalize(root)?, file.as_str()),
         _ => (generate(&scratch.join("repository"))?, "src/7/2507.ts"),
     };
-    let indexed =
-        Command::new(env!("CARGO_BIN_EXE_codegraph")).arg("index").current_dir(&root).status()?;
+    println!("{:16}{:>12}{:>12}{:>8}{:>14}", "rule", "process", "true", "ratio", "in-process");
+    let mut is_on_target = index_and_measure(&root, file, &scratch)?;
+    // Only a repository of its own making is edited.
+    if root.starts_with(dunce::canonicalize(&scratch)?) {
+        println!("after an edit, with an overlay:");
+        fs::write(root.join("src/8/8.ts"), "export function edited() {}\n")?;
+        is_on_target &= index_and_measure(&root, file, &scratch)?;
+    }
+    Ok(if is_on_target { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn index_and_measure(root: &Path, file: &str, scratch: &Path) -> Result<bool> {
+    let mut index = Command::new(env!("CARGO_BIN_EXE_codegraph"));
+    let indexed = index.arg("index").current_dir(root).stdout(Stdio::null()).status()?;
     ensure!(indexed.success(), "could not index {}", root.display());
 
     let calls = [
@@ -46,14 +58,13 @@ fn main() -> Result<ExitCode> {
         ("unknown-name", "Bash", json!({"command": "grep -rn noSuchNameAnywhere ."})),
     ];
     let mut is_on_target = true;
-    println!("{:16}{:>12}{:>12}{:>8}{:>14}", "rule", "process", "true", "ratio", "in-process");
     for (rule, tool, input) in calls {
         let event = json!({
             "session_id": "bench", "cwd": root, "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input,
         });
         is_on_target &= measure(rule, &event.to_string(), &scratch.join("event.json"))?;
     }
-    Ok(if is_on_target { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(is_on_target)
 }
 
 fn measure(rule: &str, event: &str, event_file: &Path) -> Result<bool> {
