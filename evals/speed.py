@@ -86,14 +86,15 @@ def against_git(what: str, query: Callable[[], Cost], root: Path, scratch: Path)
 def time_queries(root: Path, scratch: Path, edited: str) -> None:
     file, numbers = next(root.rglob(edited)), itertools.count()
 
-    def edit_and_find() -> Cost:
+    def add_and_find(target: Path | None) -> Cost:
         name = f"addedLater{next(numbers)}"
-        with file.open("a") as source:
+        with (target or file.with_stem(name)).open("a") as source:
             source.write(f"export function {name}() {{}}\n")
         # A stale index would find nothing, and fail.
         return run([CODEGRAPH, "find", name], root, scratch)
 
-    against_git("after a one-file edit", edit_and_find, root, scratch)
+    against_git("after a one-file edit", lambda: add_and_find(file), root, scratch)
+    against_git("after a new source file", lambda: add_and_find(None), root, scratch)
     against_git("with nothing changed", lambda: run([CODEGRAPH, "find", "addedLater0"], root, scratch), root, scratch)
 
 

@@ -85,6 +85,7 @@ pub fn build<'a>(
         ..surroundings(survey, inputs, &rejected, old)
     };
     drop(program);
+    return_freed_memory(&plan);
 
     let assemble = |plan: &Plan<'_>, parts| {
         let columns = writer::assemble(plan, parts, &surroundings).map_err(Failure::Unsound)?;
@@ -92,6 +93,7 @@ pub fn build<'a>(
         Ok(Checked { columns, covers, extractor_version: EXTRACTOR_VERSION })
     };
     let mut checked = assemble(&plan, parts)?;
+    return_freed_memory(&plan);
     if plan.covers.is_some() {
         let layered = checked.in_memory().map_err(|error| Failure::Unsound(error.to_string()))?;
         let graph = layered.graph().map_err(|error| Failure::Unsound(error.to_string()))?;
@@ -109,6 +111,14 @@ pub fn build<'a>(
             .map_err(Failure::Unsound)?;
     }
     Ok(Built { checked, parsed: reader.parsed(), linked })
+}
+
+/// The columns of a base are too large to reuse the room of the facts or of the parts, and would
+/// come on top of it.
+fn return_freed_memory(plan: &Plan<'_>) {
+    if plan.covers.is_none() {
+        rayon::broadcast(|_| mimalloc::collect(true));
+    }
 }
 
 fn open_cache(

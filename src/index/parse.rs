@@ -21,7 +21,7 @@ use crate::snapshot::format::FactsPlace;
 use crate::snapshot::{File, Graph, Input};
 
 /// The facts of so much source are kept for the linker. It reads the rest back from the cache.
-const MOST_BYTES_HELD: u64 = 16 << 20;
+const MOST_BYTES_HELD: u64 = 64 << 20;
 /// Parsing a file costs as much as walking past this many records of the cache.
 const RECORDS_PER_PARSE: usize = 500;
 /// Stands between the reason for which a file was left out and the language that it was told.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::parse::Source;
-use crate::base::paths::file_name;
+use crate::base::paths::{file_name, folders_above};
 use crate::lang::layout::probes_affected_by;
 use crate::link::Change;
 use crate::snapshot::{File, FileId, Graph};
@@ -12,7 +12,7 @@ use crate::snapshot::{File, FileId, Graph};
 /// All that has happened since the old snapshot, in the terms in which its files noted what they
 /// depend on.
 #[derive(Default)]
-struct Upheaval {
+struct Upheaval<'a> {
     /// Every file that consulted one of these is affected.
     whole: Vec<FileId>,
     /// A file that consulted one of these is affected if it sought one of `keys`.
@@ -20,8 +20,8 @@ struct Upheaval {
     keys: Vec<u32>,
     /// Every file that sought one of these is affected.
     far_keys: Vec<u32>,
-    /// The names of files that came or went.
-    probes: Vec<u32>,
+    /// The paths of the files that came or went.
+    moved: Vec<&'a str>,
 }
 
 /// `changes` holds one for each source whose content is new.
@@ -58,8 +58,8 @@ pub fn files_to_link(
     sources.par_iter().with_min_len(512).map(is_due).collect()
 }
 
-impl Upheaval {
-    fn of(old: Graph<'_>, sources: &[Source<'_>], changes: &[Option<Change>]) -> Self {
+impl<'a> Upheaval<'a> {
+    fn of(old: Graph<'a>, sources: &[Source<'a>], changes: &[Option<Change>]) -> Self {
         let mut all = Self::default();
         let mut is_gone = vec![true; old.file_count()];
         for (source, change) in sources.iter().zip(changes) {
@@ -72,22 +72,25 @@ impl Upheaval {
         for file in gone.filter_map(|(_, id)| old.file(FileId(id))) {
             all.whole.push(file.id());
             all.far_keys.extend(file.declared_keys());
-            all.probes.extend(probes_affected_by(file.path()));
+            all.moved.push(file.path());
         }
-        let probes = sorted(std::mem::take(&mut all.probes));
+
         // A file whose imports may now lead elsewhere looks different to every file that follows
         // them.
-        if !probes.is_empty() {
+        if !all.moved.is_empty() {
+            let lasting = lasting_folders(sources);
+            let affected = |&path| probes_affected_by(path, |folder| lasting.contains(folder));
+            let probes = sorted(all.moved.iter().flat_map(affected).collect());
             all.whole.extend(old.files().filter(|file| file.sought_any(&probes)).map(File::id));
         }
         Self { keys: sorted(all.keys), far_keys: sorted(all.far_keys), ..all }
     }
 
-    fn add(&mut self, source: &Source<'_>, change: &Change) {
+    fn add(&mut self, source: &Source<'a>, change: &Change) {
         let now = source.declared_keys();
         let Some(before) = source.before else {
             self.far_keys.extend(now);
-            return self.probes.extend(probes_affected_by(source.path));
+            return self.moved.push(source.path);
         };
         let (then, now): (FxHashSet<u32>, FxHashSet<u32>) =
             (before.declared_keys().collect(), now.into_iter().collect());
@@ -99,6 +102,16 @@ impl Upheaval {
             false => self.partly.push(before.id()),
         }
     }
+}
+
+/// Those that hold a source file both before and after.
+fn lasting_folders<'a>(sources: &[Source<'a>]) -> FxHashSet<&'a str> {
+    let mut folders = FxHashSet::default();
+    for source in sources.iter().filter(|source| source.before.is_some()) {
+        // The folders above a known one are known too.
+        folders_above(source.path).find(|folder| !folders.insert(*folder));
+    }
+    folders
 }
 
 fn sorted(mut ids: Vec<u32>) -> Vec<u32> {

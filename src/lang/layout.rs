@@ -9,7 +9,7 @@ use super::blanking::our_side;
 use super::facts::ImportFacts;
 use super::facts::scopes::Word;
 use crate::base::model::EntryRole;
-use crate::base::paths::{file_name, parent, shared_folders};
+use crate::base::paths::{file_name, folders_above, parent, shared_folders};
 
 /// The source files, numbered in the order of their paths.
 pub struct Layout<'a> {
@@ -77,7 +77,7 @@ impl<'a> FileFinder<'a> {
 
     /// The files at any depth below a folder.
     pub fn files_below(&self, folder: &str) -> impl Iterator<Item = (u32, &'a str)> {
-        self.probe(folder);
+        self.note(listing_key(folder));
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let first = self.layout.paths.partition_point(|path| **path < *prefix);
         let below = (first as u32..).zip(self.layout.paths[first..].iter().copied());
@@ -118,7 +118,10 @@ impl<'a> FileFinder<'a> {
     }
 
     fn probe(&self, path: &str) {
-        let key = probe_key(path);
+        self.note(probe_key(path));
+    }
+
+    fn note(&self, key: u32) {
         let mut probed = self.probed.borrow_mut();
         if probed.last() != Some(&key) {
             probed.push(key);
@@ -126,9 +129,15 @@ impl<'a> FileFinder<'a> {
     }
 }
 
-/// The probes whose answer may change when a file at this path comes or goes.
-pub fn probes_affected_by(path: &str) -> impl Iterator<Item = u32> {
-    path.split('/').chain([""]).map(probe_key)
+/// The probes whose answer may change when a file at this path comes or goes. Whoever only asked
+/// whether a folder exists has the same answer for one that `lasts`.
+pub fn probes_affected_by(path: &str, lasts: impl Fn(&str) -> bool) -> impl Iterator<Item = u32> {
+    let with_it = folders_above(path).take_while(move |folder| !lasts(folder));
+    with_it.chain([path]).map(probe_key).chain(folders_above(path).map(listing_key))
+}
+
+fn listing_key(folder: &str) -> u32 {
+    !Word::new(folder).hash as u32
 }
 
 fn probe_key(path: &str) -> u32 {

@@ -23,7 +23,12 @@ impl<'a> Decls<'a> {
     pub fn push(&mut self, decl: DeclRef<'a>) {
         match self {
             Self::Other(None) => *self = Self::One(decl),
-            Self::One(first) => *self = Self::Other(Some(Rc::new(vec![*first, decl]))),
+            Self::One(first) => {
+                // Overloads and reassignments seldom stop at two.
+                let mut all = Vec::with_capacity(8);
+                all.extend([*first, decl]);
+                *self = Self::Other(Some(Rc::new(all)));
+            }
             Self::Other(Some(all)) => Rc::make_mut(all).push(decl),
         }
     }

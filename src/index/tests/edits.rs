@@ -164,6 +164,18 @@ fn an_edit_relinks_only_the_files_that_used_what_changed() {
 }
 
 #[test]
+fn a_new_file_relinks_only_the_files_that_sought_it() {
+    let mut repo = Repo::new(
+        "//- app/till.py\ndef pay(): ...\n//- app/payer.py\nfrom app.till import pay\n\
+         //- app/taxed.py\nimport app.tax\n//- app/shipped.py\nimport post\n",
+    );
+    for (path, linked) in [("app/other.py", 1), ("app/tax.py", 2), ("post/parcel.py", 2)] {
+        repo.write(path, format!("PATH = '{path}'\n"));
+        assert_eq!(repo.refresh_counting(), (1, linked), "{path}");
+    }
+}
+
+#[test]
 fn a_file_that_is_no_source_leaves_the_base_alone() {
     let mut repo = repo_of(&files_of("typescript"));
     let base = layers(&repo);

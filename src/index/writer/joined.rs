@@ -59,12 +59,14 @@ pub fn complete_base(
     let specifiers: BTreeSet<u32> = outside.map(|import| import.specifier).collect();
     signs.add_imports(specifiers.iter().filter_map(|&id| Some(text(*names.get(id as usize)?))));
     let paths = files.iter().map(|it| (text(it.path), it.kind == FileKind::Test as u8));
-    let brief = frameworks::brief(signs, &Vec::from_iter(paths));
+    let (signs, paths) = (&*signs, Vec::from_iter(paths));
+    let layer = || checked.spilled(&workspace.cache_dir()).or_else(|_| checked.in_memory());
+    let (linked, brief) = rayon::join(
+        || frameworks::is_application(signs).then(layer),
+        || frameworks::brief(signs, &paths),
+    );
     write_brief(&mut checked.columns, brief, signs);
-    if !frameworks::is_application(signs) {
-        return Ok(());
-    }
-    let linked = checked.spilled(&workspace.cache_dir()).or_else(|_| checked.in_memory());
+    let Some(linked) = linked else { return Ok(()) };
     let linked = linked.map_err(|error| error.to_string())?;
     let graph = linked.graph().map_err(|error| error.to_string())?;
     let columns = &mut checked.columns;
