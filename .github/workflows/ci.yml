@@ -60,5 +60,5 @@ jobs:
             target/debug
           key: cargo-1.95-${{ matrix.runner }}-${{ hashFiles('Cargo.lock') }}
       - run: cargo test --locked --no-fail-fast
-      - run: target/debug/codegraph eval
+      - run: target/debug/codegraph eval --client all
       - run: python -m unittest discover .ci/release

@@ -141,7 +141,7 @@ impl FactCache {
         }
         output.flush()?;
         drop((output, own));
-        draft.persist(&self.path)?;
+        state::put_in_place(draft, &self.path)?;
         Ok(moved)
     }
 

@@ -69,7 +69,7 @@ impl FileChange {
             "another program has just changed {path}; run the command again"
         );
         let made = match draft {
-            Some(draft) => draft.persist(&target).map(drop).map_err(|failure| failure.error),
+            Some(draft) => state::put_in_place(draft, &target),
             None => fs::remove_file(&self.path),
         };
         made.with_context(|| format!("cannot change {path}"))?;

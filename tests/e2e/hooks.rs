@@ -53,6 +53,13 @@ impl Project {
         (stderr.trim().into(), reason.into())
     }
 
+    /// Puts the root for `{ROOT}` in lower case, and for `{BASH}` as Git Bash spells it.
+    fn with_root(&self, text: &str) -> String {
+        let root = self.root.to_str().unwrap();
+        let in_git_bash = format!("/{}", root.replace(':', "").replace('\\', "/"));
+        text.replace("{BASH}", &in_git_bash).replace("{ROOT}", &root.to_lowercase())
+    }
+
     fn start(&self, variables: &[(&str, &Path)]) -> Outcome {
         self.fire(
             SESSION_START,
@@ -67,19 +74,37 @@ fn a_large_read_is_outlined_however_a_windows_shell_spells_it() {
     let long: String = (0..80)
         .map(|n| format!("function step{n}() {{\n{}}}\n", "  work(1234567890);\n".repeat(9)))
         .collect();
-    let project =
-        Project::indexed(&format!("//- src/a.ts\n{long}//- src/b.ts\n{long}//- src/c.ts\n{long}"));
-    let mut reads = vec![("PowerShell", r"Get-Content .\src\a.ts -Raw".to_owned())];
+    let mut reads = vec![("PowerShell", r"Get-Content .\src\a.ts -Raw")];
     if cfg!(windows) {
-        let root = project.root.to_str().unwrap();
-        let in_git_bash = format!("/{}", root.replace(':', "").replace('\\', "/"));
-        reads.push(("Bash", format!("cat '{in_git_bash}/src/b.ts'")));
-        reads.push(("PowerShell", format!(r"type '{}\SRC\C.ts'", root.to_lowercase())));
+        reads.push(("Bash", "cat '{BASH}/src/a.ts'"));
+        reads.push(("PowerShell", r"type '{ROOT}\SRC\A.ts'"));
     }
     for (tool, command) in reads {
+        let project = Project::indexed(&format!("//- src/a.ts\n{long}"));
+        let command = project.with_root(command);
         let (rule, reason) = project.shell(tool, &command);
         assert!(reason.contains("step79"), "{command}: {rule}");
         assert_eq!(project.shell(tool, &command).1, "", "{command}");
+    }
+}
+
+#[cfg(windows)]
+#[test]
+fn hits_are_placed_however_a_windows_shell_spells_their_file() {
+    for (command, printed) in [
+        ("grep -rn Math.sign '{BASH}/src'", "{BASH}/src/money.ts"),
+        ("cd '{BASH}/src' && grep -rn Math.sign .", "./money.ts"),
+        ("rg -n Math.sign", r"src\money.ts"),
+        ("rg -n Math.sign '{ROOT}'", r"{ROOT}\src\money.ts"),
+    ] {
+        let project = Project::indexed(SHOP);
+        let hit = project.with_root(printed) + ":4:  return Math.sign(amount) * magnitude;";
+        let event = json!({
+            "hook_event_name": "PostToolUse", "tool_name": "Bash",
+            "tool_input": {"command": project.with_root(command)}, "tool_response": {"stdout": hit},
+        });
+        let outcome = project.fire(POST_TOOL_USE, event, &[]);
+        assert!(outcome.stdout.contains("2-5 function roundCents"), "{command}: {outcome:?}");
     }
 }
 

@@ -198,6 +198,20 @@ fn wrap_passes_on_exit_codes_and_signals() {
     assert_eq!((wrapper.wait().unwrap().code(), gateway), (Some(42), json!(upstream.url)));
 }
 
+#[cfg(windows)]
+#[test]
+fn wrap_starts_the_batch_file_that_npm_installs() {
+    let (sandbox, upstream) = (Sandbox::new(), Upstream::new());
+    let folder = sandbox.dir.join("npm");
+    write(&folder.join("agent"), "#!/bin/sh\n");
+    write(&folder.join("agent.cmd"), "@echo %1 %ANTHROPIC_BASE_URL%\r\n@exit 7\r\n");
+    let mut command = sandbox.command(CODEGRAPH, &sandbox.home);
+    command.env("PATH", &folder).args(["wrap", "--upstream", &upstream.url, "agent", "hello"]);
+    let outcome = run(&mut command, "");
+    assert!(outcome.stdout.starts_with("hello http://127.0.0.1:"), "{outcome:?}");
+    assert_eq!(outcome.code, Some(7));
+}
+
 /// `script` gives the shell a terminal.
 #[cfg(target_os = "linux")]
 #[test]
@@ -234,12 +248,14 @@ impl Permanent {
 impl Drop for Permanent {
     fn drop(&mut self) {
         if TcpStream::connect(("127.0.0.1", self.port)).is_ok() {
-            run(Command::new("kill").arg(health(self.port)["pid"].to_string()), "");
+            let (program, flags): (_, &[&str]) =
+                if cfg!(windows) { ("taskkill", &["/f", "/pid"]) } else { ("kill", &[]) };
+            run(Command::new(program).args(flags).arg(health(self.port)["pid"].to_string()), "");
         }
     }
 }
 
-#[cfg(unix)]
+/// The hook's output is read to its end, which comes only if the proxy holds none of its pipes.
 #[test]
 fn a_session_and_the_server_each_start_the_permanent_proxy() {
     let (sandbox, upstream) = (Sandbox::new(), Upstream::new());

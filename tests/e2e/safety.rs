@@ -43,6 +43,31 @@ fn every_source_of_deny_rules_hides_its_files() {
 }
 
 #[test]
+#[cfg(windows)]
+fn a_rule_hides_its_files_however_it_spells_a_drive() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repo("shop", VAULT);
+    let native = format!(r"{}\web\vault", root.display());
+    let slashed = native.replace('\\', "/");
+    let drive = &native[..1];
+    for (file, path) in [
+        (".claude/settings.json", format!("//{}/**", slashed.replace(':', "").to_lowercase())),
+        (".claude/settings.json", format!("//{slashed}")),
+        (".claude/settings.json", format!(r"{}\**", native.to_uppercase())),
+        (".claude/settings.json", format!("{drive}:/**/vault")),
+        (".claude/settings.json", r".\web\vault".into()),
+        (".cursor/cli.json", native.clone()),
+        (".cursor/cli.json", r"web\vault".into()),
+    ] {
+        assert!(shows_key(&sandbox, &root));
+        let settings = json!({"permissions": {"deny": [format!("Read({path})")]}});
+        write(&root.join(file), settings.to_string());
+        assert!(!shows_key(&sandbox, &root), "{file}: {path}");
+        fs::remove_file(root.join(file)).unwrap();
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn a_rule_on_a_symlink_hides_what_it_leads_to() {
     let sandbox = Sandbox::new();

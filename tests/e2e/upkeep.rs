@@ -117,6 +117,8 @@ fn an_index_whose_root_is_gone_is_removed_on_request_and_by_itself() {
     remove_repository(&roots[2]);
     let mark = fs::File::options().write(true).open(indexes.join("pruned")).unwrap();
     mark.set_modified(SystemTime::now() - Duration::from_secs(2 * 24 * 60 * 60)).unwrap();
+    // Windows does not replace a file that is open.
+    drop(mark);
     sandbox.codegraph(&roots[0], &["index", "--force"]).success();
     assert_eq!(count(), 1);
 }

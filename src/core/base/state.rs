@@ -6,13 +6,18 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, thread};
+
+use tempfile::NamedTempFile;
 
 /// The folder of the cache that holds one folder for each root.
 pub const INDEXES: &str = "indexes";
 /// The folder of the data that holds one folder for each repository.
 pub const REPOSITORIES: &str = "repositories";
 pub const SNAPSHOT: &str = "snapshot";
+
+const RENAME_RETRIES: u32 = if cfg!(windows) { 100 } else { 0 };
+const RENAME_PAUSE: Duration = Duration::from_millis(10);
 
 /// A variable that is set to something.
 pub fn variable(name: &str) -> Option<OsString> {
@@ -111,8 +116,7 @@ pub fn append_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Replaces a file by a rename, so that a reader sees the old content or the new.
 pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    draft_of(path, bytes)?.persist(path)?;
-    Ok(())
+    put_in_place(draft_of(path, bytes)?, path)
 }
 
 /// The same for what cannot be made again: after a power cut too, the file is the old one or the
@@ -120,14 +124,28 @@ pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn replace_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = draft_of(path, bytes)?;
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    put_in_place(draft, path)
+}
+
+/// Renames a draft over a file. Windows refuses that while a reader or a virus scanner has the file
+/// open, so there it is tried for a second.
+pub fn put_in_place(mut draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    let mut retries = RENAME_RETRIES;
+    while let Err(refusal) = draft.persist(path) {
+        if retries == 0 {
+            return Err(refusal.error);
+        }
+        retries -= 1;
+        draft = refusal.file;
+        thread::sleep(RENAME_PAUSE);
+    }
     Ok(())
 }
 
-fn draft_of(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+fn draft_of(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     create_private_dir(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    let mut draft = NamedTempFile::new_in(folder)?;
     draft.write_all(bytes)?;
     Ok(draft)
 }
@@ -173,4 +191,23 @@ pub fn read_text(path: &Path) -> Option<String> {
 /// is held until the file is closed.
 pub fn take_refresh_queue(folder: &Path) -> Option<fs::File> {
     open_private(&folder.join("queue")).ok().filter(|file| file.try_lock().is_ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_replaced_though_a_reader_has_it_open_for_a_moment() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("notes");
+        replace_private(&path, b"old").unwrap();
+        let reader = File::open(&path).unwrap();
+        let reading = thread::spawn(move || {
+            thread::sleep(Duration::from_millis(100));
+            io::read_to_string(reader).unwrap()
+        });
+        replace_private(&path, b"new").unwrap();
+        assert_eq!([reading.join().unwrap(), read_text(&path).unwrap()], ["old", "new"]);
+    }
 }

@@ -8,6 +8,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Snapshot, Unreadable};
+use crate::base::state;
 
 pub const MAGIC: [u8; 8] = *b"CODEGRPH";
 const FORMAT_VERSION: u32 = 3;
@@ -58,7 +59,7 @@ impl Head {
         let words = [MAGIC, versions(extractor_version)].into_iter().chain(layers().map(|it| it.0));
         let mut draft = Snapshot::draft_in(folder)?;
         draft.write_all(&Vec::from_iter(words.flatten()))?;
-        draft.persist(path)?;
+        state::put_in_place(draft, path)?;
         for entry in fs::read_dir(folder)?.flatten() {
             let name = entry.file_name();
             let name = name.to_string_lossy();

@@ -10,6 +10,7 @@ use super::job;
 use super::ledger::{Ledger, Topic};
 use super::rule::{Decision, HookOutput, Rule, require};
 use super::shell::RanSearch;
+use crate::base::paths::native;
 use crate::render::source;
 use crate::snapshot::{File, Graph, Symbol};
 use crate::workspace::Workspace;
@@ -119,11 +120,11 @@ impl<'g> Finder<'_, 'g> {
             let operands =
                 search.operands.iter().map(String::as_str).filter(|_| printed.is_empty());
             let cwd = &self.event.cwd;
-            let folders =
-                [cwd.join(&search.folder), self.start().join(&search.folder), cwd.clone()];
+            let moved_to = native(&search.folder.to_string_lossy());
+            let folders = [cwd.join(&moved_to), self.start().join(&moved_to), cwd.clone()];
             operands
                 .chain([printed])
-                .flat_map(move |path| folders.clone().map(|folder| folder.join(path)))
+                .flat_map(move |path| folders.clone().map(|folder| folder.join(native(path))))
         });
         let files = paths.filter_map(|path| self.graph.file_at(&self.workspace.relative(&path)?));
         let mut files: Vec<File<'g>> = files.filter(|file| file.fault().is_none()).collect();

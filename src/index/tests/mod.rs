@@ -102,6 +102,18 @@ fn latin_1_and_names_in_any_script_are_read() {
 }
 
 #[test]
+fn a_snapshot_is_published_while_a_reader_has_the_old_one_mapped() {
+    let repo = Repo::new("//- a.ts\nexport function one() {}\n");
+    let old = Snapshot::of(&repo.workspace).unwrap();
+    repo.write("a.ts", "export function other() {}\n");
+    let options = crate::index::Options { force: true, ..Default::default() };
+    assert_eq!(crate::index::refresh(&repo.workspace, options).unwrap().caveat, None);
+    let new = Snapshot::of(&repo.workspace).unwrap();
+    let names = [&old, &new].map(|it| Vec::from_iter(it.graph().unwrap().symbol_names()));
+    assert_eq!(names, [["one"], ["other"]]);
+}
+
+#[test]
 fn a_damaged_snapshot_never_crashes_a_reader_and_is_rebuilt() {
     let mut repo = repo_of(&files_of("cpp"));
     let head = repo.workspace.snapshot_path();

@@ -46,7 +46,7 @@ pub fn narrower_than(root: &Path, mut patterns: Vec<Pattern>) -> Vec<Pattern> {
     patterns
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -135,6 +135,14 @@ fn read_path(rule: &str) -> Option<&str> {
     }
 }
 
+/// The drive of an absolute path, and the rest. The client documents `//c/keys`, and whoever writes
+/// `C:/keys` means the same.
+fn on_drive(path: &str) -> Option<(&str, &str)> {
+    let (first, rest) = path.strip_prefix("//").unwrap_or(path).split_once('/')?;
+    let drive = first.strip_suffix(':').or(path.starts_with("//").then_some(first))?;
+    matches!(drive.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z']).then_some((drive, rest))
+}
+
 impl Scope<'_> {
     /// The sandbox takes `/tmp` for an absolute path, where a Read rule needs `//tmp`.
     fn read_in_sandbox(self, path: &str) -> Vec<Pattern> {
@@ -151,6 +159,9 @@ impl Scope<'_> {
 
     fn read(self, path: &str) -> Vec<Pattern> {
         let path = if cfg!(windows) { &path.replace('\\', "/") } else { path };
+        if let Some((drive, glob)) = on_drive(path).filter(|_| cfg!(windows)) {
+            return through_links(Path::new(&format!("{drive}:/")), glob);
+        }
         if let Some(glob) = path.strip_prefix("//") {
             return through_links(Path::new("/"), glob);
         }
@@ -185,7 +196,7 @@ impl Scope<'_> {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

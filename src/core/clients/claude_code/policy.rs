@@ -49,12 +49,16 @@ fn of_device() -> Vec<Settings> {
 
 #[cfg(windows)]
 fn of_device() -> Vec<Settings> {
+    in_registry(r"SOFTWARE\Policies\ClaudeCode")
+}
+
+#[cfg(windows)]
+fn in_registry(key: &str) -> Vec<Settings> {
     use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE};
 
-    const KEY: &str = r"SOFTWARE\Policies\ClaudeCode";
     let read = |(name, hive): (&str, &Key)| {
-        let text = hive.open(KEY).ok()?.get_string("Settings").ok()?;
-        Some(Settings { place: Path::new(name).join(KEY), text })
+        let text = hive.open(key).ok()?.get_string("Settings").ok()?;
+        Some(Settings { place: Path::new(name).join(key), text })
     };
     [("HKLM", LOCAL_MACHINE), ("HKCU", CURRENT_USER)].into_iter().filter_map(read).collect()
 }
@@ -79,6 +83,21 @@ fn profiles(folder: &Path, user: Option<&Path>) -> Vec<Settings> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// The real key would bind every other test, and the user's own client.
+    #[cfg(windows)]
+    #[test]
+    fn the_registry_is_read() {
+        use windows_registry::CURRENT_USER;
+
+        let key = format!(r"SOFTWARE\codegraph-test-{}", std::process::id());
+        assert!(in_registry(&key).is_empty());
+        let json = r#"{"permissions":{"deny":["Read(./café)"]}}"#;
+        CURRENT_USER.create(&key).unwrap().set_string("Settings", json).unwrap();
+        let found = in_registry(&key);
+        CURRENT_USER.remove_tree(&key).unwrap();
+        assert_eq!(Vec::from_iter(found.iter().map(|it| it.text.as_str())), [json]);
+    }
 
     #[test]
     fn profiles_are_read_as_json_from_xml_and_from_binary() {

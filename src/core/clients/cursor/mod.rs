@@ -57,7 +57,7 @@ fn hidden_paths(workspace: &Workspace) -> Vec<Pattern> {
         for rule in denied_in(project.join(".cursor/cli.json")).iter().chain(&everywhere) {
             let path = rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')'));
             let Some(path) = path else { continue };
-            let depth = if path.contains('/') { "" } else { "**/" };
+            let depth = if path.contains(std::path::is_separator) { "" } else { "**/" };
             patterns.extend(path_from(&project, &format!("{depth}{path}")));
         }
     }

@@ -69,7 +69,7 @@ fn globs(wildcard: &str) -> Vec<String> {
     below.into_iter().chain([glob]).collect()
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::workspace::DenyRules;

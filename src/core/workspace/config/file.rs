@@ -120,6 +120,5 @@ fn write_through(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
     draft.write_all(bytes)?;
     draft.as_file().set_permissions(old.permissions())?;
     draft.as_file().sync_all()?;
-    draft.persist(&target)?;
-    Ok(())
+    state::put_in_place(draft, &target)
 }
