@@ -143,6 +143,13 @@ impl<A> OrDocument<A> {
     pub fn of(cx: &Context<'_>, argument: &str, code: Result<A>) -> Result<Self> {
         match code {
             Err(error) if error.is::<Miss>() => {
+                if let Some((path, _)) = select::line_range(argument)
+                    && Document::named(cx, path)?.is_some()
+                {
+                    let reason = "only the outline of a document is given, so read those lines from the file";
+                    let cause = Cause::Skipped { reason: reason.into() };
+                    return Err(Miss::new(argument, cause, Vec::new()).into());
+                }
                 Document::named(cx, argument)?.map(Self::Document).ok_or(error)
             }
             code => code.map(Self::Code),
@@ -260,6 +267,12 @@ hunter2
         "#]]
         .assert_eq(&asked.map(|it| outline(&repo, it)).concat());
         assert_eq!(repo.graph().symbol_count(), 0);
+    }
+
+    #[test]
+    fn a_range_of_a_document_is_refused_with_the_next_step() {
+        let refusal = outline(&Repo::new(FILES), "values.yml:2-4");
+        assert!(refusal.ends_with("so read those lines from the file.\n"), "{refusal}");
     }
 
     #[test]

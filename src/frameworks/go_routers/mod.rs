@@ -1,5 +1,8 @@
 //! chi, Echo, Gin and Fiber: the prefixes that reach routes through closures and function calls.
 
+mod loose;
+
+use self::loose::Loose;
 use super::Framework;
 use super::application::{Application, place};
 use super::mounts::{self, Mount};
@@ -13,15 +16,18 @@ pub const FRAMEWORK: Framework = Framework {
 };
 
 fn read(app: &mut Application<'_>) {
-    let mut mounts = Vec::new();
+    let (mut mounts, mut loose) = (Vec::new(), Loose::default());
     for source in app.sources_with("go", "Route Mount Group PathPrefix chi") {
-        mounts_in(&source, &mut mounts);
+        let tokens = source.tokens();
+        mounts_in(&source, &tokens, &mut mounts);
+        loose.gather(source.file, &tokens);
     }
+    loose.mount(&mut mounts);
     mounts::apply(&mounts, &mut app.routes);
 }
 
-fn mounts_in<'a>(source: &Source<'a>, mounts: &mut Vec<Mount<'a>>) {
-    let (tokens, file) = (source.tokens(), source.file);
+fn mounts_in<'a>(source: &Source<'a>, tokens: &[Token<'_>], mounts: &mut Vec<Mount<'a>>) {
+    let file = source.file;
     let function = |name: &Token<'_>| source.symbol(name).filter(|it| it.kind().is_callable());
     let is_mount = |call: &Call<'_, '_>| {
         matches!(call.name, "Route" | "Mount")
@@ -30,7 +36,7 @@ fn mounts_in<'a>(source: &Source<'a>, mounts: &mut Vec<Mount<'a>>) {
     };
     // chi's `api := chi.NewRouter()` gets its prefix from a later `r.Mount("/api", api)`.
     let of_variables: Vec<_> =
-        calls(&tokens).filter(|it| is_mount(it) && it.argument(1).len() == 1).collect();
+        calls(tokens).filter(|it| is_mount(it) && it.argument(1).len() == 1).collect();
     let mounting = |variable: &str, line: u32| {
         let is_beside = |it: &Call<'_, '_>| file.symbol_at(it.lines.start) == file.symbol_at(line);
         let mount =
@@ -38,7 +44,7 @@ fn mounts_in<'a>(source: &Source<'a>, mounts: &mut Vec<Mount<'a>>) {
         Some((mount.path(0), (file, mount.lines.start)))
     };
     let mut groups: Vec<(&str, String)> = Vec::new();
-    for call in calls(&tokens).filter(|it| !it.before.last().is_some_and(|it| it.is("func"))) {
+    for call in calls(tokens).filter(|it| !it.before.last().is_some_and(|it| it.is("func"))) {
         let line = call.lines.start;
         let mounted = call.receiver().and_then(|it| mounting(it.text, line));
         let (outer, at) = mounted.clone().unwrap_or((String::new(), (file, line)));

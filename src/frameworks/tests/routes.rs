@@ -52,6 +52,35 @@ func old(r *mux.Router) {
 }
 
 #[test]
+fn a_router_that_the_application_mounts_by_itself_has_an_unknown_prefix() {
+    let files = r#"
+//- go.mod
+module library
+//- main.go
+package main
+import "github.com/go-chi/chi/v5"
+func list() {}
+func attach(r chi.Router, at string, part http.Handler) { r.Mount(at, part) }
+func desk() http.Handler {
+	r := chi.NewRouter()
+	r.Get("/loans", list)
+	return r
+}
+func site(parts map[string]http.Handler) http.Handler {
+	r := chi.NewRouter()
+	r.Get("/health", list)
+	for at, part := range parts { attach(r, at, part) }
+	return r
+}
+"#;
+    expect![[r#"
+        GET /${attach}/loans list
+        GET /health list
+    "#]]
+    .assert_eq(&findings_however_saved(files));
+}
+
+#[test]
 fn python_keeps_the_prefixes_of_nested_lists_and_own_routers() {
     let files = r#"
 //- site/urls.py
