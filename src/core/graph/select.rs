@@ -184,7 +184,7 @@ fn no_file(cx: &Context<'_>, argument: &str) -> Miss {
         |skipped: &str| skipped == path || skipped.ends_with('/') && path.starts_with(skipped);
     let cause = match cx.graph.skipped().find(|(skipped, _)| covers(skipped)) {
         Some((_, reason)) => Cause::Skipped { reason: reason.into() },
-        None if cx.graph.files_under(&path).next().is_some() => Cause::Folder,
+        None if cx.graph.has_files_under(&path) => Cause::Folder,
         None => Cause::NotIndexed,
     };
     Miss::new(argument, cause, Vec::new())

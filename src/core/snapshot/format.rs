@@ -4,7 +4,7 @@
 
 use rkyv::{Archive, Serialize};
 
-use super::Runs;
+use super::{Directory, Runs};
 use crate::base::model::{ContentHash, Doubt, EdgeKind, Resolution, Stamp};
 
 /// No row: stands where an id is optional.
@@ -68,6 +68,9 @@ pub struct Columns {
     pub pool: Vec<u8>,
     /// Every distinct name, sorted.
     pub names: Vec<Span>,
+    pub names_by_text: Directory,
+    /// It also has each folder, with the first file below it.
+    pub files_by_path: Directory,
     pub languages: Vec<LanguageRow>,
     /// Sorted by path. The rows of the next seven columns are in the order of their files.
     pub files: Vec<FileRow>,

@@ -6,6 +6,7 @@ use super::format::{ArchivedColumns, ArchivedSpan, NONE};
 use super::layer::merged;
 use super::{File, FileId, Layer, Reads, Site, Symbol, SymbolId};
 use crate::base::model::{ContentHash, EntryRole, FileKind, Stamp, name_hash};
+use crate::base::paths::is_within;
 
 #[derive(Clone, Copy)]
 pub struct Graph<'a> {
@@ -153,10 +154,21 @@ impl<'a> Graph<'a> {
     pub fn file_at(self, path: &str) -> Option<File<'a>> {
         let find = |layer: Layer<'a>| {
             let files = &layer.columns.files;
-            let row = files.binary_search_by(|row| layer.bytes(&row.path).cmp(path.as_bytes()));
-            layer.file_in_row(row.ok()?)
+            let is_it = |&row: &usize| {
+                files.get(row).is_some_and(|row| layer.bytes(&row.path) == path.as_bytes())
+            };
+            layer.file_in_row(layer.columns.files_by_path.candidates(path).find(is_it)?)
         };
         find(self.top()).or_else(|| find(self.below()?))
+    }
+
+    /// Whether [`Self::files_under`] gives any. It touches fewer pages when there are some.
+    pub fn has_files_under(self, folder: &str) -> bool {
+        let base = self.below().unwrap_or(self.top());
+        let rows = base.columns.files_by_path.candidates(folder);
+        let is_below = |file: File<'_>| file.path() != folder && is_within(file.path(), folder);
+        rows.filter_map(|row| base.file_in_row(row)).any(is_below)
+            || self.files_under(folder).next().is_some()
     }
 
     /// The files at any depth below a folder. The root is `""`.

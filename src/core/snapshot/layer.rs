@@ -90,7 +90,10 @@ impl<'a> Layer<'a> {
         index: &'a ArchivedGrouped,
         name: &str,
     ) -> impl Iterator<Item = u32> + use<'a> {
-        let found = self.columns.names.binary_search_by(|it| self.bytes(it).cmp(name.as_bytes()));
+        let is_it = |&id: &usize| {
+            self.columns.names.get(id).is_some_and(|span| self.bytes(span) == name.as_bytes())
+        };
+        let found = self.columns.names_by_text.candidates(name).find(is_it);
         index.get(found.map_or(NONE, |id| id as u32))
     }
 

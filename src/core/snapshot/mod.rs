@@ -5,6 +5,7 @@
 //! bytes hold.
 
 mod application;
+mod directory;
 mod file;
 pub mod format;
 mod graph;
@@ -20,6 +21,7 @@ mod symbol;
 pub mod word_filter;
 
 pub use application::Lead;
+pub use directory::Directory;
 pub use file::{File, FileId, Import};
 pub use graph::{Graph, Input, Language, rows};
 pub use layer::Layer;

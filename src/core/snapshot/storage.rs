@@ -1,6 +1,6 @@
 //! A snapshot's bytes: each layer's header, mapping, and publishing.
 
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, fs};
@@ -23,6 +23,8 @@ const LENGTH: std::ops::Range<usize> = 16..24;
 const CHECKSUM: std::ops::Range<usize> = 32..64;
 const HEADER: usize = CHECKSUM.end;
 const BUFFER: usize = 1 << 18;
+/// A layer up to this size is quicker to read than to map.
+const MOST_BYTES_READ: u64 = 16 << 10;
 
 pub struct Snapshot {
     /// Shared with the snapshots that other overlays make of it.
@@ -61,8 +63,7 @@ impl Snapshot {
         loop {
             let layer = |name: LayerName| {
                 let file = fs::File::open(name.beside(path)).map_err(|_| Unreadable::Damaged)?;
-                let bytes = map(&file, extractor_version)?;
-                (name_of(&bytes) == name).then_some(bytes).ok_or(Unreadable::Damaged)
+                load(file, name, extractor_version).map_err(|_| Unreadable::Damaged)
             };
             let opened = head
                 .overlay
@@ -117,13 +118,25 @@ impl Snapshot {
     }
 }
 
-fn map(file: &fs::File, extractor_version: u32) -> Result<Bytes, Unreadable> {
-    let bytes = mapped(file).map_err(|_| Unreadable::Damaged)?;
-    let is_whole = bytes.len() >= HEADER
-        && bytes.starts_with(&MAGIC)
-        && bytes[VERSIONS] == versions(extractor_version)
-        && bytes[LENGTH] == (bytes.len() as u64).to_le_bytes();
-    is_whole.then_some(Bytes::Mapped(bytes)).ok_or(Unreadable::Damaged)
+/// The header is read and not mapped, which spares a hook a page fault.
+fn load(mut file: fs::File, name: LayerName, extractor_version: u32) -> io::Result<Bytes> {
+    let (mut header, length) = ([0; HEADER], file.metadata()?.len());
+    file.read_exact(&mut header)?;
+    let is_whole = header.starts_with(&MAGIC)
+        && header[VERSIONS] == versions(extractor_version)
+        && header[LENGTH] == length.to_le_bytes()
+        && name_of(&header) == name;
+    if !is_whole || length < HEADER as u64 {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    if length > MOST_BYTES_READ {
+        return mapped(&file).map(Bytes::Mapped);
+    }
+    let mut bytes = AlignedVec::with_capacity(length as usize);
+    bytes.extend_from_slice(&header);
+    bytes.resize(length as usize, 0);
+    file.read_exact(&mut bytes[HEADER..])?;
+    Ok(Bytes::Owned(bytes))
 }
 
 fn mapped(file: &fs::File) -> io::Result<Mmap> {
@@ -160,8 +173,10 @@ impl Checked<'_> {
         let header = self.write_to(draft.as_file_mut())?;
         draft.rewind()?;
         draft.write_all(&header)?;
-        let file = draft.persist(name_of(&header).beside(path))?;
-        let snapshot = self.with(map(&file, self.extractor_version).map_err(io::Error::other)?);
+        draft.rewind()?;
+        let name = name_of(&header);
+        let snapshot =
+            self.with(load(draft.persist(name.beside(path))?, name, self.extractor_version)?);
         let overlay = snapshot.overlay.as_deref().map(name_of);
         Head { base: name_of(&snapshot.base), overlay }.write(path, self.extractor_version)?;
         Ok(snapshot)

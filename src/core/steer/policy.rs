@@ -181,7 +181,7 @@ fn named(search: &Search) -> Result<Named, Rule> {
 
 pub fn look_up<'a>(search: &Search, graph: Graph<'a>, mode: Mode) -> Result<Lookup<'a>, Rule> {
     let named = named(search)?;
-    let has_folder = search.paths.iter().any(|path| graph.files_under(path).next().is_some());
+    let has_folder = search.paths.iter().any(|path| graph.has_files_under(path));
     require(
         has_folder || search.paths.iter().any(|path| graph.file_at(path).is_some()),
         Rule::NoSourceCovered,

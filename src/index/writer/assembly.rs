@@ -3,12 +3,13 @@
 use std::hash::BuildHasher;
 
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Part, Plan, Surroundings, append_text, renumber_names};
 use crate::base::model::Resolution;
+use crate::base::paths::folders_above;
 use crate::snapshot::format::*;
-use crate::snapshot::integrity;
+use crate::snapshot::{Directory, integrity};
 
 /// Where a part's rows start in each column.
 #[derive(Clone, Copy, Default)]
@@ -157,7 +158,12 @@ pub(super) fn check_and_index(columns: &mut Columns) -> Result<(), String> {
         if is_unknown { site.name } else { NONE }
     };
     let mounted = |route: &RouteRow| if route.method.len == 0 { route.handler } else { NONE };
+    let text = |span: &Span| str::from_utf8(&columns.pool[span.range()]).unwrap_or_default();
     rayon::scope(|scope| {
+        scope.spawn(|_| {
+            columns.names_by_text = Directory::of(names.iter().map(text).zip(0..));
+            columns.files_by_path = path_directory(columns.files.iter().map(|it| text(&it.path)));
+        });
         scope.spawn(|_| {
             columns.unresolved_by_name = group(Some(names.len()), sites, unresolved_name);
         });
@@ -170,6 +176,15 @@ pub(super) fn check_and_index(columns: &mut Columns) -> Result<(), String> {
         columns.sites_by_target = group(dense(symbols.len()), sites, |site| site.to);
     });
     Ok(())
+}
+
+fn path_directory<'t>(paths: impl Iterator<Item = &'t str>) -> Directory {
+    let (mut entries, mut folders) = (Vec::new(), FxHashSet::default());
+    for (path, row) in paths.zip(0..) {
+        let new_folders = folders_above(path).take_while(|folder| folders.insert(*folder));
+        entries.extend(new_folders.chain([path]).map(|text| (text, row)));
+    }
+    Directory::of(entries.into_iter())
 }
 
 /// Rows whose key is [`NONE`] are left out. With the number of keys it is a counting sort, and
