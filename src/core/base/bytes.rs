@@ -7,7 +7,7 @@ use rkyv::util::AlignedVec;
 
 pub enum Bytes {
     Mapped(Mmap),
-    /// For what was built just now, or could not be written.
+    /// For what is small, was built just now, or could not be written.
     Owned(AlignedVec),
 }
 
