@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::base::paths::{folders_above, is_within, parent};
 use crate::base::state;
+use crate::base::text::is_listed;
 use crate::lang::{LANGUAGES, Language, extension};
 use crate::workspace::config::{EXTENSIONS, Key};
 use crate::workspace::{Config, Globs, Workspace};
@@ -110,7 +111,7 @@ impl Attribute {
     /// A pattern that names a file is obeyed. A wildcard is, unless the file is plainly in another
     /// language.
     fn language_of(&self, path: &str, own: Option<&Language>) -> Option<&'static Language> {
-        let is_among = |list: &str| list.split(' ').any(|it| Some(it) == extension(path));
+        let is_among = |list: &str| extension(path).is_some_and(|own| is_listed(list, own));
         let is_plausible = |told: &Language| match own {
             Some(own) => own.family.name == told.family.name || is_among(SHARED_EXTENSIONS),
             None => !is_among(NEVER_CODE) && self.pattern.contains(char::is_alphanumeric),
