@@ -429,8 +429,8 @@ fn platform_twins<'a>(
 
 /// To name a module that many files open is to depend on none of them.
 fn is_reopened_namespace(target: DeclRef<'_>, found: &Lookup<'_>) -> bool {
-    target.symbol_kind() == Some(SymbolKind::Namespace)
-        && found.decls().iter().any(|other| other.unit.number != target.unit.number)
+    found.decls().iter().any(|other| other.unit.number != target.unit.number)
+        && target.symbol_kind() == Some(SymbolKind::Namespace)
 }
 
 fn sorted(set: FxHashSet<u32>) -> Vec<u32> {

@@ -41,9 +41,13 @@ pub struct Evaluator<'a> {
     expanding: Vec<DeclRef<'a>>,
     memo: TermValues<'a>,
     depth: usize,
-    /// The least depth that a cycle or a limit has led back to during the current evaluation, like
-    /// the low-link of Tarjan's algorithm. It is `usize::MAX` while there has been neither.
-    low_link: usize,
+    /// How many terms have been entered in the memo as being in progress.
+    begun: u64,
+    /// The earliest of them that a cycle has led back to during the current evaluation: the
+    /// low-link of Tarjan's algorithm. It is `u64::MAX` while there has been no cycle.
+    low_link: u64,
+    /// How often a limit has refused a step.
+    refusals: u32,
     steps_left: u32,
     /// The cache behind [`Self::remembering`].
     pub answers: FxHashMap<Question, Option<Lookup<'a>>>,
@@ -69,7 +73,9 @@ impl<'a> Evaluator<'a> {
             expanding: Vec::new(),
             memo: TermValues::new(unit),
             depth: 0,
-            low_link: usize::MAX,
+            begun: 0,
+            low_link: u64::MAX,
+            refusals: 0,
             steps_left: STEPS_PER_SITE,
             has_hit_limit: false,
             answers: FxHashMap::with_capacity_and_hasher(
@@ -85,7 +91,7 @@ impl<'a> Evaluator<'a> {
     pub fn start_site(&mut self) {
         self.steps_left = STEPS_PER_SITE;
         self.has_hit_limit = false;
-        self.low_link = usize::MAX;
+        self.memo.forget_bound();
     }
 
     pub fn consult(&mut self, file: u32) -> &'a Unit {
@@ -102,9 +108,7 @@ impl<'a> Evaluator<'a> {
     /// Runs one step of a recursion, unless the limits are reached.
     pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= MAX_DEPTH || self.steps_left == 0 {
-            // A limit blurs everything under way except the outermost term, which would hit the
-            // same limit again and so may be kept.
-            self.low_link = self.low_link.min(1);
+            self.refusals += 1;
             self.has_hit_limit = true;
             self.cuts += 1;
             return None;
@@ -133,38 +137,63 @@ impl<'a> Evaluator<'a> {
     ///
     /// A term that is met again while it is being evaluated counts as unknown, which ends the
     /// cycle. The terms between the two meetings then come out vaguer than they would on their own.
-    /// Keeping those values would make an answer depend on which site was linked first, so they are
-    /// dropped. The term at which the cycle began has seen all of it, and is kept.
+    /// Their values serve until the cycle is closed, since following every way through it would take
+    /// exponential time. Keeping them longer would make an answer depend on which site was linked
+    /// first. The term at which the cycle began has seen all of it, and is kept.
     pub fn eval(&mut self, unit: &'a Unit, term: TermId, env: &Env<'a>) -> Value<'a> {
         match term {
             TermId::UNKNOWN => return Value::Unknown,
             TermId::PRIMITIVE => return Value::Outside(""),
             TermId::NOTHING => return Value::Nothing,
-            _ if !env.is_empty() => {
+            // Under bindings, it is through variables that many ways lead to one term.
+            _ if !env.is_empty() && !matches!(unit.facts.term(term), Term::Name { .. }) => {
                 return self.step(|this| this.compute(unit, term, env)).unwrap_or_default();
             }
             _ => {}
         }
-        let (place, depth) = (self.memo.place(unit, term), self.depth);
-        match &mut self.memo.states[place] {
+        let place = self.memo.place(unit, term, env);
+        let (order, value) = match &self.memo.states[place] {
             State::Done(value) => return value.clone(),
-            &mut State::InProgress { depth: start } => {
-                self.low_link = self.low_link.min(start);
-                self.cuts += 1;
-                return Value::Unknown;
-            }
-            untried => *untried = State::InProgress { depth },
-        }
-        let outer_low_link = std::mem::replace(&mut self.low_link, usize::MAX);
+            State::Untried => return self.eval_into(place, unit, term, env),
+            State::InProgress { order } => (*order, Value::Unknown),
+            State::Provisional { order, value } => (*order, value.clone()),
+        };
+        self.low_link = self.low_link.min(order);
+        self.cuts += 1;
+        value
+    }
+
+    /// Computes a term, and leaves at its place in the memo what may be used again.
+    fn eval_into(
+        &mut self,
+        place: usize,
+        unit: &'a Unit,
+        term: TermId,
+        env: &Env<'a>,
+    ) -> Value<'a> {
+        let (order, refusals, provisional) =
+            (self.begun, self.refusals, self.memo.provisional.len());
+        self.begun += 1;
+        self.memo.states[place] = State::InProgress { order };
+        let outer_low_link = std::mem::replace(&mut self.low_link, u64::MAX);
         let value = self.step(|this| this.compute(unit, term, env)).unwrap_or_default();
-        let is_complete = self.low_link >= depth;
-        if is_complete {
-            self.memo.states[place] = State::Done(value.clone());
-            self.low_link = outer_low_link;
-        } else {
-            self.memo.states[place] = State::Untried;
+        let is_in_open_cycle = self.low_link < order;
+        if is_in_open_cycle {
             self.low_link = self.low_link.min(outer_low_link);
+        } else {
+            self.low_link = outer_low_link;
+            self.memo.truncate_provisional(provisional);
         }
+        // A limit blurs everything under way. The outermost terms would hit the same limit again,
+        // and so may be kept.
+        self.memo.states[place] = if self.refusals != refusals && self.depth > 1 {
+            State::Untried
+        } else if is_in_open_cycle {
+            self.memo.provisional.push(place);
+            State::Provisional { order, value: value.clone() }
+        } else {
+            State::Done(value.clone())
+        };
         value
     }
 

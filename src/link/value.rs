@@ -224,7 +224,9 @@ impl<'a> Value<'a> {
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Object(a, a_env), Self::Object(b, b_env))
-            | (Self::Type(a, a_env), Self::Type(b, b_env)) => a == b && a_env.is_same(b_env),
+            | (Self::Type(a, a_env), Self::Type(b, b_env)) => {
+                a == b && a_env.identity() == b_env.identity()
+            }
             (Self::Outside(_), Self::Outside(_))
             | (Self::Opaque(_), Self::Opaque(_))
             | (Self::FromLibrary, Self::FromLibrary) => true,
@@ -253,8 +255,9 @@ impl<'a> Env<'a> {
         bindings.find(|binding| binding.0 == decl).map(|binding| &binding.1)
     }
 
-    fn is_same(&self, other: &Self) -> bool {
-        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
+    /// Equal for clones, and for no others that live at the same time.
+    pub fn identity(&self) -> usize {
+        self.0.as_ref().map_or(0, |binding| Rc::as_ptr(binding).addr())
     }
 }
 

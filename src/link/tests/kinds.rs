@@ -90,6 +90,30 @@ fn a_name_with_too_many_declarations_is_unknown_and_never_the_nearest() {
     assert_eq!(unlinked(&Repo::new(&repo(600)), "show"), "z.cpp:1 call limit\n");
 }
 
+#[test]
+fn many_ways_to_one_variable_leave_steps_for_the_rest_of_a_site() {
+    let from = |n, others: std::ops::Range<u32>| -> String {
+        others.map(|other| format!("        v{n} = v{other}\n")).collect()
+    };
+    let ladder: String = (1..=13).map(|n| from(n, 0..n)).collect();
+    let knot: String = (6..=13).map(|n| from(n, 6..14)).collect();
+    for body in [ladder, knot] {
+        check(&format!(
+            "//- a.py
+class Row:
+    def save(self): ...
+class Table:
+    def pick(self, flag):
+        v0 = v6 = self
+{body}        return v13, Row()
+class View(Table): ...
+def run(table: View):
+    table.pick(1)[1].save() ==> Table.pick Row.save
+"
+        ));
+    }
+}
+
 /// The files that one imports, whether or not a statement says so.
 fn imported(repo: &Repo, path: &str) -> Vec<String> {
     let imports = repo.graph().file_at(path).unwrap().imports();
