@@ -80,7 +80,24 @@ fn dump(facts: &Facts) -> Vec<String> {
 
 #[test]
 fn both_parsers_give_the_same_facts() {
-    let source = EVERY_CONSTRUCT;
+    assert_parsers_agree(EVERY_CONSTRUCT);
+}
+
+#[test]
+fn a_text_of_many_pieces_reads_as_one() {
+    let functions = |from: usize| -> String {
+        let function = |n| format!("\n# About {n}.\n\n@mark\n\ndef f{n}():\n    return g{n}()\n");
+        (from..from + super::PIECE_BYTES / 20).map(function).collect()
+    };
+    // What looks like a place to cut also comes behind a decorator and inside a string.
+    let text = format!("{}TEXT = '''\n{}'''\n{}", functions(0), functions(1000), functions(2000));
+    for source in [text.replace("@mark\n", ""), text.replace('\n', "\r\n"), text] {
+        assert_parsers_agree(&source);
+    }
+}
+
+#[track_caller]
+fn assert_parsers_agree(source: &str) {
     let by_ruff = GRAMMAR.read_transcript(&Python::of(source), source, super::write).unwrap();
     let by_tree_sitter = GRAMMAR.read(&Python::of(source), source).unwrap();
     let (ours, theirs) = (dump(&by_ruff), dump(&by_tree_sitter));
