@@ -5,7 +5,7 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::findings::Lead;
 use super::syntax::{Call, Excerpt, HOLE, Source, Token, places, skim};
@@ -92,7 +92,11 @@ fn leads(source: &Source<'_>) -> Vec<Lead> {
         add_from_tokens(all_tokens.get_or_init(|| source.tokens()), true, &variables, &mut leads);
         return leads;
     }
-    skim(&source.text, family, may_lead, |excerpt| match excerpt {
+    // A file calls the same few names over and over.
+    let mut judged = FxHashMap::with_capacity_and_hasher(source.text.len() / 128, FxBuildHasher);
+    let is_wanted =
+        |name, receiver| is_stub(receiver) || *judged.entry(name).or_insert_with(|| may_lead(name));
+    skim(&source.text, family, is_wanted, |excerpt| match excerpt {
         Excerpt::Call(tokens) => add_from_tokens(&tokens, false, &variables, &mut leads),
         Excerpt::Text { text, line, before } => {
             let is_set = before.strip_suffix('=').is_some_and(|it| !it.ends_with(['=', ':', '+']));
@@ -103,10 +107,9 @@ fn leads(source: &Source<'_>) -> Vec<Lead> {
 }
 
 /// Whether a call of this name may give a lead.
-fn may_lead(name: &str, receiver: &str) -> bool {
+fn may_lead(name: &str) -> bool {
     verb(name).is_some()
         || is_generic_request(name)
-        || is_stub(receiver)
         || [URL_MAKERS, PROCEDURE_CALLS, templates::RENDERERS].as_flattened().contains(&name)
 }
 

@@ -1,6 +1,6 @@
 //! The variables, fields and small functions of one file that hold a URL or a part of one.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -16,14 +16,15 @@ const LONGEST_VALUE: usize = 24;
 /// The same in bytes.
 const LONGEST_SETTING: usize = 400;
 /// After so many searches of a text, making its tokens is the quicker way.
-const MOST_SEARCHES: u32 = 40;
+const MOST_SEARCHES: usize = 80;
 
 pub struct UrlVariables<'t, 's> {
     source: &'s Source<'s>,
     /// Those of the whole file, which are made only if a variable may matter.
     tokens: &'t OnceCell<Vec<Token<'s>>>,
     bindings: OnceCell<FxHashMap<&'s str, Vec<Binding<'t, 's>>>>,
-    searches: Cell<u32>,
+    /// What [`Self::may_be_set`] has found.
+    searches: RefCell<FxHashMap<(String, bool), bool>>,
 }
 
 struct Binding<'t, 's> {
@@ -35,7 +36,7 @@ struct Binding<'t, 's> {
 
 impl<'t, 's> UrlVariables<'t, 's> {
     pub fn new(source: &'s Source<'s>, tokens: &'t OnceCell<Vec<Token<'s>>>) -> Self {
-        Self { source, tokens, bindings: OnceCell::new(), searches: Cell::new(0) }
+        Self { source, tokens, bindings: OnceCell::new(), searches: RefCell::default() }
     }
 
     fn gather(&self) -> FxHashMap<&'s str, Vec<Binding<'t, 's>>> {
@@ -78,10 +79,11 @@ impl<'t, 's> UrlVariables<'t, 's> {
             value.contains(['"', '\'', '`'])
                 && (takes_words || value.contains(['$', '{', '+']) || is_url())
         };
-        self.searches.set(self.searches.get() + 1);
+        let mut searches = self.searches.borrow_mut();
+        let search = || memchr::memmem::find_iter(text.as_bytes(), name).any(sets);
         self.tokens.get().is_some()
-            || self.searches.get() > MOST_SEARCHES
-            || memchr::memmem::find_iter(text.as_bytes(), name).any(sets)
+            || searches.len() > MOST_SEARCHES
+            || *searches.entry((name.to_owned(), takes_words)).or_insert_with(search)
     }
 
     /// What `url` or `self.url` was last set to, as seen from a line.

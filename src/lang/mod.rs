@@ -186,7 +186,8 @@ impl Language {
 /// contributes to a file's facts, so the same text under the same suffix gives the same facts.
 pub fn suffix(path: &str) -> &str {
     let name = file_name(path);
-    name.find(".d.").or_else(|| name.rfind('.')).map_or("", |dot| &name[dot..])
+    let declares = name.as_bytes().windows(3).position(|three| three == b".d.");
+    declares.or_else(|| name.rfind('.')).map_or("", |dot| &name[dot..])
 }
 
 /// The symbols of one text, from any thread. `None` when it cannot be parsed whole.

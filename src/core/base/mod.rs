@@ -1,5 +1,6 @@
 //! What every layer shares: kinds and ranges, paths, text, state folders and starting programs.
 
+pub mod blocks;
 pub mod bytes;
 pub mod mentions;
 pub mod model;

@@ -67,9 +67,22 @@ pub(super) fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 
+/// By a table, which spares the branches between letters, digits and underscores.
+#[inline]
+pub(super) fn is_ascii_word_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
 fn word_length(text: &str) -> usize {
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
-    let plain = text.bytes().take_while(is_plain).count();
+    let plain = text.bytes().take_while(|&byte| is_ascii_word_byte(byte)).count();
     match text.as_bytes().get(plain) {
         Some(0x80..) => text.find(|c| !is_word_char(c)).unwrap_or(text.len()),
         _ => plain,
@@ -199,13 +212,13 @@ impl<'s, 'f> Lexer<'s, 'f> {
             [b'/', b'/', ..] => has_slashes,
             [b'-', b'-', ..] => self.family == "sql",
             [b'/', b'*', ..] if has_slashes => {
-                return Some(
-                    memchr::memmem::find(rest.as_bytes(), b"*/").map_or(rest.len(), |at| at + 2),
-                );
+                let mut slashes = memchr::memchr_iter(b'/', rest.as_bytes());
+                let last = slashes.find(|&at| rest.as_bytes()[..at].ends_with(b"*"));
+                return Some(last.map_or(rest.len(), |at| at + 1));
             }
             _ => false,
         };
-        is_line_comment.then(|| rest.find('\n').unwrap_or(rest.len()))
+        is_line_comment.then(|| memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len()))
     }
 
     /// A slash opens one where no operand precedes it.

@@ -1,10 +1,9 @@
 //! Finds a text's strings and some of its calls, at a fraction of the cost of making every token.
 
-use super::lexer::{Lexer, Quoted, Token, is_word_char};
+use super::lexer::{Lexer, Quoted, Token, is_ascii_word_byte, is_word_char};
 
 /// In bytes. Type arguments that are longer are taken for comparisons.
 const LONGEST_GENERICS: usize = 200;
-const DOTS: [&str; 4] = ["?.", ".", "->", "::"];
 
 /// The bytes that may open a string, a comment or the arguments of a call.
 static STOPS: [bool; 256] = {
@@ -44,7 +43,7 @@ struct Skimmer<'s, 'f> {
 pub fn skim<'s>(
     source: &'s str,
     family: &str,
-    is_wanted: impl Fn(&str, &str) -> bool,
+    mut is_wanted: impl FnMut(&'s str, &'s str) -> bool,
     mut visit: impl FnMut(Excerpt<'s>),
 ) {
     let mut skimmer = Skimmer { source, family, comment: (0, ""), counted: (0, 1), taken: 0 };
@@ -53,7 +52,7 @@ pub fn skim<'s>(
     while let Some(skipped) = bytes[at..].iter().position(|&byte| STOPS[usize::from(byte)]) {
         at += skipped;
         let excerpt = match bytes[at] {
-            b'(' => skimmer.call(at, &is_wanted),
+            b'(' => skimmer.call(at, &mut is_wanted),
             b'#' | b'/' => {
                 lexer.rest = &source[at..];
                 at += skimmer.skipped(at, &lexer).unwrap_or(1);
@@ -108,7 +107,7 @@ impl<'s> Skimmer<'s, '_> {
     fn call(
         &mut self,
         bracket: usize,
-        is_wanted: impl Fn(&str, &str) -> bool,
+        mut is_wanted: impl FnMut(&'s str, &'s str) -> bool,
     ) -> Option<Excerpt<'s>> {
         let (mut start, name) = last_word(without_generics(self.before(bracket))?)?;
         let is_annotation = self.source[..start].ends_with('@');
@@ -126,13 +125,21 @@ impl<'s> Skimmer<'s, '_> {
     /// The word before the dot that precedes an offset, and where it starts.
     fn receiver(&self, at: usize) -> Option<(usize, &'s str)> {
         let before = self.before(at);
-        last_word(self.before(DOTS.iter().find_map(|dot| before.strip_suffix(dot))?.len()))
+        let dot = match before.as_bytes() {
+            [.., b'?', b'.'] | [.., b'-', b'>'] | [.., b':', b':'] => 2,
+            [.., b'.'] => 1,
+            _ => return None,
+        };
+        last_word(self.before(before.len() - dot))
     }
 }
 
 /// The word that a text ends in, and where it starts.
 fn last_word(text: &str) -> Option<(usize, &str)> {
-    let start = text.trim_end_matches(is_word_char).len();
+    let start = match text.bytes().rposition(|byte| !is_ascii_word_byte(byte)) {
+        Some(at) if text.as_bytes()[at].is_ascii() => at + 1,
+        _ => text.trim_end_matches(is_word_char).len(),
+    };
     (start < text.len()).then(|| (start, &text[start..]))
 }
 

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU32;
 use std::ops::Range;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::scopes::{Scopes, Word};
 use super::*;
+use crate::base::blocks;
 use crate::base::model::{EdgeKind, ImportFlags, Lines, SymbolFlags, SymbolKind};
 
 /// Extractors recurse. Past this depth they stop, and the file counts as partly parsed.
@@ -44,8 +45,7 @@ pub struct SymbolDraft {
 
 impl<'s> Builder<'s> {
     pub fn new(source: &'s str) -> Self {
-        let breaks = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at as u32 + 1);
-        let line_starts: Vec<u32> = std::iter::once(0).chain(breaks).collect();
+        let line_starts = line_starts(source.as_bytes());
         let has_open_line = !source.is_empty() && !source.ends_with('\n');
         let mut facts = Facts {
             line_count: line_starts.len() as u32 - 1 + u32::from(has_open_line),
@@ -137,7 +137,15 @@ impl<'s> Builder<'s> {
 
     /// Equal terms are stored once, which also lets the linker evaluate them once.
     pub fn term(&mut self, term: Term) -> TermId {
-        let hash = FxBuildHasher.hash_one(term);
+        self.shared(term)
+    }
+
+    /// Where the kind of the term is known, hashing and comparing it take no branch.
+    #[inline(always)]
+    fn shared(&mut self, term: Term) -> TermId {
+        let mut hasher = FxHasher::default();
+        term.hash(&mut hasher);
+        let hash = hasher.finish();
         if let Some(&known) = self.shared_terms.find(hash, |&it| self.facts.term(it) == term) {
             return known;
         }
@@ -181,12 +189,12 @@ impl<'s> Builder<'s> {
 
     pub fn lookup(&mut self, name: impl Into<Cow<'s, str>>) -> TermId {
         let name = self.name(name);
-        self.term(Term::Name { scope: self.scope, name })
+        self.shared(Term::Name { scope: self.scope, name })
     }
 
     pub fn member(&mut self, of: TermId, name: impl Into<Cow<'s, str>>) -> TermId {
         let name = self.name(name);
-        self.term(Term::Member { of, name })
+        self.shared(Term::Member { of, name })
     }
 
     /// A member that the linker knows by name. Of an unknown value it is unknown, and needs no
@@ -465,6 +473,17 @@ impl<'s> Builder<'s> {
         facts.sites = sites;
         facts
     }
+}
+
+/// Lines are too short for a search to pay, so the breaks of a block are found together.
+fn line_starts(text: &[u8]) -> Vec<u32> {
+    let mut starts = Vec::with_capacity(1 + text.len() / 24);
+    starts.push(0);
+    for (offset, block) in blocks::of(text) {
+        let breaks = blocks::mask(&block, |byte| byte == b'\n');
+        starts.extend(blocks::places(breaks).map(|at| (offset + at + 1) as u32));
+    }
+    starts
 }
 
 /// A public member is exported only when its owner is.

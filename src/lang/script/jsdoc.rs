@@ -33,7 +33,14 @@ impl<'a> Reader<'a> {
     }
 
     fn tagged_type(&mut self, doc: &'a str, tag: &str, fits: impl Fn(&str) -> bool) -> TermId {
-        let mut tagged = doc.split(tag).skip(1).filter_map(|rest| {
+        // A search for one byte needs no setting up, and most declarations have no doc at all.
+        let mut starts = memchr::memchr_iter(b'@', doc.as_bytes())
+            .filter(|&at| doc[at..].starts_with(tag))
+            .peekable();
+        let parts = std::iter::from_fn(|| {
+            Some(&doc[starts.next()? + tag.len()..starts.peek().copied().unwrap_or(doc.len())])
+        });
+        let mut tagged = parts.filter_map(|rest| {
             rest.trim_start_matches('s').trim_start().strip_prefix('{')?.split_once('}')
         });
         tagged

@@ -19,6 +19,8 @@ mod reader;
 mod routes;
 mod types;
 
+use std::cell::Cell;
+
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
@@ -122,15 +124,36 @@ fn read_script(suffix: &str, source: &str, markup: Option<&str>) -> Result<Facts
 }
 
 fn is_minified(source: &str) -> bool {
+    const LONG_LINE: usize = 2000;
+    // A long line covers one of these stretches whole, and few texts have a stretch without a break.
+    let mut stretches = source.as_bytes().chunks_exact(LONG_LINE / 2);
+    if stretches.all(|stretch| memchr::memchr(b'\n', stretch).is_some()) {
+        return false;
+    }
     let statements_on_long_lines: usize = source
         .lines()
-        .filter(|line| line.len() > 2000)
+        .filter(|line| line.len() > LONG_LINE)
         .map(|line| line.matches([';', '{']).count())
         .sum();
     statements_on_long_lines > 200 && statements_on_long_lines > source.lines().count()
 }
 
 fn parse(suffix: &str, source: &str, markup: Option<&str>) -> Result<Facts, String> {
+    // The arena of the last file is still in the processor's cache.
+    thread_local!(static SPARE: Cell<Option<Allocator>> = const { Cell::new(None) });
+    let mut allocator = SPARE.take().unwrap_or_else(|| Allocator::with_capacity(source.len() * 8));
+    let facts = parse_in(&allocator, suffix, source, markup);
+    allocator.reset();
+    SPARE.set(Some(allocator));
+    facts
+}
+
+fn parse_in(
+    allocator: &Allocator,
+    suffix: &str,
+    source: &str,
+    markup: Option<&str>,
+) -> Result<Facts, String> {
     let source_type = match suffix {
         _ if suffix.starts_with(".d.") && suffix.ends_with("ts") => SourceType::d_ts(),
         ".ts" | ".mts" | ".cts" => SourceType::ts(),
@@ -142,8 +165,7 @@ fn parse(suffix: &str, source: &str, markup: Option<&str>) -> Result<Facts, Stri
         preserve_parens: false,
         ..Default::default()
     };
-    let allocator = Allocator::with_capacity(source.len() * 8);
-    let parsed = Parser::new(&allocator, source, source_type).with_options(options).parse();
+    let parsed = Parser::new(allocator, source, source_type).with_options(options).parse();
     if parsed.panicked {
         let labels = parsed.diagnostics.iter().flat_map(|error| error.labels.iter());
         let offset = labels.map(|label| label.offset() as usize).max().unwrap_or(0);

@@ -1,6 +1,8 @@
 //! Refuses absurdly nested brackets before a parser sees them: backtracking over them takes
 //! quadratic time or worse.
 
+use crate::base::blocks;
+
 const DEEPEST: usize = 1000;
 
 /// Comments and one-line strings are skipped. Templates and regular expressions are not, which errs
@@ -8,7 +10,10 @@ const DEEPEST: usize = 1000;
 pub fn check(source: &str) -> Result<(), String> {
     let bytes = source.as_bytes();
     // Most files have too few brackets in all, which is far quicker to tell.
-    if memchr::memchr3_iter(b'(', b'[', b'{', bytes).nth(DEEPEST).is_none() {
+    let opens = |byte: u8| (byte == b'(') | (byte == b'[') | (byte == b'{');
+    let counts =
+        blocks::of(bytes).map(|(_, block)| blocks::mask(&block, opens).count_ones() as usize);
+    if counts.sum::<usize>() <= DEEPEST {
         return Ok(());
     }
     let mut at = 0;

@@ -18,14 +18,14 @@ pub struct Query {
     by_kind: Vec<Vec<usize>>,
 }
 
-/// Most nodes have few, and a match is made for every node.
-type Parts<'t> = SmallVec<[(Part, Node<'t>); 4]>;
+/// Each with the index of its node. Most nodes have few, and a match is made for every node.
+type Parts = SmallVec<[(Part, u32); 6]>;
 
 /// A node with its role and its parts.
 pub struct Match<'t> {
     pub node: Node<'t>,
     pub role: Role,
-    parts: Parts<'t>,
+    parts: Parts,
 }
 
 #[derive(Default)]
@@ -91,7 +91,7 @@ impl<'t> Match<'t> {
     }
 
     pub fn with(mut self, part: Part, nodes: impl IntoIterator<Item = Node<'t>>) -> Self {
-        self.parts.extend(nodes.into_iter().map(|node| (part, node)));
+        self.parts.extend(nodes.into_iter().map(|node| (part, node.index)));
         self
     }
 
@@ -100,7 +100,10 @@ impl<'t> Match<'t> {
     }
 
     pub fn all(&self, part: Part) -> impl Iterator<Item = Node<'t>> + Clone {
-        self.parts.iter().filter(move |captured| captured.0 == part).map(|captured| captured.1)
+        self.parts
+            .iter()
+            .filter(move |captured| captured.0 == part)
+            .map(|captured| self.node.at(captured.1))
     }
 }
 
@@ -114,14 +117,14 @@ impl Pattern {
     }
 
     #[inline]
-    fn fits<'t>(&self, node: Node<'t>, parts: &mut Parts<'t>) -> bool {
+    fn fits(&self, node: Node<'_>, parts: &mut Parts) -> bool {
         if !self.may_fit(node) {
             return false;
         }
         let before = parts.len();
         let fits = self.is_plain || self.fits_inside(node, parts);
         if fits {
-            self.parts.iter().for_each(|&part| parts.push((part, node)));
+            self.parts.iter().for_each(|&part| parts.push((part, node.index)));
         } else {
             parts.truncate(before);
         }
@@ -137,7 +140,7 @@ impl Pattern {
     }
 
     #[inline(never)]
-    fn fits_inside<'t>(&self, node: Node<'t>, parts: &mut Parts<'t>) -> bool {
+    fn fits_inside(&self, node: Node<'_>, parts: &mut Parts) -> bool {
         match self.alternatives.is_empty() {
             true => self.children_fit(node, parts),
             false => self.alternatives.iter().any(|alternative| alternative.fits(node, parts)),
@@ -146,7 +149,7 @@ impl Pattern {
 
     /// A child with a field name may stand anywhere. Those without one are matched from left to
     /// right.
-    fn children_fit<'t>(&self, node: Node<'t>, parts: &mut Parts<'t>) -> bool {
+    fn children_fit(&self, node: Node<'_>, parts: &mut Parts) -> bool {
         let before = parts.len();
         let mut rest = node.tokens();
         for wanted in &self.children {
@@ -168,7 +171,9 @@ impl Pattern {
         }
         let has_text = |(part, texts): &(Part, Vec<String>)| {
             let captured = parts[before..].iter().find(|captured| captured.0 == *part);
-            texts.iter().any(|text| text == captured.map_or(node, |captured| captured.1).text())
+            texts
+                .iter()
+                .any(|text| text == captured.map_or(node, |captured| node.at(captured.1)).text())
         };
         self.texts.iter().all(has_text)
             && self
@@ -300,7 +305,8 @@ mod tests {
         let tree = Tree::parse(&language, &vocabulary, source).unwrap();
         let node = tree.root().descendants().find(|node| node.kind() == kind).unwrap();
         let found = Query::new(&language, query).unwrap().classify(node);
-        let parts = found.parts.iter().map(|(part, node)| format!(" {part:?}={}", node.text()));
+        let parts =
+            found.parts.iter().map(|&(part, at)| format!(" {part:?}={}", node.at(at).text()));
         format!("{:?}{}", found.role, parts.collect::<String>())
     }
 
