@@ -7,8 +7,9 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
+use postcard::ser_flavors::Flavor;
 use rustc_hash::FxHashMap;
 
 use super::EXTRACTOR_VERSION;
@@ -27,6 +28,8 @@ const RECORD_HEADER: usize = 16 + 16 + 4;
 /// Records of old contents are kept, for a switch back to another branch, until they outweigh the
 /// rest by this much.
 const SLACK_BYTES: u64 = 4 << 20;
+
+const BUFFER: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FactKey(ContentHash);
@@ -50,10 +53,17 @@ pub struct FactCache {
 }
 
 struct Pack {
-    /// With the offset of its end.
-    file: Mutex<(File, u64)>,
+    file: Mutex<Appended>,
     /// Made when a record is first sought by its key alone, which takes a walk through the file.
     index: OnceLock<FxHashMap<FactKey, FactsPlace>>,
+}
+
+struct Appended {
+    file: File,
+    /// How much the file holds.
+    written: u64,
+    /// The records that come behind that, once there are enough to be worth a write.
+    pending: Vec<u8>,
 }
 
 impl FactCache {
@@ -130,7 +140,7 @@ impl FactCache {
         // The file is closed again before it is replaced, as Windows needs.
         let own = self.own.take().ok_or(io::ErrorKind::NotFound)?;
         let mut draft = Snapshot::draft_in(self.path.parent().unwrap_or(Path::new(".")))?;
-        let mut output = BufWriter::with_capacity(1 << 18, draft.as_file_mut());
+        let mut output = BufWriter::with_capacity(BUFFER, draft.as_file_mut());
         output.write_all(&HEADER)?;
         let (mut moved, mut end) = (Vec::new(), HEADER.len() as u64);
         for place in in_use {
@@ -152,15 +162,37 @@ impl FactCache {
 }
 
 fn encode(facts: &Facts) -> Option<Vec<u8>> {
-    // A slice is the quickest to write to, and nearly all facts fit this one.
+    // Nearly all facts fit this.
     let likely_size =
         4096 + 48 * (facts.sites.len() + facts.decls.len()) + 256 * facts.symbols.len();
-    let mut bytes = vec![0; likely_size + facts.word_filter.len()];
-    match postcard::to_slice(facts, &mut bytes).map(|written| written.len()) {
-        Ok(length) => bytes.truncate(length),
-        Err(_) => bytes = postcard::to_stdvec(facts).ok()?,
+    let output = Encoded(Vec::with_capacity(likely_size + facts.word_filter.len()));
+    postcard::serialize_with_flavor(facts, output).ok()
+}
+
+/// Most numbers take a byte or two, and postcard's own outputs call `memcpy` for each.
+struct Encoded(Vec<u8>);
+
+impl Flavor for Encoded {
+    type Output = Vec<u8>;
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [only] => self.0.push(only),
+            [low, high] => self.0.extend([low, high]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
     }
-    Some(bytes)
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
+    }
 }
 
 fn decode(record: &[u8]) -> Option<Facts> {
@@ -182,7 +214,10 @@ impl Pack {
         let mut header = [0; HEADER.len()];
         file.read_exact(&mut header).ok().filter(|()| header == HEADER)?;
         let length = file.metadata().ok()?.len();
-        Some(Self { file: Mutex::new((file, length)), index: OnceLock::new() })
+        Some(Self {
+            file: Mutex::new(Appended { file, written: length, pending: Vec::new() }),
+            index: OnceLock::new(),
+        })
     }
 
     fn create(path: &Path) -> Option<Self> {
@@ -190,14 +225,21 @@ impl Pack {
         Self::open(path, true)
     }
 
+    /// With every record in the file.
+    fn flushed(&self) -> Option<MutexGuard<'_, Appended>> {
+        let mut file = self.file.lock().ok()?;
+        file.flush();
+        Some(file)
+    }
+
     fn length(&self) -> u64 {
-        self.file.lock().map_or(0, |file| file.1)
+        self.flushed().map_or(0, |file| file.written)
     }
 
     fn read(&self, place: FactsPlace) -> Option<Vec<u8>> {
-        place.start.checked_add(place.len).filter(|&end| end <= self.length())?;
+        let Appended { file, written, .. } = &mut *self.flushed()?;
+        place.start.checked_add(place.len).filter(|end| end <= written)?;
         let mut bytes = vec![0; usize::try_from(place.len).ok()?];
-        let (file, _) = &mut *self.file.lock().ok()?;
         file.seek(SeekFrom::Start(place.start)).ok()?;
         file.read_exact(&mut bytes).ok()?;
         Some(bytes)
@@ -209,14 +251,14 @@ impl Pack {
         })
     }
 
-    /// What a failed write leaves behind the end is written over by the next.
     fn append(&self, record: &[u8]) -> Option<FactsPlace> {
-        let (file, end) = &mut *self.file.lock().ok()?;
-        file.seek(SeekFrom::Start(*end)).ok()?;
-        file.write_all(record).ok()?;
-        let place = FactsPlace { start: *end, len: record.len() as u64 };
-        *end += place.len;
-        Some(place)
+        let mut file = self.file.lock().ok()?;
+        let start = file.written + file.pending.len() as u64;
+        file.pending.extend_from_slice(record);
+        if file.pending.len() >= BUFFER {
+            file.flush();
+        }
+        Some(FactsPlace { start, len: record.len() as u64 })
     }
 
     fn find(&self, key: FactKey) -> Option<FactsPlace> {
@@ -225,8 +267,8 @@ impl Pack {
 
     fn index(&self) -> &FxHashMap<FactKey, FactsPlace> {
         self.index.get_or_init(|| {
-            let Ok(mut guard) = self.file.lock() else { return FxHashMap::default() };
-            let (file, length) = &mut *guard;
+            let Some(mut guard) = self.flushed() else { return FxHashMap::default() };
+            let Appended { file, written: length, .. } = &mut *guard;
             let mut start = HEADER.len() as u64;
             let next = || {
                 let mut header = [0; RECORD_HEADER];
@@ -247,9 +289,29 @@ impl Pack {
         let ends = self.index().values().map(|place| place.start + place.len);
         let whole = ends.max().unwrap_or(HEADER.len() as u64);
         if let Ok(mut guard) = self.file.lock()
-            && guard.0.set_len(whole).is_ok()
+            && guard.file.set_len(whole).is_ok()
         {
-            guard.1 = whole;
+            guard.written = whole;
         }
+    }
+}
+
+impl Appended {
+    /// What a failed write leaves behind the end is written over by the next. The places of its
+    /// records then fail their checksums, so those files are parsed again.
+    fn flush(&mut self) {
+        let Self { file, written, pending } = self;
+        if !pending.is_empty()
+            && file.seek(SeekFrom::Start(*written)).and_then(|_| file.write_all(pending)).is_ok()
+        {
+            *written += pending.len() as u64;
+        }
+        pending.clear();
+    }
+}
+
+impl Drop for Appended {
+    fn drop(&mut self) {
+        self.flush();
     }
 }
