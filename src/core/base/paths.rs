@@ -76,6 +76,18 @@ pub fn resolve(path: &Path) -> PathBuf {
     real
 }
 
+/// The same, given a folder with no symlink in it. Of a path below that, only the rest is looked at.
+pub fn resolve_below(real_folder: &Path, path: &Path) -> PathBuf {
+    // Elsewhere, resolving also puts the case of each name right.
+    let rest = path.strip_prefix(real_folder).ok().filter(|_| cfg!(target_os = "linux"));
+    let descend = |mut real: PathBuf, part| {
+        real.push(part);
+        (matches!(part, Component::Normal(_)) && real.read_link().is_err()).then_some(real)
+    };
+    let plain = rest.and_then(|rest| rest.components().try_fold(real_folder.to_owned(), descend));
+    plain.unwrap_or_else(|| resolve(path))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -85,5 +97,23 @@ mod tests {
         assert_eq!(with_drive("/c/shop/a.ts").as_deref(), Some("c:/shop/a.ts"));
         assert_eq!(with_drive("/cygdrive/D").as_deref(), Some("D:/"));
         assert_eq!(["/tmp/a", "c/a", "//c/a", "/"].map(with_drive), [None, None, None, None]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn resolving_below_a_real_folder_equals_resolving_from_the_top() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = resolve(scratch.path());
+        let root = top.join("root");
+        std::fs::create_dir_all(root.join("src")).unwrap();
+        std::fs::write(root.join("src/a.ts"), "").unwrap();
+        for (target, link) in [(&*top, "out"), ("src".as_ref(), "alias"), ("gone".as_ref(), "dead")]
+        {
+            std::os::unix::fs::symlink(target, root.join(link)).unwrap();
+        }
+        for rest in ["", "src/a.ts", "src/new/b.ts", "alias/a.ts", "out/x", "dead", "src/../../x"] {
+            assert_eq!(resolve_below(&root, &root.join(rest)), resolve(&root.join(rest)), "{rest}");
+        }
+        assert_eq!(resolve_below(&root, &root.join("alias/a.ts")), root.join("src/a.ts"));
     }
 }

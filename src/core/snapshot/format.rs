@@ -69,11 +69,8 @@ pub struct Columns {
     /// Every distinct name, sorted.
     pub names: Vec<Span>,
     pub names_by_text: Directory,
-    /// It also has each folder, with the first file below it.
-    pub files_by_path: Directory,
     pub languages: Vec<LanguageRow>,
-    /// Sorted by path. The rows of the next seven columns are in the order of their files.
-    pub files: Vec<FileRow>,
+    /// The rows of this and the next six columns are in the order of their files.
     pub symbols: Vec<SymbolRow>,
     pub sites: Vec<SiteRow>,
     pub imports: Vec<ImportRow>,
@@ -99,6 +96,10 @@ pub struct Columns {
     pub brief: Vec<FactRow>,
     pub leads: Vec<LeadRow>,
     pub joined: Joined,
+    /// Sorted by path. What every hook reads comes last, so that it shares pages with the root.
+    pub files: Vec<FileRow>,
+    /// It also has each folder, with the first file below it.
+    pub files_by_path: Directory,
     /// Empty in a base.
     pub overlay: Overlay,
 }
@@ -189,6 +190,8 @@ pub struct FileRow {
     pub stamp: StampRow,
     pub hash: ContentHash,
     pub facts: FactsPlace,
+    /// Tells a hook that this is the row it seeks, without a page fault for the text of the path.
+    pub path_hash: u64,
     pub path: Span,
     pub doc: Span,
     /// Why the file is only partly parsed. Empty when it is whole.

@@ -7,6 +7,7 @@ use super::layer::merged;
 use super::{File, FileId, Layer, Reads, Site, Symbol, SymbolId};
 use crate::base::model::{ContentHash, EntryRole, FileKind, Stamp, name_hash};
 use crate::base::paths::is_within;
+use crate::base::state::stable_hash;
 
 #[derive(Clone, Copy)]
 pub struct Graph<'a> {
@@ -152,11 +153,10 @@ impl<'a> Graph<'a> {
 
     /// The file at a path relative to the root, with `/` between its parts.
     pub fn file_at(self, path: &str) -> Option<File<'a>> {
+        let hash = stable_hash(path.as_bytes());
         let find = |layer: Layer<'a>| {
             let files = &layer.columns.files;
-            let is_it = |&row: &usize| {
-                files.get(row).is_some_and(|row| layer.bytes(&row.path) == path.as_bytes())
-            };
+            let is_it = |&row: &usize| files.get(row).is_some_and(|row| row.path_hash == hash);
             layer.file_in_row(layer.columns.files_by_path.candidates(path).find(is_it)?)
         };
         find(self.top()).or_else(|| find(self.below()?))
@@ -164,6 +164,9 @@ impl<'a> Graph<'a> {
 
     /// Whether [`Self::files_under`] gives any. It touches fewer pages when there are some.
     pub fn has_files_under(self, folder: &str) -> bool {
+        if folder.is_empty() {
+            return self.file_count() > 0;
+        }
         let base = self.below().unwrap_or(self.top());
         let rows = base.columns.files_by_path.candidates(folder);
         let is_below = |file: File<'_>| file.path() != folder && is_within(file.path(), folder);

@@ -11,7 +11,7 @@ use super::{Snapshot, Unreadable};
 use crate::base::state;
 
 pub const MAGIC: [u8; 8] = *b"CODEGRPH";
-const FORMAT_VERSION: u32 = 4;
+const FORMAT_VERSION: u32 = 5;
 const LAYER_PREFIX: &str = "layer-";
 
 /// The first bytes of a layer's checksum.

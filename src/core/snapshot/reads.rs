@@ -77,6 +77,7 @@ impl File<'_> {
                 None => site.stored_doubt().is_some() && was_sought(!name_hash(site.name())),
             })
             || word_filter::word_hashes(text.unwrap_or_default())
+                .into_iter()
                 .map(word_key(self))
                 .any(was_sought)
     }

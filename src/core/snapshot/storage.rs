@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, fs};
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapOptions};
 use rkyv::rancor::Failure;
 use rkyv::ser::writer::IoWriter;
 use rkyv::util::AlignedVec;
@@ -130,7 +130,7 @@ fn load(mut file: fs::File, name: LayerName, extractor_version: u32) -> io::Resu
         return Err(io::ErrorKind::InvalidData.into());
     }
     if length > MOST_BYTES_READ {
-        return mapped(&file).map(Bytes::Mapped);
+        return mapped(&file, length).map(Bytes::Mapped);
     }
     let mut bytes = AlignedVec::with_capacity(length as usize);
     bytes.extend_from_slice(&header);
@@ -139,10 +139,11 @@ fn load(mut file: fs::File, name: LayerName, extractor_version: u32) -> io::Resu
     Ok(Bytes::Owned(bytes))
 }
 
-fn mapped(file: &fs::File) -> io::Result<Mmap> {
+fn mapped(file: &fs::File, length: u64) -> io::Result<Mmap> {
+    let length = usize::try_from(length).map_err(io::Error::other)?;
     // SAFETY: a layer lies in a private folder and is never written again, so the mapped bytes do
     // not change.
-    unsafe { Mmap::map(file) }
+    unsafe { MmapOptions::new().len(length).map(file) }
 }
 
 fn is_intact(layer: &[u8]) -> bool {
@@ -198,7 +199,8 @@ impl Checked<'_> {
         let mut file = BufWriter::with_capacity(BUFFER, tempfile::tempfile_in(folder)?);
         file.write_all(&[0; HEADER])?;
         self.encode(&mut file)?;
-        Ok(self.with(Bytes::Mapped(mapped(&file.into_inner()?)?)))
+        let file = file.into_inner()?;
+        Ok(self.with(Bytes::Mapped(mapped(&file, file.metadata()?.len())?)))
     }
 
     fn with(&self, own: Bytes) -> Snapshot {

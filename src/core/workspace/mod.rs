@@ -24,7 +24,7 @@ use repository::Repository;
 pub use walk::sweep::{Listing, sweep};
 pub use walk::{WalkEntry, walk};
 
-use crate::base::paths::resolve;
+use crate::base::paths::resolve_below;
 use crate::base::state;
 
 /// Files that mark the top of a package.
@@ -82,7 +82,11 @@ impl Workspace {
     /// The project that a folder belongs to: its git worktree, else the nearest package, else the
     /// folder itself.
     pub fn around(dir: &Path, host: Host) -> Result<Self> {
-        let dir = existing_folder(dir)?;
+        Self::around_real(existing_folder(dir)?, host)
+    }
+
+    /// The same for a folder that is known to be canonical.
+    fn around_real(dir: PathBuf, host: Host) -> Result<Self> {
         Self::at(project_top(&dir).to_owned(), dir, host)
     }
 
@@ -161,7 +165,7 @@ impl Workspace {
     /// `""`, and a path that leads outside gives `None`. A relative `path` starts at the root. It
     /// need not exist.
     pub fn relative(&self, path: &Path) -> Option<String> {
-        let real = resolve(&self.root.join(path));
+        let real = resolve_below(&self.root, &self.root.join(path));
         let parts: Option<Vec<&str>> =
             real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
         Some(parts?.join("/"))

@@ -29,7 +29,7 @@ pub fn open(
 ) -> Result<Workspace> {
     let working_directory = existing_folder(working_directory)?;
     let workspace = match named {
-        None => Workspace::around(&working_directory, host)?,
+        None => Workspace::around_real(working_directory.clone(), host)?,
         Some(named) => {
             let folder = named_folder(&working_directory.join(state::expand_home(named)))?;
             // Snapping must not carry an agent out of the folder that was trusted.

@@ -21,6 +21,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 pub use surroundings::Surroundings;
 
+use crate::base::state::stable_hash;
 use crate::lang::{Facts, Language};
 use crate::link::Linked;
 use crate::snapshot::format::*;
@@ -86,6 +87,7 @@ impl Plan<'_> {
             let old_marks = self.covers.and(file.before).map_or(0, |before| before.row.marks);
             let marks = file.additions.as_ref().map_or(old_marks, |added| added.marks);
             writer.columns.files.push(FileRow {
+                path_hash: stable_hash(file.path.as_bytes()),
                 path,
                 marks,
                 stamp: file.stamp.into(),
