@@ -26,6 +26,7 @@ struct Starts {
 }
 
 /// One of a part's names.
+#[derive(Clone, Copy, Default)]
 struct Entry {
     /// Its first bytes.
     start: u64,
@@ -69,7 +70,14 @@ fn sort_names<'p>(parts: &'p [Part], columns: &mut Columns) -> Vec<Vec<u32>> {
             Entry { start: u64::from_be_bytes(start), hash, part: part as u32, id }
         })
     };
-    let mut order: Vec<Entry> = parts.par_iter().enumerate().flat_map_iter(entries).collect();
+    // Collecting would gather them in pieces first, and so take twice the memory.
+    let counts = || parts.iter().map(|part| part.columns.names.len());
+    let mut order = Vec::from_par_iter(rayon::iter::repeat_n(Entry::default(), counts().sum()));
+    let mut rest = &mut order[..];
+    let runs = Vec::from_iter(counts().filter_map(|count| rest.split_off_mut(..count)));
+    parts.par_iter().enumerate().zip(runs).for_each(|(part, run)| {
+        run.iter_mut().zip(entries(part)).for_each(|(place, entry)| *place = entry);
+    });
     // Sorting by numbers brings equal names together, so the texts of few have to be compared.
     order.par_sort_unstable_by_key(|entry| (entry.start, entry.hash));
     let are_same =
@@ -131,7 +139,9 @@ impl Starts {
 /// Each column is filled by a thread of its own, which frees the parts' rows as it goes.
 fn concatenate(mut parts: Vec<Part>, columns: &mut Columns) {
     fn fill<Row>(column: &mut Vec<Row>, pieces: Vec<Vec<Row>>) {
-        column.reserve_exact(pieces.iter().map(Vec::len).sum());
+        let rows: usize = pieces.iter().map(Vec::len).sum();
+        // With room for what the frameworks add, the column need not be moved for it.
+        column.reserve_exact(rows + rows / 16);
         pieces.into_iter().for_each(|mut piece| column.append(&mut piece));
     }
     rayon::scope(|scope| {
