@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
+use tempfile::NamedTempFile;
 
 use super::fact_cache::FactCache;
 use super::inputs::Inputs;
@@ -18,7 +19,7 @@ use crate::snapshot::{Checked, Graph, Input, Snapshot};
 use crate::workspace::{Workspace, git};
 
 /// So much source is linked on each thread before the facts that are no longer in demand are freed.
-const BATCH_BYTES_PER_THREAD: u64 = 6 << 20;
+const BATCH_BYTES_PER_THREAD: u64 = 4 << 20;
 
 pub enum Failure {
     /// A file that the survey vouched for changed before its facts were needed.
@@ -33,6 +34,8 @@ pub enum Failure {
 
 pub struct Built<'a> {
     pub checked: Checked<'a>,
+    /// A file of about its size, to be written over.
+    pub draft: Option<NamedTempFile>,
     /// How many files were parsed, and how many were linked.
     pub parsed: usize,
     pub linked: usize,
@@ -106,11 +109,12 @@ pub fn build<'a>(
             checked = assemble(&merged, merged.parts(&merged.written, |_| None))?;
         }
     }
-    if checked.covers.is_none() {
-        writer::complete_base(&mut checked, &mut signs, old, workspace)
-            .map_err(Failure::Unsound)?;
-    }
-    Ok(Built { checked, parsed: reader.parsed(), linked })
+    let draft = match checked.covers {
+        Some(_) => None,
+        None => writer::complete_base(&mut checked, &mut signs, old, workspace)
+            .map_err(Failure::Unsound)?,
+    };
+    Ok(Built { checked, draft, parsed: reader.parsed(), linked })
 }
 
 /// The columns of a base are too large to reuse the room of the facts or of the parts, and would

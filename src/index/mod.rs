@@ -136,11 +136,14 @@ fn rebuild<'w>(
     for _ in 0..ATTEMPTS {
         let build = || build::build(workspace, &survey, reused, lock.is_ok(), options);
         match threads::with_pool(STACK_BYTES, |pool| pool.install(build))? {
-            Ok(Built { checked, parsed, linked }) => {
+            Ok(Built { checked, draft, parsed, linked }) => {
+                let path = workspace.snapshot_path();
+                let publish = || match draft {
+                    Some(draft) => checked.publish_over(draft, &path),
+                    None => checked.publish(&path),
+                };
                 let saved = match lock {
-                    Ok(_) => checked
-                        .publish(&workspace.snapshot_path())
-                        .map_err(|error| error.to_string()),
+                    Ok(_) => publish().map_err(|error| error.to_string()),
                     Err(error) => Err(format!("{error:#}")),
                 };
                 let caveat = saved.as_ref().err();

@@ -29,7 +29,7 @@ pub use reads::Reads;
 pub use route::Route;
 pub use runs::Runs;
 pub use site::Site;
-pub use storage::{Checked, Snapshot, Unreadable};
+pub use storage::{Checked, Preview, Snapshot, Unreadable};
 pub use symbol::{Symbol, SymbolId};
 
 /// A handle is the same as another when its id is, and they sort in the order of the snapshot.

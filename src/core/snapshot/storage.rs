@@ -141,8 +141,8 @@ fn load(mut file: fs::File, name: LayerName, extractor_version: u32) -> io::Resu
 
 fn mapped(file: &fs::File, length: u64) -> io::Result<Mmap> {
     let length = usize::try_from(length).map_err(io::Error::other)?;
-    // SAFETY: a layer lies in a private folder and is never written again, so the mapped bytes do
-    // not change.
+    // SAFETY: a layer lies in a private folder and is never written while it is mapped, so the
+    // mapped bytes do not change.
     unsafe { MmapOptions::new().len(length).map(file) }
 }
 
@@ -170,8 +170,15 @@ impl Checked<'_> {
     /// There is no `fsync`: a snapshot is a cache, and one that a power cut damages fails its
     /// checks and is rebuilt.
     pub fn publish(&self, path: &Path) -> io::Result<Snapshot> {
-        let mut draft = Snapshot::draft_in(path.parent().unwrap_or(Path::new(".")))?;
+        self.publish_over(Snapshot::draft_in(path.parent().unwrap_or(Path::new(".")))?, path)
+    }
+
+    /// The same over what a draft holds already, which spares the system finding new pages for it.
+    pub fn publish_over(&self, mut draft: NamedTempFile, path: &Path) -> io::Result<Snapshot> {
+        draft.rewind()?;
         let header = self.write_to(draft.as_file_mut())?;
+        let length = draft.stream_position()?;
+        draft.as_file().set_len(length)?;
         draft.rewind()?;
         draft.write_all(&header)?;
         draft.rewind()?;
@@ -194,13 +201,18 @@ impl Checked<'_> {
         Ok(self.with(Bytes::Owned(bytes)))
     }
 
-    /// The same through a nameless file in a folder, of which only what is read takes memory.
-    pub fn spilled(&self, folder: &Path) -> io::Result<Snapshot> {
-        let mut file = BufWriter::with_capacity(BUFFER, tempfile::tempfile_in(folder)?);
-        file.write_all(&[0; HEADER])?;
-        self.encode(&mut file)?;
-        let file = file.into_inner()?;
-        Ok(self.with(Bytes::Mapped(mapped(&file, file.metadata()?.len())?)))
+    /// The same through a draft in a folder, of which only what is read takes memory. Where the
+    /// folder cannot be written, it is in memory after all.
+    pub fn preview(&self, folder: &Path) -> io::Result<Preview> {
+        let spilled = || -> io::Result<Preview> {
+            let mut output = BufWriter::with_capacity(BUFFER, Snapshot::draft_in(folder)?);
+            output.write_all(&[0; HEADER])?;
+            self.encode(&mut output)?;
+            let draft = output.into_inner()?;
+            let bytes = mapped(draft.as_file(), draft.as_file().metadata()?.len())?;
+            Ok(Preview { snapshot: self.with(Bytes::Mapped(bytes)), draft: Some(draft) })
+        };
+        spilled().or_else(|_| Ok(Preview { snapshot: self.in_memory()?, draft: None }))
     }
 
     fn with(&self, own: Bytes) -> Snapshot {
@@ -240,6 +252,23 @@ impl Checked<'_> {
             Ok(_) => Ok(()),
             Err(_) => Err(io::Error::other("more data than the format can hold")),
         }
+    }
+}
+
+/// A layer that is not yet published.
+pub struct Preview {
+    snapshot: Snapshot,
+    draft: Option<NamedTempFile>,
+}
+
+impl Preview {
+    pub fn graph(&self) -> Result<Graph<'_>, Unreadable> {
+        self.snapshot.graph()
+    }
+
+    /// Ends the mapping, so that its file may be written again.
+    pub fn into_draft(self) -> Option<NamedTempFile> {
+        self.draft
     }
 }
 

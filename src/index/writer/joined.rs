@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use rayon::prelude::*;
+use tempfile::NamedTempFile;
 
 use super::additions::{Additions, append_leads};
 use super::assembly::check_and_index;
@@ -44,14 +45,14 @@ impl Pass {
     }
 }
 
-/// Runs the pass, if the repository is an application. Fails with the integrity check that does not
-/// hold.
+/// Runs the pass, if the repository is an application, and gives the draft that it read. Fails with
+/// the integrity check that does not hold.
 pub fn complete_base(
     checked: &mut Checked<'_>,
     signs: &mut Signs,
     old: Option<Graph<'_>>,
     workspace: &Workspace,
-) -> Result<(), String> {
+) -> Result<Option<NamedTempFile>, String> {
     let Columns { pool, files, imports, names, .. } = &checked.columns;
     let text = |span: Span| str::from_utf8(&pool[span.range()]).unwrap_or_default();
     let own = files.iter().filter(|file| file.kind == FileKind::Source as u8);
@@ -60,13 +61,13 @@ pub fn complete_base(
     signs.add_imports(specifiers.iter().filter_map(|&id| Some(text(*names.get(id as usize)?))));
     let paths = files.iter().map(|it| (text(it.path), it.kind == FileKind::Test as u8));
     let (signs, paths) = (&*signs, Vec::from_iter(paths));
-    let layer = || checked.spilled(&workspace.cache_dir()).or_else(|_| checked.in_memory());
+    let layer = || checked.preview(&workspace.cache_dir());
     let (linked, brief) = rayon::join(
         || frameworks::is_application(signs).then(layer),
         || frameworks::brief(signs, &paths),
     );
     write_brief(&mut checked.columns, brief, signs);
-    let Some(linked) = linked else { return Ok(()) };
+    let Some(linked) = linked else { return Ok(None) };
     let linked = linked.map_err(|error| error.to_string())?;
     let graph = linked.graph().map_err(|error| error.to_string())?;
     let columns = &mut checked.columns;
@@ -75,13 +76,13 @@ pub fn complete_base(
             "reading it failed, so routes may lack prefixes, and tables and requests are missing";
         columns.joined.problems =
             problem_rows(&mut columns.pool, [("the frameworks' code", reason)]);
-        return Ok(());
+        return Ok(None);
     };
     let additions = Additions::by_file(&pass.findings, &pass.marks, graph);
-    drop(linked);
+    let draft = linked.into_draft();
     merge(columns, &additions);
     pass.conclude(columns, signs);
-    check_and_index(columns)
+    check_and_index(columns).map(|()| draft)
 }
 
 /// Carries the old findings over where they are sure to stand, and else runs the pass again. `None`
