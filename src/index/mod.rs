@@ -4,6 +4,7 @@ pub mod assignments;
 mod build;
 pub mod cache;
 mod fact_cache;
+pub mod huge_pages;
 mod inputs;
 mod lock;
 mod parse;

@@ -198,6 +198,19 @@ fn wrap_passes_on_exit_codes_and_signals() {
     assert_eq!((wrapper.wait().unwrap().code(), gateway), (Some(42), json!(upstream.url)));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_wrapped_program_keeps_its_huge_pages() {
+    let (sandbox, upstream) = (Sandbox::new(), Upstream::new());
+    let mut command = sandbox.command(CODEGRAPH, &sandbox.home);
+    command.env("ANTHROPIC_BASE_URL", &upstream.url).args(["wrap", "cat", "/proc/self/status"]);
+    let wrapped = run(&mut command, "").stdout;
+    let own = std::fs::read_to_string("/proc/self/status").unwrap();
+    let is_allowed = |status: &str| status.contains("THP_enabled:\t1");
+    assert!(wrapped.contains("Name:\tcat"), "{wrapped}");
+    assert!(is_allowed(&wrapped) || !is_allowed(&own), "{wrapped}");
+}
+
 #[cfg(windows)]
 #[test]
 fn wrap_starts_the_batch_file_that_npm_installs() {

@@ -11,6 +11,7 @@ use crate::base::state;
 use crate::commands::arguments::Run;
 use crate::commands::ask::{Reply, Request};
 use crate::graph::Context;
+use crate::index::huge_pages;
 use crate::render::{Answer, Page};
 
 #[derive(Clone, Copy)]
@@ -76,6 +77,7 @@ impl Destination {
 }
 
 fn open_in_browser(page: &Path) -> io::Result<()> {
+    huge_pages::allow_for_children();
     match state::variable("BROWSER").and_then(|browser| browser.into_string().ok()) {
         Some(browser) => open::with_detached(page, browser).or_else(|_| open::that_detached(page)),
         None => open::that_detached(page),

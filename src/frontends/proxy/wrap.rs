@@ -10,6 +10,7 @@ use tokio::process::{Child, Command};
 use super::{Options, Proxy, runtime};
 use crate::base::programs;
 use crate::clients::claude_code::proxy::BASE_URL_VARIABLE;
+use crate::index::huge_pages;
 
 /// Gives the program's exit code, which for a death by signal is 128 plus its number, as in a
 /// shell.
@@ -21,6 +22,7 @@ pub fn wrap(options: &Options, program: &OsString, arguments: &[OsString]) -> Re
             .args(arguments)
             .env(BASE_URL_VARIABLE, format!("http://{}", proxy.listener.local_addr()?));
         tokio::spawn(proxy.run(None));
+        huge_pages::allow_for_children();
         let status = supervise(command)
             .await
             .with_context(|| format!("cannot run {}", program.display()))?;
