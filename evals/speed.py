@@ -84,7 +84,9 @@ def against_git(what: str, query: Callable[[], Cost], root: Path, scratch: Path)
 
 
 def time_queries(root: Path, scratch: Path, edited: str) -> None:
-    file, numbers = next(root.rglob(edited)), itertools.count()
+    file, numbers = next(root.rglob(edited), None), itertools.count()
+    if file is None:
+        raise SystemExit(f"No file of this corpus ends in {edited}. Name a TypeScript file with --edit.")
 
     def add_and_find(target: Path | None) -> Cost:
         name = f"addedLater{next(numbers)}"
