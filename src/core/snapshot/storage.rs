@@ -205,10 +205,9 @@ impl Checked<'_> {
     /// folder cannot be written, it is in memory after all.
     pub fn preview(&self, folder: &Path) -> io::Result<Preview> {
         let spilled = || -> io::Result<Preview> {
-            let mut output = BufWriter::with_capacity(BUFFER, Snapshot::draft_in(folder)?);
-            output.write_all(&[0; HEADER])?;
-            self.encode(&mut output)?;
-            let draft = output.into_inner()?;
+            let mut draft = Snapshot::draft_in(folder)?;
+            draft.write_all(&[0; HEADER])?;
+            self.encode_in_steps(&mut draft)?;
             let bytes = mapped(draft.as_file(), draft.as_file().metadata()?.len())?;
             Ok(Preview { snapshot: self.with(Bytes::Mapped(bytes)), draft: Some(draft) })
         };
@@ -226,12 +225,7 @@ impl Checked<'_> {
     fn write_to(&self, mut output: impl Write + Send) -> io::Result<[u8; HEADER]> {
         let mut header = [0; HEADER];
         output.write_all(&header)?;
-        let write = || {
-            let mut buffered = BufWriter::with_capacity(BUFFER, Watched { output, failure: None });
-            let encoded = self.encode(&mut buffered);
-            buffered.flush()?;
-            encoded.map_err(|error| buffered.get_ref().failure.map_or(error, io::Error::from))
-        };
+        let write = || self.encode_in_steps(output);
         let hash = || {
             let mut sum = blake3::Hasher::new();
             self.encode(BufWriter::with_capacity(BUFFER, &mut sum)).map(|()| sum)
@@ -244,6 +238,13 @@ impl Checked<'_> {
         header[LENGTH].copy_from_slice(&(HEADER as u64 + sum.count()).to_le_bytes());
         header[CHECKSUM].copy_from_slice(sum.finalize().as_bytes());
         Ok(header)
+    }
+
+    fn encode_in_steps(&self, output: impl Write) -> io::Result<()> {
+        let mut buffered = BufWriter::with_capacity(BUFFER, Steps { output, failure: None });
+        let encoded = self.encode(&mut buffered);
+        buffered.flush()?;
+        encoded.map_err(|error| buffered.get_ref().failure.map_or(error, io::Error::from))
     }
 
     fn encode(&self, output: impl Write) -> io::Result<()> {
@@ -285,15 +286,18 @@ impl Write for Counting {
     }
 }
 
-/// Keeps the cause of a failure, which rkyv drops.
-struct Watched<W> {
+/// Writes a buffer's worth at a time. For a larger write Linux takes huge pages, which a virtual
+/// machine often has to get back from its host, at ten times the cost.
+struct Steps<W> {
     output: W,
+    /// The cause of a failure, which rkyv drops.
     failure: Option<io::ErrorKind>,
 }
 
-impl<W: Write> Write for Watched<W> {
+impl<W: Write> Write for Steps<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.output.write(bytes).inspect_err(|error| self.failure = Some(error.kind()))
+        let step = &bytes[..bytes.len().min(BUFFER)];
+        self.output.write(step).inspect_err(|error| self.failure = Some(error.kind()))
     }
 
     fn flush(&mut self) -> io::Result<()> {
