@@ -138,13 +138,10 @@ fn rebuild<'w>(
         let build = || build::build(workspace, &survey, reused, lock.is_ok(), options);
         match threads::with_pool(STACK_BYTES, |pool| pool.install(build))? {
             Ok(Built { checked, draft, parsed, linked }) => {
-                let path = workspace.snapshot_path();
-                let publish = || match draft {
-                    Some(draft) => checked.publish_over(draft, &path),
-                    None => checked.publish(&path),
-                };
                 let saved = match lock {
-                    Ok(_) => publish().map_err(|error| error.to_string()),
+                    Ok(_) => checked
+                        .publish(&workspace.snapshot_path(), draft)
+                        .map_err(|error| error.to_string()),
                     Err(error) => Err(format!("{error:#}")),
                 };
                 let caveat = saved.as_ref().err();

@@ -165,16 +165,13 @@ pub struct Checked<'a> {
 impl Checked<'_> {
     /// Writes a new layer and then names it in the head at `path`, so that no reader sees half of
     /// it. The bytes go straight to the file, since fresh memory for a copy would cost as much as
-    /// the writing.
+    /// the writing. Writing over a preview's draft spares the system finding new pages for it.
     ///
     /// There is no `fsync`: a snapshot is a cache, and one that a power cut damages fails its
     /// checks and is rebuilt.
-    pub fn publish(&self, path: &Path) -> io::Result<Snapshot> {
-        self.publish_over(Snapshot::draft_in(path.parent().unwrap_or(Path::new(".")))?, path)
-    }
-
-    /// The same over what a draft holds already, which spares the system finding new pages for it.
-    pub fn publish_over(&self, mut draft: NamedTempFile, path: &Path) -> io::Result<Snapshot> {
+    pub fn publish(&self, path: &Path, draft: Option<NamedTempFile>) -> io::Result<Snapshot> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let mut draft = draft.map_or_else(|| Snapshot::draft_in(folder), Ok)?;
         draft.rewind()?;
         let header = self.write_to(draft.as_file_mut())?;
         let length = draft.stream_position()?;

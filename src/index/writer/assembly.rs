@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Part, Plan, Surroundings, append_text, renumber_names};
+use crate::base::blocks;
 use crate::base::model::Resolution;
 use crate::base::paths::folders_above;
 use crate::snapshot::format::*;
@@ -64,10 +65,9 @@ fn sort_names<'p>(parts: &'p [Part], columns: &mut Columns) -> Vec<Vec<u32>> {
     };
     let entries = |(part, own): (usize, &'p Part)| {
         own.columns.names.iter().zip(0..).map(move |(span, id)| {
-            let (name, mut start) = (&own.name_text[span.range()], [0; 8]);
-            start.iter_mut().zip(name).for_each(|(byte, from)| *byte = *from);
+            let name = &own.name_text[span.range()];
             let hash = FxBuildHasher.hash_one(name);
-            Entry { start: u64::from_be_bytes(start), hash, part: part as u32, id }
+            Entry { start: u64::from_be_bytes(blocks::first(name)), hash, part: part as u32, id }
         })
     };
     // Collecting would gather them in pieces first, and so take twice the memory.
